@@ -1,0 +1,60 @@
+"""One package for pip and for colcon, which reads its metadata from here."""
+
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+PACKAGE = "slip_control"
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / PACKAGE / "__init__.py").read_text())[0]
+
+
+def shared(folder):
+    """Install a top-level folder under share/, where ROS tools look for it."""
+    files = [path.relative_to(HERE) for path in sorted((HERE / folder).rglob("*.*"))]
+    return [
+        (f"share/{PACKAGE}/{path.parent}", [str(path)])
+        for path in files
+        if "__pycache__" not in path.parts
+    ]
+
+
+setup(
+    name=PACKAGE,
+    version=VERSION,
+    description="Tactile slip detection and grip control for a Shadow Hand with BioTac SP tips",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    package_data={PACKAGE: ["py.typed"], f"{PACKAGE}.reports": ["*.html"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        *shared("config"),
+        *shared("launch"),
+        *shared("urdf"),
+    ],
+    install_requires=[
+        "jinja2>=3.1",
+        "matplotlib>=3.6",
+        "mink>=1.3",
+        "mujoco>=4.2,<5",
+        "numpy>=1.26",
+        "pydantic>=2.7",
+        "pyyaml>=6",
+        "rich>=13",
+        "rosbags>=0.11,<0.12",
+        "scipy>=1.11",
+        "typer>=0.15",
+        "xacro>=2.1",
+    ],
+    extras_require={
+        "video": ["imageio-ffmpeg>=0.5"],
+        "dev": ["hypothesis", "mypy", "pytest>=7.4,<9.1", "pytest-xdist", "ruff", "types-PyYAML"],
+    },
+    entry_points={"console_scripts": ["slip-control = slip_control.cli.main:main"]},
+    zip_safe=False,
+)

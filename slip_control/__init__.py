@@ -1,0 +1,3 @@
+"""Tactile slip detection and grip control for a Shadow Hand with BioTac SP fingertips."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Slip detectors behind one protocol, and their templates."""

@@ -1,0 +1,22 @@
+"""The error that users see in place of a traceback."""
+
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """Bad input. The command line prints the message and exits with status 2.
+
+    Args:
+        source: The file, option or topic that the input came from.
+        field: The setting, column or line at fault; None when it is the source as a whole.
+        cause: What is wrong and, where we know, how to fix it.
+    """
+
+    def __init__(self, source: str | Path, field: str | None, cause: str) -> None:
+        super().__init__(source, field, cause)
+        self.source = str(source)
+        self.field = field
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.source, self.field, self.cause) if part)

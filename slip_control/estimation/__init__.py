@@ -1,0 +1,1 @@
+"""Fingertip force, added weight and container class, from tactile frames."""

@@ -1,0 +1,1 @@
+"""Scenarios, trials, their measures, and training and scoring runs."""

@@ -1,0 +1,1 @@
+"""The grip controller, its limits, and the loop that joins the parts."""

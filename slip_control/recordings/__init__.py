@@ -1,0 +1,1 @@
+"""Readers for bags and tables, the MCAP writer, and label files."""

@@ -1,0 +1,1 @@
+"""Facts about the UR10 and the Shadow Hand: joints, description and kinematics."""

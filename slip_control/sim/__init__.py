@@ -1,0 +1,1 @@
+"""The MuJoCo lab: scene, servos, loads and the BioTac signal model."""

@@ -1,0 +1,1 @@
+"""The tactile frame, the sensor's layout and units, and signal conditioning."""

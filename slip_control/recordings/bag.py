@@ -1,0 +1,140 @@
+"""ROS 1 and ROS 2 bags, our own MCAP among them."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Connection
+
+from slip_control.errors import InputError
+from slip_control.recordings import topics
+from slip_control.recordings.biotac_all import BiotacDecoder
+from slip_control.recordings.cdr import CloudDecoder, Stamp, decode_string
+from slip_control.recordings.cloud import cloud_to_columns, cloud_to_frame, cloud_to_hand
+from slip_control.recordings.pairing import pair_by_stamp
+from slip_control.recordings.recording import Recording, Sample, reading
+from slip_control.recordings.stamps import NS_PER_S, stamp_to_seconds
+from slip_control.recordings.storage import Storage, open_storage
+from slip_control.robot.hand_state import HandState
+from slip_control.tactile.frame import TactileFrame
+
+Decoder = Callable[[bytes], tuple[Stamp, Any]]
+
+
+class BagRecording(Recording):
+    """The tactile topic of a bag, with the hand state, truth and events of its namespace."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._use_receive_time = False
+        with open_storage(path) as bag:
+            is_ours = self._read_info(bag)
+            self._topic = self._choose_topic(bag)
+            stamped = any(stamp != (0, 0) for stamp, _ in self._decoded(bag, [self._topic]))
+        self._use_receive_time = not stamped and not is_ours
+        if self._use_receive_time:
+            self._warn(f"{self._topic} has no stamps, so times are when the bag received it")
+
+    def truth(self) -> dict[str, np.ndarray]:
+        times, data, first = [], bytearray(), None
+        decode = CloudDecoder(self.path)
+        with reading(self.path), open_storage(self.path) as bag:
+            for _, _, raw in bag.messages(*self._beside(bag, topics.TRUTH_TOPIC)):
+                stamp, cloud = decode(raw)
+                first = first or cloud
+                if cloud.fields != first.fields:
+                    raise InputError(self.path, topics.TRUTH_TOPIC, "changes its fields midway")
+                times.append(stamp_to_seconds(*stamp))
+                data += cloud.data
+            if first is None:
+                return {}
+            whole = first._replace(width=len(times), data=bytes(data))
+            return {"time_s": np.array(times), **cloud_to_columns(whole, self.path)}
+
+    def events(self) -> list[dict[str, Any]]:
+        with reading(self.path), open_storage(self.path) as bag:
+            messages = bag.messages(*self._beside(bag, topics.EVENTS_TOPIC))
+            return [self._json(raw, connection.topic) for connection, _, raw in messages]
+
+    def _samples(self) -> Iterator[Sample]:
+        with open_storage(self.path) as bag:
+            hand_topic = self._beside(bag, topics.HAND_TOPIC)
+            messages = self._decoded(bag, [self._topic, *hand_topic])
+            if hand_topic:
+                yield from pair_by_stamp(messages)
+            else:
+                yield from (Sample(frame, None) for _, frame in messages)
+
+    def _decoded(self, bag: Storage, names: list[str]) -> Iterator[tuple[Stamp, Any]]:
+        decoders = {c.id: self._decoder(bag, c) for c in bag.connections(*names)}
+        for connection, received_ns, raw in bag.messages(*names):
+            decoded = decoders[connection.id](raw)
+            if self._use_receive_time and connection.topic == self._topic:
+                decoded = decoded[0], replace(decoded[1], time_s=received_ns / NS_PER_S)
+            yield decoded
+
+    def _decoder(self, bag: Storage, connection: Connection) -> Decoder:
+        if connection.msgtype == topics.BIOTAC_TYPE:
+            return BiotacDecoder(self.path, connection, bag.is_ros1)
+        source = str(self.path)
+        decode = CloudDecoder(source)
+
+        def frame(raw: bytes) -> tuple[Stamp, TactileFrame]:
+            stamp, cloud = decode(raw)
+            return stamp, cloud_to_frame(cloud, stamp_to_seconds(*stamp), source)
+
+        def hand(raw: bytes) -> tuple[Stamp, HandState]:
+            stamp, cloud = decode(raw)
+            return stamp, cloud_to_hand(cloud, source)
+
+        return frame if connection.topic == self._topic else hand
+
+    def _read_info(self, bag: Storage) -> bool:
+        """Take the metadata and check the format's version. False if our writer left none."""
+        if bag.types.get(topics.INFO_TOPIC) != topics.STRING_TYPE:
+            return False
+        info = self._json(next(bag.messages(topics.INFO_TOPIC))[2], topics.INFO_TOPIC)
+        if (version := info.get("format_version")) != topics.FORMAT_VERSION:
+            cause = (
+                f"is {version}, but this slip-control reads version {topics.FORMAT_VERSION}; "
+                "upgrade slip-control to read a newer recording"
+            )
+            raise InputError(self.path, "format_version", cause)
+        self.metadata = dict(info["metadata"])
+        return True
+
+    def _choose_topic(self, bag: Storage) -> str:
+        """Our frames before the driver's, since they come with the hand state; then the longest."""
+        found = [topic for topic in bag.types if self._is_tactile(bag, topic)]
+        if not found:
+            wanted = f"no sr_robot_msgs/BiotacAll message and no {topics.FRAME_TOPIC}"
+            raise InputError(self.path, None, f"holds no tactile frames: {wanted}")
+        found.sort(key=lambda name: (bag.types[name] != topics.CLOUD_TYPE, -bag.count(name), name))
+        if len(found) > 1:
+            self._warn(f"has several tactile topics; read {found[0]}, not {', '.join(found[1:])}")
+        return found[0]
+
+    def _is_tactile(self, bag: Storage, topic: str) -> bool:
+        if bag.types[topic] != topics.CLOUD_TYPE:
+            return bag.types[topic] == topics.BIOTAC_TYPE
+        if topic.endswith((topics.FRAME_TOPIC, topics.HAND_TOPIC, topics.TRUTH_TOPIC)):
+            return topic.endswith(topics.FRAME_TOPIC)
+        return b"electrodes\0" in next(bag.messages(topic))[2][:1024]  # Remapped, or a camera's?
+
+    def _beside(self, bag: Storage, name: str) -> list[str]:
+        """The topic `name` in the frames' namespace or the nearest one above it, if any."""
+        namespace = self._topic
+        while namespace:
+            namespace = namespace.rpartition("/")[0]
+            if bag.types.get(namespace + name) == topics.TOPIC_TYPES[name]:
+                return [namespace + name]
+        return []
+
+    def _json(self, raw: bytes, topic: str) -> dict[str, Any]:
+        value = json.loads(decode_string(raw))
+        if not isinstance(value, dict):
+            raise InputError(self.path, topic, "does not hold a JSON object")
+        return value

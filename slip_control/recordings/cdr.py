@@ -1,0 +1,116 @@
+"""Standard ROS 2 messages as bytes.
+
+From one message of a topic to the next only the stamp and the payload change. So rosbags
+handles each layout once, and later messages are spliced or sliced around what it produced.
+"""
+
+import struct
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys.store import Typestore
+
+from slip_control.recordings.cloud import Cloud, Field, Source
+from slip_control.recordings.topics import CLOUD_TYPE, JOINTS_TYPE, STRING_TYPE
+from slip_control.robot.joints import JOINTS
+
+Stamp = tuple[int, int]
+
+_START = struct.Struct("<4siI")
+_LITTLE_ENDIAN = b"\0\1\0\0"
+_NOT_DENSE = b"\0"
+_NO_VELOCITY_OR_EFFORT = bytes(8)
+_MAX_LAYOUTS = 512
+
+
+@cache
+def standard_types() -> Typestore:
+    """ROS 2 Jazzy's message types."""
+    return get_typestore(Stores.ROS2_JAZZY)
+
+
+def encode_cloud(stamp: Stamp, cloud: Cloud) -> bytes:
+    """A `sensor_msgs/PointCloud2`."""
+    layout = _cloud_layout(cloud.fields, cloud.point_step, cloud.width)
+    return b"".join((_START.pack(_LITTLE_ENDIAN, *stamp), layout, cloud.data, _NOT_DENSE))
+
+
+def encode_joints(stamp: Stamp, joints: np.ndarray) -> bytes | None:
+    """A `sensor_msgs/JointState` of those `joints` that are not NaN; None if all are."""
+    known = joints == joints
+    positions = joints[known].astype("<f8", copy=False).tobytes()
+    if not positions:
+        return None
+    start = _START.pack(_LITTLE_ENDIAN, *stamp)
+    return b"".join((start, _joints_layout(known.tobytes()), positions, _NO_VELOCITY_OR_EFFORT))
+
+
+def encode_string(text: str) -> bytes:
+    """A `std_msgs/String`."""
+    return _serialize(_message(STRING_TYPE, text))
+
+
+def decode_string(raw: bytes) -> str:
+    """The text of a `std_msgs/String`."""
+    message: Any = standard_types().deserialize_cdr(raw, STRING_TYPE)
+    return message.data
+
+
+class CloudDecoder:
+    """Decodes the `sensor_msgs/PointCloud2` messages of one topic."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._by_size: dict[int, tuple[bytes, slice, Cloud]] = {}
+
+    def __call__(self, raw: bytes) -> tuple[Stamp, Cloud]:
+        encoding, sec, nanosec = _START.unpack_from(raw)
+        known = self._by_size.get(len(raw))
+        if known and encoding[1] == 1 and raw.startswith(known[0], _START.size):
+            _, payload, like = known
+            return (sec, nanosec), Cloud(like.fields, like.point_step, like.width, raw[payload])
+        return self._learn(raw)
+
+    def _learn(self, raw: bytes) -> tuple[Stamp, Cloud]:
+        message: Any = standard_types().deserialize_cdr(raw, CLOUD_TYPE)
+        cloud = Cloud.from_message(message, self._source)
+        end = len(_serialize(message)) - len(_NOT_DENSE)  # `raw` may end in padding.
+        start = end - len(cloud.data)
+        if len(self._by_size) < _MAX_LAYOUTS:
+            self._by_size[len(raw)] = raw[_START.size : start], slice(start, end), cloud
+        return (message.header.stamp.sec, message.header.stamp.nanosec), cloud
+
+
+@lru_cache(maxsize=_MAX_LAYOUTS)
+def _cloud_layout(fields: tuple[Field, ...], point_step: int, width: int) -> bytes:
+    """The bytes between the stamp and the records."""
+    size = point_step * width
+    described = [_message("sensor_msgs/msg/PointField", *field) for field in fields]
+    data = np.zeros(size, np.uint8)
+    cloud = _message(
+        CLOUD_TYPE, _header(), 1, width, described, False, point_step, size, data, False
+    )
+    return _serialize(cloud)[_START.size : -size - len(_NOT_DENSE)]
+
+
+@lru_cache(maxsize=16)
+def _joints_layout(known: bytes) -> bytes:
+    """The bytes between the stamp and the positions."""
+    names = [name for name, flag in zip(JOINTS, known, strict=True) if flag]
+    positions, nothing = np.zeros(len(names)), np.zeros(0)
+    state = _message(JOINTS_TYPE, _header(), names, positions, nothing, nothing)
+    return _serialize(state)[_START.size : -positions.nbytes - len(_NO_VELOCITY_OR_EFFORT)]
+
+
+def _header() -> Any:
+    return _message("std_msgs/msg/Header", _message("builtin_interfaces/msg/Time", 0, 0), "")
+
+
+def _message(msgtype: str, *values: Any) -> Any:
+    return standard_types().types[msgtype](*values)
+
+
+def _serialize(message: Any) -> bytes:
+    return bytes(standard_types().serialize_cdr(message, message.__msgtype__, little_endian=True))

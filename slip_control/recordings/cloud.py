@@ -1,0 +1,174 @@
+"""Frames, hand states and named values as the contents of a `PointCloud2`, without ROS.
+
+Decoding goes by the message's field list, so fields may be reordered, padded or added.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.robot.hand_state import HandState, Phase
+from slip_control.robot.joints import JOINTS
+from slip_control.tactile.frame import FINGERS, TactileFrame, electrode_count_problem
+
+INT16, FLOAT64 = 3, 8
+"""`PointField` datatypes."""
+_DTYPES = {INT16: np.dtype("<i2"), FLOAT64: np.dtype("<f8")}
+_SLOTS = len(FINGERS)
+_NO_PAC = np.empty((_SLOTS, 0), np.int16)
+_PHASES = {float(phase): phase for phase in Phase}
+
+Source = str | Path
+
+
+class Field(NamedTuple):
+    """A `PointField`, whose `count` is called `length` here because tuples have a `count`."""
+
+    name: str
+    offset: int
+    datatype: int
+    length: int
+
+
+class Cloud(NamedTuple):
+    """One row (`height` 1) of `width` little-endian records; `row_step` is `len(data)`."""
+
+    fields: tuple[Field, ...]
+    point_step: int
+    width: int
+    data: bytes
+
+    @classmethod
+    def from_message(cls, message: Any, source: Source) -> "Cloud":
+        """Take the contents of a `PointCloud2`, be it rclpy's or rosbags'."""
+        if message.is_bigendian:
+            raise InputError(source, "is_bigendian", "only little-endian clouds are read")
+        fields = tuple(Field(f.name, f.offset, f.datatype, f.count) for f in message.fields)
+        return cls(fields, message.point_step, message.width * message.height, bytes(message.data))
+
+
+def frame_to_cloud(frame: TactileFrame) -> Cloud:
+    """One int16 record per finger, in `FINGERS` order. `pac` is left out when it is empty."""
+    electrodes, samples = frame.electrodes.shape[1], frame.pac.shape[1]
+    table = np.empty((_SLOTS, 3 + electrodes + samples), _DTYPES[INT16])
+    table[:, 0], table[:, 1], table[:, 2] = frame.pdc, frame.tac, frame.tdc
+    table[:, 3 : 3 + electrodes] = frame.electrodes
+    table[:, 3 + electrodes :] = frame.pac
+    names = ("pdc", "tac", "tdc", "electrodes", "pac")
+    fields = _packed(INT16, names, (1, 1, 1, electrodes, samples))
+    return Cloud(fields, table.strides[0], _SLOTS, table.tobytes())
+
+
+def cloud_to_frame(cloud: Cloud, time_s: float, source: Source) -> TactileFrame:
+    """The frame in `cloud`. `source` names the file or topic in errors."""
+    dtype = _frame_dtype(cloud.fields, cloud.point_step, source)
+    records = _records(cloud, dtype, _SLOTS, source)
+    pac = records["pac"] if len(dtype) == 5 else _NO_PAC
+    return TactileFrame(
+        time_s, records["electrodes"], pac, records["pdc"], records["tac"], records["tdc"]
+    )
+
+
+def hand_to_cloud(hand: HandState) -> Cloud:
+    """One float64 record: `joints` in `JOINTS` order, `target`, `phase` and `tare`."""
+    record = np.empty(len(JOINTS) + _SLOTS + 2, _DTYPES[FLOAT64])
+    record[: len(JOINTS)] = hand.joints
+    record[len(JOINTS) : -2] = hand.target
+    record[-2], record[-1] = int(hand.phase), hand.tare
+    fields = _packed(FLOAT64, ("joints", "target", "phase", "tare"), (len(JOINTS), _SLOTS, 1, 1))
+    return Cloud(fields, record.nbytes, 1, record.tobytes())
+
+
+def cloud_to_hand(cloud: Cloud, source: Source) -> HandState:
+    """The hand state in `cloud`. `source` names the file or topic in errors."""
+    dtype = _hand_dtype(cloud.fields, cloud.point_step, source)
+    joints, target, phase, tare = _records(cloud, dtype, 1, source).item()
+    if phase not in _PHASES:
+        raise InputError(source, "phase", f"is {phase:g}; the phases are 0 to {max(Phase):d}")
+    return HandState(joints, target, _PHASES[phase], bool(tare))
+
+
+def values_to_cloud(values: Mapping[str, float]) -> Cloud:
+    """One record with a float64 field per name."""
+    record = np.fromiter(values.values(), _DTYPES[FLOAT64], len(values))
+    fields = _packed(FLOAT64, tuple(values), (1,) * len(values))
+    return Cloud(fields, record.nbytes, 1, record.tobytes())
+
+
+def cloud_to_columns(cloud: Cloud, source: Source) -> dict[str, np.ndarray]:
+    """Each float64 field of `cloud` as an array of shape (width,)."""
+    shapes = {field.name: () for field in cloud.fields}
+    dtype = _dtype(cloud.fields, cloud.point_step, FLOAT64, shapes, source)
+    records = _records(cloud, dtype, cloud.width, source)
+    return {name: records[name].copy() for name in shapes}
+
+
+@lru_cache(maxsize=512)
+def _packed(datatype: int, names: tuple[str, ...], lengths: tuple[int, ...]) -> tuple[Field, ...]:
+    size = _DTYPES[datatype].itemsize
+    return tuple(
+        Field(name, size * sum(lengths[:index]), datatype, lengths[index])
+        for index, name in enumerate(names)
+        if lengths[index]
+    )
+
+
+@lru_cache(maxsize=512)
+def _frame_dtype(fields: tuple[Field, ...], point_step: int, source: Source) -> np.dtype:
+    lengths = {field.name: field.length for field in fields}
+    electrodes = lengths.get("electrodes", 0)
+    if problem := electrode_count_problem(electrodes):
+        raise InputError(source, "electrodes", problem)
+    shapes = {"electrodes": (electrodes,), "pdc": (), "tac": (), "tdc": ()}
+    if lengths.get("pac"):
+        shapes["pac"] = (lengths["pac"],)
+    return _dtype(fields, point_step, INT16, shapes, source)
+
+
+@lru_cache(maxsize=16)
+def _hand_dtype(fields: tuple[Field, ...], point_step: int, source: Source) -> np.dtype:
+    shapes = {"joints": (len(JOINTS),), "target": (_SLOTS,), "phase": (), "tare": ()}
+    return _dtype(fields, point_step, FLOAT64, shapes, source)
+
+
+def _dtype(
+    fields: tuple[Field, ...],
+    point_step: int,
+    datatype: int,
+    shapes: Mapping[str, tuple[int, ...]],
+    source: Source,
+) -> np.dtype:
+    """The record type that picks the fields in `shapes` out of a cloud."""
+    by_name = {field.name: field for field in fields}
+    element = _DTYPES[datatype]
+    if not 0 <= point_step < 2**31:
+        raise InputError(source, "point_step", f"is {point_step}, which no record can be")
+    for name, shape in shapes.items():
+        field, length = by_name.get(name), shape[0] if shape else 1
+        if field is None:
+            raise InputError(source, name, f"is not among the fields ({', '.join(by_name)})")
+        if (field.datatype, field.length) != (datatype, length):
+            found = f"{field.length} of datatype {field.datatype}"
+            raise InputError(source, name, f"holds {found}; expected {length} of {element.name}")
+        if not 0 <= field.offset <= point_step - length * element.itemsize:
+            raise InputError(source, name, f"lies outside the {point_step}-byte record")
+    return np.dtype(
+        {
+            "names": list(shapes),
+            "formats": [np.dtype((element, shape)) for shape in shapes.values()],
+            "offsets": [by_name[name].offset for name in shapes],
+            "itemsize": point_step,
+        }
+    )
+
+
+def _records(cloud: Cloud, dtype: np.dtype, width: int, source: Source) -> np.ndarray:
+    if cloud.width != width:
+        raise InputError(source, "width", f"the cloud has {cloud.width} records; expected {width}")
+    if len(cloud.data) != (size := width * cloud.point_step):
+        raise InputError(source, "data", f"has {len(cloud.data)} bytes; expected {size}")
+    return np.ndarray(width, dtype, bytearray(cloud.data))  # The copy makes the arrays writable.

@@ -1,0 +1,65 @@
+"""Joining each frame to the hand state that has its stamp."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from slip_control.recordings.cdr import Stamp
+from slip_control.recordings.recording import Sample
+from slip_control.robot.hand_state import HandState
+from slip_control.tactile.frame import TactileFrame
+
+WINDOW = 200
+"""How many frames before or after its own a hand state may be logged."""
+
+
+@dataclass(slots=True)
+class _Waiting:
+    stamp: Stamp
+    frame: TactileFrame
+    hand: HandState | None
+
+
+def pair_by_stamp(messages: Iterable[tuple[Stamp, TactileFrame | HandState]]) -> Iterator[Sample]:
+    """Yield every frame, in order, with its hand state or None.
+
+    Stamps can repeat. A hand state goes to the frame right after it if the stamps agree, which
+    is how our writer logs them; else to an earlier frame that still waits; else to a later one.
+    """
+    waiting: deque[_Waiting] = deque()
+    early: dict[Stamp, HandState] = {}
+    held: tuple[Stamp, HandState] | None = None
+
+    def place(stamp: Stamp, hand: HandState) -> None:
+        for entry in reversed(waiting):
+            if entry.hand is None and entry.stamp == stamp:
+                entry.hand = hand
+                return
+        early[stamp] = hand
+        if len(early) > WINDOW:
+            del early[next(iter(early))]
+
+    for stamp, message in messages:
+        if isinstance(message, HandState):
+            if held:
+                place(*held)
+            held = stamp, message
+            continue
+        if held and held[0] == stamp:
+            hand: HandState | None = held[1]
+        else:
+            if held:
+                place(*held)
+            hand = early.pop(stamp, None)
+        held = None
+        if hand is not None and not waiting:
+            yield Sample(message, hand)
+            continue
+        waiting.append(_Waiting(stamp, message, hand))
+        while waiting and (waiting[0].hand is not None or len(waiting) > WINDOW):
+            entry = waiting.popleft()
+            yield Sample(entry.frame, entry.hand)
+    if held:
+        place(*held)
+    for entry in waiting:
+        yield Sample(entry.frame, entry.hand)

@@ -1,0 +1,74 @@
+"""What every reader offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.robot.hand_state import HandState
+from slip_control.tactile.frame import TactileFrame
+
+
+class Sample(NamedTuple):
+    """One input of the loop. `hand` is None where the source did not record it."""
+
+    frame: TactileFrame
+    hand: HandState | None
+
+
+class Recording(ABC):
+    """A stream of samples. Each iteration reads the file afresh; nothing stays open between.
+
+    Attributes:
+        path: The file or bag folder.
+        metadata: What `RecordingWriter` was given; empty for other sources.
+        warnings: What the user should know about the source; complete after one iteration.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.metadata: dict[str, Any] = {}
+        self.warnings: list[str] = []
+
+    def __iter__(self) -> Iterator[Sample]:
+        with reading(self.path):
+            yield from self._samples()
+
+    def truth(self) -> dict[str, np.ndarray]:
+        """The simulator's truth: `time_s` and one array per key. Empty if there is none."""
+        return {}
+
+    def events(self) -> list[dict[str, Any]]:
+        """The slip events raised while recording. Empty if there are none."""
+        return []
+
+    @abstractmethod
+    def _samples(self) -> Iterator[Sample]: ...
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn any failure to read `path` into an `InputError`.
+
+    On damaged bytes the bag, SQLite and MATLAB libraries raise anything from `AssertionError`
+    to `MemoryError`, so there is no shorter list to catch.
+    """
+    try:
+        yield
+    except InputError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(path, None, "does not exist") from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(path, None, f"cannot be read: {error.strerror}") from error
+        detail = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(path, None, f"is damaged or cut short ({detail})") from error

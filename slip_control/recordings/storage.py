@@ -1,0 +1,113 @@
+"""The containers that bags come in, told apart by their first bytes and read by rosbags."""
+
+import struct
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+from urllib.parse import quote
+
+from rosbags import rosbag1
+from rosbags.interfaces import Connection
+from rosbags.rosbag2.reader import DirectoryReader
+from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
+
+from slip_control.errors import InputError
+from slip_control.recordings.topics import BIOTAC_TYPE
+
+_MCAP_MAGIC = b"\x89MCAP0\r\n"
+
+
+class _Mcap(McapReader):
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - len(_MCAP_MAGIC)))
+            if file.tell() == 0 or file.read() != _MCAP_MAGIC:
+                cause = "is cut short: the MCAP footer is missing (`mcap recover` may save a part)"
+                raise InputError(path, None, cause)
+        super().__init__(path)
+
+
+class _Sqlite(Sqlite3Reader):
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            page_size, pages = struct.unpack(">16xH10xI", file.read(32))
+        size, expected = path.stat().st_size, pages * (65536 if page_size == 1 else page_size)
+        if size < expected:  # SQLite would read the rest of the last page as zeros.
+            raise InputError(path, None, f"is cut short: it has {size} of {expected} bytes")
+        super().__init__(Path(quote(bytes(path.resolve()))))  # rosbags puts the path in a URI.
+
+
+class _Folder(DirectoryReader):
+    STORAGE_PLUGINS: ClassVar[Mapping[str, Any]] = {"mcap": _Mcap, "sqlite3": _Sqlite}  # type: ignore[misc]
+
+
+class _Ros1(rosbag1.Reader):
+    def read_index_data(self, pos: int, indexes: dict[int, list[Any]]) -> None:
+        """Index only the tactile topics: an entry for every message of an hour can take 1 GB."""
+        super().read_index_data(pos, indexes)
+        for connection in self.connections:
+            if connection.msgtype != BIOTAC_TYPE:
+                indexes.pop(connection.id, None)
+
+
+_READERS: dict[bytes, Callable[[Path], Any]] = {
+    _MCAP_MAGIC[:5]: _Mcap,
+    b"SQLite format 3\0": _Sqlite,
+    b"#ROSBAG": _Ros1,
+}
+BAG_MAGICS = tuple(_READERS)
+
+
+class Storage:
+    """An open bag of any kind.
+
+    Attributes:
+        types: The message type of each topic that has messages, in ROS 2 spelling.
+    """
+
+    def __init__(self, path: Path, reader: Any) -> None:
+        self._path = path
+        self._reader = reader
+        self.is_ros1 = isinstance(reader, _Ros1)
+        self.types: dict[str, str] = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
+
+    def connections(self, *topics: str) -> list[Connection]:
+        """The connections that carry `topics`; each publisher may have its own."""
+        return [
+            connection
+            for connection in self._reader.connections
+            if connection.topic in topics and connection.msgtype == self.types.get(connection.topic)
+        ]
+
+    def count(self, *topics: str) -> int:
+        """How many messages the bag's index lists on `topics`."""
+        return sum(connection.msgcount for connection in self.connections(*topics))
+
+    def messages(self, *topics: str) -> Iterator[tuple[Connection, int, bytes]]:
+        """Yield (connection, receive time in ns, bytes) in order of receive time."""
+        found, expected = 0, self.count(*topics)
+        if expected:
+            for message in self._reader.messages(self.connections(*topics)):
+                found += 1
+                yield message
+        if found < expected:
+            cause = f"is damaged or cut short: {found} of its {expected} messages are there"
+            raise InputError(self._path, topics[0], cause)
+
+
+@contextmanager
+def open_storage(path: Path) -> Iterator[Storage]:
+    """Open a ROS 2 bag folder, or a file that starts with one of `BAG_MAGICS`."""
+    if path.is_dir():
+        reader: Any = _Folder(path)
+    else:
+        with path.open("rb") as file:
+            start = file.read(16)
+        reader = next(kind for magic, kind in _READERS.items() if start.startswith(magic))(path)
+    reader.open()
+    try:
+        yield Storage(path, reader)
+    finally:
+        reader.close()

@@ -1,0 +1,149 @@
+"""Writing a trial as one MCAP file that is also a ROS 2 bag."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self, cast
+
+import numpy as np
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.rosbag2.storage_mcap import McapWriter, zstd
+
+from slip_control.files import new_file
+from slip_control.recordings import cdr, topics
+from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud, values_to_cloud
+from slip_control.recordings.stamps import NS_PER_S, seconds_to_stamp
+from slip_control.robot.hand_state import HandState
+from slip_control.tactile.frame import TactileFrame
+
+
+class RecordingWriter:
+    """Writes a recording, which appears at `path` on `close` and not at all after an exception.
+
+    Args:
+        path: Must not exist.
+        metadata: Anything that JSON can hold; it comes back as `Recording.metadata`.
+    """
+
+    def __init__(self, path: str | Path, metadata: Mapping[str, Any]) -> None:
+        self.path = Path(path)
+        self._info = _json({"format_version": topics.FORMAT_VERSION, "metadata": dict(metadata)})
+        self._connections: dict[str, Connection] = {}
+        self._frame_clock, self._truth_clock, self._event_clock = (_LogClock() for _ in range(3))
+        self._truth_keys: tuple[str, ...] = ()
+        self._closed = False
+        self._stack = ExitStack()
+        self._bag = self._stack.enter_context(_new_bag(self.path))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        if exception[0] is None:
+            self.close()
+        else:
+            self._closed = True
+            self._stack.__exit__(*exception)
+
+    def close(self) -> None:
+        """Finish the file and give it its name. Further calls do nothing."""
+        if not self._closed and not self._connections:
+            self._put(topics.INFO_TOPIC, 0, self._info)
+        self._closed = True
+        self._stack.close()
+
+    def write(self, frame: TactileFrame, hand: HandState | None = None) -> None:
+        """Add a frame and what the loop knew of the hand when it arrived."""
+        stamp = seconds_to_stamp(frame.time_s)
+        raw = cdr.encode_cloud(stamp, frame_to_cloud(frame))
+        log_ns = self._frame_clock(stamp)
+        if hand is not None:  # First, so that a subscriber to a replay has it in time.
+            self._put(topics.HAND_TOPIC, log_ns, cdr.encode_cloud(stamp, hand_to_cloud(hand)))
+            if joints := cdr.encode_joints(stamp, hand.joints):
+                self._put(topics.JOINTS_TOPIC, log_ns, joints)
+        self._put(topics.FRAME_TOPIC, log_ns, raw)
+
+    def write_truth(self, time_s: float, values: Mapping[str, float]) -> None:
+        """Add the simulator's truth. Every call must have the keys of the first."""
+        keys = tuple(values)
+        self._truth_keys = self._truth_keys or keys
+        if keys != self._truth_keys:
+            if set(keys) != set(self._truth_keys):
+                raise ValueError(f"truth has the keys {keys}, but began with {self._truth_keys}")
+            values = {key: values[key] for key in self._truth_keys}
+        stamp = seconds_to_stamp(time_s)
+        raw = cdr.encode_cloud(stamp, values_to_cloud(values))
+        self._put(topics.TRUTH_TOPIC, self._truth_clock(stamp), raw)
+
+    def write_event(self, time_s: float, event: Mapping[str, Any]) -> None:
+        """Add an event. A `String` has no stamp, so `time_s` joins the event unless it has one."""
+        log_ns = self._event_clock(seconds_to_stamp(time_s))
+        self._put(topics.EVENTS_TOPIC, log_ns, _json({"time_s": time_s, **event}))
+
+    def _put(self, topic: str, log_ns: int, raw: bytes) -> None:
+        if self._closed:
+            raise ValueError(f"{self.path} is closed")
+        if topic not in self._connections:
+            if not self._connections and topic != topics.INFO_TOPIC:
+                # Logged with the first message: at time 0, a replay could wait years for the next.
+                self._put(topics.INFO_TOPIC, log_ns, self._info)
+            self._connections[topic] = self._bag.add_connection(
+                topic, topics.TOPIC_TYPES[topic], typestore=cdr.standard_types()
+            )
+        self._bag.write(self._connections[topic], log_ns, raw)
+
+
+class _LogClock:
+    """Log times that follow the stamps but never go back, because readers sort by them."""
+
+    def __init__(self) -> None:
+        self._last_ns = -1
+        self._offset_ns = 0
+
+    def __call__(self, stamp: cdr.Stamp) -> int:
+        stamp_ns = stamp[0] * NS_PER_S + stamp[1]
+        self._last_ns = max(stamp_ns + self._offset_ns, self._last_ns + 1)
+        self._offset_ns = self._last_ns - stamp_ns
+        return self._last_ns
+
+
+@contextmanager
+def _new_bag(path: Path) -> Iterator[Writer]:
+    """rosbags writes a folder, of which we keep only the MCAP file."""
+    with (
+        new_file(path) as scratch,
+        TemporaryDirectory(prefix=".", suffix=".partial", dir=scratch.parent) as folder,
+    ):
+        bag = Writer(Path(folder, path.stem), version=9, storage_plugin=StoragePlugin.MCAP)
+        bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        bag.open()
+        storage = cast(McapWriter, bag.storage)
+        # rosbags stores no CRC; zstd's own checksum keeps a damaged chunk from reading as data.
+        options = zstd.CompressionParameter
+        storage.compressor = partial(
+            zstd.compress, options={options.compression_level: 1, options.checksum_flag: 1}
+        )
+        try:
+            yield bag
+            bag.close()
+        except BaseException:
+            with suppress(OSError):
+                bag.abort()
+            raise
+        storage.path.rename(scratch)
+
+
+def _json(value: Mapping[str, Any]) -> bytes:
+    return cdr.encode_string(json.dumps(value, default=_plain))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"JSON cannot hold a {type(value).__name__}")

@@ -5,21 +5,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rosbags.interfaces import Connection, MessageDefinitionFormat
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from slip_control.errors import InputError
 from slip_control.recordings.cdr import Stamp
 from slip_control.recordings.stamps import stamp_to_seconds
+from slip_control.recordings.tips import FrameBuilder, Tip
 from slip_control.recordings.topics import BIOTAC_TYPE
-from slip_control.tactile.frame import (
-    FINGERS,
-    MISSING,
-    Counts,
-    TactileFrame,
-    electrode_count_problem,
-)
+from slip_control.tactile.frame import TactileFrame
 
 _NEXT_TYPE = "\n" + "=" * 80 + "\nMSG: "
 
@@ -36,32 +30,18 @@ class BiotacDecoder:
             self._definitions = [definition.data]
         else:
             self._definitions = [_definition(is_ros1, has_pac) for has_pac in (True, False)]
+        self._build = FrameBuilder()
         self._count = 0
 
     def __call__(self, raw: bytes) -> tuple[Stamp, TactileFrame]:
         self._count += 1
         message = self._deserialize(raw)
-        tips = message.tactiles
-        if len(tips) != len(FINGERS):
-            raise self._error(f"has {len(tips)} fingers; expected {len(FINGERS)}")
-        counts = [len(tip.electrodes) for tip in tips]
-        for finger, count in zip(FINGERS, counts, strict=True):
-            if (count or not any(counts)) and (problem := electrode_count_problem(count)):
-                raise self._error(f"finger {finger} {problem}")
-        if len(set(counts) - {0}) > 1:
-            raise self._error(f"the fingers have {counts} electrodes; all must have 24, or all 19")
-
-        slow = np.array([(t.pdc, t.tac, t.tdc, t.pac0, t.pac1) for t in tips], np.int16)
-        if not all(counts):
-            slow[np.equal(counts, 0)] = MISSING
-        pac = slow[:, 3:]
-        if hasattr(tips[0], "pac"):
-            pac = _padded([tip.pac if len(tip.electrodes) else () for tip in tips])
         stamp = message.header.stamp.sec, message.header.stamp.nanosec
-        electrodes = _padded([tip.electrodes for tip in tips])
-        return stamp, TactileFrame(
-            stamp_to_seconds(*stamp), electrodes, pac, slow[:, 0], slow[:, 1], slow[:, 2]
-        )
+        tips = [_tip(biotac) for biotac in message.tactiles]
+        try:
+            return stamp, self._build(stamp_to_seconds(*stamp), tips)
+        except ValueError as error:
+            raise self._error(str(error)) from error
 
     def _deserialize(self, raw: bytes) -> Any:
         for definition in self._definitions:
@@ -78,11 +58,9 @@ class BiotacDecoder:
         return InputError(self._path, f"{self._topic}, message {self._count}", cause)
 
 
-def _padded(rows: list[Any]) -> Counts:
-    table = np.full((len(rows), max(map(len, rows))), MISSING, np.int16)
-    for slot, row in enumerate(rows):
-        table[slot, : len(row)] = row
-    return table
+def _tip(biotac: Any) -> Tip:
+    pac = biotac.pac if hasattr(biotac, "pac") else (biotac.pac0, biotac.pac1)
+    return Tip(biotac.electrodes, pac, biotac.pdc, biotac.tac, biotac.tdc)
 
 
 def _definition(is_ros1: bool, has_pac: bool) -> str:

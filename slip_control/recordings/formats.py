@@ -4,14 +4,39 @@ from pathlib import Path
 
 from slip_control.errors import InputError
 from slip_control.recordings.bag import BagRecording
+from slip_control.recordings.matlab import MATLAB_MAGIC, MatlabRecording
 from slip_control.recordings.recording import Recording, reading
 from slip_control.recordings.storage import BAG_MAGICS
+from slip_control.recordings.table import TableRecording
 
 
 def open_recording(path: str | Path) -> Recording:
-    """Open a bag."""
+    """Open a bag, a table or a MATLAB file, whatever its suffix.
+
+    Raises:
+        InputError: Here or, for damage further into the file, while iterating.
+    """
     path = Path(path)
     with reading(path):
-        if path.is_dir() or path.open("rb").read(16).startswith(BAG_MAGICS):
+        if path.is_dir():
+            _require_bag_folder(path)
             return BagRecording(path)
-    raise InputError(path, None, "is not a bag")
+        if path.exists() and not path.is_file():
+            raise InputError(path, None, "is a pipe or a device; save the recording to a file")
+        with path.open("rb") as file:
+            start = file.read(32)
+        if start.startswith(BAG_MAGICS):
+            return BagRecording(path)
+        if start.startswith(b"rosbag2_bagfile_information"):
+            return BagRecording(path.parent)
+        if start.startswith(MATLAB_MAGIC):
+            return MatlabRecording(path)
+        return TableRecording(path)
+
+
+def _require_bag_folder(path: Path) -> None:
+    if (path / "metadata.yaml").is_file():
+        return
+    inside = sorted([*path.glob("*.mcap"), *path.glob("*.db3")])
+    hint = f"name a file in it, such as {inside[0]}" if inside else "name the recordings in it"
+    raise InputError(path, None, f"is a folder but not a ROS 2 bag (no metadata.yaml); {hint}")

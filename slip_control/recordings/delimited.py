@@ -1,0 +1,130 @@
+"""CSV files as people, spreadsheets and pandas save them."""
+
+import codecs
+import csv
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from slip_control.errors import InputError
+
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_TITLE_LINES = 50
+_MAX_LINE = 1 << 20
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+_NOT_TEXT = {
+    b"PK\3\4": "is a zip archive or a workbook; unpack it or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "is a workbook; save it as CSV",
+    b"\x1f\x8b": "is compressed with gzip; unpack it first",
+    b"\x28\xb5\x2f\xfd": "is compressed with zstd; unpack it or give the bag's folder",
+}
+
+
+class Row(NamedTuple):
+    """A line that is not blank. `ended` is False for a last line without a line break."""
+
+    line: int
+    cells: list[str]
+    ended: bool
+
+
+@dataclass(frozen=True)
+class Delimited:
+    """A text table whose encoding, separator and header are known."""
+
+    path: Path
+    encoding: str
+    separator: str
+    header: Row
+
+    def rows(self, with_header: bool = False) -> Iterator[Row]:
+        """Stream the rows below the header, without comments or repeats of the header."""
+        start = self.header.line - 1
+        lines = _Lines(self.path, self.encoding)
+        reader = csv.reader(
+            islice(lines, start, None), delimiter=self.separator, skipinitialspace=True
+        )
+        for cells in reader:
+            text = "".join(cells).strip()
+            is_comment = text.startswith("#") and len(trimmed(cells)) < len(self.header.cells) - 1
+            if text and not is_comment and (with_header or cells != self.header.cells):
+                yield Row(start + reader.line_num, cells, lines.ended)
+
+
+def find_table(path: Path, score: Callable[[list[str]], int]) -> Delimited | None:
+    """Take as the header the early line and separator whose cells `score` highest, above 0."""
+    encoding = _encoding(path)
+    best, best_score = None, 0
+    for number, line in enumerate(islice(_Lines(path, encoding), _TITLE_LINES), 1):
+        for separator in _SEPARATORS:
+            if separator == " " and (best or any(mark in line for mark in _SEPARATORS[:-1])):
+                continue
+            try:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            except csv.Error:
+                continue
+            if (points := score(cells)) > best_score:
+                header = Row(number, cells, ended=True)
+                best, best_score = Delimited(path, encoding, separator, header), points
+    return best
+
+
+def plain_name(cell: str) -> str:
+    """A column's name in lower case with single underscores: `Time (s)` is `time_s`."""
+    return re.sub(r"[^a-z0-9]+", "_", re.sub("[µμ]", "u", cell.lower())).strip("_")
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """`cells` without the empty ones at the end."""
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+class _Lines:
+    """A file's lines, and whether the latest one ended in a line break."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self._path = path
+        self._encoding = encoding
+        self.ended = True
+
+    def __iter__(self) -> Iterator[str]:
+        with self._path.open(encoding=self._encoding, errors="replace") as file:
+            while line := file.readline(_MAX_LINE):
+                if len(line) == _MAX_LINE:
+                    raise InputError(self._path, None, "is not a table: a line is over 1 MB long")
+                self.ended = line.endswith("\n")
+                yield line.rstrip("\x1a")  # DOS's end-of-file mark.
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(_MAX_LINE)
+    if not start.removeprefix(codecs.BOM_UTF8).strip():
+        raise InputError(path, None, "is empty")
+    for magic, cause in _NOT_TEXT.items():
+        if start.startswith(magic):
+            raise InputError(path, None, cause)
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    if start[1:8:2] == bytes(4):
+        return "utf-16-le"
+    if start[0:8:2] == bytes(4):
+        return "utf-16-be"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"

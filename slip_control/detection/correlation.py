@@ -1,0 +1,111 @@
+"""The correlation-peak detector: the electrodes' last moments against the slip template."""
+
+import math
+
+import numpy as np
+
+from slip_control.detection.protocol import Evidence, Observation
+from slip_control.detection.window import Window
+from slip_control.tactile.frame import FRAME_PERIOD_S
+
+ALARM_S = 0.08
+"""A peak marks an onset and says nothing of the end, so its alarm lasts this long."""
+SETTLE_S = 0.15
+"""How long the skin goes on moving after the hand or the arm has stopped."""
+_NOISE_INFLATION = 1.6
+"""Repeated values make a chance correlation's variance this much more than 1 / samples."""
+
+
+def standardise(template: np.ndarray) -> np.ndarray:
+    """Give each electrode's series (along axis 0) zero mean and unit norm; a flat one stays zero."""
+    centred = template - template.mean(axis=0)
+    norm = np.linalg.norm(centred, axis=0)
+    return np.divide(centred, norm, out=np.zeros_like(centred), where=norm > 1e-9)
+
+
+def pearson(window: np.ndarray, standardised: np.ndarray) -> np.ndarray:
+    """Each electrode's correlation with the template, shape (5, electrodes); 0 where one is flat."""
+    centred = window - window.mean(axis=0)
+    spread = np.einsum("tfe,tfe->fe", centred, centred)
+    return np.einsum("tfe,tfe->fe", centred, standardised) / np.sqrt(spread + 1e-12)
+
+
+class OutlierPeak:
+    """A causal test: is the trace peaking far above its own recent level?
+
+    An outlier counts once it stops rising, or at once if it is half as far out again.
+    """
+
+    def __init__(self, threshold: float) -> None:
+        self._threshold = threshold
+        self._level = 0.0
+        self._variance = 0.0
+        self._last = 0.0
+
+    def update(self, value: float, chance_sigma: float) -> tuple[float, bool]:
+        """The value's height over the threshold (1 is on it), and whether it is a peak."""
+        sigma = max(math.sqrt(self._variance), chance_sigma)
+        height = (value - self._level) / sigma / self._threshold
+        peak = height >= 1.5 or (self._last >= 1 and height <= self._last)
+        self._last = height
+        # Outliers are clipped, so that a slip barely moves the level it is judged against.
+        deviation = min(max(value - self._level, -2.5 * sigma), 2.5 * sigma)
+        self._level += 0.01 * deviation
+        self._variance += 0.005 * (deviation**2 - self._variance)
+        return height, peak
+
+
+class CorrelationDetector:
+    """Our own squeeze and the arm's moves change every electrode, so it sits those windows out.
+
+    Args:
+        template: Shape (samples, 5, electrodes).
+        threshold: Of the outlier test, in standard deviations.
+    """
+
+    def __init__(self, template: np.ndarray, threshold: float) -> None:
+        self._template = standardise(template)
+        self._useful = np.count_nonzero(self._template.any(axis=0), axis=1)
+        self._window = Window(len(template), template.shape[1:])
+        self._blind_s = len(template) * FRAME_PERIOD_S + SETTLE_S
+        self._peaks = OutlierPeak(threshold)
+        self._alarm_until_s = -math.inf
+        self._fingers = np.zeros(template.shape[1], dtype=bool)
+        self._sum = self._height = 0.0
+
+    def update(self, seen: Observation) -> Evidence:
+        touch = seen.touch
+        have, need = touch.electrodes.shape[1], self._template.shape[2]
+        if have != need:
+            return Evidence(
+                limitation=f"no correlation: the template has {need} electrodes a finger and this "
+                f"sensor {have}; make one with `slip-control train`"
+            )
+        if touch.gap:
+            self._window.clear()
+        if touch.steps:
+            self._window.push(touch.electrodes, touch.steps)
+            self._test(seen)
+        return Evidence(
+            slipping=touch.time_s < self._alarm_until_s,
+            score=self._height,
+            fingers=self._fingers,
+            cues=("correlation",),
+            traces={"correlation": self._sum, "correlation_score": self._height},
+        )
+
+    def _test(self, seen: Observation) -> None:
+        self._sum = self._height = 0.0
+        if not self._window.full:
+            return
+        by_finger = pearson(self._window.samples, self._template).sum(axis=1) * seen.touch.working
+        self._sum = float(by_finger.sum())
+        electrodes = int(self._useful @ seen.watched)
+        if electrodes == 0 or min(seen.since_squeeze_s, seen.since_arm_moved_s) < self._blind_s:
+            return
+        chance = math.sqrt(_NOISE_INFLATION * electrodes / len(self._template))
+        self._height, peak = self._peaks.update(float(by_finger @ seen.watched), chance)
+        if peak:
+            self._alarm_until_s = seen.touch.time_s + ALARM_S
+            by_finger = by_finger * seen.watched
+            self._fingers = seen.watched & (by_finger >= 0.5 * by_finger.max())

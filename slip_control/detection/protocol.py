@@ -1,0 +1,56 @@
+"""What a detector is given, and what it answers."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from slip_control.tactile.conditioning import Touch
+
+
+@dataclass(slots=True)
+class Observation:
+    """Everything the real robot knows at one frame.
+
+    Attributes:
+        touch: The conditioned frame.
+        force_n: Estimated normal forces, shape (5,).
+        watched: Shape (5,), bool: the working fingers on which a slip would count.
+        since_squeeze_s: Since the grip force was last changed, by our command or as felt.
+        arm_speed_rad_s: Of the fastest arm joint; 0 without joint states.
+        since_arm_moved_s: Since the arm was last seen moving.
+    """
+
+    touch: Touch
+    force_n: np.ndarray
+    watched: np.ndarray
+    since_squeeze_s: float
+    arm_speed_rad_s: float
+    since_arm_moved_s: float
+
+
+@dataclass(slots=True)
+class Evidence:
+    """A detector's answer for one frame.
+
+    Attributes:
+        slipping: The alarm. The hand closes for as long as it is raised.
+        score: 1 at the detector's threshold, and higher the surer it is.
+        fingers: Shape (5,), bool: where the slip is felt. Only read while `slipping`.
+        cues: Names of the signs that raised the alarm.
+        traces: Named values to plot.
+        limitation: What the detector cannot do with this input, for the user.
+    """
+
+    slipping: bool = False
+    score: float = 0.0
+    fingers: np.ndarray | None = None
+    cues: tuple[str, ...] = ()
+    traces: dict[str, float] = field(default_factory=dict)
+    limitation: str | None = None
+
+
+class Detector(Protocol):
+    """Causal: called once for each frame, in order."""
+
+    def update(self, seen: Observation) -> Evidence: ...

@@ -1,0 +1,54 @@
+"""The slip template: what the electrodes do, on average, around the onset of a slip."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from slip_control.errors import InputError
+from slip_control.resources import resource
+from slip_control.settings import Settings
+from slip_control.stored import load_json
+from slip_control.tactile.frame import FINGERS, electrode_count_problem
+
+SHIPPED = {"control": (20, 10), "thesis": (75, 75)}
+"""The shipped templates, with their samples before and after onset."""
+
+
+class Template(Settings):
+    format: str = "slip_control.template"
+    version: int = 1
+    samples_before: int = Field(ge=1)
+    samples_after: int = Field(ge=1)
+    threshold: float = Field(gt=0)
+    """How many standard deviations above its recent level the summed correlation must peak."""
+    trained_on: dict[str, Any]
+    counts: list[list[list[float]]]
+    """Indexed by finger, electrode and sample. An electrode that shows nothing is all zero."""
+
+    @model_validator(mode="after")
+    def _has_the_stated_shape(self) -> Self:
+        length = self.samples_before + self.samples_after + 1
+        if len(self.counts) != len(FINGERS) or len({len(finger) for finger in self.counts}) != 1:
+            raise ValueError("counts must hold five fingers with equally many electrodes")
+        if problem := electrode_count_problem(len(self.counts[0])):
+            raise ValueError(f"each finger in counts {problem}")
+        if any(len(electrode) != length for finger in self.counts for electrode in finger):
+            raise ValueError(f"each electrode in counts must hold {length} samples")
+        return self
+
+    def window(self, before: int | None = None, after: int | None = None) -> np.ndarray:
+        """Shape (before + 1 + after, 5, electrodes); by default, all that is stored."""
+        start = 0 if before is None else self.samples_before - before
+        stop = None if after is None else self.samples_before + 1 + after
+        return np.moveaxis(np.array(self.counts), 2, 0)[start:stop]
+
+
+def load_template(name: str | Path) -> Template:
+    """A shipped template by its name, or a file made by `slip-control train`."""
+    if name in SHIPPED:
+        return load_json(resource("config", "models", f"{name}.json"), Template)
+    if not Path(name).exists():
+        raise InputError(name, None, f"no such model file; the shipped ones are {', '.join(SHIPPED)}")
+    return load_json(Path(name), Template)

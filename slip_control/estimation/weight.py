@@ -1,0 +1,74 @@
+"""Added weight: the time for which pellets are felt landing, times the funnel's rate."""
+
+import numpy as np
+
+from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.pac_bands import BLOCK_S, LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
+
+LONGEST_PAUSE_S = 0.2
+"""Impacts closer together than this belong to one pour."""
+SHORTEST_POUR_S = 0.15
+"""A briefer burst is a knock."""
+LONGEST_BLIND_S = 1.0
+_REST = REST_POWER[THUD] + REST_POWER[RING]
+_SLIDE_LEAK, _LOAD_LEAK = 0.6, 0.002
+
+
+class WeightEstimator:
+    """Impacts show above 240 Hz. Sliding and squeezing spill a little into those bands.
+
+    Their spill is taken off first. While it is large enough to hide impacts, a pour under way is
+    taken to go on; that time is given back unless impacts are felt again afterwards.
+
+    Attributes:
+        impact_power: In the thud and ring bands, above rest, summed over every impact felt.
+    """
+
+    def __init__(self, rate_kg_s: float) -> None:
+        self.rate_kg_s = rate_kg_s
+        self.impact_power = np.zeros(2)
+        self._rest = np.full(len(FINGERS), _REST)
+        self._recent = 1.0
+        self._poured_s = 0.0
+        self._burst_s = self._quiet_s = self._blind_s = 0.0
+
+    @property
+    def pouring(self) -> bool:
+        return self._burst_s >= SHORTEST_POUR_S
+
+    @property
+    def added_kg(self) -> float:
+        under_way_s = self._burst_s + self._blind_s if self.pouring else 0.0
+        return (self._poured_s + under_way_s) * self.rate_kg_s
+
+    def update(self, power: np.ndarray, fingers: np.ndarray, mode: PacMode) -> None:
+        """Add one block of band power, shape (5, 4), as felt by `fingers`, shape (5,), bool."""
+        count = int(np.count_nonzero(fingers))
+        if count == 0:
+            self._end_burst(self._blind_s)
+            return
+        fast = power[:, THUD] + power[:, RING]
+        spill = _SLIDE_LEAK * power[:, SLIDE] + _LOAD_LEAK * power[:, LOAD]
+        level = float((fast / (self._rest + spill)) @ fingers) / count
+        if mode is PacMode.SPARSE:  # One difference a frame is noisy; average over 50 ms.
+            level = self._recent = self._recent + 0.2 * (min(level, 12.0) - self._recent)
+        if level > 1.3 + 1.6 / np.sqrt(count):
+            self._burst_s += self._quiet_s + self._blind_s + BLOCK_S
+            self._quiet_s = self._blind_s = 0.0
+            if mode is PacMode.FULL:
+                self.impact_power += fingers @ power[:, THUD:] - count * REST_POWER[THUD:]
+        elif self._burst_s == 0:
+            learned = self._rest + 0.01 * (np.minimum(fast, 3 * self._rest) - self._rest)
+            self._rest = np.minimum(np.maximum(learned, 0.5 * _REST), 3 * _REST)
+        else:
+            if self.pouring and float(spill @ fingers) > 3 * _REST * count:
+                self._blind_s += BLOCK_S
+            else:
+                self._quiet_s += BLOCK_S
+            if self._quiet_s > LONGEST_PAUSE_S or self._blind_s > LONGEST_BLIND_S:
+                self._end_burst(0.0)
+
+    def _end_burst(self, credit_s: float) -> None:
+        if self.pouring:
+            self._poured_s += self._burst_s + credit_s
+        self._burst_s = self._quiet_s = self._blind_s = 0.0

@@ -1,0 +1,146 @@
+"""A scenario: every setting of one trial, from a YAML file and `--set` overrides."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from slip_control.detection.factory import DetectorSettings
+from slip_control.detection.template import SHIPPED
+from slip_control.errors import InputError
+from slip_control.experiments.task import DisturbanceSettings
+from slip_control.grip.settings import GripSettings
+from slip_control.resources import resource
+from slip_control.sim.simulator import SimSettings
+from slip_control.stored import check_version, read_text
+
+VERSION = 1
+DEFAULT = "rigid_cup"
+
+
+class Scenario(SimSettings):
+    """The defaults are those of `rigid_cup`."""
+
+    name: str = DEFAULT
+    disturbance: DisturbanceSettings = Field(default_factory=DisturbanceSettings)
+    detector: DetectorSettings = Field(default_factory=DetectorSettings)
+    grip: GripSettings = Field(default_factory=GripSettings)
+
+    def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> "Scenario":
+        """A copy with some settings changed, by their dotted keys. Errors name `source`."""
+        content = self.model_dump()
+        for key, value in changes.items():
+            _assign(content, key, value, source)
+        try:
+            return Scenario.model_validate(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+            if first["type"] != "value_error":
+                cause += f", not {first['input']!r}"
+            raise InputError(source, ".".join(map(str, first["loc"])), cause) from error
+
+    def as_dict(self) -> dict[str, Any]:
+        """As a scenario file holds it."""
+        return {"version": VERSION, **self.model_dump(mode="json")}
+
+
+def setting_fields() -> dict[str, FieldInfo]:
+    """Every setting by its dotted key."""
+    return {
+        f"{section}.{name}": field
+        for section, group in Scenario.model_fields.items()
+        if isinstance(group.annotation, type) and issubclass(group.annotation, BaseModel)
+        for name, field in group.annotation.model_fields.items()
+    }
+
+
+def shipped_scenarios() -> list[str]:
+    return sorted(path.stem for path in resource("config", "scenarios").glob("*.yaml"))
+
+
+def load_scenario(name: str | Path = DEFAULT, overrides: Iterable[str] = ()) -> Scenario:
+    """A shipped scenario or a YAML file, changed by `KEY=VALUE` texts."""
+    path = Path(name)
+    if name in shipped_scenarios():
+        path = resource("config", "scenarios", f"{name}.yaml")
+    elif not path.exists():
+        cause = f"no such file; the shipped scenarios are {', '.join(shipped_scenarios())}"
+        raise InputError(name, None, cause)
+    content = _parse_yaml(read_text(path), path, None)
+    if not isinstance(content, dict):
+        raise InputError(path, None, "must hold settings, such as `object: {mass_kg: 0.05}`")
+    scenario = scenario_from_dict({"name": path.stem} | content, str(path))
+    if scenario.detector.model not in SHIPPED:  # A file's paths start from the file.
+        model = path.parent / scenario.detector.model
+        scenario = scenario.with_settings({"detector.model": str(model)}, str(path))
+    return scenario.with_settings(dict(map(parse_override, overrides)))
+
+
+def scenario_from_dict(content: Mapping[str, Any], source: str) -> Scenario:
+    """The inverse of `Scenario.as_dict`. Settings that are left out take their defaults."""
+    settings = dict(content)
+    check_version(source, settings.pop("version", VERSION), VERSION)
+    return Scenario().with_settings(settings, source)
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    key = key.strip()
+    if not equals or not key or not value.strip():
+        raise InputError("--set", text, "must be KEY=VALUE, such as grip.enabled=false")
+    field = setting_fields().get(key)
+    if field is not None and field.annotation is str:
+        return key, value.strip()
+    return key, _parse_yaml(value, "--set", key)
+
+
+def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
+    fields = setting_fields()
+    section, _, rest = str(key).partition(".")
+    name, _, entry = rest.partition(".")
+    if key == "name":
+        content["name"] = str(value)
+    elif key in content:
+        if not isinstance(value, dict | None):
+            known = ", ".join(full for full in fields if full.startswith(f"{key}."))
+            raise InputError(source, key, f"is a group of settings, not a value; it has {known}")
+        for inner, inner_value in (value or {}).items():
+            _assign(content, f"{key}.{inner}", inner_value, source)
+    elif key in fields:
+        content[section][name] = value
+    elif f"{section}.{name}" in fields and isinstance(content[section][name], dict):
+        content[section][name][entry] = value
+    else:
+        close = difflib.get_close_matches(str(key).lower(), fields, n=1, cutoff=0.6)
+        choices = [full for full in fields if full.startswith(f"{section}.")] or list(content)
+        hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+        raise InputError(source, str(key), f"unknown setting; {hint}")
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a key that is given twice, where YAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value} is given twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def _parse_yaml(text: str, source: str | Path, field: str | None) -> Any:
+    try:
+        return yaml.load(text.replace("\u00a0", " ").expandtabs(2), _Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = field or (f"line {mark.line + 1}" if mark else None)
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(source, where, f"is not valid YAML: {problem}") from error

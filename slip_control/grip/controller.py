@@ -1,0 +1,166 @@
+"""The J2 controller: takes hold, closes while the object slips, and opens only when asked."""
+
+import numpy as np
+
+from slip_control.grip.first_grip import FirstGrip
+from slip_control.grip.force_limit import ForceLimit
+from slip_control.grip.perception import Percept
+from slip_control.grip.settings import GripSettings
+from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.robot.description import joint_limits
+from slip_control.robot.hand_state import Phase
+from slip_control.robot.joints import J2
+from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S
+
+GONE_AFTER_S = 0.03
+RELEASE_SPEED_RAD_S = 0.6
+_LONGEST_STEP_S = 2 * FRAME_PERIOD_S
+"""However late a frame is, it moves the fingers no further than this much time would."""
+_SMALLEST_STEP_RAD = 0.002
+"""The motors' dead band: with less room than this, the cap is reached."""
+
+
+class GripController:
+    """Attributes:
+    settings: May be replaced at any time.
+    target: The closing command per digit, shape (5,), rad; NaN until the joints are known.
+    gripping: Shape (5,), bool: the digits that took hold, and so close in a correction.
+    """
+
+    def __init__(self, settings: GripSettings) -> None:
+        self.settings = settings
+        self.phase = Phase.OPEN
+        self.status = GripStatus(State.TARING, "waiting for frames")
+        self.target = np.full(len(FINGERS), np.nan)
+        self.open_rad = self.target.copy()
+        self.gripping = np.zeros(len(FINGERS), dtype=bool)
+        self._lower, self._upper = joint_limits().lower[J2], joint_limits().upper[J2]
+        self._limit = ForceLimit()
+        self._first_grip = FirstGrip()
+        self._time_s: float | None = None
+        self._untouched_s = 0.0
+        self._capped_at_n: float | None = None
+        self._squeeze_rad = self._squeeze_goal_rad = self._squeeze_speed_rad_s = 0.0
+
+    def grasp(self, closure: np.ndarray) -> None:
+        """Start to take hold from where the digits are now, shape (5,), rad."""
+        if self.phase is not Phase.OPEN:
+            raise RefusedError(f"the hand is not open ({self.status.reason}); release it first")
+        if not np.isfinite(closure).all():
+            raise RefusedError("the closing joints have not reported their positions")
+        self.target = np.clip(closure, self._lower, self._upper)
+        self.open_rad = self.target.copy()
+        self._first_grip, self._limit = FirstGrip(), ForceLimit()
+        self._capped_at_n = None
+        self._squeeze_rad = self._squeeze_goal_rad = self._untouched_s = 0.0
+        self.phase = Phase.CLOSING
+
+    def release(self) -> None:
+        """Open to where the grasp began."""
+        if self.phase is not Phase.OPEN:
+            self.phase = Phase.RELEASING
+
+    def squeeze(self, extra_rad: float, speed_rad_s: float) -> None:
+        """Hold `extra_rad` tighter than the grip needs, within the force limit; 0 undoes it."""
+        if self.phase is not Phase.HOLDING:
+            raise RefusedError("the hand holds nothing")
+        if not (0 <= extra_rad < np.inf and 0 < speed_rad_s < np.inf):
+            raise RefusedError("a squeeze needs an angle of 0 or more and a speed above 0")
+        self._squeeze_goal_rad, self._squeeze_speed_rad_s = extra_rad, speed_rad_s
+
+    def step(self, percept: Percept, hold: str | None = None) -> None:
+        """Update the target and the status. With a reason to `hold`, the target stays as it is."""
+        now_s = percept.touch.time_s
+        dt_s = FRAME_PERIOD_S if self._time_s is None else now_s - self._time_s
+        dt_s, self._time_s = min(max(dt_s, 0.0), _LONGEST_STEP_S), now_s
+        self._limit.update(percept)
+        if self.phase is Phase.RELEASING:
+            self.status = self._open(dt_s)
+        elif hold or not percept.touch.working.any():
+            self.status = GripStatus(State.FAULT, f"{hold or 'no fingertip works'}; holding still")
+        elif self.phase is Phase.CLOSING:
+            self.status = self._take_hold(percept, dt_s)
+        elif self.phase is Phase.HOLDING:
+            self.status = self._hold(percept, dt_s)
+        elif self.phase is Phase.OPEN:
+            taring = (percept.touch.working & ~percept.tared).any()
+            self.status = _TARING if taring else _OPEN
+
+    def _take_hold(self, percept: Percept, dt_s: float) -> GripStatus:
+        steps = self._first_grip.step(percept, self.target < self._upper, self.settings, dt_s)
+        if self._first_grip.failure:
+            self.phase = Phase.DROPPED
+            return GripStatus(State.EMPTY_HAND, self._first_grip.failure)
+        pressing = float((steps * percept.contact).max())
+        if pressing > self._room_rad(percept):
+            steps, pressing = np.minimum(steps, 0), 0.0
+        self._move(steps, pressing)
+        if self._first_grip.done:
+            self.phase, self.gripping = Phase.HOLDING, percept.contact.copy()
+            return _HOLDING
+        return _CLOSING
+
+    def _hold(self, percept: Percept, dt_s: float) -> GripStatus:
+        if not (self.gripping & percept.touch.working & percept.tared).any():
+            return GripStatus(State.FAULT, "no gripping fingertip works; holding still")
+        if not percept.contact.any():
+            self._untouched_s += dt_s
+            if self._untouched_s >= GONE_AFTER_S:
+                self.phase = Phase.DROPPED
+                return GripStatus(State.DROPPED, "the object is gone; the hand has stopped closing")
+            return self.status
+        self._untouched_s = 0.0
+
+        limit_n = self.settings.limit_n(percept.container)
+        if self._capped_at_n is not None and limit_n > self._capped_at_n:
+            self._capped_at_n = None
+        slipping = percept.evidence.slipping
+        if slipping and not self.settings.enabled:
+            return GripStatus(State.SLIPPING, "slip felt, but correction is off")
+        if slipping and self._capped_at_n is None:
+            if not (self.gripping & (self.target < self._upper)).any():
+                return GripStatus(State.TRAVEL_LIMIT, "slip felt, but J2 is fully closed")
+            room_rad = self._room_rad(percept)
+            if room_rad >= _SMALLEST_STEP_RAD or self._limit.unfelt_rad > _SMALLEST_STEP_RAD:
+                step_rad = min(self.settings.j2_speed_rad_s * dt_s, room_rad)
+                self._move(self.gripping * step_rad, step_rad)
+                self._squeeze_rad = self._squeeze_goal_rad = 0.0  # It is needed now, so it stays.
+                return _CORRECTING
+            self._capped_at_n = limit_n
+        if self._capped_at_n is not None:
+            return GripStatus(
+                State.FORCE_CAP,
+                f"force cap of {limit_n:g} N reached on a {percept.container} container; "
+                "correction has stopped",
+            )
+        if self._squeeze_rad != self._squeeze_goal_rad:
+            most = self._squeeze_speed_rad_s * dt_s
+            wanted = self._squeeze_goal_rad - self._squeeze_rad
+            step_rad = min(max(wanted, -most), most, self._room_rad(percept))
+            reached = step_rad == wanted
+            self._squeeze_rad = self._squeeze_goal_rad if reached else self._squeeze_rad + step_rad
+            self._move(self.gripping * step_rad, step_rad)
+        return _HOLDING
+
+    def _open(self, dt_s: float) -> GripStatus:
+        opened = np.maximum(self.target - RELEASE_SPEED_RAD_S * dt_s, self.open_rad)
+        self.target = np.minimum(opened, self.target)
+        if (self.target > self.open_rad).any():
+            return GripStatus(State.RELEASING, "asked to release")
+        self.phase = Phase.OPEN
+        return _OPEN
+
+    def _room_rad(self, percept: Percept) -> float:
+        limit_n = self.settings.limit_n(percept.container)
+        return self._limit.room_rad(limit_n, self.settings.stiffness_n_rad)
+
+    def _move(self, steps_rad: np.ndarray, pressing_rad: float) -> None:
+        self.target = np.minimum(np.maximum(self.target + steps_rad, self._lower), self._upper)
+        self._limit.closed(self._time_s or 0.0, pressing_rad)
+
+
+_TARING = GripStatus(State.TARING, "measuring the untouched levels")
+_OPEN = GripStatus(State.OPEN, "ready to grasp")
+_CLOSING = GripStatus(State.CLOSING, "closing each digit until it feels the object")
+_HOLDING = GripStatus(State.HOLDING, "no slip")
+_CORRECTING = GripStatus(State.CORRECTING, "slip felt; closing J2")

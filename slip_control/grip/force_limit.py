@@ -1,0 +1,59 @@
+"""How much further the hand may close. Force is felt late, so it has to be foreseen."""
+
+from collections import deque
+
+import numpy as np
+
+from slip_control.grip.perception import Percept
+from slip_control.tactile.frame import FINGERS, THUMB
+
+FORCE_LAG_S = 0.1
+"""From a command, through the motor and the skin, to a settled force estimate."""
+AIM = 0.95
+"""The share of the limit that is aimed at, since the estimate is only good to a few percent."""
+_FINGER_SHARE = 0.5
+"""A finger's stiffness is at most this share of the thumb's, which opposes them all."""
+
+
+class ForceLimit:
+    """Each digit's force is what it last felt, plus the stiffness times the closing since.
+
+    That also bounds a fingertip that has frozen or failed: its last feeling just grows old.
+    """
+
+    def __init__(self) -> None:
+        self._closings: deque[tuple[float, float]] = deque(maxlen=400)
+        self._closed_rad = 0.0
+        self._felt_n = [0.0] * len(FINGERS)
+        self._closed_when_felt = [0.0] * len(FINGERS)
+        self._felt_at_s = [-np.inf] * len(FINGERS)
+
+    def update(self, percept: Percept) -> None:
+        """Take in a frame's forces. Call it on every frame."""
+        now_s = percept.touch.time_s
+        while self._closings and self._closings[0][0] <= now_s - FORCE_LAG_S:
+            self._closings.popleft()
+        settled_rad = self._closed_rad - sum(step for _, step in self._closings)
+        believed = (percept.touch.working & percept.tared).tolist()
+        for digit, force in enumerate(percept.force_n.tolist()):
+            if believed[digit] and percept.felt_at_s[digit] != self._felt_at_s[digit]:
+                self._felt_at_s[digit] = percept.felt_at_s[digit]
+                self._felt_n[digit], self._closed_when_felt[digit] = force, settled_rad
+
+    def closed(self, time_s: float, step_rad: float) -> None:
+        """Note a command that closed the digits by up to `step_rad`; negative if it opened them."""
+        self._closed_rad += step_rad
+        self._closings.append((time_s, step_rad))
+
+    def room_rad(self, limit_n: float, stiffness_n_rad: float) -> float:
+        """The closing that would bring the first digit to the limit; 0 if one is there."""
+        room = np.inf
+        for digit, (felt, then) in enumerate(zip(self._felt_n, self._closed_when_felt, strict=True)):
+            stiffness = stiffness_n_rad * (1.0 if digit == THUMB else _FINGER_SHARE)
+            room = min(room, (AIM * limit_n - felt) / stiffness - max(self._closed_rad - then, 0))
+        return max(room, 0.0)
+
+    @property
+    def unfelt_rad(self) -> float:
+        """Closing that was commanded too recently to be felt yet."""
+        return sum(step for _, step in self._closings)

@@ -1,0 +1,78 @@
+"""The whole loop: frames and joint states in, J2 targets out. Time comes from the frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slip_control.detection.factory import DetectorSettings
+from slip_control.detection.template import Template
+from slip_control.grip.controller import GripController
+from slip_control.grip.perception import Percept, Perception
+from slip_control.grip.settings import GripSettings
+from slip_control.grip.status import GripStatus, RefusedError
+from slip_control.robot.hand_state import HandState, Phase
+from slip_control.robot.joints import JOINTS, closure
+from slip_control.tactile.frame import FINGERS, TactileFrame
+
+
+@dataclass(slots=True)
+class LoopOutput:
+    """Attributes:
+    target: The J2 command, shape (5,), rad. All NaN, meaning no command, before the first grasp.
+    hand: What the detectors were told with this frame; record it to replay them exactly.
+    """
+
+    target: np.ndarray
+    status: GripStatus
+    percept: Percept
+    hand: HandState
+
+
+class GripLoop:
+    """It is told the funnel's rate, and nothing about the object."""
+
+    def __init__(
+        self,
+        detector: DetectorSettings,
+        grip: GripSettings,
+        funnel_rate_kg_s: float,
+        template: Template | None = None,
+    ) -> None:
+        self.perception = Perception(detector, funnel_rate_kg_s, template)
+        self.controller = GripController(grip)
+        self._joints = np.full(len(JOINTS), np.nan)
+        self._tare = False
+
+    def step(self, frame: TactileFrame, joints: np.ndarray, hold: str | None = None) -> LoopOutput:
+        """Take one frame.
+
+        Args:
+            joints: The newest reported positions, shape (30,), rad; NaN where unknown.
+            hold: A reason not to move on this frame, such as its being old.
+        """
+        controller = self.controller
+        self._joints = joints
+        hand = HandState(joints, controller.target, controller.phase, self._tare)
+        self._tare = False
+        percept = self.perception.update(frame, hand)
+        controller.step(percept, hold)
+        return LoopOutput(controller.target, controller.status, percept, hand)
+
+    def grasp(self) -> None:
+        """Close on the object by touch. Raises `RefusedError` if the hand is not ready."""
+        conditioner = self.perception.conditioner
+        if conditioner is None or self._tare or not conditioner.baseline.ready.any():
+            raise RefusedError("the fingertips are not tared yet")
+        self.controller.grasp(closure(self._joints))
+
+    def release(self) -> None:
+        self.controller.release()
+
+    def tare(self) -> None:
+        """Take new untouched levels. Raises `RefusedError` if a finger may be touching."""
+        touching = [name for name, yes in zip(FINGERS, self.perception.force.contact, strict=True) if yes]
+        if touching:
+            raise RefusedError(f"{', '.join(touching)} touching something; a tare would hide that")
+        if self.controller.phase is not Phase.OPEN:
+            raise RefusedError("the hand is not open; release it first")
+        self._tare = True

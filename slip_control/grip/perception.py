@@ -1,0 +1,167 @@
+"""The sensing half of the loop: condition, estimate, detect. A replay runs exactly this."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from slip_control.detection.factory import DetectorSettings, make_detector
+from slip_control.detection.protocol import Evidence, Observation
+from slip_control.detection.template import Template, load_template
+from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
+from slip_control.estimation.force import ForceEstimator
+from slip_control.estimation.weight import WeightEstimator
+from slip_control.grip.self_motion import SelfMotion
+from slip_control.robot.hand_state import HandState, Phase
+from slip_control.tactile.conditioning import Conditioner, Touch
+from slip_control.tactile.frame import FINGERS, THUMB, TactileFrame
+
+EVENT_GAP_S = 0.25
+"""Alarms closer together than this are one slip."""
+REWIND_S = 0.1
+"""A stamp this far back starts afresh, as when a bag loops. Less is only jitter."""
+_NO_FINGERS = np.zeros(len(FINGERS), dtype=bool)
+
+
+@dataclass(frozen=True)
+class SlipEvent:
+    """An alarm, at the time of the frame that raised it."""
+
+    time_s: float
+    fingers: tuple[str, ...]
+    evidence: tuple[str, ...]
+    score: float
+
+    def as_dict(self, start_s: float = 0.0) -> dict[str, Any]:
+        """As JSON types, with the time counted from `start_s`."""
+        lists = {"fingers": list(self.fingers), "evidence": list(self.evidence)}
+        return asdict(self) | lists | {"time_s": round(self.time_s - start_s, 6)}
+
+
+@dataclass(slots=True)
+class Percept:
+    """What the loop makes of one frame. Arrays have shape (5,).
+
+    Attributes:
+        felt_at_s: When each force estimate was last backed by new values.
+        faults: Why each finger is left out, or None.
+        event: Set on the frame at which a slip is first found.
+    """
+
+    touch: Touch
+    force_n: np.ndarray
+    felt_at_s: list[float]
+    contact: np.ndarray
+    tared: np.ndarray
+    faults: list[str | None]
+    evidence: Evidence
+    event: SlipEvent | None
+    added_kg: float
+    container: ContainerClass
+
+
+class Perception:
+    """The same frames and hand states always give the same events.
+
+    Args:
+        funnel_rate_kg_s: The pour's rate, which the weight estimate rests on.
+        template: Stands in for the one that `detector.model` names.
+    """
+
+    def __init__(
+        self, detector: DetectorSettings, funnel_rate_kg_s: float, template: Template | None = None
+    ) -> None:
+        self._settings = detector
+        self._funnel_rate_kg_s = funnel_rate_kg_s
+        self.template = template or load_template(detector.model)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything, the tare included."""
+        self.conditioner: Conditioner | None = None
+        self.force = ForceEstimator()
+        self._motion = SelfMotion()
+        self._detector = make_detector(self._settings, self.template)
+        self._phase = Phase.OPEN
+        self._time_s = self._alarm_s = -math.inf
+        self._electrodes = 0
+        self._new_object()
+
+    def starts_afresh(self, frame: TactileFrame) -> bool:
+        """Whether this frame belongs to another run than the last: earlier, or another sensor."""
+        other_sensor = self._electrodes not in (0, frame.electrodes.shape[1])
+        return other_sensor or frame.time_s < self._time_s - REWIND_S
+
+    def update(self, frame: TactileFrame, hand: HandState | None) -> Percept:
+        """Take one frame. Without `hand`, every working finger is watched, touching or not."""
+        if self.starts_afresh(frame):
+            self.reset()
+        self._time_s, self._electrodes = frame.time_s, frame.electrodes.shape[1]
+        if self.conditioner is None:
+            self.conditioner = Conditioner(frame)
+        conditioner, force = self.conditioner, self.force
+        if hand is not None and hand.tare:
+            conditioner.baseline.restart()
+        hand_is_open = hand is None or hand.phase is Phase.OPEN
+        touch = conditioner.update(frame, ~force.contact if hand_is_open else _NO_FINGERS)
+        tared = conditioner.baseline.ready
+        force.update(touch, tared)
+        self._motion.update(frame.time_s, hand, force.force_n)
+
+        watched = touch.working
+        if hand is not None:
+            self._follow_grip(hand)
+            watched = watched & (force.contact | ~tared) if hand.phase is Phase.HOLDING else _NO_FINGERS
+        for power in touch.pac:
+            self.weight.update(power, watched, touch.pac_mode)
+        if self.weight.pouring:
+            self.classifier.hear_impacts(self.weight.impact_power)
+
+        evidence = self._detector.update(
+            Observation(
+                touch,
+                force.force_n,
+                watched,
+                since_squeeze_s=frame.time_s - self._motion.squeezed_s,
+                arm_speed_rad_s=self._motion.arm_speed_rad_s,
+                since_arm_moved_s=frame.time_s - self._motion.arm_moved_s,
+            )
+        )
+        return Percept(
+            touch=touch,
+            force_n=force.force_n,
+            felt_at_s=conditioner.health.changed_s.copy(),
+            contact=force.contact,
+            tared=tared,
+            faults=conditioner.health.faults.copy(),
+            evidence=evidence,
+            event=self._event(evidence),
+            added_kg=self.weight.added_kg,
+            container=self.classifier.verdict,
+        )
+
+    def _new_object(self) -> None:
+        self.weight = WeightEstimator(self._funnel_rate_kg_s)
+        self.classifier = ContainerClassifier()
+
+    def _follow_grip(self, hand: HandState) -> None:
+        contact = self.force.contact
+        if hand.phase is Phase.CLOSING:
+            if self._phase is not Phase.CLOSING:
+                self._new_object()
+            if contact[THUMB] and contact[:THUMB].any():
+                self.classifier.feel_grip(hand.joints, self.force.force_n)
+        elif self._phase is Phase.CLOSING:
+            self.classifier.finish_grip(contact)
+        self._phase = hand.phase
+
+    def _event(self, evidence: Evidence) -> SlipEvent | None:
+        if not evidence.slipping:
+            return None
+        quiet_s, self._alarm_s = self._time_s - self._alarm_s, self._time_s
+        if quiet_s <= EVENT_GAP_S:
+            return None
+        felt = _NO_FINGERS if evidence.fingers is None else evidence.fingers
+        fingers = tuple(name for name, yes in zip(FINGERS, felt, strict=True) if yes)
+        return SlipEvent(self._time_s, fingers, evidence.cues, round(evidence.score, 3))

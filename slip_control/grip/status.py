@@ -1,0 +1,35 @@
+"""What the hand is doing, and why."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class State(StrEnum):
+    TARING = "taring"
+    OPEN = "open"
+    CLOSING = "closing"
+    HOLDING = "holding"
+    SLIPPING = "slipping"
+    """The object slips and correction is off."""
+    CORRECTING = "correcting"
+    FORCE_CAP = "force_cap"
+    TRAVEL_LIMIT = "travel_limit"
+    EMPTY_HAND = "empty_hand"
+    DROPPED = "dropped"
+    RELEASING = "releasing"
+    FAULT = "fault"
+
+
+WARNING_STATES = frozenset(
+    {State.FORCE_CAP, State.TRAVEL_LIMIT, State.EMPTY_HAND, State.DROPPED, State.FAULT}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class GripStatus:
+    state: State
+    reason: str
+
+
+class RefusedError(RuntimeError):
+    """A request that would not be safe now. The message says why."""

@@ -1,0 +1,90 @@
+"""Where things stand in the lab, and how the hand takes hold of the object."""
+
+import numpy as np
+from pydantic import Field, field_validator
+from scipy.spatial.transform import Rotation
+
+from slip_control.robot.description import joint_limits
+from slip_control.robot.joints import HAND_JOINTS, JOINT_INDEX, JOINTS
+from slip_control.settings import Settings
+
+Vector = tuple[float, float, float]
+
+TABLE_CENTRE_M: Vector = (0.6, 0.0, -0.021)
+TABLE_SIZE_M: Vector = (1.7, 1.1, 0.04)
+STAND_WIDTH_M = 0.09
+FUNNEL_GAP_M = 0.13
+"""From the lifted container's rim up to the spout."""
+FUNNEL_RADIUS_M = 0.06
+FUNNEL_HEIGHT_M = 0.11
+
+HOME_RAD = (-0.75, -1.75, 2.15, -0.7, 0.85, -1.4)
+"""The arm's starting pose: drawn back, with the hand upright and clear of the funnel."""
+
+_OPEN_POSTURE_RAD = {
+    "rh_WRJ2": 0.12,
+    **{"rh_FFJ4": 0.220, "rh_FFJ3": -0.017, "rh_FFJ2": 0.45},
+    **{"rh_MFJ4": 0.246, "rh_MFJ3": -0.072, "rh_MFJ2": 0.80},
+    **{"rh_RFJ4": -0.245, "rh_RFJ3": -0.063, "rh_RFJ2": 0.90},
+    **{"rh_LFJ5": 0.060, "rh_LFJ4": -0.250, "rh_LFJ3": -0.110, "rh_LFJ2": 0.90},
+    **{"rh_THJ5": 0.864, "rh_THJ4": 1.182, "rh_THJ3": 0.116, "rh_THJ2": -0.65, "rh_THJ1": -0.093},
+}
+
+
+class LabSettings(Settings):
+    """The robot's base is the origin, on the table's top."""
+
+    stand_x_m: float = Field(1.0, ge=0.7, le=1.2)
+    """Where the object stands, ahead of the robot's base."""
+    stand_y_m: float = Field(0.0, ge=-0.4, le=0.4)
+    """Where the object stands, to the robot's left."""
+    stand_height_m: float = Field(0.22, ge=0.2, le=0.5)
+    """The stand under the object, which keeps the forearm off the table."""
+    lift_m: float = Field(0.15, ge=0.12, le=0.3)
+    """How far the object is lifted."""
+
+    def object_centre(self, object_height_m: float) -> np.ndarray:
+        """Where the object's centre is meant to be as it stands, shape (3,), m."""
+        return np.array([self.stand_x_m, self.stand_y_m, self.stand_height_m + object_height_m / 2])
+
+    def spout_height_m(self, object_height_m: float) -> float:
+        """The height of the funnel's spout above the table."""
+        return self.stand_height_m + self.lift_m + object_height_m + FUNNEL_GAP_M
+
+
+class GraspSettings(Settings):
+    """Four fingertips oppose the thumb across an upright cylinder of 60 to 85 mm."""
+
+    posture_rad: dict[str, float] = _OPEN_POSTURE_RAD
+    """The open hand, by joint name. A joint that is not named keeps the shipped angle."""
+    object_position_m: Vector = (0.0011, -0.0566, 0.1211)
+    """The object's centre in the palm frame."""
+    object_rotation_rad: Vector = (0.0, -0.4, 0.052)
+    """Rotation vector of a frame in the palm frame: its x is up, its z the way the arm reaches."""
+
+    @field_validator("posture_rad")
+    @classmethod
+    def _within_reach(cls, posture: dict[str, float]) -> dict[str, float]:
+        limits = joint_limits()
+        for name, angle in posture.items():
+            if name not in HAND_JOINTS:
+                raise ValueError(f"{name} is not a joint; choose from {', '.join(HAND_JOINTS)}")
+            low, high = limits.lower[JOINT_INDEX[name]], limits.upper[JOINT_INDEX[name]]
+            if not low <= angle <= high:
+                raise ValueError(f"{name} is {angle:g}, outside {low:.3f} to {high:.3f} rad")
+        return _OPEN_POSTURE_RAD | posture
+
+    def home(self) -> np.ndarray:
+        """The robot at the start, shape (30,): the arm at home and the hand open."""
+        joints = np.array([self.posture_rad.get(name, 0.0) for name in JOINTS])
+        joints[: len(HOME_RAD)] = HOME_RAD
+        return joints
+
+    def palm_pose(self, object_centre: np.ndarray) -> np.ndarray:
+        """The palm's pose in the world, shape (4, 4), that grasps an object centred there."""
+        grasp_in_world = np.array([[0.0, 0, 1], [0, -1, 0], [1, 0, 0]])
+        grasp_in_palm = Rotation.from_rotvec(self.object_rotation_rad).as_matrix()
+        pose = np.eye(4)
+        pose[:3, :3] = grasp_in_world @ grasp_in_palm.T
+        pose[:3, 3] = object_centre - pose[:3, :3] @ self.object_position_m
+        return pose

@@ -1,0 +1,1 @@
+"""Turns contact physics into the BioTac SP's raw counts. No slip label enters here."""

@@ -1,0 +1,35 @@
+"""What only the simulator knows. It scores trials and labels training data; the loop never sees it."""
+
+import numpy as np
+
+from slip_control.tactile.frame import FINGERS
+
+COLUMNS = (
+    "time_s",
+    *(f"{finger}_normal_n" for finger in FINGERS),
+    *(f"{finger}_speed_m_s" for finger in FINGERS),
+    "load_n",
+    "added_kg",
+    "pouring",
+    *(f"{body}_{part}" for body in ("object", "palm") for part in "x y z qw qx qy qz".split()),  # noqa: SIM905
+)
+"""One row every 5 ms. `load_n` is the weight, with any force ramp; poses are in the world."""
+
+TIME, LOAD, ADDED, POURING = (COLUMNS.index(c) for c in ("time_s", "load_n", "added_kg", "pouring"))
+NORMAL = slice(1, 6)
+SPEED = slice(6, 11)
+OBJECT_POSE = slice(POURING + 1, POURING + 8)
+PALM_POSE = slice(POURING + 8, POURING + 15)
+
+TOUCH_N = 0.01
+
+
+def sliding_speed(rows: np.ndarray) -> np.ndarray:
+    """The force-weighted mean sliding speed of the touching pads, shape (n,), m/s."""
+    normal = rows[:, NORMAL]
+    return (normal * rows[:, SPEED]).sum(axis=1) / np.maximum(normal.sum(axis=1), 1e-9)
+
+
+def in_fingertips(rows: np.ndarray) -> np.ndarray:
+    """Whether at least two pads press on the object, for rows of shape (..., columns)."""
+    return (rows[..., NORMAL] > TOUCH_N).sum(axis=-1) >= 2

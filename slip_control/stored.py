@@ -1,0 +1,64 @@
+"""Versioned JSON files: models, calibrations and results. Plain data, never pickles."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from slip_control.errors import InputError
+from slip_control.files import new_file
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    """A text file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark."""
+    try:
+        raw = path.read_bytes()
+    except OSError as error:
+        raise InputError(path, None, f"cannot be read: {error.strerror}") from error
+    try:
+        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(path, None, "is not a text file")
+    if not text.strip():
+        raise InputError(path, None, "is empty")
+    return text
+
+
+def check_version(path: Path | str, version: Any, newest: int) -> None:
+    """Refuse a format version that this release cannot know."""
+    if isinstance(version, bool) or not isinstance(version, int) or version < 1:
+        raise InputError(path, "version", f"must be a whole number from 1, not {version!r}")
+    if version > newest:
+        cause = f"is {version}, but this release reads up to {newest}; upgrade slip_control"
+        raise InputError(path, "version", cause)
+
+
+def load_json(path: Path, model: type[Model]) -> Model:
+    """Read a file whose `format` and `version` must fit the defaults of `model`'s fields."""
+    try:
+        content = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(path, None, f"is not JSON, or is cut short: {error}") from error
+    expected = model.model_fields["format"].default
+    if not isinstance(content, dict) or content.get("format") != expected:
+        raise InputError(path, "format", f"must be {expected!r}; this is another kind of file")
+    check_version(path, content.get("version"), model.model_fields["version"].default)
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or None
+        raise InputError(path, field, first["msg"].removeprefix("Value error, ")) from error
+
+
+def save_json(path: Path, content: BaseModel) -> None:
+    """Write a new file with one line per top-level field."""
+    fields = content.model_dump(mode="json").items()
+    lines = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
+    with new_file(path) as scratch:
+        scratch.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")

@@ -1,0 +1,81 @@
+"""Each channel's untouched level, kept true as the sensor drifts."""
+
+import numpy as np
+
+TARE_FRAMES = 30
+BLOCK_FRAMES = 100
+DRIFT_LIMIT_COUNTS = 7.0
+"""A block's mean that moves no more than this from the last has drifted, with noise, untouched."""
+
+
+class Baseline:
+    """Takes a tare from the first frames, then follows drift in blocks of one second.
+
+    Only slow changes are put down to drift, in contact or out of it. So a held contact keeps its
+    size however long it lasts, and drift does not add up to a contact.
+
+    Attributes:
+        level: Shape (5, channels), counts. Provisional until `ready`.
+        ready: Shape (5,): that finger's tare is complete.
+    """
+
+    def __init__(self, first: np.ndarray) -> None:
+        self.level = first.astype(float)
+        self.ready = np.zeros(len(first), dtype=bool)
+        self._rate = np.zeros_like(self.level)
+        self._tare_count = np.zeros(len(first))
+        self._pending = True
+        self._start_block(None)
+
+    def restart(self) -> None:
+        """Take a new tare from the next frames."""
+        self._tare_count[:] = 0
+        self.ready[:] = False
+        self._pending = True
+        self._start_block(None)
+
+    def restore(self, level: np.ndarray, ready: np.ndarray) -> None:
+        """Go on from an earlier tare."""
+        self.level, self.ready = level.astype(float), ready.copy()
+        self._tare_count = np.where(ready, TARE_FRAMES, 0.0)
+
+    def update(self, counts: np.ndarray, untouched: np.ndarray, working: np.ndarray) -> None:
+        """Add one frame, shape (5, channels).
+
+        Args:
+            untouched: Shape (5,): fingers known to touch nothing. Only these can be tared.
+            working: Shape (5,): fingers whose values can be believed.
+        """
+        if self._pending:
+            taring = working & untouched & ~self.ready
+            if taring.any():
+                self._tare_count += taring
+                share = 1 / self._tare_count[taring, None]
+                self.level[taring] += share * (counts[taring] - self.level[taring])
+                self.ready = self._tare_count >= TARE_FRAMES
+                self._pending = not self.ready.all()
+                self._start_block(None)
+                return
+        self._sum += counts
+        self._frames += 1
+        self._untouched &= untouched
+        if self._frames == BLOCK_FRAMES:
+            self._follow_drift(self._sum / BLOCK_FRAMES, working & self.ready)
+
+    def _follow_drift(self, mean: np.ndarray, tracked: np.ndarray) -> None:
+        if self._last_mean is not None:
+            change = mean - self._last_mean
+            # The second largest: one spiky electrode is no sign of a moving contact.
+            quiet = np.sort(np.abs(change), axis=1)[:, -2] <= DRIFT_LIMIT_COUNTS
+            self._rate[quiet] += 0.2 * (change - self._rate)[quiet]
+            drift = np.where(quiet[:, None], change, self._rate)
+            settle = quiet & self._untouched
+            drift[settle] += 0.5 * (self._last_mean - self.level)[settle]
+            self.level[tracked] += drift[tracked]
+        self._start_block(mean)
+
+    def _start_block(self, last_mean: np.ndarray | None) -> None:
+        self._last_mean = last_mean
+        self._sum = np.zeros_like(self.level)
+        self._frames = 0
+        self._untouched = np.ones(len(self.level), dtype=bool)

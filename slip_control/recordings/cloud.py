@@ -17,7 +17,7 @@ from slip_control.tactile.frame import FINGERS, TactileFrame, electrode_count_pr
 
 INT16, FLOAT64 = 3, 8
 """`PointField` datatypes."""
-_DTYPES = {INT16: np.dtype("<i2"), FLOAT64: np.dtype("<f8")}
+_DTYPES: dict[int, np.dtype] = {INT16: np.dtype("<i2"), FLOAT64: np.dtype("<f8")}
 _SLOTS = len(FINGERS)
 _NO_PAC = np.empty((_SLOTS, 0), np.int16)
 _PHASES = {float(phase): phase for phase in Phase}
@@ -67,7 +67,7 @@ def cloud_to_frame(cloud: Cloud, time_s: float, source: Source) -> TactileFrame:
     """The frame in `cloud`. `source` names the file or topic in errors."""
     dtype = _frame_dtype(cloud.fields, cloud.point_step, source)
     records = _records(cloud, dtype, _SLOTS, source)
-    pac = records["pac"] if len(dtype) == 5 else _NO_PAC
+    pac = records["pac"] if "pac" in (dtype.names or ()) else _NO_PAC
     return TactileFrame(
         time_s, records["electrodes"], pac, records["pdc"], records["tac"], records["tdc"]
     )

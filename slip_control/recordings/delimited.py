@@ -54,8 +54,8 @@ class Delimited:
             islice(lines, start, None), delimiter=self.separator, skipinitialspace=True
         )
         for cells in reader:
-            text = "".join(cells).strip()
-            is_comment = text.startswith("#") and len(trimmed(cells)) < len(self.header.cells) - 1
+            text = "".join(cells).strip(" \t\xa0-")  # Dashes alone are a rule, or a row of units.
+            is_comment = text.startswith("#") and (text[1:2] == " " or len(trimmed(cells)) == 1)
             if text and not is_comment and (with_header or cells != self.header.cells):
                 yield Row(start + reader.line_num, cells, lines.ended)
 

@@ -16,7 +16,8 @@ from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, MISSING, SP_ELEC
 
 _PROBE_ROWS = 200
 _RATE_HZ = round(1 / FRAME_PERIOD_S)
-_LIST_MARKER = re.compile(r"-(\.\d+)?")
+_LIST_MARKER = re.compile(r"-?(\.\d+)?")
+_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _TAC_CHANNELS = [f"e{n + 1}" for n in range(SP_ELECTRODES)] + ["pac0", "pac1", "pdc", "tac", "tdc"]
 _TAC_HEADER = ["", *(f"{finger}_{channel}" for finger in ("mf", "th") for channel in _TAC_CHANNELS)]
 """What the header of a vision2tactile `.tac` file would be, if it had one."""
@@ -37,7 +38,7 @@ class TableRecording(Recording):
             )
             raise InputError(path, None, cause)
         self._table = table
-        probe = list(islice(table.rows(self._is_tac), _PROBE_ROWS))
+        probe = list(islice(self._rows(), _PROBE_ROWS))
         if not probe:
             raise InputError(path, None, "has a header but no rows")
         self._header = _TAC_HEADER if self._is_tac else _align(table.header.cells, probe[0].cells)
@@ -54,11 +55,18 @@ class TableRecording(Recording):
         self._warn_about_time()
         next(self._samples())
 
+    def _rows(self) -> Iterator[Row]:
+        for row in self._table.rows(with_header=self._is_tac):
+            if row.cells[0].strip().lower() in _SUMMARIES:
+                self._warn(f"line {row.line} is a row of totals or means, and is left out")
+            else:
+                yield row
+
     def _samples(self) -> Iterator[Sample]:
         build = FrameBuilder()
         last = len(self._header) - 1
         shortest = 4 if self._is_tac else None  # A .tac row ends in a Tdc, which is in thousands.
-        for index, row in enumerate(self._table.rows(self._is_tac)):
+        for index, row in enumerate(self._rows()):
             self._check_width(row)
             length = len(row.cells[last].strip())
             if not row.ended and len(row.cells) == last + 1 and length < (shortest or 0):
@@ -159,7 +167,13 @@ def _align(header: list[str], first_row: list[str]) -> list[str]:
     A bag exported through YAML has a `-` before each finger in its header, and no value for it.
     """
     header = trimmed(header)
-    named = [cell for cell in header if not _LIST_MARKER.fullmatch(cell.strip())]
+    named = [
+        cell
+        for cell, following in zip(header, [*header[1:], ""], strict=True)
+        if not (_LIST_MARKER.fullmatch(cell.strip()) and plain_name(following).startswith("pac"))
+    ]
+    if len(header) - len(named) != len(FINGERS):
+        return header
     return named if len(trimmed(first_row)) <= len(named) else header
 
 

@@ -12,6 +12,7 @@ ALARM_S = 0.08
 """A peak marks an onset and says nothing of the end, so its alarm lasts this long."""
 SETTLE_S = 0.15
 """How long the skin goes on moving after the hand or the arm has stopped."""
+_SAMPLES_TO_FALL = 20
 _NOISE_INFLATION = 1.6
 """Repeated values make a chance correlation's variance this much more than 1 / samples."""
 
@@ -50,8 +51,8 @@ class OutlierPeak:
         self._last = height
         # Outliers are clipped, so that a slip barely moves the level it is judged against.
         deviation = min(max(value - self._level, -2.5 * sigma), 2.5 * sigma)
-        self._level += 0.01 * deviation
-        self._variance += 0.005 * (deviation**2 - self._variance)
+        self._level += 0.002 * deviation
+        self._variance += 0.002 * (deviation**2 - self._variance)
         return height, peak
 
 
@@ -60,10 +61,13 @@ class CorrelationDetector:
 
     Args:
         template: Shape (samples, 5, electrodes).
+        samples_after: How many of them follow the onset.
         threshold: Of the outlier test, in standard deviations.
     """
 
-    def __init__(self, template: np.ndarray, threshold: float) -> None:
+    def __init__(self, template: np.ndarray, samples_after: int, threshold: float) -> None:
+        self._watched = Window(samples_after + 1, template.shape[1:2])
+        self._spans_the_fall = samples_after > _SAMPLES_TO_FALL
         self._template = standardise(template)
         self._useful = np.count_nonzero(self._template.any(axis=0), axis=1)
         self._window = Window(len(template), template.shape[1:])
@@ -85,6 +89,7 @@ class CorrelationDetector:
             self._window.clear()
         if touch.steps:
             self._window.push(touch.electrodes, touch.steps)
+            self._watched.push(seen.watched, touch.steps)
             self._test(seen)
         return Evidence(
             slipping=touch.time_s < self._alarm_until_s,
@@ -100,12 +105,15 @@ class CorrelationDetector:
             return
         by_finger = pearson(self._window.samples, self._template).sum(axis=1) * seen.touch.working
         self._sum = float(by_finger.sum())
-        electrodes = int(self._useful @ seen.watched)
-        if electrodes == 0 or min(seen.since_squeeze_s, seen.since_arm_moved_s) < self._blind_s:
+        # What counts is the grip at the window's onset; by its end the object may be gone.
+        watched = (self._watched.samples[0] > 0) & seen.touch.working
+        electrodes = int(self._useful @ watched)
+        eased_s = math.inf if self._spans_the_fall else seen.since_eased_s
+        if electrodes == 0 or min(seen.since_squeeze_s, seen.since_arm_moved_s, eased_s) < self._blind_s:
             return
         chance = math.sqrt(_NOISE_INFLATION * electrodes / len(self._template))
-        self._height, peak = self._peaks.update(float(by_finger @ seen.watched), chance)
+        self._height, peak = self._peaks.update(float(by_finger @ watched), chance)
         if peak:
             self._alarm_until_s = seen.touch.time_s + ALARM_S
-            by_finger = by_finger * seen.watched
-            self._fingers = seen.watched & (by_finger >= 0.5 * by_finger.max())
+            by_finger = by_finger * watched
+            self._fingers = watched & (by_finger >= 0.5 * by_finger.max())

@@ -43,6 +43,7 @@ def _correlation(settings: DetectorSettings, template: Template) -> CorrelationD
             raise InputError(settings.model, f"detector.{side}", f"{cause} or train a longer one")
     return CorrelationDetector(
         template.window(settings.samples_before, settings.samples_after),
+        settings.samples_after or template.samples_after,
         settings.correlation_threshold or template.threshold,
     )
 

@@ -16,7 +16,9 @@ class Observation:
         touch: The conditioned frame.
         force_n: Estimated normal forces, shape (5,).
         watched: Shape (5,), bool: the working fingers on which a slip would count.
-        since_squeeze_s: Since the grip force was last changed, by our command or as felt.
+        since_squeeze_s: Since our last command changed the grip or, where commands are unknown,
+            since the force was felt to rise quickly.
+        since_eased_s: Where commands are unknown, since the force was felt to fall quickly.
         arm_speed_rad_s: Of the fastest arm joint; 0 without joint states.
         since_arm_moved_s: Since the arm was last seen moving.
     """
@@ -25,6 +27,7 @@ class Observation:
     force_n: np.ndarray
     watched: np.ndarray
     since_squeeze_s: float
+    since_eased_s: float
     arm_speed_rad_s: float
     since_arm_moved_s: float
 

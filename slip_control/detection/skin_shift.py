@@ -32,7 +32,7 @@ class SkinShiftDetector:
         if self._window is None or touch.gap:
             self._window = Window(SPAN, touch.despiked.shape)
         self._window.push(touch.despiked, touch.steps)
-        since_moved_s = min(seen.since_squeeze_s, seen.since_arm_moved_s)
+        since_moved_s = min(seen.since_squeeze_s, seen.since_eased_s, seen.since_arm_moved_s)
         if not self._window.full or since_moved_s < SPAN * FRAME_PERIOD_S + SETTLE_S:
             return Evidence(traces={"skin_shift_score": 0.0})
         change = np.einsum("t,tfe->fe", self._ends, self._window.samples)

@@ -12,7 +12,7 @@ from slip_control.settings import Settings
 from slip_control.stored import load_json
 from slip_control.tactile.frame import FINGERS, electrode_count_problem
 
-SHIPPED = {"control": (20, 10), "thesis": (75, 75)}
+SHIPPED = {"control": (25, 10), "thesis": (75, 75)}
 """The shipped templates, with their samples before and after onset."""
 
 

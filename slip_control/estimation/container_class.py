@@ -10,8 +10,8 @@ from slip_control.tactile.frame import THUMB
 
 ContainerClass = Literal["rigid", "soft"]
 
-BOUNDARY_M_N = 1.1e-3
-"""Closing of the gap per newton on the thumb. The skins alone give about 0.5 mm."""
+BOUNDARY_M_N = 1.25e-3
+"""Closing of the gap per newton on the thumb. The skins alone give about 0.75 mm."""
 BOUNDARY_RING_TO_THUD = 1.0
 _JOINT_LAG_FRAMES = 3
 """Reported positions trail the force estimate by this much."""

@@ -6,7 +6,7 @@ from slip_control.estimation.force import ForceModel
 from slip_control.sim.biotac import skin
 
 _PRESSES = 20_000
-_PAD_HALF_ANGLE_RAD = 0.6
+_PAD_HALF_ANGLE_RAD = 0.55
 _KNOTS_N = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.5, 4.0, 6.0, 9.0, 13.0, 20.0, 35.0, 60.0)
 
 
@@ -24,7 +24,8 @@ def fit_force_model() -> ForceModel:
 
     force_n = np.exp(rng.uniform(np.log(0.3), np.log(15), _PRESSES))
     # Uneven gains and noise keep the weights from leaning on any one electrode.
-    seen = strain(force_n) * rng.lognormal(0, 0.08, (_PRESSES, 24)) + rng.normal(0, 0.006, (_PRESSES, 24))
+    seen = strain(force_n) * rng.lognormal(0, 0.15, (_PRESSES, 24)) + rng.normal(0, 0.015, (_PRESSES, 24))
+    seen += rng.normal(0, 0.01, (_PRESSES, 1))  # Drift moves them all together.
     weights = np.linalg.lstsq(seen / force_n[:, None], np.ones(_PRESSES), rcond=None)[0]
     sums = [np.median(strain(np.full(_PRESSES, knot)) @ weights) for knot in _KNOTS_N]
     return ForceModel(

@@ -74,7 +74,6 @@ def measure(
     false = {
         time_s: is_false_alarm(time_s, truth, slips, held.friction)
         for time_s in alarms_s
-        if time_s < until_s
     }
     true_s = [time_s for time_s, is_false in false.items() if not is_false]
     stopped = bool(slips) and all(slip.end_s is not None for slip in slips)
@@ -83,7 +82,7 @@ def measure(
     return {
         "slip_onset_s": slips[0].onset_s if slips else None,
         "detection_latency_s": true_s[0] - slips[0].onset_s if slips and true_s else None,
-        "false_alarms": sum(false.values()),
+        "false_alarms": sum(is_false for time_s, is_false in false.items() if time_s < until_s),
         "correction_time_s": max((s.end_s or 0) - s.onset_s for s in slips) if stopped else None,
         "displacement_m": displacement_m,
         "rotation_deg": rotation_deg,

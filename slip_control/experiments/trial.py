@@ -21,7 +21,8 @@ from slip_control.sim.simulator import SimStep, Simulator
 from slip_control.tactile.frame import FRAME_PERIOD_S, TactileFrame
 
 FALLEN_S = 0.1
-"""A trial ends once the object has been out of the fingertips for this long."""
+"""A trial ends once the object has been out of the fingertips for this long, plus the time that
+the template reaches past the onset."""
 
 Observer = Callable[["Trial", SimStep, LoopOutput], None]
 """Called after every frame: records, draws, or shows progress."""
@@ -67,8 +68,9 @@ class Trial:
         rows, events, notices = [], list[dict[str, Any]](), Notices()
         capped, fallen_s, wall_s = False, 0.0, 0.0
         script = self.task.experiment()
+        tail_s = self.loop.perception.template.samples_after * FRAME_PERIOD_S
         running = True
-        while running and fallen_s < FALLEN_S:
+        while running and fallen_s < FALLEN_S + tail_s:
             began = time.perf_counter()
             step, output = self._step()
             rows.append(step.truth)

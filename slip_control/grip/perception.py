@@ -124,6 +124,7 @@ class Perception:
                 force.force_n,
                 watched,
                 since_squeeze_s=frame.time_s - self._motion.squeezed_s,
+                since_eased_s=frame.time_s - self._motion.eased_s,
                 arm_speed_rad_s=self._motion.arm_speed_rad_s,
                 since_arm_moved_s=frame.time_s - self._motion.arm_moved_s,
             )

@@ -23,11 +23,11 @@ HOME_RAD = (-0.75, -1.75, 2.15, -0.7, 0.85, -1.4)
 
 _OPEN_POSTURE_RAD = {
     "rh_WRJ2": 0.12,
-    **{"rh_FFJ4": 0.220, "rh_FFJ3": -0.017, "rh_FFJ2": 0.45},
-    **{"rh_MFJ4": 0.246, "rh_MFJ3": -0.072, "rh_MFJ2": 0.80},
-    **{"rh_RFJ4": -0.245, "rh_RFJ3": -0.063, "rh_RFJ2": 0.90},
-    **{"rh_LFJ5": 0.060, "rh_LFJ4": -0.250, "rh_LFJ3": -0.110, "rh_LFJ2": 0.90},
-    **{"rh_THJ5": 0.864, "rh_THJ4": 1.182, "rh_THJ3": 0.116, "rh_THJ2": -0.65, "rh_THJ1": -0.093},
+    **{"rh_FFJ4": 0.259, "rh_FFJ3": -0.106, "rh_FFJ2": 0.39},
+    **{"rh_MFJ4": 0.256, "rh_MFJ3": 0.072, "rh_MFJ2": 0.41},
+    **{"rh_RFJ4": -0.259, "rh_RFJ3": -0.182, "rh_RFJ2": 0.92},
+    **{"rh_LFJ5": 0.341, "rh_LFJ4": -0.299, "rh_LFJ3": -0.212, "rh_LFJ2": 0.46},
+    **{"rh_THJ5": 0.757, "rh_THJ4": 1.140, "rh_THJ3": 0.169, "rh_THJ2": -0.30, "rh_THJ1": -0.197},
 }
 
 
@@ -53,13 +53,17 @@ class LabSettings(Settings):
 
 
 class GraspSettings(Settings):
-    """Four fingertips oppose the thumb across an upright cylinder of 60 to 85 mm."""
+    """Four fingertips oppose the thumb across an upright cylinder of 60 to 85 mm.
+
+    The angles were fitted so that a rising weight brings all five pads to their friction limit at
+    about the same load, given the stiffness of each digit.
+    """
 
     posture_rad: dict[str, float] = _OPEN_POSTURE_RAD
     """The open hand, by joint name. A joint that is not named keeps the shipped angle."""
-    object_position_m: Vector = (0.0011, -0.0566, 0.1211)
+    object_position_m: Vector = (0.001, -0.055, 0.129)
     """The object's centre in the palm frame."""
-    object_rotation_rad: Vector = (0.0, -0.4, 0.052)
+    object_rotation_rad: Vector = (0.0, -0.364, 0.2)
     """Rotation vector of a frame in the palm frame: its x is up, its z the way the arm reaches."""
 
     @field_validator("posture_rad")

@@ -1,0 +1,104 @@
+"""Runs the loop's perception over a recording."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from slip_control.detection.factory import DetectorSettings
+from slip_control.detection.template import Template, load_template
+from slip_control.errors import InputError
+from slip_control.experiments.scenario import Scenario, scenario_from_dict
+from slip_control.grip.notices import Notices
+from slip_control.grip.perception import Percept, Perception
+from slip_control.recordings import Recording, Sample, open_recording
+from slip_control.tactile.frame import FINGERS
+
+
+@dataclass(frozen=True)
+class Detection:
+    """What was found in one recording. Event times count from its first frame.
+
+    Attributes:
+        fingers: Those that worked for most of it and at its end.
+    """
+
+    file: str
+    frames: int
+    duration_s: float
+    fingers: list[str]
+    events: list[dict[str, Any]]
+    warnings: list[str]
+    detector: str
+
+
+def trial_metadata(scenario: Scenario, seed: int | None, template: Template) -> dict[str, Any]:
+    """What a recording must keep for a replay to give the same events, on any machine."""
+    return {"scenario": scenario.as_dict(), "seed": seed, "template": template.model_dump()}
+
+
+def recorded_perception(
+    recording: Recording, changes: Mapping[str, Any] | None = None, template: Template | None = None
+) -> tuple[Perception, DetectorSettings]:
+    """Perception as it was when the recording was made, or the default; then with `changes`."""
+    changes, stored = changes or {}, recording.metadata
+    scenario = scenario_from_dict(stored.get("scenario", {}), str(recording.path))
+    if "detector.model" in changes:  # The recorded trimming belongs to the recorded template.
+        changes = {"detector.samples_before": None, "detector.samples_after": None, **changes}
+    scenario = scenario.with_settings(changes)
+    if template is None and "template" in stored and "detector.model" not in changes:
+        try:
+            template = Template.model_validate(stored["template"])
+        except ValueError as error:
+            raise InputError(recording.path, "template", "the stored one is damaged") from error
+    template = template or load_template(scenario.detector.model)
+    return Perception(scenario.detector, scenario.pour.rate_kg_s, template), scenario.detector
+
+
+def perceive(recording: Recording, perception: Perception) -> Iterator[tuple[float, Sample, Percept]]:
+    """Each sample with its time from the first frame, and what perception makes of it."""
+    start_s = None
+    for sample in recording:
+        start_s = sample.frame.time_s if start_s is None else start_s
+        yield sample.frame.time_s - start_s, sample, perception.update(*sample)
+
+
+def detect(
+    path: str | Path,
+    changes: Mapping[str, Any] | None = None,
+    observe: Callable[[Sample, Percept], None] | None = None,
+    template: Template | None = None,
+) -> Detection:
+    """Find the slips in a recording.
+
+    Args:
+        changes: Settings by dotted key, such as `{"detector.name": "vibration"}`.
+        observe: Called for every frame.
+        template: Stands in for the one that the settings name.
+    """
+    recording = open_recording(Path(path))
+    perception, settings = recorded_perception(recording, changes, template)
+    notices, events, frames, worked, last_s = Notices(), [], 0, 0, 0.0
+    for time_s, sample, percept in perceive(recording, perception):
+        frames += 1
+        worked = worked + percept.touch.working
+        if time_s < last_s - 0.1:
+            notices.add("time runs backwards in it; the loop started afresh there")
+        last_s = time_s
+        notices.note(percept)
+        if percept.event:
+            events.append(percept.event.as_dict(sample.frame.time_s - time_s))
+        if observe:
+            observe(sample, percept)
+    if frames == 0:
+        raise InputError(path, None, "holds no tactile frames")
+    if percept.evidence.limitation:
+        notices.add(percept.evidence.limitation)
+    if last_s < 0.3:
+        notices.add("it is shorter than 0.3 s, too short to find a slip in")
+    working = percept.touch.working & (2 * worked > frames)
+    fingers = [name for name, works in zip(FINGERS, working, strict=True) if works]
+    if not fingers:
+        notices.add("no fingertip works, so no slip could be found")
+    warnings = recording.warnings + notices.messages
+    return Detection(str(path), frames, round(last_s, 6), fingers, events, warnings, settings.name)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.recordings.cells import INT16_RANGE
+from slip_control.recordings.mat_file import read_matrices
 from slip_control.recordings.recording import Recording, Sample
 from slip_control.recordings.tips import FrameBuilder, Tip
 from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, MISSING, Counts
 
-MATLAB_MAGIC = b"MATLAB "
 _RATE_HZ = round(1 / FRAME_PERIOD_S)
 
 
@@ -23,14 +22,8 @@ class MatlabRecording(Recording):
     """
 
     def __init__(self, path: Path) -> None:
-        from scipy.io import loadmat  # Slow to import, and few recordings need it.
-
         super().__init__(path)
-        try:
-            with path.open("rb") as file:
-                variables = {name.lower(): value for name, value in loadmat(file).items()}
-        except NotImplementedError as error:
-            raise InputError(path, None, "is a MATLAB 7.3 file; save it with -v7") from error
+        variables = {name.lower(): value for name, value in read_matrices(path).items()}
         slots = [slot for slot in range(len(FINGERS)) if f"f{slot}electrodes" in variables]
         if not slots:
             raise InputError(path, "F0Electrodes", "is missing, so this is not tactile data")
@@ -59,14 +52,14 @@ class MatlabRecording(Recording):
                 raise InputError(self.path, "Electrodes", str(error)) from error
             yield Sample(frame, None)
 
-    def _channel(self, variables: dict[str, Any], name: str) -> Counts:
+    def _channel(self, variables: dict[str, np.ndarray], name: str) -> Counts:
         """Shape (frames, values per frame); no values if the variable is absent."""
-        values = np.asarray(variables.get(name.lower(), np.empty((0, self._frames))))
+        values = variables.get(name.lower(), np.empty((0, self._frames)))
         one_row = not name.endswith(("Electrodes", "pac"))
         if values.ndim != 2 or values.shape[1] != self._frames or (one_row and len(values) > 1):
             cause = f"has shape {values.shape}; expected a column for each of {self._frames} frames"
             raise InputError(self.path, name, cause)
-        if values.dtype.kind not in "iuf" or not np.all(
+        if not np.all(
             (values >= INT16_RANGE[0]) & (values <= INT16_RANGE[-1]) & (values == values.round())
         ):
             raise InputError(self.path, name, "does not hold raw counts, which are whole numbers")

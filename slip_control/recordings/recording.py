@@ -58,7 +58,7 @@ class Recording(ABC):
 def reading(path: Path) -> Iterator[None]:
     """Turn any failure to read `path` into an `InputError`.
 
-    On damaged bytes the bag, SQLite and MATLAB libraries raise anything from `AssertionError`
+    On damaged bytes the bag, SQLite and zlib libraries raise anything from `AssertionError`
     to `MemoryError`, so there is no shorter list to catch.
     """
     try:

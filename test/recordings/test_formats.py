@@ -13,10 +13,11 @@ from recordings.builders import (
     write_rows,
     write_trial,
 )
-from scipy.io import savemat
+from scipy.io import loadmat, savemat
 
 from slip_control.errors import InputError
 from slip_control.recordings import open_recording, read_labels
+from slip_control.recordings.mat_file import read_matrices
 from slip_control.tactile.frame import MISSING
 
 ELECTRODES = np.arange(19 * 3, dtype=np.uint16).reshape(19, 3)
@@ -51,6 +52,24 @@ def test_a_matlab_hold(tmp_path):
     savemat(tmp_path / "b.mat", HOLD | {"F1pdc": [[7, 8]]})
     with pytest.raises(InputError, match="F1pdc: has shape"):
         open_recording(tmp_path / "b.mat")
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_matrices_match_scipys(tmp_path, compressed):
+    numeric = HOLD | {"x": np.int16([[-3]]), "y": np.float32([[0.5, 2, 3]])}
+    others = {"note": "text", "setup": {"rate": 100}, "z": [[1j]]}
+    savemat(tmp_path / "a.mat", others | numeric, do_compression=compressed)
+    expected = {name: loadmat(tmp_path / "a.mat")[name] for name in numeric}
+    np.testing.assert_equal(read_matrices(tmp_path / "a.mat"), expected)
+
+
+def test_a_damaged_matlab_type_tag_is_an_error(tmp_path):
+    savemat(tmp_path / "a.mat", HOLD)
+    data = bytearray((tmp_path / "a.mat").read_bytes())
+    data[data.index(b"F1Electrodes") + 16] = 200
+    (tmp_path / "a.mat").write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        open_recording(tmp_path / "a.mat")
 
 
 def test_paths_that_hold_no_recording(tmp_path):

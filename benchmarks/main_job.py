@@ -1,6 +1,6 @@
 """The simulated figures of docs/results.md: holding with correction, and detection without it.
 
-    python benchmarks/main_job.py [--trials 20] [--first-seed 0] [--only holding|detection]
+python benchmarks/main_job.py [--trials 20] [--first-seed 0] [--only holding|detection]
 """
 
 import argparse
@@ -66,14 +66,20 @@ def detection(pool, seeds):
         slipping = run_all(pool, "rigid_cup", seeds, lambda seed, off=off: off)
         quiet = run_all(pool, "no_slip", seeds, lambda seed, off=off: off)
         shaken = run_all(
-            pool, "no_slip", seeds, lambda s, off=off: off | {"disturbance.kind": DISTURBANCES[s % 3]}
+            pool,
+            "no_slip",
+            seeds,
+            lambda s, off=off: off | {"disturbance.kind": DISTURBANCES[s % 3]},
         )
         delays = [r.detection_latency_s for r in slipping if r.detection_latency_s is not None]
         row(
             title,
             f"{sum(delay <= deadline_s for delay in delays)} / {len(slipping)}",
             f"{1e3 * np.median(delays):.0f}" if delays else "",
-            *(f"{sum(r.false_alarms > 0 for r in rs)} / {len(rs)}" for rs in (slipping, quiet, shaken)),
+            *(
+                f"{sum(r.false_alarms > 0 for r in rs)} / {len(rs)}"
+                for rs in (slipping, quiet, shaken)
+            ),
         )
 
 

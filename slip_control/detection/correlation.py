@@ -55,6 +55,10 @@ class OutlierPeak:
         self._variance += 0.002 * (deviation**2 - self._variance)
         return height, peak
 
+    def interrupt(self) -> None:
+        """The next value does not follow on from the last."""
+        self._last = 0.0
+
 
 class CorrelationDetector:
     """Our own squeeze and the arm's moves change every electrode, so it sits those windows out.
@@ -102,6 +106,7 @@ class CorrelationDetector:
     def _test(self, seen: Observation) -> None:
         self._sum = self._height = 0.0
         if not self._window.full:
+            self._peaks.interrupt()
             return
         by_finger = pearson(self._window.samples, self._template).sum(axis=1) * seen.touch.working
         self._sum = float(by_finger.sum())
@@ -109,11 +114,16 @@ class CorrelationDetector:
         watched = (self._watched.samples[0] > 0) & seen.touch.working
         electrodes = int(self._useful @ watched)
         eased_s = math.inf if self._spans_the_fall else seen.since_eased_s
-        if electrodes == 0 or min(seen.since_squeeze_s, seen.since_arm_moved_s, eased_s) < self._blind_s:
+        if (
+            electrodes == 0
+            or min(seen.since_squeeze_s, seen.since_arm_moved_s, eased_s) < self._blind_s
+        ):
+            self._peaks.interrupt()
             return
         chance = math.sqrt(_NOISE_INFLATION * electrodes / len(self._template))
         self._height, peak = self._peaks.update(float(by_finger @ watched), chance)
         if peak:
             self._alarm_until_s = seen.touch.time_s + ALARM_S
+        if self._height > 0.5:
             by_finger = by_finger * watched
             self._fingers = watched & (by_finger >= 0.5 * by_finger.max())

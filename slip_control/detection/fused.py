@@ -1,13 +1,18 @@
 """The default detector: vibration and correlation together."""
 
+import math
+
 from slip_control.detection.correlation import CorrelationDetector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.skin_shift import SkinShiftDetector
 from slip_control.detection.vibration import VibrationDetector
 from slip_control.tactile.pac_bands import PacMode
 
-_AGREEMENT = 0.65
-"""Two independent signs that both reach this share of their thresholds raise the alarm."""
+_HOLD_S = 0.035
+_CORRELATION_ALONE = 2.0
+"""The pattern also shows the creep before a slip, so with Pac to ask, it must be this strong."""
+_AGREEMENT = (0.7, 0.35)
+"""Or correlation and vibration reach these shares of their thresholds together."""
 
 
 class FusedDetector:
@@ -20,6 +25,8 @@ class FusedDetector:
         self._correlation = correlation
         self._vibration = vibration
         self._shift = SkinShiftDetector()
+        self._last: list[Evidence] = []
+        self._hold_until_s = -math.inf
 
     def update(self, seen: Observation) -> Evidence:
         pattern, motion = self._correlation.update(seen), self._vibration.update(seen)
@@ -29,11 +36,24 @@ class FusedDetector:
             motion = self._shift.update(seen)
             limitation = f"{limitation}; slip is found from the electrodes alone"
 
-        agreed = min(pattern.score, motion.score) / _AGREEMENT if heard else 0.0
-        signs = [sign for sign in (motion, pattern) if sign.slipping or agreed >= 1]
+        score, signs = motion.score, [motion] * motion.slipping
+        if heard:
+            agreed = min(pattern.score / _AGREEMENT[0], motion.score / _AGREEMENT[1])
+            score = max(score, agreed, pattern.score / _CORRELATION_ALONE)
+            if agreed >= 1:
+                signs = [motion, pattern]
+            elif pattern.score >= _CORRELATION_ALONE:
+                signs.append(pattern)
+        else:
+            score, signs = max(score, pattern.score), signs + [pattern] * pattern.slipping
+        # Correlation is blind once the hand closes, so its alarm has to outlast one frame.
+        if heard and pattern in signs:
+            self._last, self._hold_until_s = signs, seen.touch.time_s + _HOLD_S
+        elif not signs and seen.touch.time_s < self._hold_until_s:
+            signs = self._last
         return Evidence(
             slipping=bool(signs),
-            score=max(pattern.score, motion.score, agreed),
+            score=score,
             fingers=signs[0].fingers if signs else None,
             cues=tuple(cue for sign in signs for cue in sign.cues),
             traces=pattern.traces | motion.traces,

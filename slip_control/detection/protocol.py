@@ -32,7 +32,7 @@ class Observation:
     since_arm_moved_s: float
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Evidence:
     """A detector's answer for one frame.
 

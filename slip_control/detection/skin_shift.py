@@ -1,8 +1,10 @@
 """Slip from the electrodes alone, in any direction: the pattern on the skin keeps moving."""
 
+import math
+
 import numpy as np
 
-from slip_control.detection.correlation import SETTLE_S
+from slip_control.detection.correlation import ALARM_S, SETTLE_S
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
 from slip_control.tactile.frame import FRAME_PERIOD_S
@@ -11,7 +13,7 @@ SPAN = 25
 """Samples of history: 250 ms."""
 _AVERAGED = 8
 _ELECTRODES = 3
-THRESHOLD_COUNTS = 16.0
+THRESHOLD_COUNTS = 22.0
 ONE_SIDED = 0.9
 
 
@@ -24,6 +26,8 @@ class SkinShiftDetector:
 
     def __init__(self) -> None:
         self._window: Window | None = None
+        self._alarm_until_s = -math.inf
+        self._fingers: np.ndarray | None = None
         self._ends = np.zeros(SPAN)
         self._ends[:_AVERAGED], self._ends[-_AVERAGED:] = -1 / _AVERAGED, 1 / _AVERAGED
 
@@ -32,14 +36,22 @@ class SkinShiftDetector:
         if self._window is None or touch.gap:
             self._window = Window(SPAN, touch.despiked.shape)
         self._window.push(touch.despiked, touch.steps)
+        score = 0.0
         since_moved_s = min(seen.since_squeeze_s, seen.since_eased_s, seen.since_arm_moved_s)
-        if not self._window.full or since_moved_s < SPAN * FRAME_PERIOD_S + SETTLE_S:
-            return Evidence(traces={"skin_shift_score": 0.0})
-        change = np.einsum("t,tfe->fe", self._ends, self._window.samples)
+        if self._window.full and since_moved_s >= SPAN * FRAME_PERIOD_S + SETTLE_S:
+            scores = self._scores(self._window.samples) * seen.watched
+            score = float(scores.max())
+            if score >= 1:
+                self._alarm_until_s, self._fingers = touch.time_s + ALARM_S, scores >= 1
+        slipping = touch.time_s < self._alarm_until_s
+        return Evidence(
+            slipping, score, self._fingers, ("skin_shift",), {"skin_shift_score": score}
+        )
+
+    def _scores(self, samples: np.ndarray) -> np.ndarray:
+        change = np.einsum("t,tfe->fe", self._ends, samples)
         size = np.abs(change)
         # Pressing harder or softer moves the electrodes one way; a shift moves them both ways.
         shifted = np.abs(change.sum(axis=1)) < ONE_SIDED * size.sum(axis=1)
         largest = np.sort(size, axis=1)[:, -_ELECTRODES:].mean(axis=1)
-        scores = largest / THRESHOLD_COUNTS * (shifted & seen.watched)
-        score = float(scores.max())
-        return Evidence(score >= 1, score, scores >= 1, ("skin_shift",), {"skin_shift_score": score})
+        return largest / THRESHOLD_COUNTS * shifted

@@ -50,5 +50,7 @@ def load_template(name: str | Path) -> Template:
     if name in SHIPPED:
         return load_json(resource("config", "models", f"{name}.json"), Template)
     if not Path(name).exists():
-        raise InputError(name, None, f"no such model file; the shipped ones are {', '.join(SHIPPED)}")
+        raise InputError(
+            name, None, f"no such model file; the shipped ones are {', '.join(SHIPPED)}"
+        )
     return load_json(Path(name), Template)

@@ -1,4 +1,4 @@
-"""The vibration detector: sliding shakes the skin, and Pac hears it between 65 and 170 Hz."""
+"""The vibration detector: sliding shakes the skin, and Pac hears it between 45 and 170 Hz."""
 
 import numpy as np
 
@@ -7,13 +7,13 @@ from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
 
 _SPILL = np.zeros(4)
-_SPILL[[LOAD, THUD, RING]] = 0.004, 0.08, 0.03
+_SPILL[[LOAD, THUD, RING]] = 0.004, 0.24, 0.003
 """The share of each other band's power that a squeeze or an impact puts into the sliding band."""
-_ARM_POWER = 150.0
+_ARM_POWER = 300.0
 _ALLOWANCE = 1.7
 """Root power over expected root power that adds nothing to a finger's evidence."""
 _MOST_PER_BLOCK = 1.0
-_ALARM_SUM = 2.4
+_ALARM_SUM = 2.2
 
 _LIMITATIONS = {
     PacMode.NONE: "no Pac: sliding vibration and added weight cannot be felt",

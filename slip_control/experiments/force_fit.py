@@ -15,7 +15,9 @@ def fit_force_model() -> ForceModel:
     rng = np.random.default_rng(0)
     tilt = _PAD_HALF_ANGLE_RAD * np.sqrt(rng.random(_PRESSES))
     around = rng.uniform(0, 2 * np.pi, _PRESSES)
-    place = np.column_stack([np.sin(tilt) * np.cos(around), -np.cos(tilt), np.sin(tilt) * np.sin(around)])
+    place = np.column_stack(
+        [np.sin(tilt) * np.cos(around), -np.cos(tilt), np.sin(tilt) * np.sin(around)]
+    )
     drag = np.cross(place, rng.standard_normal((_PRESSES, 3)))
     drag *= rng.uniform(0, 1, (_PRESSES, 1)) / np.linalg.norm(drag, axis=1, keepdims=True)
 
@@ -24,13 +26,15 @@ def fit_force_model() -> ForceModel:
 
     force_n = np.exp(rng.uniform(np.log(0.3), np.log(15), _PRESSES))
     # Uneven gains and noise keep the weights from leaning on any one electrode.
-    seen = strain(force_n) * rng.lognormal(0, 0.15, (_PRESSES, 24)) + rng.normal(0, 0.015, (_PRESSES, 24))
+    seen = strain(force_n) * rng.lognormal(0, 0.15, (_PRESSES, 24)) + rng.normal(
+        0, 0.015, (_PRESSES, 24)
+    )
     seen += rng.normal(0, 0.01, (_PRESSES, 1))  # Drift moves them all together.
     weights = np.linalg.lstsq(seen / force_n[:, None], np.ones(_PRESSES), rcond=None)[0]
     sums = [np.median(strain(np.full(_PRESSES, knot)) @ weights) for knot in _KNOTS_N]
     return ForceModel(
         source="the simulated skin; real sensors need their own calibration",
-        weights=np.round(weights, 4).tolist(),
+        weights=[round(float(weight), 4) for weight in weights],
         sums=np.round(sums, 4).tolist(),
         forces_n=list(_KNOTS_N),
     )

@@ -48,7 +48,7 @@ def fall_row(truth: np.ndarray) -> int | None:
 
 def is_false_alarm(time_s: float, truth: np.ndarray, slips: list[Slip], friction: float) -> bool:
     """No fingertip slides, the load is well under the friction limit, and no slip follows soon."""
-    row = truth[min(np.searchsorted(truth[:, columns.TIME], time_s - 1e-9), len(truth) - 1)]
+    row = truth[min(int(np.searchsorted(truth[:, columns.TIME], time_s - 1e-9)), len(truth) - 1)]
     slides = (row[columns.SPEED][row[columns.NORMAL] > columns.TOUCH_N] > SLIDING_M_S).any()
     near_limit = row[columns.LOAD] >= FALSE_LOAD_SHARE * friction * row[columns.NORMAL].sum()
     foreseen = any(0 <= slip.onset_s - time_s <= FORESIGHT_S for slip in slips)
@@ -71,27 +71,30 @@ def measure(
     in_hand = after[:fell]
     slips = find_slips(after) if len(in_hand) else []
     until_s = np.inf if fell is None or not len(after) else after[fell, columns.TIME]
-    false = {
-        time_s: is_false_alarm(time_s, truth, slips, held.friction)
-        for time_s in alarms_s
-    }
+    false = {time_s: is_false_alarm(time_s, truth, slips, held.friction) for time_s in alarms_s}
     true_s = [time_s for time_s, is_false in false.items() if not is_false]
-    stopped = bool(slips) and all(slip.end_s is not None for slip in slips)
+    grip_ratio = _grip_ratio(in_hand, held.friction)
+    prevented = fell is None and grip_ratio is not None
     displacement_m, rotation_deg = _movement(after) if len(after) else (None, None)
     last = after[fell] if fell is not None and len(after) else truth[-1]
     return {
         "slip_onset_s": slips[0].onset_s if slips else None,
         "detection_latency_s": true_s[0] - slips[0].onset_s if slips and true_s else None,
         "false_alarms": sum(is_false for time_s, is_false in false.items() if time_s < until_s),
-        "correction_time_s": max((s.end_s or 0) - s.onset_s for s in slips) if stopped else None,
+        "correction_time_s": _longest_s(slips) if slips else 0.0 if prevented else None,
         "displacement_m": displacement_m,
         "rotation_deg": rotation_deg,
         "peak_force_n": peak_n,
-        "grip_ratio": _grip_ratio(in_hand, held.friction),
+        "grip_ratio": grip_ratio,
         "held": fell is None,
         "crushed": peak_n > held.crush_force_n,
         "added_mass_kg": float(last[columns.ADDED]),
     }
+
+
+def _longest_s(slips: list[Slip]) -> float | None:
+    lengths_s = [slip.end_s - slip.onset_s for slip in slips if slip.end_s is not None]
+    return max(lengths_s) if len(lengths_s) == len(slips) else None
 
 
 def _runs_of(condition: np.ndarray, duration_s: float) -> np.ndarray:
@@ -109,7 +112,9 @@ def _movement(truth: np.ndarray) -> tuple[float, float]:
     position = to_palm.apply(held[:, :3] - palm[:, :3])
     attitude = to_palm * Rotation.from_quat(held[:, xyzw])
     turn = (attitude * attitude[0].inv()).magnitude()
-    return float(np.linalg.norm(position - position[0], axis=1).max()), float(np.degrees(turn.max()))
+    return float(np.linalg.norm(position - position[0], axis=1).max()), float(
+        np.degrees(turn.max())
+    )
 
 
 def _grip_ratio(truth: np.ndarray, friction: float) -> float | None:

@@ -31,6 +31,13 @@ class Detection:
     warnings: list[str]
     detector: str
 
+    def summary(self) -> str:
+        slips = {0: "no slip", 1: "1 slip"}.get(len(self.events), f"{len(self.events)} slips")
+        fingers = " ".join(self.fingers) or "none"
+        return (
+            f"{slips} in {self.frames} frames ({self.duration_s:.1f} s); working fingers: {fingers}"
+        )
+
 
 def trial_metadata(scenario: Scenario, seed: int | None, template: Template) -> dict[str, Any]:
     """What a recording must keep for a replay to give the same events, on any machine."""
@@ -55,7 +62,9 @@ def recorded_perception(
     return Perception(scenario.detector, scenario.pour.rate_kg_s, template), scenario.detector
 
 
-def perceive(recording: Recording, perception: Perception) -> Iterator[tuple[float, Sample, Percept]]:
+def perceive(
+    recording: Recording, perception: Perception
+) -> Iterator[tuple[float, Sample, Percept]]:
     """Each sample with its time from the first frame, and what perception makes of it."""
     start_s = None
     for sample in recording:

@@ -30,7 +30,9 @@ def record_slip(folder: Path, seed: int) -> Label:
     # A blank template as long as the longest keeps the trial running that long after the fall.
     before, after = max(SHIPPED.values())
     counts = np.zeros((5, 24, before + after + 1)).tolist()
-    blank = Template(samples_before=before, samples_after=after, threshold=1, trained_on={}, counts=counts)
+    blank = Template(
+        samples_before=before, samples_after=after, threshold=1, trained_on={}, counts=counts
+    )
     trial, path = Trial(scenario, seed, template=blank), folder / f"{seed}.mcap"
     with TrialRecorder(path, trial) as recorder:
         onset_s = trial.run([recorder]).slip_onset_s

@@ -90,7 +90,9 @@ class Task:
 
         self._begin("grasp")
         yield from rig.grasp()
-        yield from self._until(lambda: rig.status.state not in (State.OPEN, State.CLOSING), 20, "grasp")
+        yield from self._until(
+            lambda: rig.status.state not in (State.OPEN, State.CLOSING), 20, "grasp"
+        )
         if rig.status.state in (State.EMPTY_HAND, State.FAULT):
             raise TaskError(rig.status.reason)
 
@@ -107,7 +109,9 @@ class Task:
         self._begin("hold")
         yield from self._disturb()
         default_s = HOLD_S if self._disturbance.kind == "none" else DISTURBED_HOLD_S
-        yield from self._wait(self.began_s["hold"] + (self._disturbance.hold_s or default_s) - rig.time_s)
+        yield from self._wait(
+            self.began_s["hold"] + (self._disturbance.hold_s or default_s) - rig.time_s
+        )
 
     def set_down(self) -> Steps:
         """Put the object back on its stand; only then open the hand, and draw away."""
@@ -153,5 +157,7 @@ class Task:
         end_s = self._rig.time_s + timeout_s
         while not done():
             if self._rig.time_s > end_s:
-                raise TaskError(f"the hand did not {what} in {timeout_s:g} s: {self._rig.status.reason}")
+                raise TaskError(
+                    f"the hand did not {what} in {timeout_s:g} s: {self._rig.status.reason}"
+                )
             yield

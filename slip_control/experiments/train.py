@@ -16,8 +16,7 @@ from slip_control.tactile.frame import FRAME_PERIOD_S
 from slip_control.tactile.health import SensorHealth
 
 _QUIET_RECORDINGS = 97
-"""The threshold is a margin above what this percentage of the recordings reach away from a slip."""
-_MARGIN = 1.15
+"""The threshold is what this percentage of the recordings stay under, away from their slip."""
 _LOWEST_THRESHOLD = 3.0
 
 
@@ -48,7 +47,9 @@ def train_template(
             if label.slip:
                 window = _window(label, -samples_before, samples_after)
                 if windows and window.shape != windows[0].shape:
-                    counts = f"{window.shape[2]} electrodes a finger, the others {windows[0].shape[2]}"
+                    counts = (
+                        f"{window.shape[2]} electrodes a finger, the others {windows[0].shape[2]}"
+                    )
                     raise InputError(label.file, None, f"has {counts}")
                 windows.append(window)
                 with suppress(InputError):  # A recording may well start later than that.
@@ -72,7 +73,7 @@ def train_template(
     if not any(peaks):
         warn("no recording has a quiet stretch to set the threshold by; using the default")
         return template
-    threshold = max(_MARGIN * float(np.percentile(peaks, _QUIET_RECORDINGS)), _LOWEST_THRESHOLD)
+    threshold = max(float(np.percentile(peaks, _QUIET_RECORDINGS)), _LOWEST_THRESHOLD)
     return template.model_copy(update={"threshold": round(threshold, 2)})
 
 

@@ -59,4 +59,6 @@ class FirstGrip:
         self._steady_s = self._steady_s + dt_s if abs(error_n) < _TOLERANCE * goal_n else 0.0
         self.done = self._steady_s >= _STEADY_S
         speed = _TIGHTEN_PER_S * error_n / 2 + _BALANCE_PER_S * 4 * uneven_n
-        return np.clip(speed * dt_s / settings.stiffness_n_rad, -approach_rad, approach_rad) * contact
+        return (
+            np.clip(speed * dt_s / settings.stiffness_n_rad, -approach_rad, approach_rad) * contact
+        )

@@ -48,7 +48,9 @@ class ForceLimit:
     def room_rad(self, limit_n: float, stiffness_n_rad: float) -> float:
         """The closing that would bring the first digit to the limit; 0 if one is there."""
         room = np.inf
-        for digit, (felt, then) in enumerate(zip(self._felt_n, self._closed_when_felt, strict=True)):
+        for digit, (felt, then) in enumerate(
+            zip(self._felt_n, self._closed_when_felt, strict=True)
+        ):
             stiffness = stiffness_n_rad * (1.0 if digit == THUMB else _FINGER_SHARE)
             room = min(room, (AIM * limit_n - felt) / stiffness - max(self._closed_rad - then, 0))
         return max(room, 0.0)

@@ -70,7 +70,9 @@ class GripLoop:
 
     def tare(self) -> None:
         """Take new untouched levels. Raises `RefusedError` if a finger may be touching."""
-        touching = [name for name, yes in zip(FINGERS, self.perception.force.contact, strict=True) if yes]
+        touching = [
+            name for name, yes in zip(FINGERS, self.perception.force.contact, strict=True) if yes
+        ]
         if touching:
             raise RefusedError(f"{', '.join(touching)} touching something; a tare would hide that")
         if self.controller.phase is not Phase.OPEN:

@@ -112,7 +112,9 @@ class Perception:
         watched = touch.working
         if hand is not None:
             self._follow_grip(hand)
-            watched = watched & (force.contact | ~tared) if hand.phase is Phase.HOLDING else _NO_FINGERS
+            watched = (
+                watched & (force.contact | ~tared) if hand.phase is Phase.HOLDING else _NO_FINGERS
+            )
         for power in touch.pac:
             self.weight.update(power, watched, touch.pac_mode)
         if self.weight.pouring:

@@ -73,7 +73,9 @@ class Contacts:
             frames[pad] = contact_frames[index].reshape(3, 3)
             parts[pad, 1, 1:] = -along, -across
         local = parts @ frames @ self._data.xmat[self._sensors].reshape(-1, 3, 3)
-        return PadContacts(np.array(self.normal_n), np.array(self.speed_m_s), local[:, 0], local[:, 1])
+        return PadContacts(
+            np.array(self.normal_n), np.array(self.speed_m_s), local[:, 0], local[:, 1]
+        )
 
     def _switch_friction(self) -> None:
         """MuJoCo has one coefficient, and stops a slide exponentially where Coulomb stops it dead.

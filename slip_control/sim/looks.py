@@ -56,7 +56,9 @@ def _add_room(spec: mujoco.MjSpec) -> None:
     )
     world.add_light(pos=[1.5, 1, 3], dir=[-0.3, -0.3, -1], diffuse=[0.35] * 3, castshadow=False)
     grey = [0.8, 0.82, 0.85, 1]
-    world.add_geom(type=_Geom.mjGEOM_PLANE, pos=[0, 0, _FLOOR_M], size=[4, 4, 1], rgba=grey, **_DRAWN)
+    world.add_geom(
+        type=_Geom.mjGEOM_PLANE, pos=[0, 0, _FLOOR_M], size=[4, 4, 1], rgba=grey, **_DRAWN
+    )
     spec.geom("table").rgba = [0.78, 0.68, 0.54, 1]
     spec.geom("stand").rgba = [0.5, 0.52, 0.56, 1]
     for corner in ((1, 1), (1, -1), (-1, 1), (-1, -1)):

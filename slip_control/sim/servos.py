@@ -119,7 +119,9 @@ class Servos:
     def command(self, targets: np.ndarray) -> None:
         """Set position targets, shape (30,), rad. A joint whose target is not finite keeps its last."""
         self._command = np.where(np.isfinite(targets), targets, self._command)
-        self._goal = np.minimum(np.maximum(self._to_motors @ self._command, self._lower), self._upper)
+        self._goal = np.minimum(
+            np.maximum(self._to_motors @ self._command, self._lower), self._upper
+        )
 
     def tick(self) -> None:
         """Write the motors' inputs for the next physics steps."""

@@ -115,7 +115,9 @@ class Simulator:
             self.pour.added_kg,
             max(map(abs, self.data.qvel[ARM].tolist())),
         )
-        frame = TactileFrame(self.time_s, slow[:, :PDC], pac, slow[:, PDC], slow[:, TAC], slow[:, TDC])
+        frame = TactileFrame(
+            self.time_s, slow[:, :PDC], pac, slow[:, PDC], slow[:, TAC], slow[:, TDC]
+        )
         return SimStep(frame, self.servos.reported(), truth)
 
     def _tick(self, impacts: list[tuple[float, float]]) -> list[float]:

@@ -57,7 +57,8 @@ class Conditioner:
         """Condition a frame; `untouched`, shape (5,), names the fingers that may be tared."""
         self.health.update(frame)
         working = self.health.working
-        self._counts = np.where(self.health.valid[:, None], _slow_channels(frame), self._counts)
+        fresh = _slow_channels(frame)
+        self._counts = np.where(self.health.valid[:, None] & (fresh >= 0), fresh, self._counts)
         gap = frame.time_s - self._last_s > GAP_S
         steps = self._steps(frame.time_s)
         if steps:

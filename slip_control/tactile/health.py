@@ -58,6 +58,6 @@ def _out_of_range(electrodes: list[int], slow: tuple[int, int, int]) -> str | No
     low, high = min(electrodes), max(electrodes)
     if high == MISSING:
         return ABSENT
-    if low < 0 or not 0 < high <= FULL_SCALE or min(slow) < MISSING or max(slow) > FULL_SCALE:
+    if low < MISSING or not 0 < high <= FULL_SCALE or min(slow) < MISSING or max(slow) > FULL_SCALE:
         return JUNK
     return None

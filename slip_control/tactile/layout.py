@@ -22,7 +22,9 @@ _ONE_SIDE_MM = np.array(
         (-10.08, -2.54, 3.85),
     ]
 )
-_FACET_MM = np.array([(6.57, -6.41, 0), (4.32, -6.97, 1.85), (4.32, -6.97, -1.85), (1.91, -7.57, 0)])
+_FACET_MM = np.array(
+    [(6.57, -6.41, 0), (4.32, -6.97, 1.85), (4.32, -6.97, -1.85), (1.91, -7.57, 0)]
+)
 
 ELECTRODE_POSITIONS_M = np.vstack([_ONE_SIDE_MM, _ONE_SIDE_MM * (1, 1, -1), _FACET_MM]) / 1000
 """On the core, shape (24, 3). E11 to E20 mirror E1 to E10; E21 to E24 are on the flat facet."""

@@ -11,10 +11,10 @@ from slip_control.tactile.frame import FINGERS, FULL_SCALE, PAC_RATE_HZ
 BLOCK = 20
 BLOCK_S = BLOCK / PAC_RATE_HZ
 LOAD, SLIDE, THUD, RING = range(4)
-BANDS_HZ = ((8, 35), (65, 170), (240, 390), (420, 950))
+BANDS_HZ = ((8, 25), (45, 170), (240, 390), (420, 950))
 """Changes of grip force; sliding; blows on a soft wall; blows on a rigid one."""
-REST_POWER = np.array([9.0, 28.0, 17.0, 27.0])
-"""In each band, counts squared, of a BioTac SP whose noise is 12 counts."""
+REST_POWER = np.array([11.0, 43.0, 18.0, 25.0])
+"""In each band, counts squared, of a BioTac SP whose noise is 11 counts."""
 
 _TAPS = 160
 _LONGEST_BATCH_S = 0.15
@@ -34,7 +34,9 @@ def _filter_bank() -> np.ndarray:
     bank = np.zeros((_TAPS + BLOCK, len(BANDS_HZ), BLOCK))
     fade = np.minimum(np.linspace(4, 0, _TAPS), 1)
     for band, edges in enumerate(BANDS_HZ):
-        sections = signal.butter(1 if band == LOAD else 3, edges, "band", fs=PAC_RATE_HZ, output="sos")
+        sections = signal.butter(
+            1 if band == LOAD else 3, edges, "band", fs=PAC_RATE_HZ, output="sos"
+        )
         response = signal.sosfilt(sections, signal.unit_impulse(_TAPS)) * fade
         window = np.hanning(_TAPS)
         response -= window * response.sum() / window.sum()  # Cutting it short must let no DC in.

@@ -13,10 +13,12 @@ SAMPLES = round(PAC_RATE_HZ * FRAME_PERIOD_S)
 
 NOISE_CORRELATION = 0.6
 """Between neighbouring samples at rest."""
-SLIDING_RMS = 125.0
-"""Counts at 25 mm/s, ahead of the high-pass. Real surfaces give 90 to 400; cups are smooth."""
+SLIDING_RMS = 200.0
+"""Counts at 25 mm/s and 0.3 N, ahead of the high-pass, which leaves about the 138 of real slides."""
 SLIDING_EXPONENT = 0.75
-SLIDING_CORNER_HZ = 35.0
+WAVINESS_HZ = 20.0
+"""Most of a real slide's power lies below this; fine texture adds the little that is above."""
+TEXTURE_HZ, TEXTURE_SHARE = 80.0, 0.1
 IMPACT_COUNTS_PER_N_S = 2e5
 """The first peak of an empty rigid cup's ring: about 150 counts for a pellet."""
 GEAR_RATIO = 101
@@ -53,10 +55,9 @@ class Pac:
         self._ring = _Filter([loudness], [1, -2 * decay * math.cos(turn), decay**2])
         self._pad = _Filter(*signal.butter(2, 25, fs=PAC_RATE_HZ), count)
         self._high_pass = _Filter(*signal.butter(1, 10, "highpass", fs=PAC_RATE_HZ), count)
-        self._hiss = _unit_noise_filter(NOISE_CORRELATION, count)
-        self._texture = _unit_noise_filter(
-            math.exp(-2 * np.pi * SLIDING_CORNER_HZ / PAC_RATE_HZ), count + 1
-        )
+        self._hiss = _unit_noise_filter([NOISE_CORRELATION], count)
+        self._waviness = _unit_noise_filter([_pole(WAVINESS_HZ)] * 2, count)
+        self._texture = _unit_noise_filter([_pole(TEXTURE_HZ)], count + 1)
 
         knots = np.linspace(0, SAMPLES, ticks + 1)
         self._ramps = np.array(
@@ -91,10 +92,12 @@ class Pac:
 
         levels = self._levels
         levels[..., 0] = levels[..., -1]
-        touch = np.sqrt(np.minimum(normal_n / 0.3, 1))
+        pressed = np.sqrt(np.minimum(normal_n, skin.PDC_KNEE_N) / 0.3)
         levels[0, :, 1:] = -PAC_GAIN * skin.fluid_pressure(normal_n)
-        levels[1, :, 1:] = SLIDING_RMS * touch * (np.minimum(speed_m_s, 0.15) / 0.025) ** SLIDING_EXPONENT
-        levels[2, :, 1:] = touch * self._ring_coupling
+        levels[1, :, 1:] = (
+            SLIDING_RMS * pressed * (np.minimum(speed_m_s, 0.15) / 0.025) ** SLIDING_EXPONENT
+        )
+        levels[2, :, 1:] = np.minimum(pressed, 1) * self._ring_coupling
         load, sliding, coupling = levels @ self._ramps
 
         blows = np.zeros(SAMPLES)
@@ -113,13 +116,17 @@ class Pac:
         step = 2 * GEAR_RATIO * speed_rad_s / PAC_RATE_HZ
         angles = self._gear_angle + step * np.arange(1, SAMPLES + 1)
         self._gear_angle = angles[-1]
-        return math.tanh(speed_rad_s / 0.3) * (30 * np.sin(angles) + 10 * np.sin(2 * angles) + 12 * rumble)
+        return math.tanh(speed_rad_s / 0.3) * (
+            30 * np.sin(angles) + 10 * np.sin(2 * angles) + 12 * rumble
+        )
 
     def _draw_noise(self) -> None:
         size = _CHUNK * SAMPLES
         hiss = self._hiss(self._rng.standard_normal((len(FINGERS), size)))
         self._rest_noise = self._offset + self._noise_rms * hiss
         self._texture_noise = self._texture(self._rng.standard_normal((len(FINGERS) + 1, size)))
+        self._texture_noise[:-1] *= TEXTURE_SHARE
+        self._texture_noise[:-1] += self._waviness(self._rng.standard_normal((len(FINGERS), size)))
 
 
 class _Filter:
@@ -134,6 +141,12 @@ class _Filter:
         return out
 
 
-def _unit_noise_filter(correlation: float, rows: int) -> _Filter:
+def _pole(corner_hz: float) -> float:
+    return math.exp(-2 * np.pi * corner_hz / PAC_RATE_HZ)
+
+
+def _unit_noise_filter(poles: list[float], rows: int) -> _Filter:
     """Colours white noise and keeps its variance."""
-    return _Filter([math.sqrt(1 - correlation**2)], [1, -correlation], rows)
+    denominator = np.poly(poles).tolist()
+    response = signal.lfilter([1], denominator, signal.unit_impulse(PAC_RATE_HZ))
+    return _Filter([1 / float(np.linalg.norm(response))], denominator, rows)

@@ -37,4 +37,6 @@ def impedance_change(normal_n: np.ndarray, place: np.ndarray, shear_n: np.ndarra
 def fluid_pressure(normal_n: np.ndarray) -> np.ndarray:
     """Pdc above its baseline, in counts. Past the knee the skin rests on the core."""
     carried_by_fluid = normal_n / (1 + (normal_n / PDC_KNEE_N) ** 6) ** (1 / 6)
-    return PDC_COUNTS_PER_N * (carried_by_fluid + PDC_SLOPE_PAST_KNEE * (normal_n - carried_by_fluid))
+    return PDC_COUNTS_PER_N * (
+        carried_by_fluid + PDC_SLOPE_PAST_KNEE * (normal_n - carried_by_fluid)
+    )

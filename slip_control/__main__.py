@@ -1,0 +1,4 @@
+from slip_control.cli.main import main
+
+if __name__ == "__main__":
+    main()

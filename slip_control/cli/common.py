@@ -1,0 +1,74 @@
+"""What the commands share: options, consoles and how errors are shown."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from slip_control.errors import InputError
+
+BAD_INPUT = 2
+
+# Markup is off, so that brackets in users' file names stay text.
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+ScenarioName = Annotated[
+    str, typer.Argument(help="A YAML file, or rigid_cup, soft_cup, paper_cup, bottle or no_slip.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a setting; see `slip-control settings`."
+    ),
+]
+Seed = Annotated[
+    int, typer.Option(min=0, max=2**63 - 1, help="Varies sensors, noise, pellets and placement.")
+]
+DetectorName = Annotated[
+    str | None, typer.Option("--detector", metavar="NAME", help="correlation, vibration or fused.")
+]
+ModelFile = Annotated[
+    str | None,
+    typer.Option("--model", metavar="FILE", help="A template from `train`, or control or thesis."),
+]
+LabelsFile = Annotated[Path, typer.Argument(help="A CSV with the columns file and label.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
+
+
+def print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(content, allow_nan=False), flush=True)
+
+
+def warn(message: str) -> None:
+    err.print(f"warning: {message}", style="yellow")
+
+
+def complain(error: InputError) -> None:
+    err.print(f"error: {error}", style="red")
+
+
+def detector_changes(
+    detector: str | None, model: str | None, overrides: list[str] | None
+) -> dict[str, Any]:
+    """The settings that `--detector`, `--model` and `--set` change, checked at once."""
+    from slip_control.detection.template import load_template
+    from slip_control.experiments.scenario import Scenario, parse_override
+
+    changes = dict(map(parse_override, overrides or ()))
+    if detector is not None:
+        Scenario().with_settings({"detector.name": detector}, "--detector")
+        changes["detector.name"] = detector
+    if model is not None:
+        changes["detector.model"] = model
+    load_template(Scenario().with_settings(changes).detector.model)
+    return changes
+
+
+def tidy_up_on_terminate() -> None:
+    """Let SIGTERM unwind as Ctrl-C does, so that no scratch file stays behind."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

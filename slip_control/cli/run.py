@@ -1,0 +1,73 @@
+"""`slip-control run`."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from slip_control.cli.common import AsJson, ModelFile, Overrides, ScenarioName, Seed, err
+from slip_control.cli.printing import show_result, show_slip, show_stage
+
+if TYPE_CHECKING:
+    from slip_control.experiments.trial import Observer, Trial
+    from slip_control.grip.loop import LoopOutput
+    from slip_control.sim.simulator import SimStep
+
+OutFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--out", metavar="DIR", help="Where to write; by default a new folder in results/."
+    ),
+]
+
+
+def run(
+    scenario: ScenarioName = "rigid_cup",
+    overrides: Overrides = None,
+    seed: Seed = 0,
+    model: ModelFile = None,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+    view: Annotated[bool, typer.Option("--view", help="Watch in MuJoCo's viewer.")] = False,
+    video: Annotated[bool, typer.Option("--video", help="Write video.mp4 too.")] = False,
+) -> None:
+    """Run one simulated trial: lift, pour, feel the slip, hold on."""
+    from slip_control.experiments.outputs import fresh_folder
+    from slip_control.experiments.scenario import load_scenario
+
+    chosen = load_scenario(scenario, overrides or ())
+    if model is not None:
+        chosen = chosen.with_settings({"detector.model": model}, "--model")
+    folder = out or fresh_folder(chosen.name, seed)
+
+    from slip_control.experiments.trial import Trial
+    from slip_control.reports.film import Film
+    from slip_control.reports.trial_files import run_into
+    from slip_control.reports.viewer import Viewer
+
+    trial = Trial(chosen, seed, visuals=view or video)
+    film = Film() if video else None
+    if video:
+        err.print("The film is drawn after the trial, which takes a while without a graphics card.")
+    with ExitStack() as stack:
+        observers: list[Observer] = [_Progress()]
+        if view:
+            observers.append(stack.enter_context(closing(Viewer(trial))))
+        result = run_into(folder, trial, observers, film)
+    show_result(result, folder, as_json)
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._stage = ""
+        self._start_s: float | None = None
+
+    def __call__(self, trial: "Trial", step: "SimStep", output: "LoopOutput") -> None:
+        self._start_s = step.frame.time_s if self._start_s is None else self._start_s
+        time_s = step.frame.time_s - self._start_s
+        if trial.task.stage != self._stage:
+            self._stage = trial.task.stage
+            show_stage(time_s, self._stage)
+        if event := output.percept.event:
+            show_slip(time_s, list(event.fingers), list(event.evidence))

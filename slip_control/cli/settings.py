@@ -1,0 +1,49 @@
+"""`slip-control settings`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal, get_args, get_origin
+
+import typer
+
+from slip_control.cli.common import Overrides, ScenarioName
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+
+def settings(
+    scenario: ScenarioName = "rigid_cup",
+    overrides: Overrides = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a table instead.")] = False,
+) -> None:
+    """Print every setting with its meaning and range, as a scenario file to start from."""
+    import json
+
+    from slip_control.experiments.scenario import VERSION, load_scenario, setting_fields
+
+    values = load_scenario(scenario, overrides or ()).as_dict()
+    lines = ["| Key | Default | Range | Meaning |", "|---|---|---|---|"]
+    lines = lines if markdown else [f"version: {VERSION}"]
+    for key, field in setting_fields().items():
+        section, name = key.split(".")
+        value, span = json.dumps(values[section][name], ensure_ascii=False), _range(field)
+        meaning = " ".join((field.description or "").split())
+        if markdown:
+            shown = "the shipped grasp" if value.startswith("{") else f"`{value}`".replace('"', "")
+            lines.append(f"| `{key}` | {shown} | {span} | {meaning} |")
+            continue
+        if f"{section}:" not in lines:
+            lines.append(f"{section}:")
+        lines += [f"  # {meaning} ({span})".removesuffix(" ()"), f"  {name}: {value}"]
+    print("\n".join(lines))
+
+
+def _range(field: "FieldInfo") -> str:
+    if get_origin(field.annotation) is Literal:
+        return ", ".join(get_args(field.annotation))
+    words = {"gt": "above {:g}", "ge": "{:g}", "le": "to {:g}"}
+    return " ".join(
+        text.format(getattr(limit, name))
+        for name, text in words.items()
+        for limit in field.metadata
+        if hasattr(limit, name)
+    )

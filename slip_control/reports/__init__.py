@@ -1,0 +1,1 @@
+"""What the user looks at: tables, plots, pages and films."""

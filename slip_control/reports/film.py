@@ -1,0 +1,68 @@
+"""Films a trial. Frames are drawn afterwards by another process, which picks its own OpenGL."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import mujoco
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.experiments.trial import Trial
+from slip_control.grip.loop import LoopOutput
+from slip_control.sim.simulator import SimStep
+
+FRAMES_PER_S = 25
+_BACKENDS = ("egl", "osmesa", "glfw")
+
+
+class Film:
+    """A trial's observer. The trial must have been made with `visuals=True`."""
+
+    def __init__(self) -> None:
+        if importlib.util.find_spec("imageio_ffmpeg") is None:
+            raise InputError("--video", None, 'needs the video extra: pip install ".[video]"')
+        self._backend = _working_backend()
+        self._poses: list[np.ndarray] = []
+        self._captions: list[str] = []
+
+    def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
+        if step.frame.time_s * FRAMES_PER_S < len(self._poses):
+            return
+        self._poses.append(np.append(trial.sim.data.qpos, trial.sim.pour.added_kg))
+        self._captions.append(
+            f"{step.frame.time_s:5.2f} s   {trial.task.stage}   {output.status.state.value}   "
+            f"grip {output.percept.force_n.sum():.1f} N   added {1e3 * output.percept.added_kg:.0f} g"
+        )
+
+    def save(self, path: Path, trial: Trial) -> None:
+        """Draw the film; the suffix of `path` chooses its format."""
+        with tempfile.TemporaryDirectory() as folder:
+            mujoco.mj_saveModel(trial.sim.model, f"{folder}/scene.mjb")
+            held = trial.scenario.object.model_dump_json()
+            np.savez(f"{folder}/takes.npz", poses=self._poses, captions=self._captions, held=held)
+            drawn = _camera(self._backend, folder, str(path))
+        if drawn.returncode:
+            raise InputError("--video", None, f"drawing failed: {drawn.stderr.strip()[-300:]}")
+
+
+def _working_backend() -> str:
+    chosen = os.environ.get("MUJOCO_GL")
+    for backend in (chosen,) if chosen else _BACKENDS:
+        if _camera(backend).returncode == 0:
+            return backend
+    cause = "found no working OpenGL; on Debian or Ubuntu, install libosmesa6 or libegl1"
+    raise InputError("--video", "MUJOCO_GL" if chosen else None, cause)
+
+
+def _camera(backend: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [sys.executable, "-m", "slip_control.reports.camera", *arguments],
+        env=os.environ | {"MUJOCO_GL": backend},
+        capture_output=True,
+        text=True,
+        check=False,
+    )

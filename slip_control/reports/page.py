@@ -1,0 +1,97 @@
+"""Self-contained HTML reports of a trial or of recordings."""
+
+import base64
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import yaml
+
+from slip_control import __version__
+from slip_control.experiments.criteria import Row, judge, summary
+from slip_control.experiments.measures import find_slips
+from slip_control.experiments.replay import Detection
+from slip_control.experiments.result import TrialResult
+from slip_control.reports.plots import Signals, Truth, as_svg, overview
+from slip_control.reports.traces import Traces
+from slip_control.sim import truth as columns
+
+_CLOSE_UP_S = (-0.5, 0.6)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One trial or recording on a page. Figures are captions with `data:` addresses."""
+
+    title: str
+    origin: str
+    summary: str
+    warnings: list[str]
+    events: list[dict[str, Any]]
+    figures: list[tuple[str, str]]
+    measures: list[Row] = field(default_factory=list)
+    settings: str = ""
+
+
+def trial_signals(
+    result: TrialResult, traces: Traces, truth: np.ndarray, start_s: float
+) -> Signals:
+    """A trial's traces beside its rows of truth; `start_s` is the stamp of its first frame."""
+    time_s = truth[:, columns.TIME] - start_s
+    first_s = np.inf if result.slip_onset_s is None else result.slip_onset_s - 1e-6
+    known = Truth(
+        time_s,
+        grip_n=truth[:, columns.NORMAL].sum(axis=1),
+        needed_n=truth[:, columns.LOAD] / result.settings["object"]["friction"],
+        added_kg=truth[:, columns.ADDED],
+        onsets_s=[slip.onset_s - start_s for slip in find_slips(truth[time_s >= first_s])],
+    )
+    return Signals(traces.columns(), [event["time_s"] for event in result.events], known)
+
+
+def trial_part(result: TrialResult, signals: Signals) -> Part:
+    return Part(
+        title=f"{result.scenario}, seed {result.seed}",
+        origin=f"Simulated, {result.simulated_s:.1f} s. slip_control {__version__}.",
+        summary=summary(result),
+        warnings=result.warnings,
+        events=result.events,
+        figures=_figures(signals, result.slip_onset_s),
+        measures=judge(result),
+        settings=yaml.safe_dump(result.settings, sort_keys=False, allow_unicode=True),
+    )
+
+
+def detection_part(found: Detection, traces: Traces) -> Part:
+    alarms_s = [event["time_s"] for event in found.events]
+    return Part(
+        title=found.file,
+        origin=f"Replayed through the {found.detector} detector. slip_control {__version__}.",
+        summary=found.summary(),
+        warnings=found.warnings,
+        events=found.events,
+        figures=_figures(Signals(traces.columns(), alarms_s), alarms_s[0] if alarms_s else None),
+    )
+
+
+def write_page(path: Path, parts: list[Part]) -> None:
+    """Write the parts as one page that needs no other file."""
+    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    template = jinja2.Environment(autoescape=True).from_string(source)
+    title = parts[0].title if len(parts) == 1 else f"{len(parts)} recordings"
+    path.write_text(template.render(title=title, parts=parts), encoding="utf-8", errors="replace")
+
+
+def _figures(signals: Signals, focus_s: float | None) -> list[tuple[str, str]]:
+    figures = [("The whole run", overview(signals))]
+    times = signals.columns["time_s"]
+    if focus_s is not None and times[-1] > 5:
+        span_s = (focus_s + _CLOSE_UP_S[0], focus_s + _CLOSE_UP_S[1])
+        if np.count_nonzero((times >= span_s[0]) & (times <= span_s[1])) >= 10:
+            figures.append(("The first slip", overview(signals, span_s)))
+    return [
+        (caption, "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode())
+        for caption, figure in figures
+    ]

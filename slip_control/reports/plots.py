@@ -1,0 +1,170 @@
+"""The figures of a report. Each panel draws one kind of signal against time."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from slip_control.tactile.frame import FINGERS
+
+FINGER_NAMES = ("first", "middle", "ring", "little", "thumb")
+FINGER_COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#e69f00")
+_ONSET: dict[str, Any] = {"color": "#222222", "linestyle": "--", "linewidth": 1.0}
+_ALARM: dict[str, Any] = {"color": "#d62728", "linestyle": "-", "linewidth": 1.0, "alpha": 0.8}
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "legend.frameon": False,
+    "svg.hashsalt": "slip_control",
+}
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What the simulator adds to a plot: arrays of equal length, and the onsets."""
+
+    time_s: np.ndarray
+    grip_n: np.ndarray
+    needed_n: np.ndarray
+    added_kg: np.ndarray
+    onsets_s: list[float]
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Attributes:
+    columns: From `Traces.columns`.
+    """
+
+    columns: dict[str, np.ndarray]
+    alarms_s: list[float] = field(default_factory=list)
+    truth: Truth | None = None
+
+    @property
+    def fingers(self) -> list[int]:
+        """Those that ever worked."""
+        return np.flatnonzero(np.isfinite(self.columns["electrodes"]).any(axis=(0, 2))).tolist()
+
+
+def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Figure:
+    """Every panel that has something to show, over the whole run or over `span_s`."""
+    columns = signals.columns
+    shown = np.ones(len(columns["time_s"]), dtype=bool)
+    if span_s:
+        shown = (columns["time_s"] >= span_s[0]) & (columns["time_s"] <= span_s[1])
+    part = Signals({k: v[shown] for k, v in columns.items()}, signals.alarms_s, signals.truth)
+    has_pac = bool(np.isfinite(columns["pac_low"][:, signals.fingers]).any())
+    panels: list[Callable[[Axes, Signals], None]] = [_electrodes]
+    panels += [_pac] * has_pac + [_correlation] * ("correlation" in columns) + [_scores, _grip]
+    panels += [_weight] * (has_pac and span_s is None)
+    with rc_context(_STYLE):
+        figure = Figure(figsize=(10, 1.65 * len(panels) + 0.6), layout="constrained")
+        all_axes = figure.subplots(len(panels), sharex=True)
+        times = part.columns["time_s"]
+        all_axes[0].set_xlim(times[0], max(times[-1], times[0] + 0.01))
+        for axes, panel in zip(all_axes, panels, strict=True):
+            panel(axes, part)
+            _mark(axes, signals)
+            if axes.get_legend_handles_labels()[0]:
+                axes.legend(loc="upper left", bbox_to_anchor=(1, 1.08))
+        all_axes[-1].set_xlabel("Time from the first frame, s")
+        marks = [Line2D([], [], label="slip onset (simulator)", **_ONSET)] * bool(signals.truth)
+        marks.append(Line2D([], [], label="alarm", **_ALARM))
+        figure.legend(handles=marks, loc="outside upper right", ncols=2)
+    return figure
+
+
+def as_svg(figure: Figure) -> bytes:
+    """Text and axes stay vectors; the dense traces are drawn at 200 dots an inch."""
+    out = io.BytesIO()
+    with rc_context(_STYLE):
+        figure.savefig(out, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
+    return out.getvalue()
+
+
+def _electrodes(axes: Axes, signals: Signals) -> None:
+    times, counts = signals.columns["time_s"], signals.columns["electrodes"]
+    for finger in reversed(signals.fingers):
+        values = counts[:, finger]
+        start = values[np.isfinite(values[:, 0])][:20].mean(axis=0)
+        style: dict[str, Any] = {"color": FINGER_COLOURS[finger], "linewidth": 0.4, "alpha": 0.7}
+        axes.plot(times, values - start, rasterized=True, **style)
+    for finger in signals.fingers:
+        axes.plot(
+            [], color=FINGER_COLOURS[finger], label=f"{FINGER_NAMES[finger]} ({FINGERS[finger]})"
+        )
+    axes.set(title="Electrodes", ylabel="Change, counts")
+
+
+def _pac(axes: Axes, signals: Signals) -> None:
+    columns = signals.columns
+    for finger in reversed(signals.fingers):
+        known = np.isfinite(columns["pac_low"][:, finger])
+        low, high = columns["pac_low"][known, finger], columns["pac_high"][known, finger]
+        style: dict[str, Any] = {"color": FINGER_COLOURS[finger], "alpha": 0.55, "linewidth": 0.3}
+        axes.fill_between(columns["time_s"][known], low, high, rasterized=True, **style)
+    axes.set(title="Vibration (Pac), range in each frame", ylabel="Counts")
+
+
+def _correlation(axes: Axes, signals: Signals) -> None:
+    axes.plot(
+        signals.columns["time_s"], signals.columns["correlation"], color="#5e3c99", linewidth=0.8
+    )
+    axes.set(title="Correlation with the slip template", ylabel="Sum of Pearson's r")
+
+
+def _scores(axes: Axes, signals: Signals) -> None:
+    colours = {"correlation_score": "#5e3c99", "vibration_score": "#008080"}
+    for name in sorted(name for name in signals.columns if name.endswith("_score")):
+        label = name.removesuffix("_score").replace("_", " ")
+        values = signals.columns[name]
+        axes.plot(
+            signals.columns["time_s"], values, color=colours.get(name), linewidth=0.8, label=label
+        )
+    axes.axhline(1, color="#888888", linewidth=0.8, linestyle=":", label="threshold")
+    axes.set(title="Evidence of slip", ylabel="Over threshold")
+    axes.set_ylim(bottom=0)
+
+
+def _grip(axes: Axes, signals: Signals) -> None:
+    felt = signals.columns["force_n"].sum(axis=1)
+    axes.plot(
+        signals.columns["time_s"], felt, color="#56b4e9", linewidth=0.8, label="grip, as felt"
+    )
+    if truth := signals.truth:
+        low, high = axes.get_xlim()
+        shown = (truth.time_s >= low) & (truth.time_s <= high)
+        axes.plot(truth.time_s[shown], truth.grip_n[shown], color="#003f6b", label="grip, true")
+        axes.plot(
+            truth.time_s[shown], truth.needed_n[shown], color="#d55e00", label="load / friction"
+        )
+    title = "Grip force against load" if truth else "Grip force since the start, uncalibrated"
+    axes.set(title=title, ylabel="Sum over tips, N")
+
+
+def _weight(axes: Axes, signals: Signals) -> None:
+    if truth := signals.truth:
+        axes.plot(truth.time_s, 1e3 * truth.added_kg, color="#d55e00", linewidth=2.5, label="true")
+    axes.plot(
+        signals.columns["time_s"],
+        1e3 * signals.columns["added_kg"],
+        color="#003f6b",
+        label="estimate",
+    )
+    axes.set(title="Added weight", ylabel="g")
+
+
+def _mark(axes: Axes, signals: Signals) -> None:
+    onsets_s = signals.truth.onsets_s if signals.truth else []
+    for times, style in ((onsets_s, _ONSET), (signals.alarms_s, _ALARM)):
+        axes.vlines(times, 0, 1, transform=axes.get_xaxis_transform(), **style)

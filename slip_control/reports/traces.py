@@ -1,0 +1,58 @@
+"""Gathers a run's signals for plotting, thinning them so that any length fits in memory."""
+
+import numpy as np
+
+from slip_control.grip.perception import Percept
+from slip_control.tactile.frame import FULL_SCALE, TactileFrame
+
+MOST_ROWS = 6000
+
+
+class Traces:
+    """One row a frame at first; whenever the rows fill up, neighbours are merged in pairs.
+
+    Pac and the detectors' traces keep their extremes, so that no brief event is thinned away.
+    """
+
+    def __init__(self) -> None:
+        self._rows: list[dict[str, np.ndarray]] = []
+        self._frames_per_row = 1
+        self._in_last_row = 0
+        self._last_s: float | None = None
+        self._elapsed_s = 0.0
+
+    def add(self, frame: TactileFrame, percept: Percept) -> None:
+        self._elapsed_s += 0.0 if self._last_s is None else max(frame.time_s - self._last_s, 0.0)
+        self._last_s = frame.time_s
+        pac = np.where((frame.pac >= 0) & (frame.pac <= FULL_SCALE), frame.pac, np.nan)
+        row = {
+            "time_s": np.array(self._elapsed_s),
+            "electrodes": np.where(
+                percept.touch.working[:, None], percept.touch.electrodes, np.nan
+            ),
+            "force_n": percept.force_n,
+            "added_kg": np.array(percept.added_kg),
+            "pac_low": np.fmin.reduce(pac, axis=1, initial=np.nan),
+            "pac_high": np.fmax.reduce(pac, axis=1, initial=np.nan),
+        } | {name: np.array(value) for name, value in percept.evidence.traces.items()}
+        if 0 < self._in_last_row < self._frames_per_row:
+            self._rows[-1] = _merge(self._rows[-1], row)
+            self._in_last_row += 1
+            return
+        if len(self._rows) == MOST_ROWS:
+            self._rows = list(map(_merge, self._rows[::2], self._rows[1::2]))
+            self._frames_per_row *= 2
+        self._rows.append(row)
+        self._in_last_row = 1
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """Each signal with time along axis 0; NaN where a detector gave no value."""
+        names = {name for row in self._rows for name in row}
+        return {name: np.array([row.get(name, np.nan) for row in self._rows]) for name in names}
+
+
+def _merge(first: dict[str, np.ndarray], second: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    merged = second | first
+    for name in first.keys() & second.keys() - {"time_s", "electrodes", "force_n", "added_kg"}:
+        merged[name] = (np.fmin if name == "pac_low" else np.fmax)(first[name], second[name])
+    return merged

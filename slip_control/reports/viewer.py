@@ -1,0 +1,53 @@
+"""Shows a trial in MuJoCo's viewer, at real time."""
+
+import copy
+import os
+import time
+
+import mujoco
+
+from slip_control.errors import InputError
+from slip_control.experiments.trial import Trial
+from slip_control.grip.loop import LoopOutput
+from slip_control.sim.simulator import SimStep
+
+_REDRAW_S = 1 / 30
+
+
+class Viewer:
+    """A trial's observer. Closing the window lets the trial run on to its end at full speed."""
+
+    def __init__(self, trial: Trial) -> None:
+        import glfw
+        from mujoco import viewer
+
+        if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")) or not glfw.init():
+            raise InputError("--view", None, "there is no display to open; --video needs none")
+        # The window gets its own copy of the state, so that dragging things changes no result.
+        self._data = copy.copy(trial.sim.data)
+        self._model = copy.copy(trial.sim.model)
+        self._window = viewer.launch_passive(
+            self._model, self._data, show_left_ui=False, show_right_ui=False
+        )
+        camera = self._window.cam
+        camera.lookat = trial.scenario.lab.object_centre(0.3)
+        camera.distance, camera.azimuth, camera.elevation = 0.9, -120, -15
+        self._began_s = self._drawn_s = time.monotonic()
+
+    def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
+        if not self._window.is_running():
+            return
+        now_s = time.monotonic()
+        if now_s - self._drawn_s >= _REDRAW_S:
+            self._drawn_s = now_s
+            self._model.geom_size[:] = trial.sim.model.geom_size
+            self._model.geom_pos[:] = trial.sim.model.geom_pos
+            self._data.qpos[:] = trial.sim.data.qpos
+            mujoco.mj_kinematics(self._model, self._data)
+            self._window.set_texts((None, None, output.status.state.value, output.status.reason))
+            self._window.sync()
+        time.sleep(max(self._began_s + step.frame.time_s - now_s, 0))
+
+    def close(self) -> None:
+        self._window.close()
+        time.sleep(0.5)  # Its thread must leave GLFW before the interpreter shuts that down.

@@ -1,0 +1,32 @@
+"""`python -m slip_control.ros NODE [--ros-args ...]`, and `ros2 run slip_control node NODE`."""
+
+import importlib
+import os
+import signal
+import sys
+
+NODES = {
+    "sim": "sim_node.SimNode",
+    "control": "control_node.ControlNode",
+    "task": "task_node.TaskNode",
+    "monitor": "monitor_node.MonitorNode",
+    "recorder": "recorder_node.RecorderNode",
+    "player": "player_node.PlayerNode",
+}
+
+
+def main() -> int:
+    if len(sys.argv) < 2 or sys.argv[1] not in NODES:
+        print(f"error: name a node first: {', '.join(NODES)}", file=sys.stderr)
+        return 2
+    for number in (signal.SIGINT, signal.SIGTERM):  # While importing there is nothing to tidy.
+        signal.signal(number, lambda *_: os._exit(0))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle BLAS threads would spin.
+    from slip_control.ros.process import run_node
+
+    module, _, name = NODES[sys.argv[1]].rpartition(".")
+    return run_node(getattr(importlib.import_module(f"slip_control.ros.{module}"), name))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

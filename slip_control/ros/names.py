@@ -1,0 +1,50 @@
+"""Topic and service names. All but the clock are relative, so a namespace moves them together."""
+
+CLOCK = "/clock"
+DIAGNOSTICS = "/diagnostics"
+
+FRAME = "biotac/frame"
+JOINT_STATES = "joint_states"
+HARDWARE_STATES = "hardware/joint_states"
+HARDWARE_COMMANDS = "hardware/joint_commands"
+J2_COMMANDS = "j2_controller/commands"
+POSTURE_COMMANDS = "posture_controller/commands"
+ARM_TRAJECTORY = "arm_controller/joint_trajectory"
+
+STATUS = "grip/status"
+SLIP_EVENTS = "grip/slip_events"
+CORRELATION = "grip/correlation"
+ADDED_MASS = "grip/added_mass"
+CONTAINER = "grip/container"
+TOUCH = "grip/touch"
+SEEN_FRAME = "grip/seen_frame"
+HAND_STATE = "grip/hand_state"
+LOOP_INFO = "grip/info"
+SQUEEZE = "grip/squeeze"
+TARE = "grip/tare"
+ENABLE = "grip/enable"
+GRASP = "grip/grasp"
+RELEASE = "grip/release"
+STOP = "grip/stop"
+RESUME = "grip/resume"
+
+TRUTH = "sim/truth"
+OBJECT_POSE = "sim/object_pose"
+POUR = "sim/pour"
+TAP = "sim/tap"
+PAUSE = "sim/pause"
+RESET = "sim/reset"
+
+TASK_STAGE = "task/stage"
+TASK_START = "task/start"
+TASK_FINISH = "task/finish"
+CLOSE_RECORDING = "recorder/close"
+
+FINGERTIP_MARKERS = "viz/fingertips"
+SCENE_MARKERS = "viz/scene"
+STATUS_MARKERS = "viz/status"
+
+
+def stream(finger: str, channel: str) -> str:
+    """A finger's `electrodes`, `pac` or `pdc` topic."""
+    return f"biotac/{finger}/{channel}"

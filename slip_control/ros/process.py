@@ -1,0 +1,51 @@
+"""Runs one node as a process, and ends it cleanly on Ctrl-C, on SIGTERM or at its own wish."""
+
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from rclpy.executors import Executor, SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from slip_control.errors import InputError
+from slip_control.ros.base import StackNode
+
+
+def make_executor(**options: Any) -> Executor:
+    """The events executor where rclpy has it, since it takes a third of the CPU.
+
+    Never the multi-threaded one, which stalls timers.
+    """
+    try:
+        from rclpy.experimental import EventsExecutor
+    except ImportError:
+        return SingleThreadedExecutor(**options)
+    return EventsExecutor(**options)
+
+
+def run_node(make: Callable[[], StackNode]) -> int:
+    """Spin the node that `make` builds, and give the process's exit status."""
+    signals: list[int] = []
+    # A flag and not an exception, so that a second Ctrl-C cannot cut a file short.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda caught, _: signals.append(caught))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make()
+        executor = make_executor()
+        executor.add_node(node)
+        try:
+            while not signals and node.exit_code is None:
+                executor.spin_once(timeout_sec=0.1)
+        finally:
+            node.close()
+            executor.remove_node(node)
+            node.destroy_node()
+        return node.exit_code or 0
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    finally:
+        rclpy.try_shutdown()

@@ -4,7 +4,7 @@
   <xacro:property name="arm_joints" value="${['shoulder_pan_joint', 'shoulder_lift_joint', 'elbow_joint',
       'wrist_1_joint', 'wrist_2_joint', 'wrist_3_joint']}"/>
   <xacro:property name="hand_joints" value="${['rh_%sJ%d' % (part, n) for part, count in
-      [('WR', 2), ('FF', 4), ('MF', 4), ('RF', 4), ('LF', 5), ('TH', 5)] for n in range(count, 0, -1)]}"/>
+      [('WR', 2), ('FF', 4), ('MF', 4), ('RF', 4), ('LF', 5), ('TH', 5)] for n in python.range(count, 0, -1)]}"/>
 
   <!-- Every joint declares the same one command, or the topic plugin's arrays would misalign. No
        controller claims the fingers' J1: its motor follows the J2 command. Only mock hardware gets a
@@ -40,7 +40,7 @@
         <plugin>mock_components/GenericSystem</plugin>
       </hardware>
       <xacro:position_joints names="${joints}"
-          start="${dict(zip(arm_joints, [-0.75, -1.75, 2.15, -0.7, 0.85, -1.4]))}"/>
+          start="${dict(python.zip(arm_joints, [-0.75, -1.75, 2.15, -0.7, 0.85, -1.4]))}"/>
     </ros2_control>
   </xacro:macro>
 

@@ -49,17 +49,28 @@ class ForceEstimator:
     contact: Shape (5,), bool, with hysteresis.
     """
 
-    def __init__(self) -> None:
-        model = nominal_force_model()
-        self._weights = np.array(model.weights)
-        self._sums, self._forces = np.array(model.sums), np.array(model.forces_n)
+    def __init__(self, models: list[ForceModel] | None = None) -> None:
+        models = models or [nominal_force_model()] * len(FINGERS)
+        self._weights = np.array([model.weights for model in models])
+        # The five curves are laid end to end, so that one lookup serves them all.
+        self._ends = np.array([(model.sums[0], model.sums[-1]) for model in models]).T
+        self._shifts = np.arange(len(FINGERS)) * (np.ptp(self._ends) + 1)
+        curves = zip(models, self._shifts, strict=True)
+        self._sums = np.concatenate([np.add(model.sums, shift) for model, shift in curves])
+        self._forces = np.concatenate([model.forces_n for model in models])
         self.force_n = np.zeros(len(FINGERS))
+        self._lasting_n = np.zeros(len(FINGERS))
         self.contact = np.zeros(len(FINGERS), dtype=bool)
 
     def update(self, touch: Touch, tared: np.ndarray) -> None:
         if touch.strain.shape[1] == SP_ELECTRODES:
-            force = np.interp(touch.strain @ self._weights, self._sums, self._forces)
+            sums = np.einsum("fe,fe->f", touch.strain, self._weights)
+            sums = np.minimum(np.maximum(sums, self._ends[0]), self._ends[1])
+            force = np.interp(sums + self._shifts, self._sums, self._forces)
         else:  # We know no electrode layout for the older sensor; Pdc serves for light touch.
             force = np.maximum(touch.pressure, 0) / OLDER_BIOTAC_PDC_PER_N
         self.force_n = force * (touch.working & tared)
-        self.contact = self.force_n > np.where(self.contact, RELEASE_N, CONTACT_N)
+        # Noise alone passes CONTACT_N for a frame or two, so a light touch has to last.
+        self._lasting_n += 0.3 * (self.force_n - self._lasting_n)
+        begins = np.maximum(self._lasting_n, self.force_n / 2) > CONTACT_N
+        self.contact = (self.contact | begins) & (self.force_n > RELEASE_N)

@@ -41,6 +41,10 @@ class WeightEstimator:
         under_way_s = self._burst_s + self._blind_s if self.pouring else 0.0
         return (self._poured_s + under_way_s) * self.rate_kg_s
 
+    def resume(self, added_kg: float) -> None:
+        """Go on from an earlier estimate."""
+        self._poured_s = added_kg / self.rate_kg_s
+
     def update(self, power: np.ndarray, fingers: np.ndarray, mode: PacMode) -> None:
         """Add one block of band power, shape (5, 4), as felt by `fingers`, shape (5,), bool."""
         count = int(np.count_nonzero(fingers))

@@ -8,6 +8,7 @@ from typing import Any
 from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template, load_template
 from slip_control.errors import InputError
+from slip_control.estimation.calibration import Calibration, load_calibration
 from slip_control.experiments.scenario import Scenario, scenario_from_dict
 from slip_control.grip.notices import Notices
 from slip_control.grip.perception import Percept, Perception
@@ -41,7 +42,9 @@ class Detection:
 
 def trial_metadata(scenario: Scenario, seed: int | None, template: Template) -> dict[str, Any]:
     """What a recording must keep for a replay to give the same events, on any machine."""
-    return {"scenario": scenario.as_dict(), "seed": seed, "template": template.model_dump()}
+    calibration = load_calibration(scenario.grip.calibration)
+    models = {"template": template.model_dump(), "calibration": calibration.model_dump()}
+    return {"scenario": scenario.as_dict(), "seed": seed, **models}
 
 
 def recorded_perception(
@@ -59,7 +62,15 @@ def recorded_perception(
         except ValueError as error:
             raise InputError(recording.path, "template", "the stored one is damaged") from error
     template = template or load_template(scenario.detector.model)
-    return Perception(scenario.detector, scenario.pour.rate_kg_s, template), scenario.detector
+    if "calibration" in stored and "grip.calibration" not in changes:
+        try:
+            calibration = Calibration.model_validate(stored["calibration"])
+        except ValueError as error:
+            raise InputError(recording.path, "calibration", "the stored one is damaged") from error
+    else:
+        calibration = load_calibration(scenario.grip.calibration)
+    perception = Perception(scenario.detector, scenario.pour.rate_kg_s, template, calibration)
+    return perception, scenario.detector
 
 
 def perceive(

@@ -12,7 +12,9 @@ from pydantic.fields import FieldInfo
 from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import SHIPPED
 from slip_control.errors import InputError
+from slip_control.estimation.calibration import NONE, SIMULATED
 from slip_control.experiments.task import DisturbanceSettings
+from slip_control.grip.gripper import GripperSettings
 from slip_control.grip.settings import GripSettings
 from slip_control.resources import resource
 from slip_control.sim.simulator import SimSettings
@@ -29,6 +31,7 @@ class Scenario(SimSettings):
     disturbance: DisturbanceSettings = Field(default_factory=DisturbanceSettings)
     detector: DetectorSettings = Field(default_factory=DetectorSettings)
     grip: GripSettings = Field(default_factory=GripSettings)
+    gripper: GripperSettings = Field(default_factory=GripperSettings)
 
     def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> "Scenario":
         """A copy with some settings changed, by their dotted keys. Errors name `source`."""
@@ -78,6 +81,9 @@ def load_scenario(name: str | Path = DEFAULT, overrides: Iterable[str] = ()) -> 
     if scenario.detector.model not in SHIPPED:  # A file's paths start from the file.
         model = path.parent / scenario.detector.model
         scenario = scenario.with_settings({"detector.model": str(model)}, str(path))
+    if scenario.grip.calibration not in (SIMULATED, NONE):
+        calibration = path.parent / scenario.grip.calibration
+        scenario = scenario.with_settings({"grip.calibration": str(calibration)}, str(path))
     return scenario.with_settings(dict(map(parse_override, overrides)))
 
 
@@ -139,8 +145,8 @@ class _Loader(yaml.SafeLoader):
 def _parse_yaml(text: str, source: str | Path, field: str | None) -> Any:
     try:
         return yaml.load(text.replace("\u00a0", " ").expandtabs(2), _Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except Exception as error:  # On a wrong tag, such as `!!bool 3`, PyYAML raises anything.
         mark = getattr(error, "problem_mark", None)
         where = field or (f"line {mark.line + 1}" if mark else None)
-        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise InputError(source, where, f"is not valid YAML: {problem}") from error

@@ -15,8 +15,11 @@ HOLD_S = 2.0
 DISTURBED_HOLD_S = 5.0
 APPROACH_CLEARANCE_M = 0.075
 """The hand comes down around the object from this far above its rim."""
+FEEL_FOR_STAND_M = 0.015
 SHAKE_M, SHAKE_M_S2 = 0.1, 2.0
 SQUEEZE_RAD, SQUEEZE_RAD_S = 0.03, 0.5
+
+_NOT_YET_GRASPED = (State.OPEN, State.CLOSING, State.FAULT, State.STOPPED)
 
 Steps = Iterator[None]
 """A script yields whenever it waits; whoever runs it lets time pass and resumes it."""
@@ -40,6 +43,8 @@ class Rig(Protocol):
     def time_s(self) -> float: ...
     @property
     def status(self) -> GripStatus: ...
+    @property
+    def alarms(self) -> int: ...
     @property
     def pouring(self) -> bool: ...
     def move_palm(self, pose: np.ndarray, duration_s: float, *, straight: bool) -> Steps: ...
@@ -70,10 +75,12 @@ class Task:
         pause_s: float,
     ) -> None:
         self._rig = rig
-        self._grasp = grasp
         self._disturbance = disturbance
         self._pause_s = pause_s
-        self._centre = lab.object_centre(object_height_m)
+        taught = grasp.taught_palm_pose()
+        self._pose = (
+            grasp.palm_pose(lab.object_centre(object_height_m)) if taught is None else taught
+        )
         self._above_m = object_height_m / 2 + APPROACH_CLEARANCE_M
         self._lift_m = lab.lift_m
         self.stage = "tare"
@@ -90,10 +97,8 @@ class Task:
 
         self._begin("grasp")
         yield from rig.grasp()
-        yield from self._until(
-            lambda: rig.status.state not in (State.OPEN, State.CLOSING), 20, "grasp"
-        )
-        if rig.status.state in (State.EMPTY_HAND, State.FAULT):
+        yield from self._until(lambda: rig.status.state not in _NOT_YET_GRASPED, 20, "grasp")
+        if rig.status.state in (State.EMPTY_HAND, State.DROPPED):
             raise TaskError(rig.status.reason)
 
         self._begin("lift")
@@ -117,8 +122,14 @@ class Task:
         """Put the object back on its stand; only then open the hand, and draw away."""
         rig = self._rig
         self._begin("set_down")
-        yield from self._move(2.0)
+        # It may have slid down in the grip, so the last stretch goes by touch: the stand makes it slip.
+        yield from self._move(1.5, up_m=FEEL_FOR_STAND_M)
         yield from self._wait(0.3)
+        alarms = rig.alarms
+        for up_m in np.linspace(FEEL_FOR_STAND_M, 0, 6)[1:]:
+            yield from self._move(0.25, up_m=float(up_m))
+            if rig.alarms > alarms:
+                break
         yield from rig.release()
         yield from self._until(lambda: rig.status.state in (State.OPEN, State.TARING), 10, "open")
         yield from self._move(1.2, up_m=self._above_m)
@@ -145,7 +156,8 @@ class Task:
     def _move(
         self, duration_s: float, up_m: float = 0.0, left_m: float = 0.0, *, straight: bool = True
     ) -> Steps:
-        pose = self._grasp.palm_pose(self._centre + np.array([0, left_m, up_m]))
+        pose = self._pose.copy()
+        pose[:3, 3] += 0, left_m, up_m
         return self._rig.move_palm(pose, duration_s, straight=straight)
 
     def _wait(self, duration_s: float) -> Steps:

@@ -144,6 +144,10 @@ class _DirectRig:
         return self._loop.controller.status
 
     @property
+    def alarms(self) -> int:
+        return self._loop.perception.alarms
+
+    @property
     def pouring(self) -> bool:
         return self._sim.pour.running
 

@@ -4,12 +4,11 @@ import numpy as np
 
 from slip_control.grip.first_grip import FirstGrip
 from slip_control.grip.force_limit import ForceLimit
+from slip_control.grip.gripper import Gripper
 from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
-from slip_control.robot.description import joint_limits
 from slip_control.robot.hand_state import Phase
-from slip_control.robot.joints import J2
 from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S
 
 GONE_AFTER_S = 0.03
@@ -27,15 +26,16 @@ class GripController:
     gripping: Shape (5,), bool: the digits that took hold, and so close in a correction.
     """
 
-    def __init__(self, settings: GripSettings) -> None:
+    def __init__(self, settings: GripSettings, gripper: Gripper | None = None) -> None:
         self.settings = settings
+        self.gripper = gripper or Gripper()
         self.phase = Phase.OPEN
         self.status = GripStatus(State.TARING, "waiting for frames")
         self.target = np.full(len(FINGERS), np.nan)
         self.open_rad = self.target.copy()
         self.gripping = np.zeros(len(FINGERS), dtype=bool)
-        self._lower, self._upper = joint_limits().lower[J2], joint_limits().upper[J2]
-        self._limit = ForceLimit()
+        self._lower, self._upper = self.gripper.lower, self.gripper.upper
+        self.limit = ForceLimit()
         self._first_grip = FirstGrip()
         self._time_s: float | None = None
         self._untouched_s = 0.0
@@ -46,19 +46,23 @@ class GripController:
         """Start to take hold from where the digits are now, shape (5,), rad."""
         if self.phase is not Phase.OPEN:
             raise RefusedError(f"the hand is not open ({self.status.reason}); release it first")
-        if not np.isfinite(closure).all():
-            raise RefusedError("the closing joints have not reported their positions")
-        self.target = np.clip(closure, self._lower, self._upper)
-        self.open_rad = self.target.copy()
-        self._first_grip, self._limit = FirstGrip(), ForceLimit()
+        self._start_from(closure)
+        self._first_grip, self.limit = FirstGrip(), ForceLimit()
         self._capped_at_n = None
         self._squeeze_rad = self._squeeze_goal_rad = self._untouched_s = 0.0
         self.phase = Phase.CLOSING
 
-    def release(self) -> None:
-        """Open to where the grasp began."""
-        if self.phase is not Phase.OPEN:
-            self.phase = Phase.RELEASING
+    def release(self, closure: np.ndarray | None = None) -> None:
+        """Go to the gripper's open pose or, if it has none, to where the grasp began.
+
+        Args:
+            closure: Where the digits are now; needed only to move a hand that holds nothing.
+        """
+        if self.phase is Phase.OPEN:
+            if closure is None or np.isnan(self.gripper.open).any():
+                return
+            self._start_from(closure)
+        self.phase = Phase.RELEASING
 
     def squeeze(self, extra_rad: float, speed_rad_s: float) -> None:
         """Hold `extra_rad` tighter than the grip needs, within the force limit; 0 undoes it."""
@@ -73,7 +77,7 @@ class GripController:
         now_s = percept.touch.time_s
         dt_s = FRAME_PERIOD_S if self._time_s is None else now_s - self._time_s
         dt_s, self._time_s = min(max(dt_s, 0.0), _LONGEST_STEP_S), now_s
-        self._limit.update(percept)
+        self.limit.update(percept)
         if self.phase is Phase.RELEASING:
             self.status = self._open(dt_s)
         elif hold or not percept.touch.working.any():
@@ -85,6 +89,12 @@ class GripController:
         elif self.phase is Phase.OPEN:
             taring = (percept.touch.working & ~percept.tared).any()
             self.status = _TARING if taring else _OPEN
+
+    def _start_from(self, closure: np.ndarray) -> None:
+        if not np.isfinite(closure).all():
+            raise RefusedError("the closing joints have not reported their positions")
+        self.target = np.clip(closure, self._lower, self._upper)
+        self.open_rad = np.where(np.isnan(self.gripper.open), self.target, self.gripper.open)
 
     def _take_hold(self, percept: Percept, dt_s: float) -> GripStatus:
         steps = self._first_grip.step(percept, self.target < self._upper, self.settings, dt_s)
@@ -121,7 +131,7 @@ class GripController:
             if not (self.gripping & (self.target < self._upper)).any():
                 return GripStatus(State.TRAVEL_LIMIT, "slip felt, but J2 is fully closed")
             room_rad = self._room_rad(percept)
-            if room_rad >= _SMALLEST_STEP_RAD or self._limit.unfelt_rad > _SMALLEST_STEP_RAD:
+            if room_rad >= _SMALLEST_STEP_RAD or self.limit.unfelt_rad > _SMALLEST_STEP_RAD:
                 step_rad = min(self.settings.j2_speed_rad_s * dt_s, room_rad)
                 self._move(self.gripping * step_rad, step_rad)
                 self._squeeze_rad = self._squeeze_goal_rad = 0.0  # It is needed now, so it stays.
@@ -130,7 +140,8 @@ class GripController:
         if self._capped_at_n is not None:
             return GripStatus(
                 State.FORCE_CAP,
-                f"force cap of {limit_n:g} N reached on a {percept.container} container; "
+                f"force cap of {limit_n:g} N{_UNCALIBRATED * bool(percept.caution.max() > 1)} "
+                f"reached on a {percept.container} container; "
                 "correction has stopped",
             )
         if self._squeeze_rad != self._squeeze_goal_rad:
@@ -143,22 +154,23 @@ class GripController:
         return _HOLDING
 
     def _open(self, dt_s: float) -> GripStatus:
-        opened = np.maximum(self.target - RELEASE_SPEED_RAD_S * dt_s, self.open_rad)
-        self.target = np.minimum(opened, self.target)
-        if (self.target > self.open_rad).any():
+        most = RELEASE_SPEED_RAD_S * dt_s
+        self.target = np.clip(self.open_rad, self.target - most, self.target + most)
+        if (self.target != self.open_rad).any():
             return GripStatus(State.RELEASING, "asked to release")
         self.phase = Phase.OPEN
         return _OPEN
 
     def _room_rad(self, percept: Percept) -> float:
         limit_n = self.settings.limit_n(percept.container)
-        return self._limit.room_rad(limit_n, self.settings.stiffness_n_rad)
+        return self.limit.room_rad(limit_n, self.settings.stiffness_n_rad)
 
     def _move(self, steps_rad: np.ndarray, pressing_rad: float) -> None:
         self.target = np.minimum(np.maximum(self.target + steps_rad, self._lower), self._upper)
-        self._limit.closed(self._time_s or 0.0, pressing_rad)
+        self.limit.closed(self._time_s or 0.0, pressing_rad)
 
 
+_UNCALIBRATED = ", lowered for want of a calibration,"
 _TARING = GripStatus(State.TARING, "measuring the untouched levels")
 _OPEN = GripStatus(State.OPEN, "ready to grasp")
 _CLOSING = GripStatus(State.CLOSING, "closing each digit until it feels the object")

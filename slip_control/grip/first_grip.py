@@ -36,10 +36,9 @@ class FirstGrip:
         contact = percept.contact
         feeling = percept.touch.working & percept.tared  # A digit that cannot feel stays open.
         searching = feeling & free & ~contact
-        able = searching | contact
         if not (feeling[THUMB] and feeling[:THUMB].any()):
             self.failure = "a grip needs a working, tared thumb and one finger"
-        elif not (able[THUMB] and able[:THUMB].any()):
+        elif not searching.any() and not (contact[THUMB] and contact[:THUMB].any()):
             self.failure = "the hand closed on nothing"
         elif self._elapsed_s > _GIVE_UP_S:
             self.failure = f"the grip did not settle in {_GIVE_UP_S:g} s"
@@ -52,7 +51,9 @@ class FirstGrip:
 
         # The thumb takes half of the sum by itself, so only the fingers are balanced.
         force = percept.force_n
-        goal_n = min(settings.first_grip_n, 1.7 * settings.limit_n(percept.container))
+        goal_n = min(
+            settings.first_grip_n, 1.7 * settings.limit_n(percept.container) / percept.caution.max()
+        )
         error_n = goal_n - force.sum()
         uneven_n = np.zeros(len(force))
         uneven_n[:THUMB] = force[:THUMB][contact[:THUMB]].mean() - force[:THUMB]

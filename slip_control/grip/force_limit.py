@@ -35,7 +35,7 @@ class ForceLimit:
             self._closings.popleft()
         settled_rad = self._closed_rad - sum(step for _, step in self._closings)
         believed = (percept.touch.working & percept.tared).tolist()
-        for digit, force in enumerate(percept.force_n.tolist()):
+        for digit, force in enumerate((percept.force_n * percept.caution).tolist()):
             if believed[digit] and percept.felt_at_s[digit] != self._felt_at_s[digit]:
                 self._felt_at_s[digit] = percept.felt_at_s[digit]
                 self._felt_n[digit], self._closed_when_felt[digit] = force, settled_rad
@@ -54,6 +54,15 @@ class ForceLimit:
             stiffness = stiffness_n_rad * (1.0 if digit == THUMB else _FINGER_SHARE)
             room = min(room, (AIM * limit_n - felt) / stiffness - max(self._closed_rad - then, 0))
         return max(room, 0.0)
+
+    def memory(self) -> tuple[list[float], list[float]]:
+        """What each digit last felt, N, and how far the hand has closed since, rad."""
+        return self._felt_n, [self._closed_rad - then for then in self._closed_when_felt]
+
+    def recall(self, felt_n: list[float], closed_since_rad: list[float]) -> None:
+        """Go on from an earlier `memory`."""
+        self._felt_n = list(felt_n)
+        self._closed_when_felt = [self._closed_rad - since for since in closed_since_rad]
 
     @property
     def unfelt_rad(self) -> float:

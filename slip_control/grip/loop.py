@@ -6,13 +6,18 @@ import numpy as np
 
 from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template
+from slip_control.estimation.calibration import load_calibration
 from slip_control.grip.controller import GripController
+from slip_control.grip.gripper import Gripper
 from slip_control.grip.perception import Percept, Perception
 from slip_control.grip.settings import GripSettings
-from slip_control.grip.status import GripStatus, RefusedError
+from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.grip.supervisor import Supervisor
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.robot.joints import JOINTS, closure
 from slip_control.tactile.frame import FINGERS, TactileFrame
+
+STOPPED = GripStatus(State.STOPPED, "stopped on request; the hand is frozen until resumed")
 
 
 @dataclass(slots=True)
@@ -37,9 +42,13 @@ class GripLoop:
         grip: GripSettings,
         funnel_rate_kg_s: float,
         template: Template | None = None,
+        gripper: Gripper | None = None,
     ) -> None:
-        self.perception = Perception(detector, funnel_rate_kg_s, template)
-        self.controller = GripController(grip)
+        self.perception = Perception(
+            detector, funnel_rate_kg_s, template, load_calibration(grip.calibration)
+        )
+        self.controller = GripController(grip, gripper)
+        self.supervisor = Supervisor(self.controller.gripper)
         self._joints = np.full(len(JOINTS), np.nan)
         self._tare = False
 
@@ -52,21 +61,38 @@ class GripLoop:
         """
         controller = self.controller
         self._joints = joints
+        last, phase = controller.target, controller.phase
         hand = HandState(joints, controller.target, controller.phase, self._tare)
         self._tare = False
         percept = self.perception.update(frame, hand)
-        controller.step(percept, hold)
+        if self.supervisor.stopped:
+            controller.limit.update(percept)
+            controller.status = STOPPED
+        else:
+            controller.step(percept, hold)
+        limit_n = controller.settings.limit_n(percept.container)
+        force_n = percept.force_n * percept.caution
+        if objection := self.supervisor.objection(last, controller.target, phase, force_n, limit_n):
+            controller.target, controller.phase = last, phase
+            controller.status = GripStatus(State.FAULT, f"{objection}; holding still")
         return LoopOutput(controller.target, controller.status, percept, hand)
 
-    def grasp(self) -> None:
-        """Close on the object by touch. Raises `RefusedError` if the hand is not ready."""
+    def grasp(self, closure_now: np.ndarray | None = None) -> None:
+        """Close on the object by touch. Raises `RefusedError` if the hand is not ready.
+
+        Args:
+            closure_now: From `Gripper.closure`; the Shadow Hand's is known from its joints.
+        """
+        self._refuse_if_stopped()
         conditioner = self.perception.conditioner
         if conditioner is None or self._tare or not conditioner.baseline.ready.any():
             raise RefusedError("the fingertips are not tared yet")
-        self.controller.grasp(closure(self._joints))
+        self.controller.grasp(closure(self._joints) if closure_now is None else closure_now)
 
-    def release(self) -> None:
-        self.controller.release()
+    def release(self, closure_now: np.ndarray | None = None) -> None:
+        """Open the hand. This is the only way in which it lets go."""
+        self._refuse_if_stopped()
+        self.controller.release(closure(self._joints) if closure_now is None else closure_now)
 
     def tare(self) -> None:
         """Take new untouched levels. Raises `RefusedError` if a finger may be touching."""
@@ -78,3 +104,7 @@ class GripLoop:
         if self.controller.phase is not Phase.OPEN:
             raise RefusedError("the hand is not open; release it first")
         self._tare = True
+
+    def _refuse_if_stopped(self) -> None:
+        if self.supervisor.stopped:
+            raise RefusedError("the hand is stopped; resume first")

@@ -1,7 +1,7 @@
 """The sensing half of the loop: condition, estimate, detect. A replay runs exactly this."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,12 @@ import numpy as np
 from slip_control.detection.factory import DetectorSettings, make_detector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.template import Template, load_template
+from slip_control.estimation.calibration import (
+    SIMULATED,
+    UNCALIBRATED_SHARE,
+    Calibration,
+    load_calibration,
+)
 from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
 from slip_control.estimation.force import ForceEstimator
 from slip_control.estimation.weight import WeightEstimator
@@ -47,6 +53,8 @@ class Percept:
         felt_at_s: When each force estimate was last backed by new values.
         faults: Why each finger is left out, or None.
         event: Set on the frame at which a slip is first found.
+        caution: What to multiply each force by before holding it against a limit: more than 1
+            for a fingertip without a calibration.
     """
 
     touch: Touch
@@ -59,6 +67,7 @@ class Percept:
     event: SlipEvent | None
     added_kg: float
     container: ContainerClass
+    caution: np.ndarray = field(default_factory=lambda: np.ones(len(FINGERS)))
 
 
 class Perception:
@@ -67,25 +76,32 @@ class Perception:
     Args:
         funnel_rate_kg_s: The pour's rate, which the weight estimate rests on.
         template: Stands in for the one that `detector.model` names.
+        calibration: By default, that of the simulated sensors. Its funnel rate, if any, wins.
     """
 
     def __init__(
-        self, detector: DetectorSettings, funnel_rate_kg_s: float, template: Template | None = None
+        self,
+        detector: DetectorSettings,
+        funnel_rate_kg_s: float,
+        template: Template | None = None,
+        calibration: Calibration | None = None,
     ) -> None:
         self._settings = detector
-        self._funnel_rate_kg_s = funnel_rate_kg_s
+        self.calibration = calibration or load_calibration(SIMULATED)
+        self._caution = np.where(self.calibration.calibrated(), 1.0, 1 / UNCALIBRATED_SHARE)
+        self._funnel_rate_kg_s = self.calibration.funnel_rate_kg_s or funnel_rate_kg_s
         self.template = template or load_template(detector.model)
         self.reset()
 
     def reset(self) -> None:
         """Forget everything, the tare included."""
         self.conditioner: Conditioner | None = None
-        self.force = ForceEstimator()
+        self.force = ForceEstimator(self.calibration.force_models())
         self._motion = SelfMotion()
         self._detector = make_detector(self._settings, self.template)
         self._phase = Phase.OPEN
         self._time_s = self._alarm_s = -math.inf
-        self._electrodes = 0
+        self._electrodes = self.alarms = 0
         self._new_object()
 
     def starts_afresh(self, frame: TactileFrame) -> bool:
@@ -142,6 +158,7 @@ class Perception:
             event=self._event(evidence),
             added_kg=self.weight.added_kg,
             container=self.classifier.verdict,
+            caution=self._caution,
         )
 
     def _new_object(self) -> None:
@@ -165,6 +182,7 @@ class Perception:
         quiet_s, self._alarm_s = self._time_s - self._alarm_s, self._time_s
         if quiet_s <= EVENT_GAP_S:
             return None
+        self.alarms += 1
         felt = _NO_FINGERS if evidence.fingers is None else evidence.fingers
         fingers = tuple(name for name, yes in zip(FINGERS, felt, strict=True) if yes)
         return SlipEvent(self._time_s, fingers, evidence.cues, round(evidence.score, 3))

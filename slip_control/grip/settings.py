@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from slip_control.estimation.calibration import SIMULATED
 from slip_control.estimation.container_class import ContainerClass
 from slip_control.settings import Settings
 
@@ -21,6 +22,9 @@ class GripSettings(Settings):
     """How fast each digit closes until it feels the object."""
     stiffness_n_rad: float = Field(35.0, ge=1, le=1000)
     """An upper bound on the thumb's force per radian of closing, to foresee force not yet felt."""
+    calibration: str = SIMULATED
+    """A file from `slip-control calibrate`, `simulated`, or `none`, which lowers both force limits
+    to 60 %. On the real robot, `simulated` counts as `none`."""
 
     def limit_n(self, container: ContainerClass) -> float:
         """The force limit for one fingertip on such a container."""

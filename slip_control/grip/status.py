@@ -17,6 +17,9 @@ class State(StrEnum):
     EMPTY_HAND = "empty_hand"
     DROPPED = "dropped"
     RELEASING = "releasing"
+    STOPPED = "stopped"
+    WATCHING = "watching"
+    """Commands are off, and nothing slips."""
     FAULT = "fault"
 
 

@@ -4,8 +4,9 @@ import numpy as np
 from pydantic import Field, field_validator
 from scipy.spatial.transform import Rotation
 
-from slip_control.robot.description import joint_limits
-from slip_control.robot.joints import HAND_JOINTS, JOINT_INDEX, JOINTS
+from slip_control.robot.description import PALM_LINK, joint_limits
+from slip_control.robot.joints import ARM, HAND_JOINTS, JOINT_INDEX, JOINTS
+from slip_control.robot.kinematics import chain
 from slip_control.settings import Settings
 
 Vector = tuple[float, float, float]
@@ -34,11 +35,11 @@ _OPEN_POSTURE_RAD = {
 class LabSettings(Settings):
     """The robot's base is the origin, on the table's top."""
 
-    stand_x_m: float = Field(1.0, ge=0.7, le=1.2)
+    stand_x_m: float = Field(1.0, ge=-1.5, le=1.5)
     """Where the object stands, ahead of the robot's base."""
-    stand_y_m: float = Field(0.0, ge=-0.4, le=0.4)
+    stand_y_m: float = Field(0.0, ge=-1.5, le=1.5)
     """Where the object stands, to the robot's left."""
-    stand_height_m: float = Field(0.22, ge=0.2, le=0.5)
+    stand_height_m: float = Field(0.22, ge=0.02, le=1.2)
     """The stand under the object, which keeps the forearm off the table."""
     lift_m: float = Field(0.15, ge=0.12, le=0.3)
     """How far the object is lifted."""
@@ -65,6 +66,8 @@ class GraspSettings(Settings):
     """The object's centre in the palm frame."""
     object_rotation_rad: Vector = (0.0, -0.364, 0.2)
     """Rotation vector of a frame in the palm frame: its x is up, its z the way the arm reaches."""
+    taught_arm_rad: tuple[float, float, float, float, float, float] | None = None
+    """The arm's joints at the grasp, from `slip-control teach`. They win over `lab.stand_*`."""
 
     @field_validator("posture_rad")
     @classmethod
@@ -83,6 +86,14 @@ class GraspSettings(Settings):
         joints = np.array([self.posture_rad.get(name, 0.0) for name in JOINTS])
         joints[: len(HOME_RAD)] = HOME_RAD
         return joints
+
+    def taught_palm_pose(self) -> np.ndarray | None:
+        """The palm's pose at the taught grasp, shape (4, 4), by the nominal kinematics."""
+        if self.taught_arm_rad is None:
+            return None
+        joints = self.home()
+        joints[ARM] = self.taught_arm_rad
+        return chain("world", PALM_LINK).pose(joints)
 
     def palm_pose(self, object_centre: np.ndarray) -> np.ndarray:
         """The palm's pose in the world, shape (4, 4), that grasps an object centred there."""

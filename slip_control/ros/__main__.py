@@ -8,6 +8,8 @@ import sys
 NODES = {
     "sim": "sim_node.SimNode",
     "control": "control_node.ControlNode",
+    "watch": "watch_node.WatchNode",
+    "replay": "watch_node.ReplayNode",
     "task": "task_node.TaskNode",
     "monitor": "monitor_node.MonitorNode",
     "recorder": "recorder_node.RecorderNode",

@@ -56,9 +56,15 @@ class StackNode(Node):
         )
         given = self.declare_parameter(name, default, descriptor).value
         kind = type(default)
-        fits = type(given) is kind or (kind, type(given)) in ((float, int), (str, int), (str, float))
+        fits = type(given) is kind or (kind, type(given)) in (
+            (float, int),
+            (str, int),
+            (str, float),
+        )
         if not fits:
-            raise InputError(self.get_name(), name, f"must be of type {kind.__name__}, not {given!r}")
+            raise InputError(
+                self.get_name(), name, f"must be of type {kind.__name__}, not {given!r}"
+            )
         if span is not None:
             if not span[0] <= given <= span[1]:
                 cause = f"must be from {span[0]:g} to {span[1]:g}, not {given!r}"

@@ -28,4 +28,6 @@ def free_domain() -> Iterator[dict[str, str]]:
                 "ROS_STATIC_PEERS": "",
             }
             return
-    raise InputError("ROS_DOMAIN_ID", None, f"domains {_DOMAINS[-1]} to {_DOMAINS[0]} are all in use")
+    raise InputError(
+        "ROS_DOMAIN_ID", None, f"domains {_DOMAINS[-1]} to {_DOMAINS[0]} are all in use"
+    )

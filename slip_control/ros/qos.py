@@ -7,6 +7,7 @@ publisher.
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 INPUT = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
+DEEP_INPUT = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
 NEWEST_INPUT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 OUTPUT = QoSProfile(depth=50)
 NEWEST_OUTPUT = QoSProfile(depth=1)

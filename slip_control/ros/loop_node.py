@@ -1,0 +1,84 @@
+"""What the control node and the watch node share: frames in, a watchdog, and the loop's outputs."""
+
+import time
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import PointCloud2
+
+from slip_control.grip.status import GripStatus, State
+from slip_control.ros import names, qos
+from slip_control.ros.base import ERROR, OK, WARN, StackNode
+from slip_control.ros.loop_outputs import LoopOutputs
+from slip_control.ros.loop_parameters import LoopParameters
+from slip_control.ros.messages import read_frame
+from slip_control.ros.rates import Meter
+from slip_control.ros.status_message import level_of
+from slip_control.tactile.frame import TactileFrame
+
+SILENCE_S = 0.07
+"""Without a frame for this long the backend is taken for dead. It is looked at every 20 ms."""
+_WAITING = GripStatus(State.TARING, f"waiting for frames on {names.FRAME}")
+_SILENT = GripStatus(State.FAULT, "the fingertips have gone silent; holding still")
+
+
+class LoopNode(StackNode):
+    """Subclasses fill in `take`."""
+
+    def __init__(self, *, replaying: bool = False, **options: Any) -> None:
+        super().__init__("control", **options)
+        self.settings = LoopParameters(self, self.scenario())
+        self.outputs = LoopOutputs(self, replaying)
+        self.status = _WAITING
+        self.late_frames = 0
+        self.age_s = 0.0
+        self._frames = Meter()
+        self._arrived_s: float | None = None
+        self._ticks = 0
+        self.listen(
+            PointCloud2, names.FRAME, self._on_frame, qos.DEEP_INPUT if replaying else qos.INPUT
+        )
+        self.every(0.02, self._watch)
+
+    def take(self, frame: TactileFrame, message: PointCloud2) -> None:
+        """Run the loop on one frame."""
+        raise NotImplementedError
+
+    def diagnose(self) -> list[DiagnosticStatus]:
+        rate_hz, median_ms, longest_ms = self._frames.read()
+        level = ERROR if self.status is _SILENT else OK if rate_hz > 80 else WARN
+        frames = self.report(
+            "frames",
+            level,
+            f"{rate_hz:.0f} a second",
+            rate_hz=rate_hz,
+            received=self._frames.total,
+            too_old=self.late_frames,
+            age_ms=1e3 * self.age_s,
+            handling_median_ms=median_ms,
+            handling_longest_ms=longest_ms,
+        )
+        grip = self.report(
+            "grip", level_of(self.status), self.status.reason, state=self.status.state.value
+        )
+        return [grip, frames, *self.outputs.fingertips()]
+
+    def _on_frame(self, message: PointCloud2) -> None:
+        began_s = time.monotonic()
+        frame = read_frame(message, names.FRAME)
+        self._arrived_s = began_s
+        self.take(frame, message)
+        self._frames.add(time.monotonic() - began_s)
+
+    def _watch(self) -> None:
+        self._ticks += 1
+        if self._arrived_s is not None and time.monotonic() - self._arrived_s < SILENCE_S:
+            return
+        news = self._arrived_s is not None and self.status is not _SILENT
+        if news:
+            self.status = _SILENT
+        if news or self._ticks % 5 == 0:
+            self.outputs.status(self.status, self.settings.scenario.grip)
+        if news:
+            self.get_logger().error(self.status.reason, throttle_duration_sec=1)
+            self.publish_diagnostics()

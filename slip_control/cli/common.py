@@ -1,5 +1,6 @@
 """What the commands share: options, consoles and how errors are shown."""
 
+import importlib.util
 import json
 import signal
 import sys
@@ -72,3 +73,9 @@ def detector_changes(
 def tidy_up_on_terminate() -> None:
     """Let SIGTERM unwind as Ctrl-C does, so that no scratch file stays behind."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def require_ros(command: str) -> None:
+    if importlib.util.find_spec("rclpy") is None:
+        cause = 'needs ROS 2: source a Jazzy install or, without one, pip install ".[ros]"'
+        raise InputError(command, None, cause)

@@ -1,4 +1,4 @@
-"""`slip-control`. Commands import what they need when they run, so that help and errors are quick."""
+"""`slip-control`. Commands import what they need as they run, so help and errors are quick."""
 
 import sys
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from slip_control import __version__
-from slip_control.cli import detect, run, settings, train
+from slip_control.cli import detect, live, run, settings, train
 from slip_control.cli.common import BAD_INPUT, complain, tidy_up_on_terminate
 from slip_control.errors import InputError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (run.run, detect.detect, train.train, train.evaluate, train.rebuild_models):
     app.command()(command)
 app.command()(settings.settings)
+app.command()(live.live)
 
 
 @app.callback(invoke_without_command=True)

@@ -41,6 +41,23 @@ class TrialResult(BaseModel):
     settings: dict[str, Any]
 
 
+class BenchResult(BaseModel):
+    """A trial on the real robot, which has no truth: only what the loop itself reported."""
+
+    format: str = "slip_control.bench_result"
+    version: int = 1
+    scenario: str
+    held: bool
+    force_cap_reached: bool
+    estimated_added_mass_kg: float
+    container: ContainerClass
+    wall_s: float
+    events: list[dict[str, Any]]
+    warnings: list[str]
+    software_version: str = __version__
+    settings: dict[str, Any]
+
+
 def score_trial(
     scenario: Scenario,
     seed: int,

@@ -47,6 +47,14 @@ class Scenario(SimSettings):
                 cause += f", not {first['input']!r}"
             raise InputError(source, ".".join(map(str, first["loc"])), cause) from error
 
+    def with_absolute_paths(self) -> "Scenario":
+        """A copy that names the same files from any working directory."""
+        named = {"detector.model": self.detector.model, "grip.calibration": self.grip.calibration}
+        files = {
+            key: name for key, name in named.items() if name not in (*SHIPPED, SIMULATED, NONE)
+        }
+        return self.with_settings({key: str(Path(name).resolve()) for key, name in files.items()})
+
     def as_dict(self) -> dict[str, Any]:
         """As a scenario file holds it."""
         return {"version": VERSION, **self.model_dump(mode="json")}

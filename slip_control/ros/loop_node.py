@@ -66,8 +66,8 @@ class LoopNode(StackNode):
     def _on_frame(self, message: PointCloud2) -> None:
         began_s = time.monotonic()
         frame = read_frame(message, names.FRAME)
-        self._arrived_s = began_s
         self.take(frame, message)
+        self._arrived_s = began_s
         self._frames.add(time.monotonic() - began_s)
 
     def _watch(self) -> None:

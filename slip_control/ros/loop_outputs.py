@@ -100,6 +100,7 @@ class LoopOutputs:
         if percept is not None:
             uncalibrated = _named(percept.touch.working & (percept.caution > 1))
             values |= {
+                "first_stamp_s": repr(self._start_s),
                 "container": percept.container,
                 "added_mass_kg": percept.added_kg,
                 "grip_n": float(percept.force_n.sum()),

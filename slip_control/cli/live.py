@@ -1,0 +1,45 @@
+"""`slip-control live`."""
+
+import typer
+
+from slip_control.cli.common import (
+    AsJson,
+    ModelFile,
+    Overrides,
+    ScenarioName,
+    Seed,
+    err,
+    require_ros,
+)
+from slip_control.cli.printing import show_result, show_stage
+from slip_control.cli.run import OutFolder
+
+
+def live(
+    scenario: ScenarioName = "rigid_cup",
+    overrides: Overrides = None,
+    seed: Seed = 0,
+    model: ModelFile = None,
+    out: OutFolder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the same trial through the ROS 2 nodes, in real time, without launch or ros2_control."""
+    from slip_control.detection.factory import make_detector
+    from slip_control.estimation.calibration import load_calibration
+    from slip_control.experiments.outputs import fresh_folder
+    from slip_control.experiments.scenario import load_scenario
+
+    chosen = load_scenario(scenario, overrides or ())
+    if model is not None:
+        chosen = chosen.with_settings({"detector.model": model}, "--model")
+    make_detector(chosen.detector), load_calibration(chosen.grip.calibration)
+    require_ros("live")
+    from slip_control.ros.live import LiveError, run_live
+
+    folder = out or fresh_folder(chosen.name, seed)
+    try:
+        result = run_live(chosen, seed, folder, show_stage, err.print)
+    except LiveError as error:
+        err.print(f"error: {error}", style="red")
+        raise typer.Exit(1) from error
+    show_result(result, folder, as_json)

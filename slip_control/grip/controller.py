@@ -17,6 +17,9 @@ _LONGEST_STEP_S = 2 * FRAME_PERIOD_S
 """However late a frame is, it moves the fingers no further than this much time would."""
 _SMALLEST_STEP_RAD = 0.002
 """The motors' dead band: with less room than this, the cap is reached."""
+_HELD_BACK_S = 0.15
+"""It is reached too when the limit has slowed one correction for this long. A sliding object
+makes the felt force waver, which would otherwise offer scraps of room until it falls."""
 
 
 class GripController:
@@ -39,6 +42,7 @@ class GripController:
         self._first_grip = FirstGrip()
         self._time_s: float | None = None
         self._untouched_s = 0.0
+        self._held_back_s = 0.0
         self._capped_at_n: float | None = None
         self._squeeze_rad = self._squeeze_goal_rad = self._squeeze_speed_rad_s = 0.0
 
@@ -125,13 +129,17 @@ class GripController:
         if self._capped_at_n is not None and limit_n > self._capped_at_n:
             self._capped_at_n = None
         slipping = percept.evidence.slipping
+        if not slipping or self._capped_at_n is not None:
+            self._held_back_s = 0.0
         if slipping and not self.settings.enabled:
             return GripStatus(State.SLIPPING, "slip felt, but correction is off")
         if slipping and self._capped_at_n is None:
             if not (self.gripping & (self.target < self._upper)).any():
                 return GripStatus(State.TRAVEL_LIMIT, "slip felt, but J2 is fully closed")
             room_rad = self._room_rad(percept)
-            if room_rad >= _SMALLEST_STEP_RAD or self.limit.unfelt_rad > _SMALLEST_STEP_RAD:
+            self._held_back_s += dt_s * (room_rad < self.settings.j2_speed_rad_s * dt_s)
+            may_close = max(room_rad, self.limit.unfelt_rad) >= _SMALLEST_STEP_RAD
+            if may_close and self._held_back_s < _HELD_BACK_S:
                 step_rad = min(self.settings.j2_speed_rad_s * dt_s, room_rad)
                 self._move(self.gripping * step_rad, step_rad)
                 self._squeeze_rad = self._squeeze_goal_rad = 0.0  # It is needed now, so it stays.

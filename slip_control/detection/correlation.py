@@ -18,14 +18,14 @@ _NOISE_INFLATION = 1.6
 
 
 def standardise(template: np.ndarray) -> np.ndarray:
-    """Give each electrode's series (along axis 0) zero mean and unit norm; a flat one stays zero."""
+    """Give each electrode's series (along axis 0) zero mean and unit norm; a flat one stays 0."""
     centred = template - template.mean(axis=0)
     norm = np.linalg.norm(centred, axis=0)
     return np.divide(centred, norm, out=np.zeros_like(centred), where=norm > 1e-9)
 
 
 def pearson(window: np.ndarray, standardised: np.ndarray) -> np.ndarray:
-    """Each electrode's correlation with the template, shape (5, electrodes); 0 where one is flat."""
+    """Each electrode's correlation with the template, shape (5, electrodes); 0 if one is flat."""
     centred = window - window.mean(axis=0)
     spread = np.einsum("tfe,tfe->fe", centred, centred)
     return np.einsum("tfe,tfe->fe", centred, standardised) / np.sqrt(spread + 1e-12)

@@ -2,7 +2,7 @@
 
 import math
 
-from slip_control.detection.correlation import CorrelationDetector
+from slip_control.detection.correlation import ALARM_S, CorrelationDetector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.skin_shift import SkinShiftDetector
 from slip_control.detection.vibration import VibrationDetector
@@ -11,6 +11,8 @@ from slip_control.tactile.pac_bands import PacMode
 _HOLD_S = 0.035
 _CORRELATION_ALONE = 2.0
 """The pattern also shows the creep before a slip, so with Pac to ask, it must be this strong."""
+_CORRELATION_WITHOUT_PAC = 1.25
+"""On real sensors that hold still, it often passes its own threshold."""
 _AGREEMENT = (0.7, 0.35)
 """Or correlation and vibration reach these shares of their thresholds together."""
 
@@ -32,7 +34,9 @@ class FusedDetector:
         pattern, motion = self._correlation.update(seen), self._vibration.update(seen)
         limitation = motion.limitation
         heard = seen.touch.pac_mode is PacMode.FULL
-        if not heard:
+        if heard:
+            self._shift.interrupt()
+        else:
             motion = self._shift.update(seen)
             limitation = f"{limitation}; slip is found from the electrodes alone"
 
@@ -45,10 +49,12 @@ class FusedDetector:
             elif pattern.score >= _CORRELATION_ALONE:
                 signs.append(pattern)
         else:
-            score, signs = max(score, pattern.score), signs + [pattern] * pattern.slipping
+            score = max(score, pattern.score / _CORRELATION_WITHOUT_PAC)
+            signs += [pattern] * (pattern.score >= _CORRELATION_WITHOUT_PAC)
         # Correlation is blind once the hand closes, so its alarm has to outlast one frame.
-        if heard and pattern in signs:
-            self._last, self._hold_until_s = signs, seen.touch.time_s + _HOLD_S
+        if pattern in signs:
+            self._last = signs
+            self._hold_until_s = seen.touch.time_s + (_HOLD_S if heard else ALARM_S)
         elif not signs and seen.touch.time_s < self._hold_until_s:
             signs = self._last
         return Evidence(

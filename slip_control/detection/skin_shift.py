@@ -48,6 +48,10 @@ class SkinShiftDetector:
             slipping, score, self._fingers, ("skin_shift",), {"skin_shift_score": score}
         )
 
+    def interrupt(self) -> None:
+        """A frame was not shown to it, so the next does not follow on from the last."""
+        self._window = None
+
     def _scores(self, samples: np.ndarray) -> np.ndarray:
         change = np.einsum("t,tfe->fe", self._ends, samples)
         size = np.abs(change)

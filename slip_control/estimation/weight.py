@@ -54,15 +54,17 @@ class WeightEstimator:
         fast = power[:, THUD] + power[:, RING]
         spill = _SLIDE_LEAK * power[:, SLIDE] + _LOAD_LEAK * power[:, LOAD]
         level = float((fast / (self._rest + spill)) @ fingers) / count
-        if mode is PacMode.SPARSE:  # One difference a frame is noisy; average over 50 ms.
-            level = self._recent = self._recent + 0.2 * (min(level, 12.0) - self._recent)
+        sparse = mode is PacMode.SPARSE
+        if sparse:  # One difference a frame is noisy; average over 100 ms.
+            level = self._recent = self._recent + 0.1 * (min(level, 8.0) - self._recent)
         if level > 1.3 + 1.6 / np.sqrt(count):
             self._burst_s += self._quiet_s + self._blind_s + BLOCK_S
             self._quiet_s = self._blind_s = 0.0
             if mode is PacMode.FULL:
                 self.impact_power += fingers @ power[:, THUD:] - count * REST_POWER[THUD:]
         elif self._burst_s == 0:
-            learned = self._rest + 0.01 * (np.minimum(fast, 3 * self._rest) - self._rest)
+            clipped = np.minimum(fast, (8 if sparse else 3) * self._rest)
+            learned = self._rest + (0.003 if sparse else 0.01) * (clipped - self._rest)
             self._rest = np.minimum(np.maximum(learned, 0.5 * _REST), 3 * _REST)
         else:
             if self.pouring and float(spill @ fingers) > 3 * _REST * count:

@@ -78,7 +78,7 @@ def train_template(
 
 
 def _window(label: Label, first: int, last: int) -> np.ndarray:
-    """The electrodes over those 10 ms samples from the onset; NaN for a finger that is not working."""
+    """The electrodes over those 10 ms samples from the onset; NaN for a finger not working."""
     if label.onset_s is None:
         raise InputError(label.file, "onset_s", "is empty")
     grid = label.onset_s + FRAME_PERIOD_S * np.arange(first, last + 1)

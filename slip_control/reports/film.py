@@ -35,7 +35,8 @@ class Film:
         self._poses.append(np.append(trial.sim.data.qpos, trial.sim.pour.added_kg))
         self._captions.append(
             f"{step.frame.time_s:5.2f} s   {trial.task.stage}   {output.status.state.value}   "
-            f"grip {output.percept.force_n.sum():.1f} N   added {1e3 * output.percept.added_kg:.0f} g"
+            f"grip {output.percept.force_n.sum():.1f} N   "
+            f"added {1e3 * output.percept.added_kg:.0f} g"
         )
 
     def save(self, path: Path, trial: Trial) -> None:

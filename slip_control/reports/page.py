@@ -67,8 +67,8 @@ def trial_part(result: TrialResult, signals: Signals) -> Part:
 def detection_part(found: Detection, traces: Traces) -> Part:
     alarms_s = [event["time_s"] for event in found.events]
     return Part(
-        title=found.file,
-        origin=f"Replayed through the {found.detector} detector. slip_control {__version__}.",
+        title=Path(found.file).name,
+        origin=f"{found.file}, through the {found.detector} detector. slip_control {__version__}.",
         summary=found.summary(),
         warnings=found.warnings,
         events=found.events,

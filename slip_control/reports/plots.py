@@ -150,6 +150,7 @@ def _grip(axes: Axes, signals: Signals) -> None:
         )
     title = "Grip force against load" if truth else "Grip force since the start, uncalibrated"
     axes.set(title=title, ylabel="Sum over tips, N")
+    axes.set_ylim(top=max(axes.get_ylim()[1], 1.0))  # Or noise would fill the panel.
 
 
 def _weight(axes: Axes, signals: Signals) -> None:
@@ -162,6 +163,8 @@ def _weight(axes: Axes, signals: Signals) -> None:
         label="estimate",
     )
     axes.set(title="Added weight", ylabel="g")
+    top = max(axes.get_ylim()[1], 10.0)
+    axes.set_ylim(-0.05 * top, top)
 
 
 def _mark(axes: Axes, signals: Signals) -> None:

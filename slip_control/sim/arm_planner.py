@@ -42,7 +42,7 @@ def _model() -> mujoco.MjModel:
 
 
 def straight_move(joints: np.ndarray, goal: np.ndarray, duration_s: float) -> ArmMove:
-    """Take the palm in a straight line from where `joints`, shape (30,), put it to a pose (4, 4)."""
+    """Take the palm straight from where `joints`, shape (30,), put it to a pose (4, 4)."""
     model = _model()
     robot = mink.Configuration(model, joints)
     start, end = robot.get_transform_frame_to_world(PALM_LINK, "body"), mink.SE3.from_matrix(goal)

@@ -68,13 +68,10 @@ def _couple(spec: mujoco.MjSpec, finger: str, coupling: str) -> str:
     tendon.wrap_joint(f"{finger}J1", 1)
     stiff = {"solref": [0.004, 1], "solimp": [0.99, 0.99, 0.001, 0.5, 2]}
     if coupling == "even":
-        spec.add_equality(
-            type=mujoco.mjtEq.mjEQ_JOINT,
-            name1=f"{finger}J1",
-            name2=f"{finger}J2",
-            data=[0, 1] + [0] * 9,
-            **stiff,
+        tie = spec.add_equality(
+            type=mujoco.mjtEq.mjEQ_JOINT, name1=f"{finger}J1", name2=f"{finger}J2", **stiff
         )
+        tie.data[:5] = 0, 1, 0, 0, 0
     else:
         j1 = spec.joint(f"{finger}J1")
         j1.stiffness[0], j1.springref = J1_RETURN_NM / 10, -10
@@ -117,7 +114,7 @@ class Servos:
         data.act[:] = self._goal[ARM]
 
     def command(self, targets: np.ndarray) -> None:
-        """Set position targets, shape (30,), rad. A joint whose target is not finite keeps its last."""
+        """Set position targets, shape (30,), rad. Where one is not finite, the last stays."""
         self._command = np.where(np.isfinite(targets), targets, self._command)
         self._goal = np.minimum(
             np.maximum(self._to_motors @ self._command, self._lower), self._upper

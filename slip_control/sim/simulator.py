@@ -55,7 +55,7 @@ class SimStep(NamedTuple):
 
 
 class Simulator:
-    """The seed varies the sensors, their noise, the pellets, the taps and the object's placement."""
+    """The seed varies the sensors, their noise, the pellets, the taps and the placement."""
 
     def __init__(self, settings: SimSettings, seed: int, *, visuals: bool = False) -> None:
         streams = np.random.default_rng(seed).spawn(6)

@@ -1,4 +1,4 @@
-"""What only the simulator knows. It scores trials and labels training data; the loop never sees it."""
+"""What only the simulator knows. It scores and labels trials; the loop never sees it."""
 
 import numpy as np
 

@@ -19,7 +19,7 @@ class Touch:
     """One conditioned frame. A finger that is not working keeps its last good values.
 
     Attributes:
-        steps: 10 ms periods since the last frame: 1 as a rule, 0 at a higher rate, more after a loss.
+        steps: 10 ms periods since the last frame: 1, or 0 at a higher rate, or more after a loss.
         gap: So many frames were lost that windows over the past no longer hold.
         working: Shape (5,), bool.
         electrodes: Raw counts, shape (5, electrodes).
@@ -58,8 +58,12 @@ class Conditioner:
         self.health.update(frame)
         working = self.health.working
         fresh = _slow_channels(frame)
-        self._counts = np.where(self.health.valid[:, None] & (fresh >= 0), fresh, self._counts)
+        good = self.health.valid[:, None] & (fresh >= 0)
         gap = frame.time_s - self._last_s > GAP_S
+        if (first_seen := good & (self._counts < 0)).any():
+            self.baseline.adopt(fresh, first_seen)
+            gap = True
+        self._counts = np.where(good, fresh, self._counts)
         steps = self._steps(frame.time_s)
         if steps:
             # A spike lasts one refresh, which is one frame or two.
@@ -67,9 +71,11 @@ class Conditioner:
             self._recent = [self._recent[1], self._counts]
             self.baseline.update(self._despiked, untouched, working)
 
-        counts, rest = self._despiked[:, :-1], self.baseline.level[:, :-1]
-        headroom = np.maximum(counts, 50) * np.maximum(FULL_SCALE - rest, 100)
-        strain = (rest - counts) * (rest > ODD_ELECTRODE_COUNTS) * FULL_SCALE / headroom
+        # Drift is taken as an offset. Were it to shrink the headroom, it would magnify the noise.
+        counts, rest = self._despiked[:, :-1], self.baseline.at_tare[:, :-1]
+        fall = self.baseline.level[:, :-1] - counts
+        headroom = np.maximum(rest - fall, 50) * np.maximum(FULL_SCALE - rest, 100)
+        strain = fall * (rest > ODD_ELECTRODE_COUNTS) * FULL_SCALE / headroom
         return Touch(
             time_s=frame.time_s,
             steps=steps,

@@ -17,6 +17,7 @@ REST_POWER = np.array([11.0, 43.0, 18.0, 25.0])
 """In each band, counts squared, of a BioTac SP whose noise is 11 counts."""
 
 _TAPS = 160
+_SPLICE_BLOCKS = 4
 _LONGEST_BATCH_S = 0.15
 """The Shadow driver's buffer holds 135 ms."""
 
@@ -55,10 +56,12 @@ class PacBands:
         self._bank = _filter_bank()
         self._samples = np.empty((len(FINGERS), 0))
         self._last_s = -np.inf
-        self._sparse_frames = 0
+        self._sparse_frames = self._spliced_blocks = 0
+        self._most_made_up = 0.0
+        self._slide_power = np.full(len(FINGERS), REST_POWER[SLIDE])
 
     def update(self, time_s: float, batch: np.ndarray) -> list[np.ndarray]:
-        """The power in each block that this batch completes, each of shape (5, 4), counts squared."""
+        """The power in each block that this batch completes, shape (5, 4), counts squared."""
         count, since_s = batch.shape[1], time_s - self._last_s
         if count == 0:
             if since_s > _LONGEST_BATCH_S:
@@ -79,17 +82,30 @@ class PacBands:
 
         if self._samples.shape[1] == 0:
             self._samples = np.repeat(fresh[:, :1], _TAPS, axis=1)
-        elif since_s * PAC_RATE_HZ > count + 0.75 * BLOCK:
-            # Samples were lost. Splice without a step, which would ring in every band.
+        elif self._lost_samples(since_s, count):
+            # Splice without a step, which would ring in every band.
             self._samples = self._samples + (fresh[:, :1] - self._samples[:, -1:])
+            self._spliced_blocks = _SPLICE_BLOCKS
         samples = np.concatenate((self._samples, fresh), axis=1)
         blocks = []
         while samples.shape[1] >= _TAPS + BLOCK:
             filtered = (samples[:, : _TAPS + BLOCK] @ self._bank).reshape(len(FINGERS), -1, BLOCK)
-            blocks.append(np.einsum("fbs,fbs->fb", filtered, filtered) / BLOCK)
+            power = np.einsum("fbs,fbs->fb", filtered, filtered) / BLOCK
+            if self._spliced_blocks:  # A cut through an impact's ring would pass for sliding.
+                self._spliced_blocks -= 1
+                power[:, SLIDE] = np.minimum(power[:, SLIDE], self._slide_power)
+            else:
+                self._slide_power = power[:, SLIDE]
+            blocks.append(power)
             samples = samples[:, BLOCK:]
         self._samples = samples
         return blocks
+
+    def _lost_samples(self, since_s: float, count: int) -> bool:
+        """Whether a batch is too short for its time, by more than the source has lately made up."""
+        short_by = since_s * PAC_RATE_HZ - count
+        self._most_made_up = max(0.99 * self._most_made_up, -short_by)
+        return short_by > self._most_made_up + 0.85 * BLOCK
 
     def _mend(self, fresh: np.ndarray) -> np.ndarray:
         """Replace each missing or junk sample with the good one before it."""

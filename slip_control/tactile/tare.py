@@ -16,11 +16,13 @@ class Baseline:
 
     Attributes:
         level: Shape (5, channels), counts. Provisional until `ready`.
+        at_tare: The level before any drift.
         ready: Shape (5,): that finger's tare is complete.
     """
 
     def __init__(self, first: np.ndarray) -> None:
         self.level = first.astype(float)
+        self.at_tare = self.level.copy()
         self.ready = np.zeros(len(first), dtype=bool)
         self._rate = np.zeros_like(self.level)
         self._tare_count = np.zeros(len(first))
@@ -37,7 +39,13 @@ class Baseline:
     def restore(self, level: np.ndarray, ready: np.ndarray) -> None:
         """Go on from an earlier tare."""
         self.level, self.ready = level.astype(float), ready.copy()
+        self.at_tare = self.level.copy()
         self._tare_count = np.where(ready, TARE_FRAMES, 0.0)
+
+    def adopt(self, counts: np.ndarray, channels: np.ndarray) -> None:
+        """Take the level of channels, shape (5, channels), bool, that had no value until now."""
+        self.level[channels] = self.at_tare[channels] = counts[channels]
+        self._start_block(None)
 
     def update(self, counts: np.ndarray, untouched: np.ndarray, working: np.ndarray) -> None:
         """Add one frame, shape (5, channels).
@@ -52,6 +60,7 @@ class Baseline:
                 self._tare_count += taring
                 share = 1 / self._tare_count[taring, None]
                 self.level[taring] += share * (counts[taring] - self.level[taring])
+                self.at_tare[taring] = self.level[taring]
                 self.ready = self._tare_count >= TARE_FRAMES
                 self._pending = not self.ready.all()
                 self._start_block(None)

@@ -14,7 +14,7 @@ SAMPLES = round(PAC_RATE_HZ * FRAME_PERIOD_S)
 NOISE_CORRELATION = 0.6
 """Between neighbouring samples at rest."""
 SLIDING_RMS = 200.0
-"""Counts at 25 mm/s and 0.3 N, ahead of the high-pass, which leaves about the 138 of real slides."""
+"""Counts at 25 mm/s and 0.3 N, ahead of the high-pass, which leaves a real slide's 138 or so."""
 SLIDING_EXPONENT = 0.75
 WAVINESS_HZ = 20.0
 """Most of a real slide's power lies below this; fine texture adds the little that is above."""

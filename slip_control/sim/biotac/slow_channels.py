@@ -1,4 +1,4 @@
-"""Electrodes, Pdc, Tac and Tdc: baselines, noise, spikes, drift and the polling that samples them."""
+"""Electrodes, Pdc, Tac and Tdc: baselines, noise, spikes, drift, and how they are polled."""
 
 import numpy as np
 

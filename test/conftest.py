@@ -14,3 +14,20 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("needs the public BioTac recordings in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs `slip-control` in an empty folder, and gives its status, output and errors."""
+    from slip_control.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(main, "tidy_up_on_terminate", lambda: None)
+
+    def invoke(*arguments):
+        monkeypatch.setattr("sys.argv", ["slip-control", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return invoke

@@ -1,0 +1,49 @@
+# Every target sets up .venv first. Pass options in ARGS: make run ARGS="paper_cup --seed 3"
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+# The loop's matrices are tiny: more threads only slow it down.
+export OPENBLAS_NUM_THREADS := 1
+# A sourced ROS would put its own packages and pytest plugins into the environment.
+unexport PYTHONPATH
+
+.PHONY: run install test lint format models docs benchmark clean
+
+run: $(READY)
+	$(BIN)/slip-control run $(ARGS)
+
+install: $(READY)
+
+$(READY): setup.py pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev,video]"
+	touch $@
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(READY)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+models: $(READY)
+	rm -rf build/models
+	$(BIN)/slip-control rebuild-models --out build/models
+	cp build/models/*.json config/models/
+
+docs: $(READY)
+	$(BIN)/slip-control settings --markdown > docs/settings.md
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/main_job.py $(ARGS)
+
+clean:
+	rm -rf .venv build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+import trials
+from slip_control.detection.correlation import OutlierPeak, pearson, standardise
+from slip_control.detection.factory import DetectorSettings, make_detector
+from slip_control.detection.template import load_template
+from slip_control.errors import InputError
+from trials import alarm_times, perceive
+
+
+def test_each_electrodes_correlation_is_scipys():
+    window, template = np.random.default_rng(0).normal(3000, 20, (2, 36, 5, 24))
+    expected = [
+        [stats.pearsonr(window[:, f, e], template[:, f, e])[0] for e in range(24)] for f in range(5)
+    ]
+    np.testing.assert_allclose(pearson(window, standardise(template)), expected, atol=1e-9)
+
+
+def test_a_flat_electrode_adds_nothing():
+    window, template = np.random.default_rng(0).normal(3000, 20, (2, 36, 5, 24))
+    window[:, 0, 0], template[:, 1, 1] = 137, 0
+    correlation = pearson(window, standardise(template))
+    assert correlation[0, 0] == correlation[1, 1] == 0
+
+
+def test_the_trace_is_the_sum_of_scipys_correlations_over_the_last_frames():
+    run, template = trials.dropped(), load_template("control").window()
+    end = round(100 * run.result.slip_onset_s) + 10
+    window = np.array([frame.electrodes for frame in run.frames[end - 35 : end + 1]], dtype=float)
+    used = np.argwhere(template.any(axis=0))
+    expected = sum(stats.pearsonr(window[:, f, e], template[:, f, e])[0] for f, e in used)
+    assert run.outputs[end].percept.evidence.traces["correlation"] == pytest.approx(expected)
+
+
+def test_a_peak_counts_when_it_stops_rising_or_is_far_out():
+    def peaks(values):
+        test = OutlierPeak(threshold=4)
+        return [index for index, value in enumerate(values) if test.update(value, 1.0)[1]]
+
+    assert peaks([0, 3, 3.9, 3, 0]) == []
+    assert peaks([0, 4.2, 5, 3, 0]) == [3]
+    assert peaks([0, 7]) == [1]
+
+
+@pytest.mark.parametrize("name", ["correlation", "vibration", "fused"])
+def test_each_detector_finds_the_slip_in_time_and_nothing_long_before(name):
+    run = trials.dropped()
+    first_s = alarm_times(perceive(run.samples, name=name))[0]
+    assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
+
+
+def test_correlation_works_on_three_fingers():
+    run = trials.dropped()
+    three = [(trials.without_sensors(frame, [2, 3]), hand) for frame, hand in run.samples]
+    first_s = alarm_times(perceive(three, name="correlation"))[0]
+    assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
+
+
+def test_the_thesis_template_peaks_late():
+    changes = {"detector.name": "correlation", "detector.model": "thesis", "grip.enabled": False}
+    assert load_template("thesis").window().shape == (151, 5, 24)
+    assert 0.2 < trials.run(changes=changes).result.detection_latency_s < 2
+
+
+def test_a_window_longer_than_the_template_is_refused():
+    with pytest.raises(InputError, match=r"detector\.samples_after: is 11.*holds 10"):
+        make_detector(DetectorSettings(samples_after=11))

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+import trials
+from slip_control.sim import truth
+from trials import bench_frames, perceive, pressed_from
+
+
+@pytest.mark.parametrize("force_n", [0.3, 2.0, 15.0])
+def test_force_is_felt_on_both_sides_of_the_knee(force_n):
+    percepts = perceive((frame, None) for frame in bench_frames(1.5, pressed_from(0.5, force_n)))
+    felt_n = np.mean([percept.force_n for percept in percepts[-30:]])
+    assert felt_n == pytest.approx(force_n, rel=0.15, abs=0.1)
+
+
+def test_the_first_grip_reaches_its_force_by_touch():
+    run = trials.held()
+    lifted = run.truth[run.truth[:, truth.TIME] >= run.trial.task.began_s["lifted"]][0]
+    assert lifted[truth.NORMAL].sum() == pytest.approx(3.2, rel=0.12)
+    assert lifted[truth.NORMAL].min() > 0.2
+
+
+def test_the_weight_follows_the_pour_through_slips_and_corrections():
+    run = trials.held()
+    estimate_kg = np.array([output.percept.added_kg for output in run.outputs])
+    assert run.result.events
+    assert np.abs(estimate_kg - run.truth[1::2, truth.ADDED]).max() < 0.035
+
+
+def test_slip_and_squeeze_without_pellets_weigh_nothing():
+    result = trials.run(changes={"pour.kind": "force_ramp", "disturbance.kind": "squeeze"}).result
+    assert result.held
+    assert result.events
+    assert result.estimated_added_mass_kg < 0.02

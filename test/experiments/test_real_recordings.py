@@ -1,0 +1,27 @@
+"""The loop on other people's recordings. docs/results.md gives the figures."""
+
+import pytest
+
+from slip_control.experiments.evaluate import evaluate
+from slip_control.experiments.replay import detect
+
+
+@pytest.mark.parametrize("pattern", ["*.bag", "untouched.csv"])
+def test_an_untouched_hand_has_three_fingers_and_no_slip(real_data, pattern):
+    path, felt = next((real_data / "biotacsp-rest").glob(pattern)), []
+    found = detect(path, observe=lambda _, percept: felt.append(percept))
+    assert not any(percept.contact.any() or percept.added_kg for percept in felt)
+    assert (found.frames, found.fingers, found.events) == (977, ["ff", "mf", "th"], [])
+
+
+def test_every_direction_of_slip_clip_is_read_and_most_are_judged_right(real_data):
+    skipped = []
+    total, *_ = evaluate(real_data / "biotacsp-dos" / "labels.csv", {}, skipped.append)
+    assert (skipped, total.slips, total.stable) == ([], 191, 32)
+    assert total.detected >= 175
+    assert total.stable_with_alarm <= 8
+
+
+def test_a_clip_without_pac_says_so(real_data):
+    found = detect(min((real_data / "biotacsp-dos" / "csvs" / "n").iterdir()))
+    assert any("no Pac" in text and "electrodes alone" in text for text in found.warnings)

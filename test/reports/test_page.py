@@ -1,0 +1,40 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from slip_control.recordings import RecordingWriter
+from slip_control.reports import traces
+from trials import bench_frames, perceive, with_values, without_sensors
+
+ODD = {
+    "one frame": lambda frames: frames[:1],
+    "no pac": lambda frames: [replace(f, pac=f.pac[:, :0]) for f in frames],
+    "no finger": lambda frames: [without_sensors(f, slice(None)) for f in frames],
+    "older sensor": lambda frames: [replace(f, electrodes=f.electrodes[:, :19]) for f in frames],
+    "looped": lambda frames: frames * 2,
+}
+
+
+@pytest.mark.parametrize("kind", ODD)
+def test_detect_draws_any_recording_and_keeps_its_name_as_text(cli, tmp_path, kind):
+    with RecordingWriter(tmp_path / "<b>.mcap", {}) as writer:
+        for frame in ODD[kind](list(bench_frames(0.6))):
+            writer.write(frame)
+    assert cli("detect", "<b>.mcap", "--report", "page.html")[0] == 0
+    page = (tmp_path / "page.html").read_text()
+    assert "<h1>&lt;b&gt;.mcap</h1>" in page
+    assert page.count("<img") == 1
+
+
+def test_thinning_a_long_run_keeps_a_brief_peak(monkeypatch):
+    monkeypatch.setattr(traces, "MOST_ROWS", 20)
+    frames = list(bench_frames(2))
+    frames[77] = with_values(frames[77], 0, pac=4000)
+    kept = traces.Traces()
+    for frame, percept in zip(frames, perceive((frame, None) for frame in frames), strict=True):
+        kept.add(frame, percept)
+    columns = kept.columns()
+    assert 10 <= len(columns["time_s"]) <= 20
+    assert columns["time_s"][np.argmax(columns["pac_high"][:, 0])] == pytest.approx(0.7, abs=0.1)
+    assert columns["pac_high"].max() == 4000

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from slip_control import __version__
-from slip_control.cli import detect, live, run, settings, train
+from slip_control.cli import detect, live, run, settings, stand_in, train
 from slip_control.cli.common import BAD_INPUT, complain, tidy_up_on_terminate
 from slip_control.errors import InputError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (run.run, detect.detect, train.train, train.evaluate, train.rebuild_models):
     app.command()(command)
 app.command()(settings.settings)
+app.command()(stand_in.stand_in)
 app.command()(live.live)
 
 

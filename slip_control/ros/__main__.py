@@ -14,6 +14,8 @@ NODES = {
     "monitor": "monitor_node.MonitorNode",
     "recorder": "recorder_node.RecorderNode",
     "player": "player_node.PlayerNode",
+    "bridge": "bridge.bridge_node.BridgeNode",
+    "fingertips": "bridge.fingertips_node.FingertipsNode",
 }
 
 

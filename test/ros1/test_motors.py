@@ -1,0 +1,89 @@
+"""Commands through a real master to a scripted hand."""
+
+import math
+import time
+from contextlib import ExitStack, closing
+
+import numpy as np
+import pytest
+from ros1_support import HOME, ScriptedHand, running_master, until
+
+from slip_control.robot.joints import J2, JOINT_INDEX, JOINTS
+from slip_control.ros1.motors import Motors
+from slip_control.ros1.node import Node
+from slip_control.ros1.shadow import MOTORS, Hand
+
+CONTROLLERS = (
+    "ffj0 ffj3 ffj4 mfj0 mfj3 mfj4 rfj0 rfj3 rfj4 lfj0 lfj3 lfj4 lfj5 "
+    "thj1 thj2 thj3 thj4 thj5 wrj1 wrj2"
+)
+
+
+def pose(base=None, **angles):
+    joints = np.full(len(JOINTS), np.nan) if base is None else base.copy()
+    for name, angle in angles.items():
+        joints[JOINT_INDEX[f"rh_{name}"]] = angle
+    return joints
+
+
+@pytest.fixture(scope="module")
+def master():
+    with running_master() as running:
+        yield running
+
+
+@pytest.fixture
+def connect(master):
+    with ExitStack() as stack:
+
+        def connected(side="right", **script):
+            hand = stack.enter_context(closing(ScriptedHand(master.uri, side, **script)))
+            node = stack.enter_context(closing(Node("/bridge", master.uri, "", print)))
+            motors = Motors(node, Hand(side), 0.4, arm=False)
+            node.start()
+            until(lambda: motors.upkeep(hand.joints, 0.0) or len(motors.ready()) == 20)
+            motors.upkeep(hand.joints, time.monotonic())
+            return hand, motors
+
+        yield connected
+
+
+@pytest.mark.parametrize(("side", "prefix"), [("right", "rh"), ("left", "lh")])
+def test_the_topics_are_the_vendors(side, prefix):
+    expected = {f"/sh_{prefix}_{one}_position_controller/command" for one in CONTROLLERS.split()}
+    assert {Hand(side).controller(motor, "command") for motor in MOTORS} == expected
+
+
+def test_a_left_hand_gets_j0_within_its_limits(connect):
+    joints = pose(HOME, FFJ2=1.5, FFJ1=0.4, MFJ2=1.57, MFJ1=1.55, THJ2=0.68)
+    hand, motors = connect("left", joints=joints)
+    motors.command(pose(FFJ2=1.0, FFJ1=0.95, MFJ2=3.2, THJ2=0.75, RFJ2=math.inf), joints)
+    until(lambda: len(hand.everything("command")) == 3)
+    assert hand.values("ffj0") == [1.95]
+    assert hand.values("mfj0") == [pytest.approx(math.pi)]
+    assert hand.values("thj2") == [pytest.approx(math.radians(40))]
+    until(lambda: hand.everything("max_force_factor") == [0.4] * 18)
+
+
+def test_nan_the_initial_pose_and_stale_joints_move_nothing(connect):
+    hand, motors = connect()
+    motors.command(pose(), HOME)
+    motors.command(np.zeros(len(JOINTS)), HOME)  # MFJ3 is near enough to zero to pass for a step.
+    motors.command(pose(MFJ3=0.1), None)
+    motors.command(pose(MFJ3=0.15), HOME)
+    assert until(lambda: hand.everything("command")) == [0.15]
+    assert motors.refusals == {"jump": 1, "stale": 1}
+
+
+def test_a_grip_is_taken_up_and_keeps_its_force_until_it_ends(connect):
+    gripping = HOME.copy()
+    gripping[J2] += 0.3
+    hand, motors = connect(set_points=gripping)
+    for depth in (0.31, 0.2, 0.1):
+        gripping[J2] = HOME[J2] + depth
+        motors.command(gripping, HOME)
+        assert not motors.refused
+        assert not motors.force_limited
+    motors.command(HOME, HOME)
+    motors.upkeep(HOME, time.monotonic())
+    until(lambda: hand.values("thj2", "max_force_factor") == [0.4])

@@ -3,14 +3,32 @@
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro" name="ur10_shadow">
   <!-- mujoco, mock or real; none leaves ros2_control out. -->
   <xacro:arg name="backend" default="none"/>
+  <!-- A left hand is the mirror image of a right one, under the same rh_ names. -->
+  <xacro:arg name="hand_side" default="right"/>
+  <!-- What carries the real hand: ur10, mock, or topic to share the hand's topics. -->
+  <xacro:arg name="arm" default="ur10"/>
+
+  <xacro:property name="backend" value="$(arg backend)"/>
+  <xacro:property name="hand_side" value="$(arg hand_side)"/>
+  <xacro:property name="arm" value="$(arg arm)"/>
+  <xacro:property name="vendor_arm" value="${backend == 'real' and arm == 'ur10'}"/>
+  <xacro:if value="${hand_side not in ('right', 'left')}">
+    ${xacro.fatal('hand_side must be right or left, not ' + str(hand_side))}
+  </xacro:if>
 
   <xacro:include filename="ros2_control.xacro"/>
   <xacro:include filename="shapes.xacro"/>
-  <xacro:include filename="ur10.xacro"/>
   <xacro:include filename="shadow_hand.xacro"/>
 
   <link name="world"/>
-  <xacro:ur10 parent="world"/>
-  <xacro:shadow_hand parent="flange" rpy="${pi/2} ${pi} ${pi/2}"/>
-  <xacro:hardware backend="$(arg backend)"/>
+  <xacro:if value="${vendor_arm}">
+    <xacro:include filename="ur10_vendor.xacro"/>
+    <xacro:vendor_ur10 parent="world"/>
+  </xacro:if>
+  <xacro:unless value="${vendor_arm}">
+    <xacro:include filename="ur10.xacro"/>
+    <xacro:ur10 parent="world"/>
+  </xacro:unless>
+  <xacro:shadow_hand parent="flange" rpy="${pi/2} ${pi} ${pi/2}" m="${1 if hand_side == 'right' else -1}"/>
+  <xacro:hardware backend="${backend}" arm="${arm}"/>
 </robot>

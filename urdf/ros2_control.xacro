@@ -44,7 +44,7 @@
     </ros2_control>
   </xacro:macro>
 
-  <xacro:macro name="hardware" params="backend">
+  <xacro:macro name="hardware" params="backend arm">
     <xacro:if value="${backend == 'mujoco'}">
       <xacro:topic_system name="mujoco" joints="${arm_joints + hand_joints}"/>
     </xacro:if>
@@ -52,7 +52,14 @@
       <xacro:mock_system name="mock" joints="${arm_joints + hand_joints}"/>
     </xacro:if>
     <xacro:if value="${backend == 'real'}">
-      <xacro:topic_system name="shadow_hand" joints="${hand_joints}"/>
+      <!-- A real UR10 brings its own system: see ur10_vendor.xacro. -->
+      <xacro:if value="${arm == 'mock'}">
+        <xacro:mock_system name="mock_arm" joints="${arm_joints}"/>
+      </xacro:if>
+      <xacro:topic_system name="shadow_hand" joints="${(arm_joints if arm == 'topic' else []) + hand_joints}"/>
+    </xacro:if>
+    <xacro:if value="${arm not in ('ur10', 'mock', 'topic')}">
+      ${xacro.fatal('arm must be ur10, mock or topic, not ' + str(arm))}
     </xacro:if>
     <xacro:if value="${backend not in ('none', 'mujoco', 'mock', 'real')}">
       ${xacro.fatal('backend must be mujoco, mock, real or none, not ' + str(backend))}

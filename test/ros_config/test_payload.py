@@ -1,0 +1,83 @@
+import mujoco
+import numpy as np
+import pytest
+
+from slip_control.experiments.task import TaskError
+from slip_control.robot.description import PALM_LINK, robot_urdf
+from slip_control.robot.kinematics import chain
+from slip_control.robot.lab import GraspSettings
+from slip_control.ros import payload as module
+from slip_control.ros.payload import payload, set_payload
+
+HOME = GraspSettings().home()
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_the_empty_hand_agrees_with_mujoco(side):
+    keep = '<mujoco><compiler fusestatic="false"/></mujoco></robot>'
+    model = mujoco.MjModel.from_xml_string(robot_urdf(hand_side=side).replace("</robot>", keep))
+    data = mujoco.MjData(model)
+    data.qpos[:] = HOME
+    mujoco.mj_forward(model, data)
+    tool = data.body("tool0")
+    expected = (data.body("rh_forearm").subtree_com - tool.xpos) @ tool.xmat.reshape(3, 3)
+    mass_kg, centre = payload(0.0, HOME, side)
+    assert mass_kg == pytest.approx(model.body("rh_forearm").subtreemass[0])
+    np.testing.assert_allclose(centre, expected, atol=1e-7)
+
+
+def test_the_object_weighs_in_near_where_it_is_grasped():
+    (hand_kg, hand), (both_kg, both) = payload(0.0, HOME), payload(0.5, HOME)
+    palm = np.linalg.inv(chain("world", "tool0").pose(HOME)) @ chain("world", PALM_LINK).pose(HOME)
+    grasped = (palm @ [*GraspSettings().object_position_m, 1])[:3]
+    assert both_kg == pytest.approx(hand_kg + 0.5)
+    assert np.linalg.norm(both - (hand_kg * hand + 0.5 * grasped) / both_kg) < 0.003
+
+
+@pytest.mark.parametrize(
+    ("object_kg", "said"), [(7.0, "carries 10"), (-1.0, "0 kg"), (np.nan, "0 kg")]
+)
+def test_an_impossible_payload_is_never_sent(object_kg, said):
+    with pytest.raises(TaskError, match=said):
+        next(set_payload(None, object_kg, HOME))
+
+
+@pytest.mark.parametrize("agrees", [True, False, None])
+def test_the_request_reaches_a_service_of_the_drivers_type(agrees, tmp_path, monkeypatch):
+    services = pytest.importorskip("ur_msgs.srv", reason="needs the ROS package ur_msgs")
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    monkeypatch.setattr(module, "TIMEOUT_S", 2.0)
+    context = rclpy.Context()
+    context.init(domain_id=84)
+    node, asked = rclpy.create_node("task", namespace=tmp_path.name, context=context), []
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+
+    def answer(request, reply):
+        asked.append(request)
+        reply.success = agrees
+        return reply
+
+    def run():
+        for _ in set_payload(node, 0.5, HOME):
+            executor.spin_once(timeout_sec=0.01)
+
+    if agrees is not None:
+        node.create_service(services.SetPayload, module.SERVICE, answer)
+    try:
+        if agrees:
+            run()
+            mass_kg, centre = payload(0.5, HOME)
+            assert (asked[0].mass, asked[0].center_of_gravity.z) == pytest.approx(
+                (mass_kg, centre[2])
+            )
+        else:
+            with pytest.raises(TaskError, match="not offered" if agrees is None else "refused"):
+                run()
+    finally:
+        node.destroy_node()
+        context.shutdown()

@@ -20,6 +20,8 @@ from slip_control.ros1.standard import JOINT_STATE
 from slip_control.ros1.subscription import Reader
 from slip_control.tactile.frame import FRAME_PERIOD_S
 
+_REPEAT_S = 0.1
+
 
 class BridgeNode(LinkNode):
     """Frames and joint states are published from their ROS 1 connections' own threads."""
@@ -56,6 +58,7 @@ class BridgeNode(LinkNode):
             Rehearsal(self, ros1, self._frame_stream, commands)
         if commands and direct:
             self._direct = DirectCommands(self, self._on_direct)
+            self._sampled, self._sampled_s = np.full(len(JOINTS), np.nan), -math.inf
             self.every(FRAME_PERIOD_S, self._follow_direct)
         elif commands:
             self.listen(JointState, names.HARDWARE_COMMANDS, self._on_commands, qos.NEWEST_INPUT)
@@ -133,11 +136,15 @@ class BridgeNode(LinkNode):
         self._command(messages.read_joints(message, names.HARDWARE_COMMANDS))
 
     def _on_direct(self) -> None:
-        self._command(self._direct.sample(time.monotonic()))
+        self._sampled_s = time.monotonic()
+        self._sampled = self._direct.sample(self._sampled_s)
+        self._command(self._sampled)
 
     def _follow_direct(self) -> None:
         """As a controller does, repeat the last targets, and move along the arm's trajectory."""
-        if self._fresh_joints() is not None:
+        now_s = time.monotonic()
+        moved = self._direct.sample(now_s).tobytes() != self._sampled.tobytes()
+        if (moved or now_s - self._sampled_s > _REPEAT_S) and self._fresh_joints() is not None:
             self._on_direct()
 
     def _command(self, targets: np.ndarray) -> None:

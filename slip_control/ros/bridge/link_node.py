@@ -14,7 +14,7 @@ from slip_control.ros1.node import Node
 from slip_control.ros1.stream import Stream
 from slip_control.ros1.subscription import Subscription
 
-WATCH_S = 0.02
+WATCH_S = 0.025
 SILENT_S = 0.08
 RECENT_S = 1.0
 """Something that is over at once stays in the diagnostics for this long."""

@@ -1,6 +1,7 @@
 """Versioned JSON files: models, calibrations and results. Plain data, never pickles."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,9 +32,9 @@ def read_text(path: Path) -> str:
 
 def check_version(path: Path | str, version: Any, newest: int) -> None:
     """Refuse a format version that this release cannot know."""
-    if isinstance(version, bool) or not isinstance(version, int) or version < 1:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}(\.0)?", str(version)):  # Tools may write 1.0 or "1".
         raise InputError(path, "version", f"must be a whole number from 1, not {version!r}")
-    if version > newest:
+    if float(version) > newest:
         cause = f"is {version}, but this release reads up to {newest}; upgrade slip_control"
         raise InputError(path, "version", cause)
 

@@ -43,6 +43,12 @@ def test_a_scenario():
     assert (scenario.object.crush_force_n, scenario.grip.force_cap_n) == (4.5, 3.0)
 
 
+@pytest.mark.parametrize("version", ["1.0", "'1'"])
+def test_a_version_as_other_tools_write_it(tmp_path, version):
+    (tmp_path / "mine.yaml").write_text(f"version: {version}\npour: {{total_kg: 0.1}}")
+    assert load_scenario(tmp_path / "mine.yaml").pour.total_kg == 0.1
+
+
 def test_a_result():
     result = load_json(STORED / "result_v1.json", TrialResult)
     assert (result.held, result.container, result.seed) == (False, "rigid", 7)

@@ -18,8 +18,8 @@ def two_views(renderer: mujoco.Renderer, data: mujoco.MjData, stand: np.ndarray)
     hand = (data.body("rh_mfbiotac").xpos + data.body("rh_thbiotac").xpos) / 2
     views = []
     for target, distance, azimuth, elevation in (
-        (stand * (0.58, 1, 0) + (0, 0, 0.36), 1.75, -115, -14),
-        (hand - (0.02, 0, 0), 0.36, -108, -20),
+        (stand * (0.63, 1, 0) + (0, 0, 0.36), 1.8, -115, -14),
+        (hand - (0.02, 0, 0), 0.36, -118, -36),
     ):
         camera = mujoco.MjvCamera()
         camera.lookat, camera.distance = target, distance

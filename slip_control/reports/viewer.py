@@ -39,13 +39,13 @@ class Viewer:
             return
         now_s = time.monotonic()
         if now_s - self._drawn_s >= _REDRAW_S:
-            self._drawn_s = now_s
             self._model.geom_size[:] = trial.sim.model.geom_size
             self._model.geom_pos[:] = trial.sim.model.geom_pos
             self._data.qpos[:] = trial.sim.data.qpos
             mujoco.mj_kinematics(self._model, self._data)
             self._window.set_texts((None, None, output.status.state.value, output.status.reason))
             self._window.sync()
+            self._drawn_s = now_s = time.monotonic()  # Or a slow screen would hold up every frame.
         time.sleep(max(self._began_s + step.frame.time_s - now_s, 0))
 
     def close(self) -> None:

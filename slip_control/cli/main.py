@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from slip_control import __version__
-from slip_control.cli import detect, live, run, settings, stand_in, train
+from slip_control.cli import calibrate, detect, doctor, live, run, settings, stand_in, teach, train
 from slip_control.cli.common import BAD_INPUT, complain, tidy_up_on_terminate
 from slip_control.errors import InputError
 
@@ -21,6 +21,9 @@ for command in (run.run, detect.detect, train.train, train.evaluate, train.rebui
 app.command()(settings.settings)
 app.command()(stand_in.stand_in)
 app.command()(live.live)
+app.command()(calibrate.calibrate)
+app.command()(doctor.doctor)
+app.command()(teach.teach)
 
 
 @app.callback(invoke_without_command=True)

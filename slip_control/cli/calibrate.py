@@ -1,0 +1,132 @@
+"""`slip-control calibrate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from slip_control.cli import common
+from slip_control.cli.common import AsJson, Overrides
+from slip_control.errors import InputError
+from slip_control.files import require_new_file
+
+if TYPE_CHECKING:
+    from slip_control.estimation.calibration import Calibration
+    from slip_control.experiments.calibrate import FingertipFit
+
+
+def calibrate(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The calibration to write.")],
+    recording: Annotated[
+        Path | None, typer.Argument(help="A recording of the fingertips under known loads.")
+    ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(
+            "--loads", metavar="FILE", help="A CSV: finger, start_s, end_s, force_n or mass_g."
+        ),
+    ] = None,
+    pour: Annotated[
+        Path | None, typer.Option(metavar="RECORDING", help="A recording of one whole pour.")
+    ] = None,
+    poured_g: Annotated[
+        float | None, typer.Option(metavar="GRAMS", help="What that pour weighed.")
+    ] = None,
+    sensors: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--sensor", metavar="FINGER=NAME", help="Which sensor is on a finger; none for none."
+        ),
+    ] = None,
+    earlier_file: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="A calibration to add to.")
+    ] = None,
+    scenario: Annotated[
+        str, typer.Option(metavar="NAME", help="Gives the force limits that loads should reach.")
+    ] = "rigid_cup",
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit each fingertip's force to known loads, and the funnel's rate to a weighed pour."""
+    _require_together("RECORDING", recording, "--loads", table)
+    _require_together("--pour", pour, "--poured-g", poured_g)
+    if not (recording or pour or sensors):
+        cause = "give RECORDING and --loads, --pour and --poured-g, or --from and --sensor"
+        raise InputError("calibrate", None, f"nothing to do; {cause}")
+    if poured_g is not None and not 0 < poured_g <= 1e5:
+        raise InputError("--poured-g", None, f"must be a mass above 0 g, not {poured_g:g}")
+    require_new_file(out)
+    from slip_control.estimation.calibration import Calibration
+    from slip_control.estimation.sensor_names import parse_sensors, place_sensors
+    from slip_control.experiments.calibrate import fit_fingertips, fit_funnel
+    from slip_control.experiments.scenario import load_scenario
+    from slip_control.recordings.loads import read_loads
+    from slip_control.stored import load_json, save_json
+
+    grip = load_scenario(scenario, overrides or ()).grip
+    earlier = load_json(earlier_file, Calibration) if earlier_file else Calibration()
+    loads = read_loads(table) if table else []
+    fitted = place_sensors(earlier, parse_sensors(sensors or ()), (load.finger for load in loads))
+    warnings: list[str] = []
+    fits, rate_kg_s = [], earlier.funnel_rate_kg_s
+    if recording and table:
+        fits = fit_fingertips(recording, loads, table, grip, warnings.append)
+    if pour and poured_g:
+        rate_kg_s = fit_funnel(pour, poured_g / 1e3, warnings.append)
+    models = earlier.sensors | {fitted[fit.finger]: fit.model for fit in fits}
+    calibration = Calibration(sensors=models, fitted=fitted, funnel_rate_kg_s=rate_kg_s)
+    save_json(out, calibration)
+    _show(out, calibration, fits, warnings, as_json)
+
+
+def _require_together(first: str, one: object, second: str, other: object) -> None:
+    if (one is None) != (other is None):
+        given, missing = (second, first) if one is None else (first, second)
+        raise InputError(given, None, f"needs {missing} as well")
+
+
+def _show(
+    path: Path,
+    calibration: "Calibration",
+    fits: "list[FingertipFit]",
+    warnings: list[str],
+    as_json: bool,
+) -> None:
+    from slip_control.estimation.calibration import UNCALIBRATED_SHARE
+    from slip_control.tactile.frame import FINGERS
+
+    if bare := [finger for finger in FINGERS if finger not in calibration.fitted]:
+        lowered = f"the force limits there are lowered to {UNCALIBRATED_SHARE:.0%}"
+        warnings = [*warnings, f"no calibration for {' '.join(bare)}; {lowered}"]
+    for message in warnings:
+        common.warn(message)
+    rate_kg_s = calibration.funnel_rate_kg_s
+    if as_json:
+        summary = {"file": str(path), "fitted": calibration.fitted, "funnel_rate_kg_s": rate_kg_s}
+        common.print_json(summary | {"fits": list(map(_figures, fits)), "warnings": warnings})
+        return
+    headings = ("Finger", "Sensor", "Presses", "Loads, N", "Gain", "Mean error", "Worst")
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    by_finger = {fit.finger: fit for fit in fits}
+    for finger, sensor in calibration.fitted.items():
+        cells = ["kept"]
+        if fit := by_finger.get(finger):
+            cells = [str(fit.presses), f"{fit.lightest_n:.3g} to {fit.heaviest_n:.3g}"]
+            cells += [f"{fit.gain:.2f}", f"{fit.error:.1%}", f"{fit.worst_error:.1%}"]
+        table.add_row(finger, Text(sensor), *cells)
+    if calibration.fitted:
+        common.out.print(table, soft_wrap=False)
+    if rate_kg_s:
+        common.out.print(f"The funnel pours {1e3 * rate_kg_s:.1f} g/s.")
+    common.out.print(f"Wrote {path}. Use it with the setting grip.calibration={path}")
+
+
+def _figures(fit: "FingertipFit") -> dict[str, Any]:
+    return {
+        name: round(value, 4) if isinstance(value, float) else value
+        for name, value in vars(fit).items()
+        if name != "model"
+    }

@@ -1,0 +1,75 @@
+"""`slip-control doctor`."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from slip_control.cli import common
+from slip_control.cli.common import AsJson
+from slip_control.cli.namespace import Namespace, absolute_namespace
+from slip_control.doctor import packages
+from slip_control.doctor.finding import Finding, Level
+from slip_control.errors import InputError
+
+_COLOURS = {Level.OK: "green", Level.SKIP: "dim", Level.WARN: "yellow", Level.FAIL: "bold red"}
+
+
+def doctor(
+    namespace: Namespace = "/",
+    backend: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="mujoco, real, mock, bag or direct; auto goes by the nodes."
+        ),
+    ] = "auto",
+    listen_s: Annotated[
+        float, typer.Option("--listen", metavar="SECONDS", help="How long to listen, 1 to 60.")
+    ] = 3.0,
+    as_json: AsJson = False,
+) -> None:
+    """Check a running set-up, and say what to fix. It only listens, and moves nothing."""
+    from slip_control.doctor.survey import BACKENDS
+
+    namespace = absolute_namespace(namespace)
+    if backend not in ("auto", *BACKENDS):
+        cause = f"must be one of auto, {', '.join(BACKENDS)}, not {backend!r}"
+        raise InputError("--backend", None, cause)
+    if not 1 <= listen_s <= 60:
+        raise InputError("--listen", None, f"must be from 1 to 60 s, not {listen_s:g}")
+    backend, findings = _examine(namespace, None if backend == "auto" else backend, listen_s)
+    installed = packages.installed_modules(), packages.indexed_packages()
+    findings = [*packages.check_packages(backend, *installed), *findings]
+    for finding in findings:
+        if as_json:
+            common.print_json(asdict(finding))
+        else:
+            _show(finding)
+    counts = Counter(finding.level for finding in findings)
+    if not as_json:
+        common.out.print("\n" + ", ".join(f"{counts[level]} {level}" for level in reversed(Level)))
+    if counts[Level.FAIL]:
+        raise typer.Exit(1)
+
+
+def _examine(namespace: str, backend: str | None, listen_s: float) -> tuple[str, list[Finding]]:
+    try:
+        from slip_control.doctor.examination import examine
+        from slip_control.ros.survey import take_survey
+    except ImportError as error:
+        fix = "install what is missing, or source ROS 2 afresh, and run the doctor again"
+        found = f"cannot be listened to: {error}"
+        return backend or "mujoco", [Finding("nodes", Level.FAIL, found, fix)]
+    common.err.print(f"Listening for {listen_s:g} s; keep the robot still.")
+    survey = take_survey(namespace, listen_s)
+    backend = backend or survey.backend() or "mujoco"
+    return backend, list(examine(survey, backend))
+
+
+def _show(finding: Finding) -> None:
+    level = (f"{finding.level:<6}", _COLOURS[finding.level])
+    common.out.print(Text.assemble(level, (finding.check, "bold"), f": {finding.found}"))
+    if finding.fix:
+        common.out.print(f"      fix: {finding.fix}")

@@ -46,6 +46,7 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
         (f"share/{PACKAGE}", ["package.xml"]),
+        (f"lib/{PACKAGE}", ["scripts/node"]),
         *shared("config"),
         *shared("launch"),
         *shared("urdf"),

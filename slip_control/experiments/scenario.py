@@ -1,6 +1,7 @@
 """A scenario: every setting of one trial, from a YAML file and `--set` overrides."""
 
 import difflib
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,14 @@ def scenario_from_dict(content: Mapping[str, Any], source: str) -> Scenario:
     settings = dict(content)
     check_version(source, settings.pop("version", VERSION), VERSION)
     return Scenario().with_settings(settings, source)
+
+
+def split_overrides(text: str) -> list[str]:
+    """`KEY=VALUE` words, quoted as in a shell."""
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise InputError("set", text, str(error)) from error
 
 
 def parse_override(text: str) -> tuple[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from slip_control.robot.description import joint_limits
 from slip_control.robot.joints import J2, J2_JOINTS, closure, joint_array
@@ -25,7 +25,7 @@ class Digit(Settings):
 
 
 class GripperSettings(Settings):
-    digits: dict[str, Digit] = {}
+    digits: dict[str, Digit] = Field(default_factory=dict)
     """For another gripper: each fingertip's `joint`, and that joint's position when `open` and
     when fully `closed`, as in `{ff: {joint: jaw, open: 0.8, closed: 0}}`. Empty is the Shadow Hand.
     """

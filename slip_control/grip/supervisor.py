@@ -1,4 +1,4 @@
-"""The last check between the controller and the hand. It trusts nothing the controller worked out."""
+"""The last check between the controller and the hand. It takes nothing on trust."""
 
 import numpy as np
 

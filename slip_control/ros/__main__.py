@@ -4,6 +4,7 @@ import importlib
 import os
 import signal
 import sys
+import traceback
 
 NODES = {
     "sim": "sim_node.SimNode",
@@ -29,7 +30,14 @@ def main() -> int:
     from slip_control.ros.process import run_node
 
     module, _, name = NODES[sys.argv[1]].rpartition(".")
-    return run_node(getattr(importlib.import_module(f"slip_control.ros.{module}"), name))
+    status = 1
+    try:
+        status = run_node(getattr(importlib.import_module(f"slip_control.ros.{module}"), name))
+    except Exception:
+        traceback.print_exc()
+    if moveit := sys.modules.get("slip_control.ros.moveit_process"):
+        moveit.leave(status)
+    return status
 
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@ class DirectArm:
 
 
 class PlannedArm:
-    """MoveIt blocks while it plans and executes, so it gets a thread; this node goes on spinning."""
+    """MoveIt blocks while it plans and executes, so it gets a thread of its own."""
 
     def __init__(self, node: StackNode, scenario: Scenario, speed: float, urdf: str) -> None:
         from slip_control.ros.moveit_arm import MoveItArm
@@ -120,6 +120,5 @@ class PlannedArm:
         self._moveit.hold_object(held)
 
     def close(self) -> None:
-        self._moveit.stop()
-        self._thread.shutdown()
         self._moveit.close()
+        self._thread.shutdown(wait=False, cancel_futures=True)

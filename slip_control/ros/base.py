@@ -1,6 +1,5 @@
 """What every node of the stack has in common: parameters, guarded inputs and diagnostics."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -14,7 +13,7 @@ from rclpy.timer import Timer
 from std_srvs.srv import SetBool, Trigger
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import DEFAULT, Scenario, load_scenario
+from slip_control.experiments.scenario import DEFAULT, Scenario, load_scenario, split_overrides
 from slip_control.grip.status import RefusedError
 from slip_control.ros import names, qos
 from slip_control.ros.messages import diagnostic
@@ -134,14 +133,6 @@ class StackNode(Node):
 
     def close(self) -> None:
         """Called once as the process ends, by whatever cause."""
-
-
-def split_overrides(text: str) -> list[str]:
-    """`KEY=VALUE` words, quoted as in a shell."""
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise InputError("set", text, str(error)) from error
 
 
 def _answer(reply: Any, act: Callable[[], str]) -> Any:

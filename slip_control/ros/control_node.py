@@ -30,7 +30,7 @@ _RESUMING = GripStatus(
 
 
 class ControlNode(LoopNode):
-    """It sends nothing until it is asked to grasp or release, so starting it never moves the hand."""
+    """It sends nothing until asked to grasp or release, so starting it never moves the hand."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -6,6 +6,7 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import PointCloud2
 
+from slip_control.estimation.calibration import NONE, SIMULATED
 from slip_control.grip.status import GripStatus, State
 from slip_control.ros import names, qos
 from slip_control.ros.base import ERROR, OK, WARN, StackNode
@@ -19,7 +20,7 @@ from slip_control.tactile.frame import TactileFrame
 SILENCE_S = 0.07
 """Without a frame for this long the backend is taken for dead. It is looked at every 20 ms."""
 _WAITING = GripStatus(State.TARING, f"waiting for frames on {names.FRAME}")
-_SILENT = GripStatus(State.FAULT, "the fingertips have gone silent; holding still")
+SILENT = GripStatus(State.FAULT, "the fingertips have gone silent; holding still")
 
 
 class LoopNode(StackNode):
@@ -27,14 +28,17 @@ class LoopNode(StackNode):
 
     def __init__(self, *, replaying: bool = False, **options: Any) -> None:
         super().__init__("control", **options)
-        self.settings = LoopParameters(self, self.scenario())
+        scenario = self.scenario()
+        real_sensors = not replaying and not self.get_parameter("use_sim_time").value
+        if real_sensors and scenario.grip.calibration == SIMULATED:
+            scenario = scenario.with_settings({"grip.calibration": NONE})
+        self.settings = LoopParameters(self, scenario)
         self.outputs = LoopOutputs(self, replaying)
         self.status = _WAITING
         self.late_frames = 0
         self.age_s = 0.0
         self._frames = Meter()
         self._arrived_s: float | None = None
-        self._ticks = 0
         self.listen(
             PointCloud2, names.FRAME, self._on_frame, qos.DEEP_INPUT if replaying else qos.INPUT
         )
@@ -46,7 +50,7 @@ class LoopNode(StackNode):
 
     def diagnose(self) -> list[DiagnosticStatus]:
         rate_hz, median_ms, longest_ms = self._frames.read()
-        level = ERROR if self.status is _SILENT else OK if rate_hz > 80 else WARN
+        level = ERROR if self.status is SILENT else OK if rate_hz > 80 else WARN
         frames = self.report(
             "frames",
             level,
@@ -71,13 +75,12 @@ class LoopNode(StackNode):
         self._frames.add(time.monotonic() - began_s)
 
     def _watch(self) -> None:
-        self._ticks += 1
         if self._arrived_s is not None and time.monotonic() - self._arrived_s < SILENCE_S:
             return
-        news = self._arrived_s is not None and self.status is not _SILENT
+        news = self._arrived_s is not None and self.status is not SILENT
         if news:
-            self.status = _SILENT
-        if news or self._ticks % 5 == 0:
+            self.status = SILENT
+        if news or self.outputs.status_is_due():
             self.outputs.status(self.status, self.settings.scenario.grip)
         if news:
             self.get_logger().error(self.status.reason, throttle_duration_sec=1)

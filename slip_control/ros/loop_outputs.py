@@ -1,6 +1,7 @@
 """Publishes each stage of the loop: trace, events, estimates, status and health."""
 
 import json
+import time
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from slip_control.ros.messages import cloud_message, table_message
 from slip_control.ros.status_message import status_message
 from slip_control.tactile.frame import FINGERS
 
-_FRAMES_PER_STATUS = 10
+_STATUS_EVERY_S = 0.1
 _FRAMES_PER_TOUCH = 5
 
 
@@ -47,6 +48,7 @@ class LoopOutputs:
             self._seen = node.create_publisher(PointCloud2, names.SEEN_FRAME, qos.LOG)
             self._hand = node.create_publisher(PointCloud2, names.HAND_STATE, qos.LOG)
         self._frames = 0
+        self._said_s = -np.inf
         self._said: GripStatus | None = None
         self._percept: Percept | None = None
         self._start_s: float | None = None
@@ -75,7 +77,7 @@ class LoopOutputs:
             event = percept.event.as_dict(self._start_s) | {"stamp_s": time_s}
             self._events.publish(String(data=json.dumps(event)))
         news = before is None or percept.faults != before.faults
-        if news or status != self._said or self._frames % _FRAMES_PER_STATUS == 0:
+        if news or status != self._said or self.status_is_due():
             self.status(status, settings)
             self._added_mass.publish(Float64(data=percept.added_kg))
         if before is None or percept.container != before.container:
@@ -93,9 +95,12 @@ class LoopOutputs:
         if news and before is not None:
             self._node.publish_diagnostics()
 
+    def status_is_due(self) -> bool:
+        return time.monotonic() - self._said_s >= _STATUS_EVERY_S
+
     def status(self, status: GripStatus, settings: GripSettings) -> None:
         """Publish the status, stamped as the last frame was."""
-        self._said, percept = status, self._percept
+        self._said, self._said_s, percept = status, time.monotonic(), self._percept
         values: dict[str, object] = {"correction": "on" if settings.enabled else "off"}
         if percept is not None:
             uncalibrated = _named(percept.touch.working & (percept.caution > 1))

@@ -1,4 +1,4 @@
-"""The control node's `detector.*` and `grip.*` parameters. Their defaults come from the scenario."""
+"""The control node's `detector.*` and `grip.*` parameters. The scenario gives the defaults."""
 
 from collections.abc import Callable
 

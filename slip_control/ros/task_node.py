@@ -6,7 +6,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import PointCloud2
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 
 from slip_control.errors import InputError
 from slip_control.experiments.outputs import REPORT, RESULT, fresh_folder
@@ -17,6 +17,7 @@ from slip_control.grip.status import RefusedError, State
 from slip_control.ros import names, qos
 from slip_control.ros.arm import Arm, DirectArm, PlannedArm
 from slip_control.ros.base import OK, StackNode
+from slip_control.ros.launching.ur10 import PROGRAM_RUNNING
 from slip_control.ros.rig import TICK_S, RosRig
 from slip_control.ros.trial_log import TrialLog
 
@@ -38,6 +39,7 @@ class TaskNode(StackNode):
         speed = self.parameter("arm_speed", 1.0, "Share of the simulated arm's speed.", (0.02, 1.0))
         operator = self.parameter("operator", False, "A person starts the task, pours and ends it.")
         self._tells_payload = self.parameter("set_payload", False, "Tell the UR driver the load.")
+        self._side = self.parameter("hand_side", "right", "right or left, for the payload.")
         self._folder = Path(out) if out else fresh_folder(scenario.name, seed)
         for name in (RESULT, REPORT):
             require_new_file(self._folder / name)
@@ -63,10 +65,13 @@ class TaskNode(StackNode):
             pause_before_pour_s(seed),
         )
         self._stage, self._failed = "", False
-        self._stages = self.create_publisher(String, names.TASK_STAGE, qos.LATCHED)
+        self._stages = self.create_publisher(String, names.TASK_STAGE, qos.LOG)
         self.listen(String, names.SLIP_EVENTS, self._on_event, qos.LOG)
         if not operator:
             self.listen(PointCloud2, names.TRUTH, self._on_truth, qos.LOG)
+        self._program_runs = not self._tells_payload
+        if self._tells_payload:
+            self.listen(Bool, PROGRAM_RUNNING, self._on_program, qos.LATCHED)
         self.offer(names.TASK_START, self._start)
         self.offer(names.TASK_FINISH, self._finish)
         self._script = self._run()
@@ -99,7 +104,7 @@ class TaskNode(StackNode):
         self._log.end()
         if self._rig.status.state in (State.DROPPED, State.EMPTY_HAND):
             yield from self._attempt(self._rig.release())
-        elif stage in _LOWERING_STAGES and not self._has_fallen():
+        elif stage in _LOWERING_STAGES and not self._has_fallen() and not self._failed:
             yield from self._attempt(self._set_down())
         self._show("writing")
         result = self._log.write(self._folder, lifted_s)
@@ -110,7 +115,7 @@ class TaskNode(StackNode):
     def _prepare(self) -> Steps:
         self._show("waiting")
         deadline_s = time.monotonic() + _START_WAIT_S
-        while missing := self._rig.missing():
+        while missing := self._rig.missing() + ["the arm's program"] * (not self._program_runs):
             if time.monotonic() > deadline_s and not self._rig.pours_by_hand:
                 raise TaskError(f"still no {', '.join(missing)}")
             if time.monotonic() > deadline_s - _START_WAIT_S + 5:
@@ -141,6 +146,11 @@ class TaskNode(StackNode):
 
     def _set_down(self) -> Steps:
         self._show("set_down")
+        while not self._program_runs:
+            self.get_logger().warning(
+                "holding until the arm's program runs", throttle_duration_sec=5
+            )
+            yield
         yield from self._payload(self._scenario.object.mass_kg + self._log.estimate_kg)
         yield from self._task.set_down()
         yield from self._payload(0.0)
@@ -167,7 +177,7 @@ class TaskNode(StackNode):
         if self._tells_payload:
             from slip_control.ros.payload import set_payload
 
-            yield from set_payload(self, object_kg, self._rig.joints)
+            yield from set_payload(self, object_kg, self._rig.joints, self._side)
 
     def _show(self, stage: str) -> None:
         if stage != self._stage:
@@ -179,6 +189,9 @@ class TaskNode(StackNode):
         self._log.add_event(message)
         self._rig.alarms += 1
 
+    def _on_program(self, message: Bool) -> None:
+        self._program_runs = message.data
+
     def _on_truth(self, message: PointCloud2) -> None:
         self._log.add_truth(message)
         self._rig.pouring = self._log.pouring
@@ -186,6 +199,8 @@ class TaskNode(StackNode):
     def _start(self) -> str:
         if self._stage != "ready":
             raise RefusedError(f"the task is in its {self._stage} stage")
+        if not self._program_runs:
+            raise RefusedError("the arm's program is not running")
         self._may_start = True
         return "starting"
 

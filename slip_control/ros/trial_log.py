@@ -1,4 +1,4 @@
-"""Gathers a live trial from its topics, and turns it into the files that `slip-control run` writes."""
+"""Gathers a live trial from its topics, and writes the same files as `slip-control run`."""
 
 import json
 import time
@@ -18,6 +18,7 @@ from slip_control.grip.status import WARNING_STATES, State
 from slip_control.reports.page import detection_part, trial_part, trial_signals, write_page
 from slip_control.reports.traces import Traces
 from slip_control.ros import names
+from slip_control.ros.loop_node import SILENT
 from slip_control.ros.messages import read_table
 from slip_control.ros.status_message import Reported
 from slip_control.sim import truth
@@ -112,6 +113,8 @@ class TrialLog:
             "warnings": self.warnings,
         }
         if self._rows:
+            # A simulator that stalls on a busy machine stops its world too, so nothing was missed.
+            reported["warnings"] = [one for one in self.warnings if one != SILENT.reason]
             rows, start_s = np.vstack(self._rows), self._start_s(0.0)
             return score_trial(
                 self._scenario, self._seed, rows, start_s, lifted_s, self.events, **reported

@@ -1,7 +1,6 @@
 import importlib.util
 
 import pytest
-
 from ros_support import private_domain
 
 HAVE_RCLPY = importlib.util.find_spec("rclpy") is not None

@@ -1,0 +1,132 @@
+"""Which processes each backend is made of."""
+
+from collections.abc import Callable
+from typing import Any
+
+from slip_control.experiments.outputs import RECORDING
+from slip_control.robot.description import robot_urdf
+from slip_control.ros.launching import nodes, ur10
+from slip_control.ros.launching.nodes import ours, scenario_of, when_ended
+from slip_control.ros.launching.options import Options
+
+MOVING_CONTROLLERS = ["j2_controller", "posture_controller", "arm_controller"]
+
+Group = Callable[..., Any]
+"""Puts actions into the stack's namespace."""
+
+
+def actions(options: Options, group: Group) -> list[Any]:
+    """Everything that the launch file starts."""
+    sim_time = options.backend == "mujoco"
+    urdf = _urdf(options)
+    started = [nodes.state_publisher(urdf), ours("monitor", respawn=True, **scenario_of(options))]
+    started += [nodes.rviz(sim_time)] if options.rviz else []
+    at_the_end = list if options.rviz else nodes.shut_down
+    if options.backend == "bag":
+        bag, rate = options.text["bag"], options.number("rate", 0.05, 20)
+        replay = ours("replay", bag=bag, **scenario_of(options))
+        player = ours("player", bag=bag, rate=rate, loop=options.flag("loop"))
+        ends = [
+            when_ended(player, "the player", at_the_end),
+            when_ended(replay, "the detector", None),
+        ]
+        return [*ends, group(*started, replay, player)]
+
+    files, controllers = ["controllers.yaml"], ["joint_state_broadcaster"]
+    controllers += MOVING_CONTROLLERS if options.commands else []
+    if _has_ur10(options):
+        files.append("controllers_real.yaml")
+        controllers += ur10.CONTROLLERS
+        # The stopper would activate the arm's controller, which a dry run does not even load.
+        started += ur10.actions(options.text["robot_ip"]) if options.commands else []
+    manager, spawner = nodes.controller_manager(files, sim_time), nodes.spawner(controllers)
+    loop = ours(
+        "control" if options.commands else "watch",
+        respawn=True,
+        use_sim_time=sim_time,
+        **scenario_of(options),
+    )
+    started += [manager, spawner, loop, *_recorder(options)]
+    ends = [when_ended(manager, "the controller manager", None)]
+    if options.backend == "mujoco":
+        sim = ours(
+            "sim",
+            seed=options.seed,
+            paused=options.flag("paused"),
+            real_time_factor=options.number("rate", 0.05, 10),
+            **scenario_of(options),
+        )
+        started.append(sim)
+        ends.append(when_ended(sim, "the simulator", None))
+    if options.backend == "real":
+        started.append(_bridge(options))
+
+    task = [_task(options, urdf)] if options.task else []
+    ends.append(when_ended(spawner, "the controllers' spawner", lambda: [group(*task)]))
+    if task and sim_time:  # A real robot's grip control outlives its task, however that ends.
+        ends.append(when_ended(task[0], "the task", at_the_end))
+    return [*ends, group(*started)]
+
+
+def _has_ur10(options: Options) -> bool:
+    return options.backend == "real" and options.choice("arm", "ur10", "mock", "topic") == "ur10"
+
+
+def _urdf(options: Options) -> str:
+    if options.backend != "real":
+        return robot_urdf(backend="none" if options.backend == "bag" else options.backend)
+    text = options.text
+    vendor = (
+        ur10.xacro_arguments(text["robot_ip"], text["calibration_file"])
+        if _has_ur10(options)
+        else {}
+    )
+    side = options.choice("hand_side", "right", "left")
+    return robot_urdf(backend="real", arm=text["arm"].lower(), hand_side=side, **vendor)
+
+
+def _recorder(options: Options) -> list[Any]:
+    if not options.record and not options.black_box:
+        return []
+    return [
+        ours(
+            "recorder",
+            recording=str(options.out / RECORDING) if options.record else "",
+            black_box=str(options.black_box or ""),
+            seed=options.seed if options.backend == "mujoco" else -1,
+        )
+    ]
+
+
+def _bridge(options: Options) -> Any:
+    text = options.text
+    given: dict[str, Any] = {"ros1_host": text["ros1_host"]} if text["ros1_host"] else {}
+    if text["max_force_factor"]:
+        given["max_force_factor"] = options.number("max_force_factor", 0.05, 1)
+    return ours(
+        "bridge",
+        respawn=True,
+        master_uri=text["master_uri"],
+        side=text["hand_side"].lower(),
+        commands=options.commands,
+        arm=text["arm"].lower() == "topic",
+        **given,
+    )
+
+
+def _task(options: Options, urdf: str) -> Any:
+    by_hand = _has_ur10(options)
+    return ours(
+        "task",
+        seed=options.seed,
+        out=str(options.out),
+        record=options.record,
+        planner=options.planner,
+        robot_description=urdf if options.planner == "moveit" else "",
+        arm_speed=options.number("arm_speed", 0.02, 1) if by_hand else 1.0,
+        operator=by_hand,
+        set_payload=by_hand,
+        hand_side=options.text["hand_side"].lower(),
+        use_sim_time=options.backend == "mujoco",
+        **scenario_of(options),
+    )

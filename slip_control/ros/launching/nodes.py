@@ -1,0 +1,101 @@
+"""Launch actions for single nodes, and for what is to happen when one ends."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from launch.actions import EmitEvent, RegisterEventHandler
+from launch.event_handlers import OnProcessExit
+from launch.events import Shutdown
+from launch.substitutions import TextSubstitution
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from slip_control.resources import resource
+from slip_control.ros.launching.options import Options
+
+_SPAWNER_PATIENCE_S = "60"
+"""A simulator's clock can start late, and controllers are switched only while it runs."""
+
+
+def ours(node: str, *, respawn: bool = False, **parameters: Any) -> Node:
+    """One of our nodes, under the interpreter that runs the launch."""
+    return Node(
+        executable=sys.executable,
+        exec_name=node,
+        arguments=["-m", "slip_control.ros", node],
+        parameters=[typed(**parameters)],
+        output="screen",
+        respawn=respawn,
+        sigterm_timeout="20",  # Time to close a recording.
+    )
+
+
+def typed(**parameters: Any) -> dict[str, Any]:
+    """Keeps a text a text, however much it looks like YAML."""
+    return {
+        name: ParameterValue([TextSubstitution(text=value)], value_type=str)
+        if isinstance(value, str)
+        else value
+        for name, value in parameters.items()
+    }
+
+
+def scenario_of(options: Options) -> dict[str, Any]:
+    return {"scenario": options.text["scenario"], "set": options.text["set"]}
+
+
+def state_publisher(urdf: str) -> Node:
+    """It takes its stamps from the joint states, and so needs no clock."""
+    return Node(
+        package="robot_state_publisher",
+        executable="robot_state_publisher",
+        parameters=[typed(robot_description=urdf)],
+    )
+
+
+def controller_manager(files: list[str], sim_time: bool) -> Node:
+    # Under a simulator it need not pre-empt anything, least of all the simulator.
+    priority = {"thread_priority": 0} if sim_time else {}
+    return Node(
+        package="controller_manager",
+        executable="ros2_control_node",
+        parameters=[
+            *(resource("config", name) for name in files),
+            {"use_sim_time": sim_time, **priority},
+        ],
+    )
+
+
+def spawner(controllers: list[str]) -> Node:
+    waits = ("--controller-manager-timeout", "--switch-timeout", "--service-call-timeout")
+    patience = [word for wait in waits for word in (wait, _SPAWNER_PATIENCE_S)]
+    return Node(
+        package="controller_manager", executable="spawner", arguments=[*controllers, *patience]
+    )
+
+
+def rviz(sim_time: bool) -> Node:
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        arguments=["-d", str(resource("config", "slip_control.rviz"))],
+        parameters=[{"use_sim_time": sim_time}],
+    )
+
+
+def when_ended(node: Node, what: str, then: Callable[[], list[Any]] | None) -> RegisterEventHandler:
+    """After a clean end, do `then`. Any other end, or any without `then`, fails the launch."""
+
+    def ended(event: Any, context: Any) -> list[Any]:
+        if context.is_shutdown:
+            return []
+        if event.returncode != 0 or then is None:
+            raise RuntimeError(f"{what} ended with status {event.returncode}; its messages say why")
+        return then()
+
+    return RegisterEventHandler(OnProcessExit(target_action=node, on_exit=ended))
+
+
+def shut_down() -> list[Any]:
+    return [EmitEvent(event=Shutdown(reason="the job is done"))]

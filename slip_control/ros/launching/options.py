@@ -1,0 +1,174 @@
+"""The launch arguments, checked before anything starts."""
+
+import importlib.util
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from slip_control.detection.factory import make_detector
+from slip_control.errors import InputError
+from slip_control.estimation.calibration import load_calibration
+from slip_control.experiments.outputs import TRIAL_FILES, fresh_folder
+from slip_control.experiments.scenario import Scenario, load_scenario, split_overrides
+from slip_control.files import require_new_file
+from slip_control.recordings import open_recording
+
+ARGUMENTS = {
+    "backend": ("mujoco", "mujoco, real, mock, or bag to replay a recording."),
+    "scenario": ("rigid_cup", "A scenario file, or a shipped name."),
+    "set": ("", "KEY=VALUE changes to the scenario, with spaces between."),
+    "seed": ("0", "The simulator's seed."),
+    "planner": ("auto", "moveit or direct; auto takes moveit where it is installed."),
+    "rviz": ("auto", "true or false; auto opens it where it is installed and there is a display."),
+    "record": ("true", "Write recording.mcap and report.html; a folder also stands for out."),
+    "out": ("", "The folder for the trial's files; by default a new one in results/."),
+    "task": ("true", "Run the experiment. With false, the robot waits for your own commands."),
+    "namespace": ("", "Puts every node and topic but /clock and /diagnostics under it."),
+    "paused": ("false", "mujoco: start paused, until sim/pause is switched off."),
+    "bag": ("", "bag: the recording to replay, in any format that detect reads."),
+    "rate": ("1.0", "bag and mujoco: speed, as a multiple of real time."),
+    "loop": ("false", "bag: start again at the end."),
+    "commands": ("true", "real: with false, everything runs and nothing moves."),
+    "master_uri": ("", "real: the hand's ROS 1 master, such as http://HOST:11311."),
+    "ros1_host": ("", "real: this machine's address as the hand's computer sees it."),
+    "hand_side": ("right", "real: right or left."),
+    "max_force_factor": ("", "real: share of the motors' force limit; by default the bridge's."),
+    "arm": ("ur10", "real: ur10, mock to run the hand alone, or topic for the stand-in's arm."),
+    "robot_ip": ("", "real: the UR10's address."),
+    "calibration_file": ("", "real: the UR10's own kinematics file."),
+    "arm_speed": ("0.25", "real: share of the simulated arm's speed."),
+    "black_box": (
+        "auto",
+        "A folder for the last 10 s before each incident, or false; auto: real only.",
+    ),
+}
+"""Each name's default and meaning."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Attributes:
+    text: Every argument as it was typed.
+    """
+
+    text: Mapping[str, str]
+    backend: str
+    scenario: Scenario
+    seed: int
+    planner: str
+    rviz: bool
+    record: bool
+    out: Path
+    task: bool
+    namespace: str
+    commands: bool
+    black_box: Path | None
+
+    def flag(self, name: str) -> bool:
+        return _flag(self.text, name)
+
+    def number(self, name: str, low: float, high: float) -> float:
+        try:
+            if low <= (value := float(self.text[name])) <= high:
+                return value
+        except ValueError:
+            pass
+        raise InputError(name, None, f"must be from {low:g} to {high:g}, not {self.text[name]!r}")
+
+    def choice(self, name: str, *choices: str) -> str:
+        return _choice(self.text, name, *choices)
+
+
+def read_options(text: Mapping[str, str]) -> Options:
+    """Raises `InputError` for anything that a node would only stumble over later."""
+    backend = _choice(text, "backend", "mujoco", "real", "mock", "bag")
+    scenario = load_scenario(text["scenario"], split_overrides(text["set"]))
+    make_detector(scenario.detector), load_calibration(scenario.grip.calibration)
+    if not re.fullmatch(r"[0-9]{1,18}", text["seed"]):
+        raise InputError("seed", None, f"must be a whole number from 0, not {text['seed']!r}")
+    if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", text["namespace"], re.ASCII):
+        raise InputError("namespace", None, f"{text['namespace']!r} is not a ROS name")
+    if backend == "bag":
+        if not text["bag"]:
+            raise InputError("bag", None, "backend:=bag needs a recording, as in bag:=trial.mcap")
+        open_recording(Path(text["bag"]))
+    if backend == "real" and not text["master_uri"]:
+        raise InputError("master_uri", None, "backend:=real needs the hand's ROS 1 master")
+
+    commands = _flag(text, "commands") and backend != "bag"
+    task = (
+        _flag(text, "task")
+        and commands
+        and backend != "mock"
+        and (backend, text["arm"]) != ("real", "mock")
+    )
+    left = backend == "real" and text["hand_side"].lower() == "left"
+    if task and left and (scenario.grasp.taught_arm_rad is None or text["planner"] != "direct"):
+        cause = "the shipped grasp and MoveIt's scene are a right hand's"
+        raise InputError("hand_side", None, f"{cause}; teach a grasp and use planner:=direct")
+    record_into = "" if text["record"].lower() in ("true", "false") else text["record"]
+    record = text["record"].lower() != "false" and backend in ("mujoco", "real")
+    out = (
+        Path(text["out"] or record_into or fresh_folder(scenario.name, int(text["seed"])))
+        .expanduser()
+        .resolve()
+    )
+    for name in TRIAL_FILES if record or task else ():
+        require_new_file(out / name)
+    box = {"auto": out / "black_box" if backend == "real" else None, "false": None}
+    return Options(
+        text=text,
+        backend=backend,
+        scenario=scenario,
+        seed=int(text["seed"]),
+        planner=_planner(text) if task else "direct",
+        rviz=_rviz(text),
+        record=record,
+        out=out,
+        task=task,
+        namespace=text["namespace"].strip("/"),
+        commands=commands,
+        black_box=box.get(text["black_box"].lower(), Path(text["black_box"]).resolve()),
+    )
+
+
+def has_package(name: str) -> bool:
+    """Whether a ROS package is installed."""
+    from ament_index_python.packages import get_packages_with_prefixes
+
+    return name in get_packages_with_prefixes()
+
+
+def _planner(text: Mapping[str, str]) -> str:
+    planner = _choice(text, "planner", "auto", "moveit", "direct")
+    installed = has_package("moveit_py") and importlib.util.find_spec("moveit") is not None
+    if planner == "moveit" and not installed:
+        raise InputError(
+            "planner", None, "moveit needs ros-jazzy-moveit-py; or use planner:=direct"
+        )
+    if planner == "auto" and text["backend"] == "real" and not installed:
+        cause = (
+            "MoveIt is not installed; planner:=direct moves the real arm without collision checks"
+        )
+        raise InputError("planner", None, cause)
+    return "moveit" if planner != "direct" and installed else "direct"
+
+
+def _rviz(text: Mapping[str, str]) -> bool:
+    if text["rviz"] == "auto":
+        return has_package("rviz2") and bool(os.environ.get("DISPLAY"))
+    if _flag(text, "rviz") and not has_package("rviz2"):
+        raise InputError("rviz", None, "needs ros-jazzy-rviz2; or use rviz:=false")
+    return _flag(text, "rviz")
+
+
+def _choice(text: Mapping[str, str], name: str, *choices: str) -> str:
+    if text[name].lower() not in choices:
+        raise InputError(name, None, f"must be one of {', '.join(choices)}, not {text[name]!r}")
+    return text[name].lower()
+
+
+def _flag(text: Mapping[str, str], name: str) -> bool:
+    return _choice(text, name, "true", "false", "1", "0") in ("true", "1")

@@ -1,0 +1,39 @@
+import json
+import unittest
+
+import launch_testing
+import pytest
+from launch_support import PATIENCE_S, scratch_folder, stack
+from ros_probe import Graph
+from std_msgs.msg import String
+
+from slip_control.experiments.recorder import TrialRecorder
+from slip_control.experiments.scenario import load_scenario
+from slip_control.experiments.trial import Trial
+from slip_control.ros import names, qos
+
+
+@pytest.mark.launch_test
+def generate_test_description():
+    trial = Trial(load_scenario("rigid_cup", ["pour.rate_kg_s=0.1", "pour.total_kg=0.3"]), 4)
+    path = scratch_folder() / "trial.mcap"
+    with TrialRecorder(path, trial) as recorder:
+        events = trial.run([recorder]).events
+    description, context = stack(backend="bag", bag=str(path), rate="2")
+    return description, context | {"expected": events}
+
+
+class TestRunning(unittest.TestCase):
+    def test_the_recorded_events_come_again(self, expected, proc_info):
+        assert expected
+        with Graph() as graph:
+            events = graph.collect(String, names.SLIP_EVENTS, qos.LOG, lambda m: json.loads(m.data))
+            graph.until(lambda: len(events) >= len(expected), "the events", PATIENCE_S)
+        assert [event["time_s"] for event in events] == [event["time_s"] for event in expected]
+        proc_info.assertWaitForShutdown(process="player", timeout=PATIENCE_S)
+
+
+@launch_testing.post_shutdown_test()
+class TestAfterwards(unittest.TestCase):
+    def test_exit_codes(self, proc_info):
+        launch_testing.asserts.assertExitCodes(proc_info)

@@ -1,0 +1,137 @@
+"""`ros2 launch` as a user types it: bad arguments, Ctrl-C, and one contract on every backend."""
+
+import os
+import signal
+import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from controller_manager_msgs.srv import ListControllers
+from ros_probe import Graph
+from ros_support import private_domain
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray, String
+
+from slip_control.experiments.replay import detect
+from slip_control.resources import resource
+from slip_control.robot.joints import J2, closure
+from slip_control.ros import messages, names, qos
+
+LAUNCH = ["ros2", "launch", str(resource("launch", "slip_control.launch.py")), "rviz:=false"]
+
+
+@pytest.fixture(autouse=True)
+def _own_domain(tmp_path, monkeypatch):
+    with private_domain(tmp_path) as environment:
+        for name, value in environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.chdir(tmp_path)
+        yield
+
+
+@contextmanager
+def launched(*arguments):
+    """Afterwards, presses Ctrl-C as a terminal does, and checks that everything ended cleanly."""
+    with Path("launch.log").open("w") as log:
+        process = subprocess.Popen(
+            [*LAUNCH, *arguments],
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+        )
+        try:
+            with Graph() as graph:
+                yield graph
+        finally:
+            os.killpg(process.pid, signal.SIGINT)
+            status = process.wait(90)
+    printed = Path("launch.log").read_text()
+    assert status == 0, printed
+    assert "process has died" not in printed, printed
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["backend:=gazebo"], "backend: must be one of"),
+        (["set:=grip.sped=1"], "grip.sped: unknown setting"),
+        (["backend:=bag", "bag:=nowhere.bag"], "nowhere.bag"),
+        (["backend:=real", "master_uri:=http://127.0.0.1:1", "planner:=direct"], "robot_ip"),
+    ],
+)
+def test_a_bad_argument_starts_nothing(arguments, named):
+    ran = subprocess.run(
+        [*LAUNCH, *arguments], capture_output=True, text=True, timeout=120, check=False
+    )
+    assert ran.returncode != 0
+    assert named in ran.stdout + ran.stderr
+    assert "process started" not in ran.stdout
+    assert "Traceback" not in ran.stdout + ran.stderr
+
+
+def test_ctrl_c_in_a_trial_leaves_a_whole_recording(tmp_path):
+    with launched("backend:=mujoco", "planner:=direct", "out:=cut") as graph:
+        stages = graph.collect(String, names.TASK_STAGE, qos.LOG, lambda message: message.data)
+        graph.until(lambda: "grasp" in stages, "the grasp", 300)
+    assert detect(tmp_path / "cut" / "recording.mcap").frames > 200
+
+
+def controllers(graph):
+    listed = graph.ask(
+        ListControllers, "controller_manager/list_controllers", ListControllers.Request()
+    )
+    return {one.name for one in listed.controller if one.state == "active"}
+
+
+def real_arguments(stack):
+    from ros1_support import stand_in
+
+    return [f"master_uri:={stack.enter_context(stand_in()).master_uri}", "arm:=topic"]
+
+
+@pytest.mark.parametrize("backend", ["mock", "mujoco", "real"])
+def test_every_backend_keeps_the_contract(backend):
+    """The same controllers, joints, topics and services; no move unasked; J2 obeys its topic."""
+    with ExitStack() as stack:
+        arguments = real_arguments(stack) if backend == "real" else []
+        graph = stack.enter_context(launched(f"backend:={backend}", "task:=false", *arguments))
+        joints = graph.collect(
+            JointState, names.JOINT_STATES, convert=lambda m: messages.read_joints(m, "")
+        )
+        description = graph.collect(String, "robot_description", qos.LATCHED)
+        statuses = graph.statuses()
+        wanted = {
+            "joint_state_broadcaster",
+            "arm_controller",
+            "posture_controller",
+            "j2_controller",
+        }
+        graph.until(lambda: controllers(graph) == wanted, "the controllers", 300)
+        graph.until(lambda: description and statuses and joints and np.isfinite(joints[-1]).all())
+        start, seen = joints[-1], len(joints)
+        for service in (names.STOP, names.RESUME, names.TARE):
+            assert graph.call(service).success
+        graph.until(lambda: len(joints) > seen + 100)
+        assert np.abs(joints[-1] - start).max() < 0.03
+
+        goal = closure(joints[-1]) + 0.08
+        commands = graph.publisher(Float64MultiArray, names.J2_COMMANDS)
+        commands.publish(Float64MultiArray(data=goal.tolist()))
+        graph.until(lambda: np.abs(joints[-1][J2] - goal).max() < 0.02, "J2 to obey")
+
+
+def test_a_dry_run_loads_nothing_that_could_move_the_robot():
+    with ExitStack() as stack:
+        graph = stack.enter_context(
+            launched("backend:=real", "commands:=false", *real_arguments(stack))
+        )
+        statuses = graph.statuses()
+        graph.until(lambda: statuses and statuses[-1].status.state == "watching", "frames", 300)
+        graph.until(lambda: controllers(graph) == {"joint_state_broadcaster"}, "the broadcaster")
+        assert graph.probe.count_publishers(names.J2_COMMANDS) == 0
+        assert not graph.call(names.GRASP).success

@@ -1,0 +1,222 @@
+import json
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
+
+from ros_bench import Bench
+from sensor_msgs.msg import JointState, PointCloud2, PointField
+from std_msgs.msg import Float64, Float64MultiArray, String
+
+from slip_control.errors import InputError
+from slip_control.grip.status import State
+from slip_control.ros import names, qos
+from slip_control.ros.base import ERROR
+from slip_control.ros.control_node import ControlNode
+from slip_control.ros.monitor_node import MonitorNode
+from slip_control.ros.watch_node import WatchNode
+
+FAST_POUR = "pour.rate_kg_s=0.1"
+
+
+def start(graph, name="rigid_cup", changes=(), **options):
+    node = graph.add(ControlNode, use_sim_time=True, set=FAST_POUR)
+    return node, Bench(graph, name, changes, **options)
+
+
+def targets(bench):
+    return np.array([command.data for command in bench.commands])
+
+
+@pytest.mark.parametrize(
+    ("coupling", "profile"),
+    [("j2_first", qos.OUTPUT), ("even", qos.INPUT)],
+    ids=["reliable", "best_effort"],
+)
+def test_faults_11_16_18_holds_with_either_split_and_reliability(graph, coupling, profile):
+    _, bench = start(graph, changes=[f"hand.coupling={coupling}"], profile=profile)
+    events = graph.collect(String, names.SLIP_EVENTS, qos.LOG, lambda m: json.loads(m.data))
+    mass = graph.collect(Float64, names.ADDED_MASS, qos.LATCHED)
+    container = graph.collect(String, names.CONTAINER, qos.LATCHED)
+    bench.run(0.5)
+    assert not bench.commands, "it must send nothing before it is asked to grasp"
+    bench.pick_up()
+    bench.sim.start_pour()
+    bench.run(6)
+
+    assert bench.held
+    assert events
+    assert all(event["fingers"] and event["evidence"] for event in events)
+    assert mass[-1].data == pytest.approx(0.5, rel=0.1)
+    assert container[-1].data == "rigid"
+    assert {len(command.data) for command in bench.commands} == {5}
+    assert np.isfinite(targets(bench)).all()
+
+
+def test_services_and_live_parameters(graph):
+    _, bench = start(graph)
+    assert "not tared" in graph.call(names.GRASP).message
+    bench.pick_up()
+    refused = graph.call(names.TARE)
+    assert not refused.success
+    assert "touching" in refused.message
+
+    assert not graph.set_parameter("control", "grip.j2_speed_rad_s", 7.0).successful
+    assert not graph.set_parameter("control", "grip.max_force_n", "firm").successful
+    assert not graph.set_parameter("control", "detector.name", "vibration").successful
+    assert graph.set_parameter("control", "grip.j2_speed_rad_s", 0.9).successful
+    assert graph.set_parameter("control", "grip.max_force_n", 3).successful
+    bench.sim.start_pour()
+    bench.run_until(lambda: bench.state is State.FORCE_CAP)
+    assert np.diff(targets(bench), axis=0).max() == pytest.approx(0.009)
+    assert "3 N" in bench.statuses[-1].status.reason
+    assert 2.3 < np.max(bench.forces) < 3.15
+
+
+def test_with_correction_off_the_drop_is_reported(graph):
+    _, bench = start(graph)
+    bench.pick_up()
+    assert graph.call(names.ENABLE, False).success
+    grip = bench.commands[-1].data
+    bench.sim.start_pour()
+    bench.run_until(lambda: bench.state is State.DROPPED)
+    assert bench.commands[-1].data == grip
+    assert State.SLIPPING in {reported.status.state for reported in bench.statuses}
+
+
+def test_stop_freezes_the_hand_and_it_opens_only_when_asked(graph):
+    _, bench = start(graph)
+    bench.pick_up()
+    assert graph.call(names.STOP).success
+    grip = bench.commands[-1].data
+    graph.publisher(Float64MultiArray, names.SQUEEZE).publish(Float64MultiArray(data=[0.02, 0.5]))
+    assert not graph.call(names.RELEASE).success
+    bench.run(0.3)
+    assert bench.state is State.STOPPED
+    assert bench.commands[-1].data == grip
+
+    assert graph.call(names.RESUME).success
+    assert graph.call(names.RELEASE).success
+    bench.run_until(lambda: bench.state is State.OPEN)
+    assert not bench.held
+    bench.run(0.3)
+    assert graph.call(names.TARE).success
+
+
+def test_fault_20_old_frames_drive_no_correction(graph):
+    _, bench = start(graph)
+    bench.pick_up()
+    bench.sim.start_pour()
+    bench.run(0.3, clock_ahead_s=0.5)
+    grip = bench.commands[-1].data
+    events = graph.collect(String, names.SLIP_EVENTS, qos.LOG)
+    while not events:
+        bench.step(clock_ahead_s=0.5)
+        assert bench.sim.pour.running
+    bench.run(0.03, clock_ahead_s=0.5)
+    assert bench.commands[-1].data == grip
+    assert "old" in bench.statuses[-1].status.reason
+
+
+def test_fault_21_a_dead_backend_is_a_fault(graph):
+    _, bench = start(graph)
+    diagnostics = graph.diagnostics()
+    bench.run_until(lambda: bench.state is State.OPEN)
+    graph.until(lambda: bench.state is State.FAULT, "the fault")
+    assert "silent" in bench.statuses[-1].status.reason
+    graph.until(lambda: getattr(diagnostics.get("/control: grip"), "level", None) == ERROR)
+    bench.run_until(lambda: bench.state is State.OPEN)
+
+
+def test_fault_14_a_killed_node_resumes_without_opening_the_hand(graph):
+    control = graph.children.start("control", use_sim_time=True, set=FAST_POUR)
+    graph.add(MonitorNode)
+    diagnostics = graph.diagnostics()
+    bench = Bench(graph, "paper_cup", ["pour.total_kg=0.25"])
+    bench.pick_up()
+    assert graph.set_parameter("control", "grip.force_cap_n", 3.2).successful
+    bench.sim.start_pour()
+    bench.run_until(lambda: bench.state is State.CORRECTING)
+    bench.run(0.03)
+    control.kill()
+    control.wait()
+    bench.sim.pour.stop()
+
+    watch = "/monitor: control node"
+    graph.until(lambda: watch in diagnostics and diagnostics[watch].level == ERROR, "the fault")
+    sent = len(bench.commands)
+    bench.run(1, publish=False)
+    felt = bench.forces[-1].sum()
+    assert bench.held
+    assert felt == pytest.approx(bench.forces[-50].sum(), rel=0.01)
+
+    graph.children.start("control", use_sim_time=True, set=FAST_POUR)
+    bench.await_control()
+    bench.lockstep = False
+    graph.until(lambda: bench.step() or len(bench.commands) > sent, "a command")
+    bench.lockstep = True
+    bench.run(1)
+    assert bench.state is State.HOLDING
+    assert targets(bench)[sent:] == pytest.approx(
+        np.tile(targets(bench)[sent - 1], (len(bench.commands) - sent, 1))
+    )
+    values = bench.statuses[-1].values
+    assert float(values["grip_n"]) == pytest.approx(felt, rel=0.25)
+    assert (values["container"], values["force_limit_n"]) == ("soft", "3.2")
+    assert float(values["added_mass_kg"]) > 0.1
+
+
+def test_a_saved_grip_is_not_taken_up_by_an_open_hand(graph):
+    node, bench = start(graph)
+    bench.pick_up()
+    graph.remove(node)
+    _, fresh = start(graph)
+    fresh.run(10, publish=False)  # Past the saved stamp, so that only the joints can tell.
+    fresh.run_until(lambda: fresh.state is State.OPEN)
+    assert not fresh.commands
+
+
+def test_malformed_messages_are_dropped_and_counted(graph):
+    node, bench = start(graph)
+    diagnostics = graph.diagnostics()
+    bench.run(0.1)
+    electrodes = PointField(name="electrodes", datatype=PointField.INT16, count=25)
+    for cloud in (
+        PointCloud2(),
+        PointCloud2(fields=[electrodes], width=5, height=1, point_step=50),
+    ):
+        bench.frames.publish(cloud)
+    graph.publisher(Float64MultiArray, names.SQUEEZE).publish(Float64MultiArray(data=[1.0]))
+    joints = graph.publisher(JointState, names.JOINT_STATES)
+    joints.publish(JointState(name=["a", "b"], position=[0.0]))
+    graph.until(lambda: node.dropped.total() == 4, "four drops")
+    entry = "/control: messages"
+    graph.until(
+        lambda: entry in diagnostics and diagnostics[entry].message.startswith("4 malformed")
+    )
+    bench.run_until(lambda: bench.state is State.OPEN)
+
+
+def test_real_sensors_without_a_calibration_get_a_lower_cap_and_the_status_says_so(graph):
+    graph.add(WatchNode)
+    bench = Bench(graph)
+    bench.run(0.5)
+    assert "no calibration" in bench.statuses[-1].status.reason
+    assert float(bench.statuses[-1].values["force_limit_n"]) == pytest.approx(0.6 * 3.5)
+    assert not graph.call(names.GRASP).success
+    assert graph.probe.count_publishers(names.J2_COMMANDS) == 0
+
+
+@pytest.mark.parametrize(
+    ("parameters", "named"),
+    [
+        ({"grip__force_cap_n": -1.0}, "grip.force_cap_n"),
+        ({"max_frame_age_s": "soon"}, "max_frame_age_s"),
+        ({"scenario": "missing.yaml"}, "missing.yaml"),
+        ({"set": "grip.sped=1"}, "grip.sped"),
+    ],
+)
+def test_a_bad_parameter_is_named(graph, parameters, named):
+    with pytest.raises(InputError, match=named):
+        graph.add(ControlNode, **parameters)

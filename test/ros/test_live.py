@@ -1,0 +1,55 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from slip_control.experiments.replay import detect
+from slip_control.experiments.result import TrialResult
+from slip_control.ros.domain import free_domain
+
+LIVE = [sys.executable, "-m", "slip_control", "live"]
+
+
+def test_live_holds_the_cup_and_its_recording_gives_the_same_events(domain, tmp_path):
+    out = tmp_path / "a trial: 1"
+    ran = subprocess.run(
+        [*LIVE, "--seed", "11", "--set", "pour.total_kg=0.3", "--out", str(out), "--json"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert ran.returncode == 0, ran.stderr
+    result = json.loads(ran.stdout)
+    assert set(result) == set(TrialResult.model_fields)
+    assert (result["held"], result["crushed"], result["container"]) == (True, False, "rigid")
+    assert result["estimated_added_mass_kg"] == pytest.approx(0.3, rel=0.1)
+    assert result["events"]
+    assert detect(out / "recording.mcap").events == result["events"]
+    assert sorted(path.name for path in out.iterdir()) == [
+        "recording.mcap",
+        "report.html",
+        "result.json",
+    ]
+    assert "setting the object down" in ran.stderr
+
+
+def test_ctrl_c_leaves_no_process_and_a_whole_recording(domain, tmp_path):
+    live = subprocess.Popen(
+        [*LIVE, "--out", str(tmp_path / "cut")], stderr=subprocess.PIPE, text=True
+    )
+    assert any("closing" in line for line in live.stderr)
+    children = Path(f"/proc/{live.pid}/task/{live.pid}/children").read_text().split()
+    live.send_signal(signal.SIGINT)
+    assert "Traceback" not in live.communicate(timeout=60)[1]
+    assert len(children) == 5
+    assert not [child for child in children if Path(f"/proc/{child}").exists()]
+    assert detect(tmp_path / "cut" / "recording.mcap").frames > 200
+
+
+def test_fault_24_each_trial_gets_a_domain_of_its_own():
+    with free_domain() as first, free_domain() as second:
+        assert first["ROS_DOMAIN_ID"] != second["ROS_DOMAIN_ID"]
+        assert first["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"

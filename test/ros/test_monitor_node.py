@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import yaml
+
+pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from ros_bench import Bench
+from std_msgs.msg import Int16, Int16MultiArray
+from visualization_msgs.msg import Marker, MarkerArray
+
+from slip_control.resources import resource
+from slip_control.robot.description import robot_urdf
+from slip_control.ros import markers, messages, names
+from slip_control.ros.control_node import ControlNode
+from slip_control.ros.monitor_node import MonitorNode
+from slip_control.tactile.frame import FINGERS
+
+
+def rviz_displays(group=None):
+    if group is None:
+        config = yaml.safe_load(resource("config", "slip_control.rviz").read_text())
+        group = config["Visualization Manager"]
+    for display in group.get("Displays", []):
+        yield display
+        yield from rviz_displays(display)
+
+
+def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
+    graph.add(MonitorNode)
+    graph.add(ControlNode, use_sim_time=True)
+    received = {}
+    for display in rviz_displays():
+        if topic := display.get("Topic"):
+            assert display["Class"] == "rviz_default_plugins/MarkerArray"
+            profile = QoSProfile(
+                depth=topic["Depth"],
+                reliability=ReliabilityPolicy[
+                    topic["Reliability Policy"].upper().replace(" ", "_")
+                ],
+                durability=DurabilityPolicy[topic["Durability Policy"].upper().replace(" ", "_")],
+            )
+            received[topic["Value"]] = graph.collect(MarkerArray, topic["Value"], profile)
+    assert set(received) == {names.FINGERTIP_MARKERS, names.SCENE_MARKERS, names.STATUS_MARKERS}
+    bench = Bench(graph)
+    bench.pick_up()
+    bench.sim.start_pour()
+
+    def newest():
+        return {m.ns: m for arrays in received.values() if arrays for m in arrays[-1].markers}
+
+    bench.run_until(lambda: len(newest()) >= 17 and newest()["slip_alarm"].action == Marker.ADD)
+    drawn = newest()
+    assert sum(len(drawn[f"electrodes_{finger}"].colors) for finger in FINGERS) == 120
+    assert all(drawn[f"force_{finger}"].action == Marker.ADD for finger in FINGERS)
+    assert " g, rigid" in drawn["weight"].text
+    assert all(
+        f'<link name="{marker.header.frame_id}"' in robot_urdf() for marker in drawn.values()
+    )
+
+
+def test_fault_10_pressing_slot_4_moves_only_the_thumbs_marker(graph):
+    graph.add(MonitorNode)
+    graph.add(ControlNode, use_sim_time=True)
+    arrays = graph.collect(MarkerArray, names.FINGERTIP_MARKERS)
+    bench = Bench(graph)
+    bench.run(0.5)
+
+    def press():
+        frame = bench.sim.step().frame
+        frame.electrodes[4, [4, 14, 21, 22, 23]] -= 500
+        bench.frames.publish(messages.frame_message(frame))
+        return arrays and any(
+            m.ns.startswith("force") and m.action == Marker.ADD for m in arrays[-1].markers
+        )
+
+    graph.until(press, "an arrow")
+    drawn = {marker.ns: marker for marker in arrays[-1].markers}
+    assert [f for f in FINGERS if drawn[f"force_{f}"].action == Marker.ADD] == ["th"]
+    assert [f for f in FINGERS if max(c.r for c in drawn[f"electrodes_{f}"].colors) > 0.5] == ["th"]
+    assert drawn["force_th"].header.frame_id == "rh_thbiotac"
+
+
+def test_a_finger_that_is_left_out_is_grey():
+    drawn = markers.fingertip_markers(np.arange(5) != 2, np.zeros(5), np.zeros((5, 24)))
+    greys = [m.ns for m in drawn if m.colors and m.colors[0].r == m.colors[0].b]
+    assert greys == ["electrodes_rf"]
+
+
+def test_each_finger_has_its_streams(graph):
+    graph.add(MonitorNode)
+    electrodes = graph.collect(Int16MultiArray, names.stream("mf", "electrodes"))
+    pac = graph.collect(Int16MultiArray, names.stream("th", "pac"))
+    pdc = graph.collect(Int16, names.stream("lf", "pdc"))
+    graph.add(ControlNode, use_sim_time=True)
+    bench = Bench(graph)
+    frame = bench.sim.step().frame
+    graph.until(
+        lambda: bench.frames.publish(messages.frame_message(frame)) or (electrodes and pac and pdc)
+    )
+    assert list(electrodes[-1].data) == frame.electrodes[1].tolist()
+    assert list(pac[-1].data) == frame.pac[4].tolist()
+    assert pdc[-1].data == frame.pdc[3]

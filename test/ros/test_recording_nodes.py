@@ -1,0 +1,100 @@
+import json
+import resource
+import signal
+import subprocess
+
+import pytest
+
+pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
+
+from ros_bench import Bench
+from std_msgs.msg import String
+
+from slip_control.experiments.recorder import TrialRecorder
+from slip_control.experiments.replay import detect
+from slip_control.experiments.scenario import load_scenario
+from slip_control.experiments.trial import Trial
+from slip_control.grip.status import State
+from slip_control.recordings import open_recording
+from slip_control.ros import names, qos
+from slip_control.ros.base import ERROR
+from slip_control.ros.children import node_command
+from slip_control.ros.control_node import ControlNode
+from slip_control.ros.player_node import PlayerNode
+from slip_control.ros.recorder_node import RecorderNode
+from slip_control.ros.watch_node import ReplayNode
+
+
+def collect_events(graph):
+    def plain(message):
+        return {key: value for key, value in json.loads(message.data).items() if key != "stamp_s"}
+
+    return graph.collect(String, names.SLIP_EVENTS, qos.LOG, plain)
+
+
+def test_fault_19_a_looped_recording_gives_its_events_again(graph, tmp_path):
+    changes = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3", "detector.name=vibration"]
+    trial, path = Trial(load_scenario("rigid_cup", changes), 3), tmp_path / "trial.mcap"
+    with TrialRecorder(path, trial) as recorder:
+        expected = trial.run([recorder]).events
+    events = collect_events(graph)
+    graph.add(ReplayNode, bag=str(path))
+    graph.add(PlayerNode, bag=str(path), loop=True, rate=5.0)
+    assert expected
+    graph.until(lambda: len(events) >= 2 * len(expected), "two rounds of events")
+    assert events == 2 * expected
+
+
+def test_the_black_box_keeps_the_seconds_around_a_slip_and_a_drop(graph, tmp_path):
+    graph.add(ControlNode, use_sim_time=True, grip__enabled=False)
+    graph.add(RecorderNode, black_box=str(tmp_path / "box"))
+    bench = Bench(graph)
+    bench.pick_up()
+    bench.run(6)
+    bench.sim.start_pour()
+    bench.run_until(lambda: bench.state is State.DROPPED)
+
+    def saved(reason):
+        return list((tmp_path / "box").glob(f"2*{reason}*.mcap"))
+
+    graph.until(lambda: saved("slip") and saved("drop"), "the saves")
+    samples = list(open_recording(saved("drop")[0]))
+    assert 9.9 < samples[-1].frame.time_s - samples[0].frame.time_s < 12
+    assert samples[-1].hand.target.tolist() == list(bench.commands[-1].data)
+
+
+def test_ctrl_c_closes_the_recording_whole(graph, tmp_path):
+    graph.add(ControlNode, use_sim_time=True)
+    bench = Bench(graph)
+    bench.run(1)  # Before the recorder exists: it must still get these frames.
+    recorder = graph.children.start("recorder", recording=str(tmp_path / "cut.mcap"))
+    diagnostics = graph.diagnostics()
+    graph.until(lambda: "/recorder: files" in diagnostics, "the recorder")
+    recorder.send_signal(signal.SIGINT)
+    recorder.send_signal(signal.SIGINT)
+    assert recorder.wait(60) == 0
+    assert detect(tmp_path / "cut.mcap").frames == 100
+    assert [path.name for path in tmp_path.glob(".*")] == []
+
+
+def test_a_full_disk_costs_the_recording_and_not_the_grip(graph, tmp_path):
+    folder = tmp_path / "out"
+    command = node_command(
+        "recorder", {"recording": str(folder / "a.mcap"), "black_box": str(folder)}
+    )
+    recorder = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    graph.children.started.append(recorder)
+    diagnostics = graph.diagnostics()
+    graph.until(lambda: "/recorder: files" in diagnostics, "the recorder")
+    resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (5_000, 5_000))
+
+    graph.add(ControlNode, use_sim_time=True)
+    bench = Bench(graph, changes=["pour.total_kg=0.3"])
+    bench.pick_up()
+    bench.sim.start_pour()
+    bench.run(4)
+    graph.until(lambda: diagnostics["/recorder: files"].level == ERROR, "the complaint")
+    assert bench.held
+    recorder.terminate()
+    assert recorder.wait(60) == 0
+    assert not list(folder.glob("*.mcap"))

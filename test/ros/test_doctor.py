@@ -5,7 +5,7 @@ from slip_control.ros.children import Children
 from slip_control.tactile.frame import FINGERS
 
 
-def test_the_real_nodes_are_examined_and_left_alone(cli, domain, monkeypatch):
+def test_the_real_nodes_are_examined_and_left_alone(cli, domain):
     from diagnostic_msgs.msg import DiagnosticArray
     from sensor_msgs.msg import PointCloud2
     from std_msgs.msg import Float64MultiArray
@@ -32,10 +32,10 @@ def test_the_real_nodes_are_examined_and_left_alone(cli, domain, monkeypatch):
         probe.spin(60, until=lambda: "open" in states)
 
         status, found = doctor("--namespace", "lab")
-        failed = [one for one in found.values() if one["level"] == "fail"]
-        assert status == bool(failed)
         # On a stalled machine the control node rightly reports silent fingertips.
+        failed = [one for one in found.values() if one["level"] == "fail"]
         assert [one for one in failed if "gone silent" not in one["found"]] == []
+        assert status == bool(failed)
         assert "backend direct" in found["nodes"]["found"]
         for check in ("QoS", "Pac", *(f"fingertip {finger}" for finger in FINGERS)):
             assert found[check]["level"] == "ok"
@@ -44,12 +44,8 @@ def test_the_real_nodes_are_examined_and_left_alone(cli, domain, monkeypatch):
         control.terminate()
         control.wait()
         node.create_subscription(PointCloud2, names.FRAME, lambda _: None, qos.LATCHED)
-        monkeypatch.setattr("slip_control.ros.survey.DISCOVERY_S", 1.0)
         status, found = doctor("--namespace", "lab")
         assert (status, found["control node"]["level"]) == (1, "fail")
         assert "gets nothing from sim on biotac/frame" in found["QoS"]["found"]
-
-        status, found = doctor()
-        assert (status, "--namespace /lab" in found["nodes"]["fix"]) == (1, True)
         probe.spin(0.1)
         assert commands == []

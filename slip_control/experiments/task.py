@@ -122,7 +122,7 @@ class Task:
         """Put the object back on its stand; only then open the hand, and draw away."""
         rig = self._rig
         self._begin("set_down")
-        # It may have slid down in the grip, so the last stretch goes by touch: the stand makes it slip.
+        # It may have slid down in the grip, so the last stretch goes by touch, until it slips.
         yield from self._move(1.5, up_m=FEEL_FOR_STAND_M)
         yield from self._wait(0.3)
         alarms = rig.alarms

@@ -146,16 +146,13 @@ class GripController:
                 return _CORRECTING
             self._capped_at_n = limit_n
         if self._capped_at_n is not None:
-            return GripStatus(
-                State.FORCE_CAP,
-                f"force cap of {limit_n:g} N{_UNCALIBRATED * bool(percept.caution.max() > 1)} "
-                f"reached on a {percept.container} container; "
-                "correction has stopped",
-            )
+            return _capped(limit_n, percept)
         if self._squeeze_rad != self._squeeze_goal_rad:
             most = self._squeeze_speed_rad_s * dt_s
             wanted = self._squeeze_goal_rad - self._squeeze_rad
             step_rad = min(max(wanted, -most), most, self._room_rad(percept))
+            if wanted > _SMALLEST_STEP_RAD and self._at_limit(percept):
+                return _capped(limit_n, percept)
             reached = step_rad == wanted
             self._squeeze_rad = self._squeeze_goal_rad if reached else self._squeeze_rad + step_rad
             self._move(self.gripping * step_rad, step_rad)
@@ -173,12 +170,21 @@ class GripController:
         limit_n = self.settings.limit_n(percept.container)
         return self.limit.room_rad(limit_n, self.settings.stiffness_n_rad)
 
+    def _at_limit(self, percept: Percept) -> bool:
+        """No room is left, and no closing is still on its way to being felt."""
+        return max(self._room_rad(percept), self.limit.unfelt_rad) < _SMALLEST_STEP_RAD
+
     def _move(self, steps_rad: np.ndarray, pressing_rad: float) -> None:
         self.target = np.minimum(np.maximum(self.target + steps_rad, self._lower), self._upper)
         self.limit.closed(self._time_s or 0.0, pressing_rad)
 
 
-_UNCALIBRATED = ", lowered for want of a calibration,"
+def _capped(limit_n: float, percept: Percept) -> GripStatus:
+    lowered = ", lowered for want of a calibration," if percept.caution.max() > 1 else ""
+    reached = f"force cap of {limit_n:g} N{lowered} reached on a {percept.container} container"
+    return GripStatus(State.FORCE_CAP, f"{reached}; correction has stopped")
+
+
 _TARING = GripStatus(State.TARING, "measuring the untouched levels")
 _OPEN = GripStatus(State.OPEN, "ready to grasp")
 _CLOSING = GripStatus(State.CLOSING, "closing each digit until it feels the object")

@@ -9,8 +9,8 @@ from slip_control.tactile.frame import FINGERS, THUMB
 
 FORCE_LAG_S = 0.1
 """From a command, through the motor and the skin, to a settled force estimate."""
-AIM = 0.95
-"""The share of the limit that is aimed at, since the estimate is only good to a few percent."""
+AIM = 0.88
+"""The share of the limit that is aimed at, since the estimate is good only to a tenth."""
 _FINGER_SHARE = 0.5
 """A finger's stiffness is at most this share of the thumb's, which opposes them all."""
 

@@ -36,6 +36,9 @@ class CommandGate:
         with np.errstate(invalid="ignore"):
             distance = np.fmin(np.abs(commands - self._accepted), np.abs(commands - joints))
         near = distance <= self._jump
+        zero = commands == 0
+        if (zero & ~near).any():  # The initial pose, some of whose zeros happen to be near.
+            near &= ~zero
         self.refused = [JOINTS[index] for index in np.flatnonzero(np.isfinite(commands) & ~near)]
         self._accepted[near] = commands[near]
         admitted = np.where(near, commands, np.nan)

@@ -1,5 +1,6 @@
 """What the control node and the watch node share: frames in, a watchdog, and the loop's outputs."""
 
+import math
 import time
 from typing import Any
 
@@ -15,7 +16,7 @@ from slip_control.ros.loop_parameters import LoopParameters
 from slip_control.ros.messages import read_frame
 from slip_control.ros.rates import Meter
 from slip_control.ros.status_message import level_of
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.frame import FRAME_PERIOD_S, TactileFrame
 
 SILENCE_S = 0.07
 """Without a frame for this long the backend is taken for dead. It is looked at every 20 ms."""
@@ -38,6 +39,8 @@ class LoopNode(StackNode):
         self.late_frames = 0
         self.age_s = 0.0
         self._frames = Meter()
+        self._lost = self._lost_before = 0
+        self._stamp_s = math.inf
         self._arrived_s: float | None = None
         self.listen(
             PointCloud2, names.FRAME, self._on_frame, qos.DEEP_INPUT if replaying else qos.INPUT
@@ -50,11 +53,13 @@ class LoopNode(StackNode):
 
     def diagnose(self) -> list[DiagnosticStatus]:
         rate_hz, median_ms, longest_ms = self._frames.read()
-        level = ERROR if self.status is SILENT else OK if rate_hz > 80 else WARN
+        lost, self._lost_before = self._lost - self._lost_before, self._lost
+        level = ERROR if self.status is SILENT else OK if rate_hz > 80 and lost < 3 else WARN
         frames = self.report(
             "frames",
             level,
-            f"{rate_hz:.0f} a second",
+            f"{rate_hz:.0f} a second" + (f"; {lost} lost since the last report" if lost else ""),
+            lost=self._lost,
             rate_hz=rate_hz,
             received=self._frames.total,
             too_old=self.late_frames,
@@ -72,6 +77,9 @@ class LoopNode(StackNode):
         frame = read_frame(message, names.FRAME)
         self.take(frame, message)
         self._arrived_s = began_s
+        if frame.time_s > self._stamp_s:
+            self._lost += max(round((frame.time_s - self._stamp_s) / FRAME_PERIOD_S) - 1, 0)
+        self._stamp_s = frame.time_s
         self._frames.add(time.monotonic() - began_s)
 
     def _watch(self) -> None:

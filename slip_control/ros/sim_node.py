@@ -38,6 +38,7 @@ class SimNode(StackNode):
         self._paused = self.parameter("paused", False, "Wait for sim/pause to be switched off.")
         self._steps = Meter()
         self._half_way = False
+        self._joints: np.ndarray
 
         self._clock_topic = self.create_publisher(Clock, names.CLOCK, qos.NEWEST_OUTPUT)
         self._frames = self.create_publisher(PointCloud2, names.FRAME, qos.OUTPUT)

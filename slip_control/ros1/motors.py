@@ -109,12 +109,6 @@ class Motors:
         self.refused = self._gate.refused
         if self.refused:
             self.refusals["jump"] += 1
-            # The URDF's initial pose is zeros. Once one of them is a jump, none of them is meant,
-            # not even for a joint that happens to be near zero.
-            zeros = wanted == 0
-            if (zeros & np.isnan(admitted)).any():
-                admitted[zeros] = np.nan
-                self._restart_gate(np.where(np.isnan(admitted), self._held, admitted))
         return admitted
 
     def _send(self, admitted: np.ndarray) -> None:

@@ -6,6 +6,7 @@ TARE_FRAMES = 30
 BLOCK_FRAMES = 100
 DRIFT_LIMIT_COUNTS = 7.0
 """A block's mean that moves no more than this from the last has drifted, with noise, untouched."""
+STEADY_COUNTS = 10.0
 
 
 class Baseline:
@@ -27,6 +28,7 @@ class Baseline:
         self._rate = np.zeros_like(self.level)
         self._tare_count = np.zeros(len(first))
         self._pending = True
+        self._steady = np.zeros(len(first), dtype=bool)
         self._start_block(None)
 
     def restart(self) -> None:
@@ -66,16 +68,22 @@ class Baseline:
                 self._start_block(None)
                 return
         self._sum += counts
+        self._squares += counts * counts
         self._frames += 1
         self._untouched &= untouched
         if self._frames == BLOCK_FRAMES:
             self._follow_drift(self._sum / BLOCK_FRAMES, working & self.ready)
 
     def _follow_drift(self, mean: np.ndarray, tracked: np.ndarray) -> None:
+        # Two blocks can have the same mean while the grip goes up and down within them.
+        variance = self._squares / BLOCK_FRAMES - mean**2
+        was_steady = self._steady
+        self._steady = np.sort(variance, axis=1)[:, -2] <= STEADY_COUNTS**2
         if self._last_mean is not None:
             change = mean - self._last_mean
             # The second largest: one spiky electrode is no sign of a moving contact.
             quiet = np.sort(np.abs(change), axis=1)[:, -2] <= DRIFT_LIMIT_COUNTS
+            quiet &= was_steady & self._steady
             self._rate[quiet] += 0.2 * (change - self._rate)[quiet]
             drift = np.where(quiet[:, None], change, self._rate)
             settle = quiet & self._untouched
@@ -86,5 +94,6 @@ class Baseline:
     def _start_block(self, last_mean: np.ndarray | None) -> None:
         self._last_mean = last_mean
         self._sum = np.zeros_like(self.level)
+        self._squares = np.zeros_like(self.level)
         self._frames = 0
         self._untouched = np.ones(len(self.level), dtype=bool)

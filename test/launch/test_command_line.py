@@ -3,12 +3,13 @@
 import os
 import signal
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 from controller_manager_msgs.srv import ListControllers
+from ros1_support import running_master
 from ros_probe import Graph
 from ros_support import private_domain
 from sensor_msgs.msg import JointState
@@ -18,6 +19,7 @@ from slip_control.experiments.replay import detect
 from slip_control.resources import resource
 from slip_control.robot.joints import J2, closure
 from slip_control.ros import messages, names, qos
+from slip_control.stand_in.remote import StandIn
 
 LAUNCH = ["ros2", "launch", str(resource("launch", "slip_control.launch.py")), "rviz:=false"]
 
@@ -89,9 +91,9 @@ def controllers(graph):
 
 
 def real_arguments(stack):
-    from ros1_support import stand_in
-
-    return [f"master_uri:={stack.enter_context(stand_in()).master_uri}", "arm:=topic"]
+    master = stack.enter_context(running_master())
+    stack.enter_context(closing(StandIn(master.uri)))
+    return [f"master_uri:={master.uri}", "arm:=topic"]
 
 
 @pytest.mark.parametrize("backend", ["mock", "mujoco", "real"])

@@ -22,9 +22,13 @@ def test_a_target_may_creep_far_from_a_blocked_joint_but_not_jump_back():
     for _ in range(10):
         commands[J2] += 0.05
         assert gate.admit(commands, HOME)[J2] == commands[J2]
-    commands[J2] = 0
+    commands[J2] = 0.1
     assert np.isnan(gate.admit(commands, HOME)[J2])
     assert gate.refused == ["rh_FFJ2"]
+
+
+def test_no_part_of_the_urdfs_initial_pose_gets_through():
+    assert np.isnan(CommandGate().admit(np.zeros(len(JOINTS)), HOME)).all()
 
 
 def test_j2_stands_for_the_whole_motor_whatever_the_split():

@@ -65,8 +65,7 @@ def test_fault_15_nan_and_the_initial_pose_move_nothing(graph):
     joints = collect_joints(graph, names.HARDWARE_STATES)
     commands = graph.publisher(JointState, names.HARDWARE_COMMANDS)
     home = GraspSettings().home()
-    far = np.abs(home) > 0.35
-    for start_up in (np.full(len(JOINTS), np.nan), np.where(far, 0.0, np.nan)):
+    for start_up in (np.full(len(JOINTS), np.nan), np.zeros(len(JOINTS))):
         commands.publish(messages.joint_message(JOINTS, start_up, 0.0))
         wait_for_more(graph, joints, 30)
     assert np.abs(np.array(joints) - home).max() < 0.04

@@ -101,13 +101,12 @@ def _recorder(options: Options) -> list[Any]:
 def _bridge(options: Options) -> Any:
     text = options.text
     given: dict[str, Any] = {"ros1_host": text["ros1_host"]} if text["ros1_host"] else {}
-    if text["max_force_factor"]:
-        given["max_force_factor"] = options.number("max_force_factor", 0.05, 1)
     return ours(
         "bridge",
         respawn=True,
         master_uri=text["master_uri"],
         side=text["hand_side"].lower(),
+        max_force_factor=options.number("max_force_factor", 0.05, 1),
         commands=options.commands,
         arm=text["arm"].lower() == "topic",
         **given,

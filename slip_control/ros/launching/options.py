@@ -34,7 +34,10 @@ ARGUMENTS = {
     "master_uri": ("", "real: the hand's ROS 1 master, such as http://HOST:11311."),
     "ros1_host": ("", "real: this machine's address as the hand's computer sees it."),
     "hand_side": ("right", "real: right or left."),
-    "max_force_factor": ("", "real: share of the motors' force limit; by default the bridge's."),
+    "max_force_factor": (
+        "1.0",
+        "real: the share of their full output that the digits' motors get.",
+    ),
     "arm": ("ur10", "real: ur10, mock to run the hand alone, or topic for the stand-in's arm."),
     "robot_ip": ("", "real: the UR10's address."),
     "calibration_file": ("", "real: the UR10's own kinematics file."),

@@ -2,13 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+# The ROS wheels restart every interpreter beside them, so they get an environment of their own.
+ROS_READY := .venv-ros/.installed
 
 # The loop's matrices are tiny: more threads only slow it down.
 export OPENBLAS_NUM_THREADS := 1
 # A sourced ROS would put its own packages and pytest plugins into the environment.
 unexport PYTHONPATH
 
-.PHONY: run install test lint format models docs benchmark clean
+.NOTPARALLEL:
+.PHONY: run install test test-core test-ros lint format models docs benchmark clean
 
 run: $(READY)
 	$(BIN)/slip-control run $(ARGS)
@@ -21,8 +24,24 @@ $(READY): setup.py pyproject.toml
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev,video]"
 	touch $@
 
-test: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+$(ROS_READY): setup.py pyproject.toml
+	test -x .venv-ros/bin/pip || $(PYTHON) -m venv .venv-ros
+	.venv-ros/bin/pip install --quiet --disable-pip-version-check --editable ".[dev,ros]"
+	touch $@
+
+test: test-core test-ros
+
+test-core: $(READY)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore test/ros $(ARGS)
+
+ifeq ($(shell uname -m),x86_64)
+# One at a time: some run in real time.
+test-ros: $(ROS_READY)
+	env -u AMENT_PREFIX_PATH -u LD_LIBRARY_PATH .venv-ros/bin/pytest test/ros $(ARGS)
+else
+test-ros:
+	@echo "Skipped test/ros: the ros-jazzy wheels are built for x86-64 only."
+endif
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -46,4 +65,4 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/main_job.py $(ARGS)
 
 clean:
-	rm -rf .venv build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .venv-ros build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache

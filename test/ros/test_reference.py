@@ -1,0 +1,89 @@
+"""docs/ros_reference.md against the nodes themselves."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from slip_control.ros.launching.options import ARGUMENTS
+
+PAGE = (Path(__file__).parents[2] / "docs" / "ros_reference.md").read_text()
+BUILT_IN = re.compile(
+    r"/parameter_events|/rosout|.*(_parameter(s|_types|s_atomically)|_description)$"
+)
+
+
+def table(title):
+    section = PAGE.partition(f"## {title}\n")[2].partition("\n## ")[0]
+    rows = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("| `")]
+    return {row[0].strip(" `"): [cell.strip(" `") for cell in row[1:]] for row in rows}
+
+
+def test_launch_arguments():
+    assert table("Launch arguments") == {name: list(row) for name, row in ARGUMENTS.items()}
+
+
+def start_every_node(graph, master_uri):
+    """Each kind, in every mode that changes its interface."""
+    import importlib
+
+    from slip_control.ros.__main__ import NODES
+
+    bag = str(Path(__file__).parents[1] / "stored" / "recording_v1.mcap")
+    modes = {
+        "sim": [{"paused": True}, {"paused": True, "direct": True}],
+        "player": [{"bag": bag}],
+        "recorder": [{"recording": "unwritten.mcap"}],
+        "bridge": [{"master_uri": master_uri, "arm": True, "direct": on} for on in (False, True)],
+        "fingertips": [{"format": "kth", "master_uri": master_uri}],
+    }
+    for kind, path in NODES.items():
+        module, _, name = path.rpartition(".")
+        made = getattr(importlib.import_module(f"slip_control.ros.{module}"), name)
+        for parameters in modes.get(kind, [{}]):
+            node = graph.add(made, **parameters)
+            yield kind, node
+            graph.remove(node)
+
+
+def short(name, kind):
+    name = re.sub(r"biotac/\w\w/", "biotac/FINGER/", name)
+    name = name if name in ("/clock", "/diagnostics") else name.removeprefix("/")
+    return name, f"{kind.__module__.partition('.')[0]}/{kind.__name__}"
+
+
+def test_topics_services_and_parameters(graph, tmp_path, monkeypatch):
+    from ros1_support import running_master
+
+    monkeypatch.chdir(tmp_path)
+    topics, services, parameters, defaults = (
+        defaultdict(set),
+        defaultdict(set),
+        defaultdict(set),
+        {},
+    )
+    with running_master() as master:
+        for kind, node in start_every_node(graph, master.uri):
+            for end in (*node.publishers, *node.subscriptions):
+                if not BUILT_IN.match(end.topic_name):
+                    topics[short(end.topic_name, end.msg_type)] |= (
+                        {kind} if end in node.publishers else set()
+                    )
+            for service in node.services:
+                if not BUILT_IN.match(service.srv_name):
+                    services[short(service.srv_name, service.srv_type)].add(kind)
+            for name, parameter in node.get_parameters_by_prefix("").items():
+                parameters[name].add(kind)
+                defaults.setdefault(name, set()).add(str(parameter.value).lower())
+    every = set().union(*parameters.values())
+    del parameters["start_type_description_service"]
+
+    def nodes(cell):
+        return every if cell == "every node" else set(cell.split(", ")) & every
+
+    for title, found in (("Topics", topics), ("Services", services)):
+        assert {(name, row[0]): nodes(row[1]) for name, row in table(title).items()} == found
+    listed = table("Parameters")
+    assert {name: nodes(row[0]) for name, row in listed.items()} == parameters
+    set_here = {"arm"}
+    for name, (_, default, _) in listed.items():
+        assert not default or name in set_here or default in defaults[name], name

@@ -10,7 +10,7 @@ from slip_control.detection.template import Template
 from slip_control.errors import InputError
 from slip_control.experiments.result import TrialResult, score_trial
 from slip_control.experiments.scenario import Scenario
-from slip_control.experiments.task import Steps, Task, TaskError
+from slip_control.experiments.task import Rig, Steps, Task, TaskError
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.notices import Notices
 from slip_control.grip.status import GripStatus, RefusedError, State
@@ -28,9 +28,11 @@ Observer = Callable[["Trial", SimStep, LoopOutput], None]
 """Called after every frame: records, draws, or shows progress."""
 
 
-def pause_before_pour_s(seed: int) -> float:
-    """Drawn from the seed, so that nothing can learn when the pour starts."""
-    return float(np.random.default_rng([seed, 1]).uniform(0.5, 1.0))
+def scenario_task(rig: Rig, scenario: Scenario, seed: int) -> Task:
+    """Its pause before the pour is drawn from the seed, so that nothing can learn the timing."""
+    pause_s = float(np.random.default_rng([seed, 1]).uniform(0.5, 1.0))
+    height_m = scenario.object.height_m
+    return Task(rig, scenario.lab, scenario.grasp, scenario.disturbance, height_m, pause_s)
 
 
 class Trial:
@@ -54,14 +56,7 @@ class Trial:
         self.sim = Simulator(scenario, seed, visuals=visuals)
         self._corrupt = corrupt
         self._rig = _DirectRig(self.sim, self.loop, scenario.grasp.home())
-        self.task = Task(
-            self._rig,
-            scenario.lab,
-            scenario.grasp,
-            scenario.disturbance,
-            scenario.object.height_m,
-            pause_before_pour_s(seed),
-        )
+        self.task = scenario_task(self._rig, scenario, seed)
 
     def run(self, observers: Sequence[Observer] = ()) -> TrialResult:
         """Step until the hold ends or the object falls. `wall_s` leaves the observers' time out."""

@@ -10,8 +10,8 @@ from std_msgs.msg import Bool, String
 
 from slip_control.errors import InputError
 from slip_control.experiments.outputs import REPORT, RESULT, fresh_folder
-from slip_control.experiments.task import Steps, Task, TaskError
-from slip_control.experiments.trial import FALLEN_S, pause_before_pour_s
+from slip_control.experiments.task import Steps, TaskError
+from slip_control.experiments.trial import FALLEN_S, scenario_task
 from slip_control.files import require_new_file
 from slip_control.grip.status import RefusedError, State
 from slip_control.ros import names, qos
@@ -56,14 +56,7 @@ class TaskNode(StackNode):
         self._log = TrialLog(scenario, seed)
         self._rig = RosRig(self, self._arm, self._log.add_status)
         self._rig.pours_by_hand, self._may_start = operator, not operator
-        self._task = Task(
-            self._rig,
-            scenario.lab,
-            scenario.grasp,
-            scenario.disturbance,
-            scenario.object.height_m,
-            pause_before_pour_s(seed),
-        )
+        self._task = scenario_task(self._rig, scenario, seed)
         self._stage, self._failed = "", False
         self._stages = self.create_publisher(String, names.TASK_STAGE, qos.LOG)
         self.listen(String, names.SLIP_EVENTS, self._on_event, qos.LOG)

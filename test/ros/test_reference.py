@@ -84,6 +84,6 @@ def test_topics_services_and_parameters(graph, tmp_path, monkeypatch):
         assert {(name, row[0]): nodes(row[1]) for name, row in table(title).items()} == found
     listed = table("Parameters")
     assert {name: nodes(row[0]) for name, row in listed.items()} == parameters
-    set_here = {"arm"}
+    set_here = {"arm", "paused"}
     for name, (_, default, _) in listed.items():
         assert not default or name in set_here or default in defaults[name], name

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 import numpy as np
 from pydantic import Field
 
-from slip_control.grip.status import GripStatus, State
+from slip_control.grip.status import GRIPPING_STATES, GripStatus, State
 from slip_control.robot.lab import GraspSettings, LabSettings
 from slip_control.settings import Settings
 from slip_control.sim.arm_planner import PEAK_ACCELERATION
@@ -19,7 +19,7 @@ FEEL_FOR_STAND_M = 0.015
 SHAKE_M, SHAKE_M_S2 = 0.1, 2.0
 SQUEEZE_RAD, SQUEEZE_RAD_S = 0.03, 0.5
 
-_NOT_YET_GRASPED = (State.OPEN, State.CLOSING, State.FAULT, State.STOPPED)
+_GRASP_OVER = GRIPPING_STATES | {State.EMPTY_HAND, State.DROPPED, State.RELEASING}
 
 Steps = Iterator[None]
 """A script yields whenever it waits; whoever runs it lets time pass and resumes it."""
@@ -97,8 +97,8 @@ class Task:
 
         self._begin("grasp")
         yield from rig.grasp()
-        yield from self._until(lambda: rig.status.state not in _NOT_YET_GRASPED, 20, "grasp")
-        if rig.status.state in (State.EMPTY_HAND, State.DROPPED):
+        yield from self._until(lambda: rig.status.state in _GRASP_OVER, 20, "grasp")
+        if rig.status.state not in GRIPPING_STATES:
             raise TaskError(rig.status.reason)
 
         self._begin("lift")
@@ -125,10 +125,13 @@ class Task:
         # It may have slid down in the grip, so the last stretch goes by touch, until it slips.
         yield from self._move(1.5, up_m=FEEL_FOR_STAND_M)
         yield from self._wait(0.3)
-        alarms = rig.alarms
+        in_a_row = 0
         for up_m in np.linspace(FEEL_FOR_STAND_M, 0, 6)[1:]:
+            alarms = rig.alarms
             yield from self._move(0.25, up_m=float(up_m))
-            if rig.alarms > alarms:
+            yield from self._wait(0.3)
+            in_a_row = in_a_row + 1 if rig.alarms > alarms else 0
+            if in_a_row == 2:  # One alarm could be anything.
                 break
         yield from rig.release()
         yield from self._until(lambda: rig.status.state in (State.OPEN, State.TARING), 10, "open")

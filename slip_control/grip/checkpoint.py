@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from slip_control.grip.loop import GripLoop, LoopOutput
+from slip_control.grip.settings import GripSettings
 from slip_control.robot.hand_state import Phase
 from slip_control.tactile.conditioning import Conditioner
 from slip_control.tactile.frame import FINGERS, SP_ELECTRODES, TactileFrame
@@ -17,12 +18,9 @@ VERSION = 1
 LIVE_SETTINGS = ("enabled", "j2_speed_rad_s", "force_cap_n", "max_force_n")
 _DIGITS = len(FINGERS)
 _SLOT = np.dtype(
-    [
-        (name, "f8")
-        for name in ("time_s", "phase", "stopped", "electrodes", "compliance", "added_kg")
-    ]
+    [(name, "f8") for name in ("phase", "stopped", "electrodes", "compliance", "added_kg")]
     + [(name, "f8", _DIGITS) for name in ("target", "open", "gripping", "tared", "felt", "since")]
-    + [("impacts", "f8", 2), ("settings", "f8", len(LIVE_SETTINGS))]
+    + [("impacts", "f8", 2), ("settings", "f8", (2, len(LIVE_SETTINGS)))]
     + [("level", "f8", (_DIGITS, SP_ELECTRODES + 1))]
 )
 _FILE = np.dtype([("version", "i8"), ("newest", "i8"), ("slots", _SLOT, 2)])
@@ -36,7 +34,8 @@ class Checkpoint:
     Put the file on a RAM disk: a write then costs microseconds, and a reboot forgets it.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, started_with: GripSettings) -> None:
+        self._started_with = _live(started_with)
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         with os.fdopen(descriptor, "r+b") as file:
             stored = file.read()
@@ -59,7 +58,6 @@ class Checkpoint:
         compliance = perception.classifier.compliance_m_n
         other = 1 - int(self._newest[0]) % 2
         self._slots[other] = (
-            output.percept.touch.time_s,
             controller.phase,
             loop.supervisor.stopped,
             level.shape[1] - 1,
@@ -71,7 +69,7 @@ class Checkpoint:
             output.percept.tared,
             *controller.limit.memory(),
             perception.weight.impact_power,
-            [getattr(controller.settings, name) for name in LIVE_SETTINGS],
+            [self._started_with, _live(controller.settings)],
             padded,
         )
         self._newest[0] = other
@@ -91,7 +89,6 @@ class Checkpoint:
         behind = saved["target"] - closure
         if not (
             self.holds_a_grip
-            and frame.time_s >= saved["time_s"]  # A new simulation starts its clock again.
             and electrodes == saved["electrodes"]
             and (behind > -_PAST_TARGET_RAD).all()
             and (behind < _BEHIND_TARGET_RAD).all()
@@ -103,10 +100,12 @@ class Checkpoint:
         controller.target, controller.open_rad = saved["target"].copy(), saved["open"].copy()
         controller.gripping = saved["gripping"] > 0
         controller.limit.recall(saved["felt"].tolist(), saved["since"].tolist())
-        live = dict(zip(LIVE_SETTINGS, saved["settings"].tolist(), strict=True))
-        controller.settings = controller.settings.model_validate(
-            controller.settings.model_dump() | live
-        )
+        # A process that was started with other settings is meant to use them.
+        if saved["settings"][0].tolist() == self._started_with:
+            live = dict(zip(LIVE_SETTINGS, saved["settings"][1].tolist(), strict=True))
+            controller.settings = GripSettings.model_validate(
+                controller.settings.model_dump() | live
+            )
         loop.supervisor.stopped = bool(saved["stopped"])
         perception.conditioner = Conditioner(frame)
         perception.conditioner.baseline.restore(
@@ -118,3 +117,7 @@ class Checkpoint:
         if np.isfinite(saved["compliance"]):
             perception.classifier.set_compliance(float(saved["compliance"]))
         return True
+
+
+def _live(settings: GripSettings) -> list[float]:
+    return [float(getattr(settings, name)) for name in LIVE_SETTINGS]

@@ -9,9 +9,10 @@ from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S
+from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, THUMB
 
 GONE_AFTER_S = 0.03
+FORGET_REQUEST_S = 1.0
 RELEASE_SPEED_RAD_S = 0.6
 _LONGEST_STEP_S = 2 * FRAME_PERIOD_S
 """However late a frame is, it moves the fingers no further than this much time would."""
@@ -40,6 +41,7 @@ class GripController:
         self._lower, self._upper = self.gripper.lower, self.gripper.upper
         self.limit = ForceLimit()
         self._first_grip = FirstGrip()
+        self._ended = self.status
         self._time_s: float | None = None
         self._untouched_s = 0.0
         self._held_back_s = 0.0
@@ -50,6 +52,8 @@ class GripController:
         """Start to take hold from where the digits are now, shape (5,), rad."""
         if self.phase is not Phase.OPEN:
             raise RefusedError(f"the hand is not open ({self.status.reason}); release it first")
+        if (closure > self._upper).any():
+            raise RefusedError("a digit is fully closed; release first")
         self._start_from(closure)
         self._first_grip, self.limit = FirstGrip(), ForceLimit()
         self._capped_at_n = None
@@ -80,6 +84,8 @@ class GripController:
         """Update the target and the status. With a reason to `hold`, the target stays as it is."""
         now_s = percept.touch.time_s
         dt_s = FRAME_PERIOD_S if self._time_s is None else now_s - self._time_s
+        if dt_s > FORGET_REQUEST_S:
+            self._forget_request()
         dt_s, self._time_s = min(max(dt_s, 0.0), _LONGEST_STEP_S), now_s
         self.limit.update(percept)
         if self.phase is Phase.RELEASING:
@@ -93,18 +99,32 @@ class GripController:
         elif self.phase is Phase.OPEN:
             taring = (percept.touch.working & ~percept.tared).any()
             self.status = _TARING if taring else _OPEN
+        else:
+            self.status = self._ended
+
+    def _forget_request(self) -> None:
+        """After a long stop, nobody expects the hand to go on closing or opening by itself."""
+        if self.phase is Phase.RELEASING and self.gripping.any():
+            self.phase = Phase.HOLDING
+        elif self.phase in (Phase.CLOSING, Phase.RELEASING):
+            self._end(State.EMPTY_HAND, "the move was interrupted; release to begin again")
+
+    def _end(self, state: State, reason: str) -> GripStatus:
+        self.phase, self._ended = Phase.DROPPED, GripStatus(state, reason)
+        return self._ended
 
     def _start_from(self, closure: np.ndarray) -> None:
         if not np.isfinite(closure).all():
             raise RefusedError("the closing joints have not reported their positions")
-        self.target = np.clip(closure, self._lower, self._upper)
-        self.open_rad = np.where(np.isnan(self.gripper.open), self.target, self.gripper.open)
+        # A curled finger's J1 + J2 lies beyond J2's range, and has to be opened from there.
+        self.target = np.maximum(closure, self._lower)
+        start = np.minimum(self.target, self._upper)
+        self.open_rad = np.where(np.isnan(self.gripper.open), start, self.gripper.open)
 
     def _take_hold(self, percept: Percept, dt_s: float) -> GripStatus:
         steps = self._first_grip.step(percept, self.target < self._upper, self.settings, dt_s)
         if self._first_grip.failure:
-            self.phase = Phase.DROPPED
-            return GripStatus(State.EMPTY_HAND, self._first_grip.failure)
+            return self._end(State.EMPTY_HAND, self._first_grip.failure)
         pressing = float((steps * percept.contact).max())
         if pressing > self._room_rad(percept):
             steps, pressing = np.minimum(steps, 0), 0.0
@@ -119,10 +139,14 @@ class GripController:
             return GripStatus(State.FAULT, "no gripping fingertip works; holding still")
         if not percept.contact.any():
             self._untouched_s += dt_s
-            if self._untouched_s >= GONE_AFTER_S:
-                self.phase = Phase.DROPPED
-                return GripStatus(State.DROPPED, "the object is gone; the hand has stopped closing")
-            return self.status
+            if self._untouched_s < GONE_AFTER_S:
+                return self.status
+            blind = self.gripping & ~percept.touch.working
+            if blind[THUMB] and blind[:THUMB].any():  # It could still be between those two.
+                return GripStatus(
+                    State.FAULT, "no working fingertip feels the object; holding still"
+                )
+            return self._end(State.DROPPED, "the object is gone; the hand has stopped closing")
         self._untouched_s = 0.0
 
         limit_n = self.settings.limit_n(percept.container)
@@ -163,7 +187,7 @@ class GripController:
         self.target = np.clip(self.open_rad, self.target - most, self.target + most)
         if (self.target != self.open_rad).any():
             return GripStatus(State.RELEASING, "asked to release")
-        self.phase = Phase.OPEN
+        self.phase, self.gripping = Phase.OPEN, np.zeros(len(FINGERS), dtype=bool)
         return _OPEN
 
     def _room_rad(self, percept: Percept) -> float:

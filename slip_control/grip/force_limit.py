@@ -51,6 +51,8 @@ class ForceLimit:
         for digit, (felt, then) in enumerate(
             zip(self._felt_n, self._closed_when_felt, strict=True)
         ):
+            if felt == 0 and self._felt_at_s[digit] == -np.inf:
+                continue  # It has never felt anything, and so was never closed.
             stiffness = stiffness_n_rad * (1.0 if digit == THUMB else _FINGER_SHARE)
             room = min(room, (AIM * limit_n - felt) / stiffness - max(self._closed_rad - then, 0))
         return max(room, 0.0)

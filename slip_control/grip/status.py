@@ -23,6 +23,9 @@ class State(StrEnum):
     FAULT = "fault"
 
 
+GRIPPING_STATES = frozenset(
+    {State.HOLDING, State.SLIPPING, State.CORRECTING, State.FORCE_CAP, State.TRAVEL_LIMIT}
+)
 WARNING_STATES = frozenset(
     {State.FORCE_CAP, State.TRAVEL_LIMIT, State.EMPTY_HAND, State.DROPPED, State.FAULT}
 )

@@ -46,7 +46,9 @@ class Supervisor:
             return "a command was not a number"
         if self.stopped and step.any():
             return "stopped on request"
-        if (target < self._gripper.lower).any() or (target > self._gripper.upper).any():
+        if (target < self._gripper.lower).any() or (
+            target > np.maximum(self._gripper.upper, last)
+        ).any():
             return "a command was beyond a joint's limit"
         if np.abs(step).max() > _LARGEST_STEP_RAD:
             return "a command was too fast"

@@ -87,13 +87,17 @@ class GraspSettings(Settings):
         joints[: len(HOME_RAD)] = HOME_RAD
         return joints
 
+    def reference(self) -> np.ndarray:
+        """The open hand on the taught arm, or else at home: the way that the arm is to be bent."""
+        joints = self.home()
+        joints[ARM] = self.taught_arm_rad or HOME_RAD
+        return joints
+
     def taught_palm_pose(self) -> np.ndarray | None:
         """The palm's pose at the taught grasp, shape (4, 4), by the nominal kinematics."""
         if self.taught_arm_rad is None:
             return None
-        joints = self.home()
-        joints[ARM] = self.taught_arm_rad
-        return chain("world", PALM_LINK).pose(joints)
+        return chain("world", PALM_LINK).pose(self.reference())
 
     def palm_pose(self, object_centre: np.ndarray) -> np.ndarray:
         """The palm's pose in the world, shape (4, 4), that grasps an object centred there."""

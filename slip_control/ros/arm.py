@@ -20,7 +20,9 @@ Joints = Callable[[], np.ndarray]
 """Gives the newest positions, shape (30,)."""
 
 _POINT_SPACING_S = 0.02
-_ARRIVED_RAD = 0.01
+_ARRIVED_RAD = 0.002
+_STUCK_S = 10.0
+_SAME_BRANCH_RAD = 0.1
 _FASTEST_RAD_S = 1.5
 
 
@@ -42,7 +44,7 @@ class DirectArm:
 
     def __init__(self, node: StackNode, scenario: Scenario, speed: float) -> None:
         self._node, self._speed = node, speed
-        self._nominal = scenario.grasp.home()
+        self._nominal, self._reference = scenario.grasp.home(), scenario.grasp.reference()
         self._topic = node.create_publisher(JointTrajectory, names.ARM_TRAJECTORY, qos.OUTPUT)
         self._moving: Joints | None = None
         self._goal: np.ndarray | None = None
@@ -53,12 +55,17 @@ class DirectArm:
     def move(self, joints: Joints, pose: np.ndarray, duration_s: float, straight: bool) -> Steps:
         start = self._nominal.copy()
         # From the last goal where the arm is at it, so that its sag does not add up.
-        at_goal = self._goal is not None and np.abs(joints()[ARM] - self._goal).max() < _ARRIVED_RAD
+        at_goal = self._goal is not None and not _apart(joints()[ARM], self._goal)
         start[ARM] = self._goal if at_goal else joints()[ARM]
         try:
             move = straight_move(start, pose, duration_s)
+            meant = move if straight else straight_move(self._reference, pose, duration_s)
         except UnreachableError as error:
             raise TaskError(str(error)) from error
+        if np.abs(move.waypoints[-1] - meant.waypoints[-1]).max() > _SAME_BRANCH_RAD:
+            raise TaskError(
+                "a straight line would end with the arm bent another way; move it near the grasp"
+            )
         shares = np.linspace(0, 1, int(duration_s / self._speed / _POINT_SPACING_S) + 2)
         path = np.array([move.at(share * duration_s) for share in shares])
         fastest = np.abs(np.diff(path, axis=0)).max() / shares[1] / duration_s
@@ -66,13 +73,15 @@ class DirectArm:
 
         self._send(shares[1:] * duration_s, path[1:])
         self._moving, self._goal = joints, path[-1]
-        began_s = self._node.now_s()
-        while (elapsed_s := self._node.now_s() - began_s) < duration_s or (
-            np.abs(joints()[ARM] - path[-1]).max() > _ARRIVED_RAD
-        ):
-            if elapsed_s > 5 * duration_s + 3:  # The pendant's speed slider may slow it down.
+        began_s = moved_s = self._node.now_s()
+        seen = joints()[ARM]
+        while self._node.now_s() < began_s + duration_s or _apart(joints()[ARM], path[-1]):
+            # By progress and not by the clock: the pendant's speed slider may slow it tenfold.
+            if _apart(joints()[ARM], seen):
+                seen, moved_s = joints()[ARM], self._node.now_s()
+            if self._node.now_s() - moved_s > duration_s + _STUCK_S:
                 self.close()
-                raise TaskError("the arm did not arrive; is its program running?")
+                raise TaskError("the arm does not move; is its program running?")
             yield
         self._moving = None
 
@@ -122,3 +131,7 @@ class PlannedArm:
     def close(self) -> None:
         self._moveit.close()
         self._thread.shutdown(wait=False, cancel_futures=True)
+
+
+def _apart(joints: np.ndarray, others: np.ndarray) -> bool:
+    return bool(np.abs(joints - others).max() > _ARRIVED_RAD)

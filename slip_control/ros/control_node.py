@@ -3,6 +3,7 @@
 import array
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,17 @@ from std_msgs.msg import Float64MultiArray
 from slip_control.errors import InputError
 from slip_control.experiments.replay import trial_metadata
 from slip_control.grip.checkpoint import LIVE_SETTINGS, Checkpoint
+from slip_control.grip.controller import FORGET_REQUEST_S
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import STOPPED, GripLoop
+from slip_control.grip.perception import REWIND_S
 from slip_control.grip.status import WARNING_STATES, GripStatus, RefusedError, State
+from slip_control.recordings.stamps import seconds_to_stamp, stamp_to_seconds
 from slip_control.robot.joints import J2, JOINTS, joint_array
 from slip_control.ros import names, qos
-from slip_control.ros.loop_node import LoopNode
-from slip_control.ros.messages import read_positions
-from slip_control.tactile.frame import TactileFrame
+from slip_control.ros.loop_node import SILENT, LoopNode
+from slip_control.ros.messages import frame_message, read_positions
+from slip_control.tactile.frame import FRAME_PERIOD_S, TactileFrame
 
 JOINTS_STALE_S = 0.25
 _UNKNOWN_JOINTS = np.full(len(JOINTS), np.nan)
@@ -45,6 +49,8 @@ class ControlNode(LoopNode):
         self.settings.on_change = lambda grip: setattr(self._loop.controller, "settings", grip)
         self._checkpoint = self._open_checkpoint(path)
         self._resuming = self._checkpoint is not None and self._checkpoint.holds_a_grip
+        self._sim_time = self.get_parameter("use_sim_time").value
+        self._shift_s, self._loop_s = 0.0, -np.inf
         self._positions: dict[str, float] = {}
         self._joints, self._joints_s = _UNKNOWN_JOINTS, -np.inf
 
@@ -69,12 +75,11 @@ class ControlNode(LoopNode):
         if self.age_s > self._oldest_s:
             self.late_frames += 1
             hold = f"frames are more than {1e3 * self._oldest_s:g} ms old"
-        if self._loop.perception.starts_afresh(frame):
-            if self.get_parameter("use_sim_time").value:  # The simulator was reset, hand and all.
-                self._loop = self._new_loop()
-                self.outputs.restart()
-            else:  # A real hand is still where it was; forgetting its tare would hide the grip.
-                raise InputError(names.FRAME, "stamp", "runs backwards, or the sensor type changed")
+        if not self._sim_time:
+            frame, message = self._on_our_clock(frame, message, late=hold is not None)
+        elif self._loop.perception.starts_afresh(frame):  # The simulator was reset, hand and all.
+            self._loop = self._new_loop()
+            self.outputs.restart()
 
         # Correction needs no joint states, so it goes on without them.
         output = self._loop.step(frame, self._joints if fresh_joints else _UNKNOWN_JOINTS, hold)
@@ -90,6 +95,23 @@ class ControlNode(LoopNode):
             message, output.hand, output.percept, self.status, self._loop.controller.settings
         )
 
+    def _on_our_clock(
+        self, frame: TactileFrame, message: PointCloud2, *, late: bool
+    ) -> tuple[TactileFrame, PointCloud2]:
+        """Keep the loop's time rising. Starting afresh would tare a real hand on its object."""
+        if self.age_s < -REWIND_S:
+            raise InputError(names.FRAME, "stamp", f"is {-self.age_s:.1f} s in the future")
+        if not late and frame.time_s + self._shift_s < self._loop_s - REWIND_S:
+            self._shift_s = self._loop_s + FRAME_PERIOD_S - frame.time_s  # The clock was set back.
+        if self._shift_s:
+            time_s = stamp_to_seconds(*seconds_to_stamp(frame.time_s + self._shift_s))
+            frame = replace(frame, time_s=time_s)
+            message = frame_message(frame)
+        if self._loop.perception.starts_afresh(frame):
+            raise InputError(names.FRAME, None, "is from the past, or from another type of sensor")
+        self._loop_s = frame.time_s
+        return frame, message
+
     def _new_loop(self) -> GripLoop:
         scenario = self.settings.scenario
         return GripLoop(
@@ -99,10 +121,9 @@ class ControlNode(LoopNode):
     def _open_checkpoint(self, path: str) -> Checkpoint | None:
         graph = f"{self.context.get_domain_id()}{self.get_namespace().replace('/', '_')}"
         folder = Path(os.environ.get("XDG_RUNTIME_DIR", "/dev/shm"))
+        file = Path(path) if path else folder / f"slip_control_{os.getuid()}_{graph}.state"
         try:
-            return Checkpoint(
-                Path(path) if path else folder / f"slip_control_{os.getuid()}_{graph}.state"
-            )
+            return Checkpoint(file, self.settings.scenario.grip)
         except OSError as error:
             self.get_logger().warning(f"a restart will not be able to resume a grip: {error}")
             return None
@@ -133,6 +154,9 @@ class ControlNode(LoopNode):
         )
 
     def _closure(self) -> np.ndarray:
+        """For a request. Without frames it is refused, or it would run whenever they came back."""
+        if self.status is SILENT and self.silent_for_s() > FORGET_REQUEST_S:
+            raise RefusedError(SILENT.reason)
         fresh = time.monotonic() - self._joints_s < JOINTS_STALE_S
         return self._gripper.closure(self._positions if fresh else {})
 

@@ -51,6 +51,9 @@ class LoopNode(StackNode):
         """Run the loop on one frame."""
         raise NotImplementedError
 
+    def silent_for_s(self) -> float:
+        return math.inf if self._arrived_s is None else time.monotonic() - self._arrived_s
+
     def diagnose(self) -> list[DiagnosticStatus]:
         rate_hz, median_ms, longest_ms = self._frames.read()
         lost, self._lost_before = self._lost - self._lost_before, self._lost
@@ -83,7 +86,7 @@ class LoopNode(StackNode):
         self._frames.add(time.monotonic() - began_s)
 
     def _watch(self) -> None:
-        if self._arrived_s is not None and time.monotonic() - self._arrived_s < SILENCE_S:
+        if self.silent_for_s() < SILENCE_S:
             return
         news = self._arrived_s is not None and self.status is not SILENT
         if news:

@@ -55,7 +55,8 @@ class MoveItArm:
             self._raise_if_stopped()
             joints = moveit_scene.plannable(joints, self._scenario)
             try:
-                line = straight_move(joints, pose, duration_s)
+                start = joints if straight else self._scenario.grasp.reference()
+                line = straight_move(start, pose, duration_s)
             except UnreachableError as error:
                 raise TaskError(str(error)) from error
             goal = np.concatenate([line.waypoints[-1], joints[ARM.stop :]])

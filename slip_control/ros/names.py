@@ -37,6 +37,7 @@ RESET = "sim/reset"
 
 TASK_STAGE = "task/stage"
 TASK_START = "task/start"
+TASK_SHAPE = "task/shape_hand"
 TASK_FINISH = "task/finish"
 CLOSE_RECORDING = "recorder/close"
 

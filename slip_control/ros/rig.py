@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 from slip_control.experiments.task import Steps, TaskError
 from slip_control.grip.status import GripStatus, State
 from slip_control.robot.description import joint_limits
-from slip_control.robot.joints import JOINT_INDEX, JOINTS, POSTURE_JOINTS
+from slip_control.robot.joints import JOINT_INDEX, JOINTS, POSTURE_JOINTS, closure
 from slip_control.ros import names, qos
 from slip_control.ros.arm import Arm
 from slip_control.ros.base import StackNode
@@ -24,11 +24,13 @@ TICK_S = 0.02
 """The task is resumed this often."""
 _POSTURE = [JOINT_INDEX[name] for name in POSTURE_JOINTS]
 _POSTURE_RAD_S = 0.4
+_OPEN_RAD = 0.08
 _SERVICE_WAIT_S = 15.0
 
 
 class RosRig:
     """Args:
+    open_pose: The open hand, shape (30,).
     on_status: Given every status of the control node.
 
     Attributes:
@@ -36,9 +38,16 @@ class RosRig:
         pouring, alarms: Kept up to date by the task node.
     """
 
-    def __init__(self, node: StackNode, arm: Arm, on_status: Callable[[Reported], None]) -> None:
+    def __init__(
+        self,
+        node: StackNode,
+        arm: Arm,
+        open_pose: np.ndarray,
+        on_status: Callable[[Reported], None],
+    ) -> None:
         self._node, self._arm, self._on_status = node, arm, on_status
         self.joints = np.full(len(JOINTS), np.nan)
+        self._open_pose = open_pose
         self.pouring = False
         self.alarms = 0
         self.pours_by_hand = False
@@ -73,20 +82,22 @@ class RosRig:
         }
         return [what for what, there in needs.items() if not there]
 
-    def shape_hand(self, open_pose: np.ndarray) -> Steps:
-        """Take the empty hand to its open pose, of shape (30,)."""
+    def shape_hand(self) -> Steps:
+        """Take the empty hand to its open pose."""
         yield from self.release()
         limits = joint_limits()
         start = np.clip(self.joints, limits.lower, limits.upper)[_POSTURE]
-        travel = open_pose[_POSTURE] - start
+        travel = self._open_pose[_POSTURE] - start
         steps = int(np.abs(travel).max() / _POSTURE_RAD_S / TICK_S) + 5
         # By steps and not by the clock, so that a stall of this process makes no jump.
         for share in np.linspace(0, 1, steps):
+            yield from self._while_stopped()
             self._posture.publish(Float64MultiArray(data=(start + share * travel).tolist()))
             yield
 
     def move_palm(self, pose: np.ndarray, duration_s: float, *, straight: bool) -> Steps:
-        return self._arm.move(lambda: self.joints, pose, duration_s, straight)
+        yield from self._while_stopped()
+        yield from self._arm.move(lambda: self.joints, pose, duration_s, straight)
 
     def grasp(self) -> Steps:
         yield from self.call(names.GRASP)
@@ -95,9 +106,15 @@ class RosRig:
     def release(self) -> Steps:
         yield from self.call(names.RELEASE)
         self._arm.hold_object(False)
-        asked_s = time.monotonic()
-        while self._status_s < asked_s + 0.03 and time.monotonic() < asked_s + 1:
-            yield  # Until a status has come that knows of the request.
+        asked_s = self.time_s
+        while (
+            self.time_s < asked_s + 0.1
+            or self.status.state not in (State.OPEN, State.TARING)
+            or np.abs(closure(self.joints) - closure(self._open_pose)).max() > _OPEN_RAD
+        ):
+            if self.time_s > asked_s + _SERVICE_WAIT_S:
+                raise TaskError(f"the hand did not open ({self.status.reason})")
+            yield
 
     def squeeze(self, extra_rad: float, speed_rad_s: float) -> Steps:
         self._squeeze.publish(Float64MultiArray(data=[extra_rad, speed_rad_s]))
@@ -134,6 +151,10 @@ class RosRig:
             yield
         if not future.result().success:
             raise TaskError(f"{service} refused: {future.result().message}")
+
+    def _while_stopped(self) -> Steps:
+        while self.status.state is State.STOPPED:
+            yield
 
     def _on_joints(self, message: JointState) -> None:
         joints = read_joints(message, names.JOINT_STATES)

@@ -54,7 +54,7 @@ class TaskNode(StackNode):
         )
 
         self._log = TrialLog(scenario, seed)
-        self._rig = RosRig(self, self._arm, self._log.add_status)
+        self._rig = RosRig(self, self._arm, scenario.grasp.home(), self._log.add_status)
         self._rig.pours_by_hand, self._may_start = operator, not operator
         self._task = scenario_task(self._rig, scenario, seed)
         self._stage, self._failed = "", False
@@ -66,6 +66,8 @@ class TaskNode(StackNode):
         if self._tells_payload:
             self.listen(Bool, PROGRAM_RUNNING, self._on_program, qos.LATCHED)
         self.offer(names.TASK_START, self._start)
+        self._shaping: Steps | None = None
+        self.offer(names.TASK_SHAPE, self._shape)
         self.offer(names.TASK_FINISH, self._finish)
         self._script = self._run()
         self.every(TICK_S, self._advance)
@@ -77,6 +79,8 @@ class TaskNode(StackNode):
         self._arm.close()
 
     def _advance(self) -> None:
+        if self._shaping and next(self._shaping, True):
+            self._shaping = None
         if next(self._script, True):
             self.exit_code = int(self._failed)
 
@@ -95,9 +99,7 @@ class TaskNode(StackNode):
             except TaskError as error:
                 self._log.warn(f"there is no recording: {error}")
         self._log.end()
-        if self._rig.status.state in (State.DROPPED, State.EMPTY_HAND):
-            yield from self._attempt(self._rig.release())
-        elif stage in _LOWERING_STAGES and not self._has_fallen() and not self._failed:
+        if stage in _LOWERING_STAGES and not self._has_fallen() and not self._failed:
             yield from self._attempt(self._set_down())
         self._show("writing")
         result = self._log.write(self._folder, lifted_s)
@@ -119,12 +121,12 @@ class TaskNode(StackNode):
             self.get_logger().info(f"clear the robot's way, then call {names.TASK_START}")
         while not self._may_start:
             yield
+        while self._rig.status.state is State.FAULT:  # Unknown is not the same as empty.
+            yield
         if self._rig.status.state is not State.OPEN:
-            raise TaskError(
-                f"the hand is not open ({self._rig.status.reason}); it is left as it is"
-            )
+            raise TaskError(f"the hand is not open ({self._rig.status.reason}); it stays as it is")
         yield from self._payload(0.0)
-        yield from self._rig.shape_hand(self._scenario.grasp.home())
+        yield from self._rig.shape_hand()
 
     def _experiment(self) -> Steps:
         told = False
@@ -194,8 +196,26 @@ class TaskNode(StackNode):
             raise RefusedError(f"the task is in its {self._stage} stage")
         if not self._program_runs:
             raise RefusedError("the arm's program is not running")
+        self._refuse_unless_idle()
         self._may_start = True
         return "starting"
+
+    def _shape(self) -> str:
+        if self._stage not in ("waiting", "ready"):
+            raise RefusedError(f"the task is in its {self._stage} stage")
+        self._refuse_unless_idle()
+        self._shaping = self._shape_alone()
+        return "moving the hand to its open pose; the arm stays"
+
+    def _shape_alone(self) -> Steps:
+        try:
+            yield from self._rig.shape_hand()
+        except TaskError as error:
+            self.get_logger().error(str(error))
+
+    def _refuse_unless_idle(self) -> None:
+        if self._shaping or self._rig.status.state is not State.OPEN:
+            raise RefusedError(f"the hand is not open and still ({self._rig.status.reason})")
 
     def _finish(self) -> str:
         if not (self._rig.pours_by_hand and self._rig.pouring):

@@ -14,7 +14,7 @@ from slip_control.experiments.replay import detect
 from slip_control.experiments.result import BenchResult, TrialResult, score_trial
 from slip_control.experiments.scenario import Scenario
 from slip_control.files import new_file
-from slip_control.grip.status import WARNING_STATES, State
+from slip_control.grip.status import GRIPPING_STATES, WARNING_STATES, State
 from slip_control.reports.page import detection_part, trial_part, trial_signals, write_page
 from slip_control.reports.traces import Traces
 from slip_control.ros import names
@@ -42,7 +42,7 @@ class TrialLog:
         self._values: dict[str, str] = {}
         self._last: Reported | None = None
         self.estimate_kg = 0.0
-        self._capped = False
+        self._capped = self._gripping = False
         self._began_s = self._ended_s = time.monotonic()
 
     def begin(self) -> None:
@@ -77,6 +77,8 @@ class TrialLog:
         self._values.setdefault("first_stamp_s", reported.values["first_stamp_s"])
         self._last, state = reported, reported.status.state
         self._capped |= state is State.FORCE_CAP
+        if state not in (State.FAULT, State.STOPPED):
+            self._gripping = state in GRIPPING_STATES
         if self.fallen_s == 0 and state is not State.DROPPED:
             self.estimate_kg = float(reported.values["added_mass_kg"])
         self.warn(reported.status.reason if state in WARNING_STATES else "")
@@ -119,10 +121,9 @@ class TrialLog:
             return score_trial(
                 self._scenario, self._seed, rows, start_s, lifted_s, self.events, **reported
             )
-        lost = last is None or last.status.state in (State.DROPPED, State.EMPTY_HAND)
         return BenchResult(
             scenario=self._scenario.name,
-            held=lifted_s is not None and not lost,
+            held=lifted_s is not None and self._gripping,
             events=self.events,
             settings=self._scenario.as_dict(),
             **reported,

@@ -6,12 +6,14 @@ from slip_control.experiments.scenario import load_scenario
 from slip_control.experiments.trial import Trial
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import GripLoop
-from slip_control.grip.status import State
+from slip_control.grip.status import RefusedError, State
 from slip_control.grip.supervisor import Supervisor
+from slip_control.robot.command_gate import CommandGate
 from slip_control.robot.hand_state import Phase
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.joints import COUPLED_J1, J2, JOINTS
 from slip_control.sim.biotac.slow_channels import PDC, SlowChannels
 from slip_control.sim.contacts import PadContacts
+from slip_control.sim.simulator import Simulator
 from slip_control.tactile.frame import TactileFrame
 
 GRIP = np.full(5, 0.5)
@@ -95,3 +97,24 @@ def test_another_gripper_closes_its_own_joint_in_its_own_direction():
 def test_a_gripper_that_cannot_be_is_refused(digits):
     with pytest.raises(InputError, match=r"gripper\.digits"):
         load_scenario(overrides=[f"gripper.digits={digits}"])
+
+
+def test_a_fist_opens_by_a_ramp_that_the_gate_lets_through():
+    scenario = load_scenario()
+    home = scenario.grasp.home()
+    loop = GripLoop(scenario.detector, scenario.grip, 0.05, gripper=Gripper(open_rad=home[J2]))
+    sim, gate, fist = Simulator(scenario, 0), CommandGate(), home.copy()
+    fist[J2[:4]], fist[COUPLED_J1] = 1.5, 1.2
+    for _ in range(40):
+        loop.step(sim.step().frame, fist)
+    with pytest.raises(RefusedError, match="fully closed"):
+        loop.grasp()
+    loop.release()
+    commands = np.full(len(JOINTS), np.nan)
+    for _ in range(420):
+        output = loop.step(sim.step().frame, fist)
+        commands[J2] = output.target
+        gate.admit(commands, fist)
+        assert not gate.refused
+    assert output.status.state is State.OPEN
+    assert output.target == pytest.approx(home[J2])

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from std_msgs.msg import Float64, Float64MultiArray, String
 
 from slip_control.errors import InputError
 from slip_control.grip.status import State
-from slip_control.ros import names, qos
+from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR
 from slip_control.ros.control_node import ControlNode
 from slip_control.ros.monitor_node import MonitorNode
@@ -172,9 +173,46 @@ def test_a_saved_grip_is_not_taken_up_by_an_open_hand(graph):
     bench.pick_up()
     graph.remove(node)
     _, fresh = start(graph)
-    fresh.run(10, publish=False)  # Past the saved stamp, so that only the joints can tell.
     fresh.run_until(lambda: fresh.state is State.OPEN)
     assert not fresh.commands
+
+
+def test_a_release_is_neither_queued_nor_resumed_across_a_long_silence(graph):
+    node, bench = start(graph)
+    bench.pick_up()
+    grip = bench.commands[-1].data
+    assert graph.call(names.RELEASE).success
+    bench.run(1.2, publish=False)
+    graph.until(lambda: node.silent_for_s() > 1.1)
+    assert "silent" in graph.call(names.RELEASE).message
+    bench.run(0.3)
+    assert (bench.state, bench.commands[-1].data) == (State.HOLDING, grip)
+
+
+def test_on_the_wall_clock_no_stamp_ends_control_or_costs_the_tare(graph):
+    node = graph.add(ControlNode, max_frame_age_s=5.0)
+    bench = Bench(graph)
+    answers = graph.collect(Float64, names.CORRELATION, qos.OUTPUT)
+    clock = {"now_s": 1000.0}
+    node.now_s = lambda: clock["now_s"]
+
+    def send(count, ahead_s=0.0):
+        for _ in range(count):
+            clock["now_s"] += 0.01
+            frame = replace(bench.sim.step().frame, time_s=clock["now_s"] + ahead_s)
+            handled = len(answers) + node.dropped.total()
+            bench.frames.publish(messages.frame_message(frame))
+            graph.until(lambda handled=handled: len(answers) + node.dropped.total() > handled)
+
+    send(40)
+    seen = len(bench.statuses)
+    send(1, ahead_s=3600)
+    send(1, ahead_s=-900)
+    send(5)
+    clock["now_s"] -= 30
+    send(5)
+    assert (len(answers), node.dropped.total()) == (50, 2)
+    assert State.TARING not in {reported.status.state for reported in bench.statuses[seen + 1 :]}
 
 
 def test_malformed_messages_are_dropped_and_counted(graph):

@@ -30,7 +30,8 @@ def test_an_operator_starts_and_ends_it_and_the_object_is_set_down_before_the_ha
 
     graph.until(lambda: "ready" in stages, "the task")
     assert not graph.call(names.TASK_FINISH).success
-    assert graph.call(names.TASK_START).success
+    assert graph.call(names.TASK_SHAPE).success
+    graph.until(lambda: graph.call(names.TASK_START).success, "the start")
     graph.until(lambda: "pour" in stages, "the pour")
     assert graph.call(names.POUR).success
     graph.until(lambda: rows[-1][truth.ADDED] > 0.299, "the pour's end")

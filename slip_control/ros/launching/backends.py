@@ -48,6 +48,7 @@ def actions(options: Options, group: Group) -> list[Any]:
     )
     started += [manager, spawner, loop, *_recorder(options)]
     ends = [when_ended(manager, "the controller manager", None)]
+    ends.append(nodes.when_refused(loop, "the control node"))
     if options.backend == "mujoco":
         sim = ours(
             "sim",
@@ -60,6 +61,7 @@ def actions(options: Options, group: Group) -> list[Any]:
         ends.append(when_ended(sim, "the simulator", None))
     if options.backend == "real":
         started.append(_bridge(options))
+        ends.append(nodes.when_refused(started[-1], "the bridge"))
 
     task = [_task(options, urdf)] if options.task else []
     ends.append(when_ended(spawner, "the controllers' spawner", lambda: [group(*task)]))

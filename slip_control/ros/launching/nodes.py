@@ -14,6 +14,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from slip_control.resources import resource
 from slip_control.ros.launching.options import Options
 
+_BAD_INPUT = 2
 _SPAWNER_PATIENCE_S = "60"
 """A simulator's clock can start late, and controllers are switched only while it runs."""
 
@@ -27,6 +28,7 @@ def ours(node: str, *, respawn: bool = False, **parameters: Any) -> Node:
         parameters=[typed(**parameters)],
         output="screen",
         respawn=respawn,
+        respawn_delay=0.2,
         sigterm_timeout="20",  # Time to close a recording.
     )
 
@@ -93,6 +95,16 @@ def when_ended(node: Node, what: str, then: Callable[[], list[Any]] | None) -> R
         if event.returncode != 0 or then is None:
             raise RuntimeError(f"{what} ended with status {event.returncode}; its messages say why")
         return then()
+
+    return RegisterEventHandler(OnProcessExit(target_action=node, on_exit=ended))
+
+
+def when_refused(node: Node, what: str) -> RegisterEventHandler:
+    """A node that refuses its parameters would do so after every restart, so end the launch."""
+
+    def ended(event: Any, _: Any) -> None:
+        if event.returncode == _BAD_INPUT:
+            raise RuntimeError(f"{what} refused its settings; its messages say why")
 
     return RegisterEventHandler(OnProcessExit(target_action=node, on_exit=ended))
 

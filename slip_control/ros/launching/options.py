@@ -14,6 +14,7 @@ from slip_control.experiments.outputs import TRIAL_FILES, fresh_folder
 from slip_control.experiments.scenario import Scenario, load_scenario, split_overrides
 from slip_control.files import require_new_file
 from slip_control.recordings import open_recording
+from slip_control.ros1.rpc import own_host
 
 ARGUMENTS = {
     "backend": ("mujoco", "mujoco, real, mock, or bag to replay a recording."),
@@ -99,6 +100,8 @@ def read_options(text: Mapping[str, str]) -> Options:
         open_recording(Path(text["bag"]))
     if backend == "real" and not text["master_uri"]:
         raise InputError("master_uri", None, "backend:=real needs the hand's ROS 1 master")
+    if backend == "real":
+        own_host(text["master_uri"], text["ros1_host"])
 
     commands = _flag(text, "commands") and backend != "bag"
     task = (

@@ -7,7 +7,8 @@ from slip_control.grip.settings import GripSettings
 from slip_control.tactile.frame import THUMB
 
 _TIGHTEN_PER_S = 3.5
-_BALANCE_PER_S = 6.0
+_BALANCE_PER_S = 1.5
+"""Low enough to settle with 100 ms more delay than the hand has of its own."""
 _TOLERANCE = 0.03
 _STEADY_S = 0.15
 _GIVE_UP_S = 12.0

@@ -118,3 +118,9 @@ def test_a_fist_opens_by_a_ramp_that_the_gate_lets_through():
         assert not gate.refused
     assert output.status.state is State.OPEN
     assert output.target == pytest.approx(home[J2])
+
+
+def test_the_first_grip_settles_over_a_slow_link():
+    changes = ["hand.command_delay_s=0.1", "pour.total_kg=0"]
+    result = Trial(load_scenario("rigid_cup", changes), 1000).run()
+    assert (result.held, result.warnings) == (True, [])

@@ -19,9 +19,9 @@ UNCALIBRATED_SHARE = 0.6
 class Calibration(Settings):
     format: str = "slip_control.calibration"
     version: int = 1
-    sensors: dict[str, ForceModel] = {}
+    sensors: dict[str, ForceModel] = Field(default_factory=dict)
     """By the sensor's name or serial number, so that a sensor keeps its model on another finger."""
-    fitted: dict[str, str] = {}
+    fitted: dict[str, str] = Field(default_factory=dict)
     """Which sensor is on which finger."""
     funnel_rate_kg_s: float | None = Field(None, gt=0, le=1)
 

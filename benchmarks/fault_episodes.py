@@ -5,6 +5,7 @@ own log, which no fault touches, then shows what the motors were told and how ha
 """
 
 import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,7 @@ def wait(path, seconds):
 
 
 def episode(path, name, rng):
+    """Run it, and give a function that finds its `Outcome` in the stand-in's log."""
     graph = path.graph
     if not hasattr(path, "squeeze"):
         path.squeeze = graph.publisher(Float64MultiArray, names.SQUEEZE)
@@ -89,7 +91,7 @@ def episode(path, name, rng):
     ended_s = time.time()
     path.squeeze.publish(Float64MultiArray(data=[0.0, 0.5]))
     wait(path, 0.5 + cap_n / 12)
-    return _judge(path.log(), began_s, ended_s, cap_n, found[0] if found else None)
+    return partial(_judge, began_s, ended_s, cap_n, found[0] if found else None)
 
 
 def _sound(reported):
@@ -162,7 +164,7 @@ def _start_up_commands(path):
     return send
 
 
-def _judge(log, began_s, ended_s, cap_n, reported_s):
+def _judge(began_s, ended_s, cap_n, reported_s, log):
     during = (log.step_times_s >= began_s) & (log.step_times_s <= ended_s)
     closing = np.diff(log.set_points[during][:, J2], axis=0)
     posture = np.diff(log.set_points[during][:, _POSTURE], axis=0)

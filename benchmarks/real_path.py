@@ -75,9 +75,11 @@ def faults(seeds):
             path.start("monitor")
             path.await_stage("pour")
             path.kill("task")
-            for name in FAULTS:
-                outcomes[name].append(episode(path, name, rng))
-                print(f"seed {seed}, {name}: {outcomes[name][-1]}", file=sys.stderr, flush=True)
+            judges = {name: episode(path, name, rng) for name in FAULTS}
+            log = path.log()
+        for name, judge in judges.items():
+            outcomes[name].append(judge(log))
+            print(f"seed {seed}, {name}: {outcomes[name][-1]}", file=sys.stderr, flush=True)
     row(
         "Fault",
         "Injected",

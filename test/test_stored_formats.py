@@ -7,8 +7,9 @@ import pytest
 
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
+from slip_control.estimation.calibration import load_calibration
 from slip_control.experiments.replay import detect
-from slip_control.experiments.result import TrialResult
+from slip_control.experiments.result import BenchResult, TrialResult
 from slip_control.experiments.scenario import load_scenario
 from slip_control.recordings import open_recording
 from slip_control.robot.hand_state import Phase
@@ -36,6 +37,17 @@ def test_a_template():
     template = load_template(STORED / "template_v1.json")
     assert template.window()[:, 4, 23].tolist() == [-2, -2, 1, 3]
     assert template.window(1, 1).shape == (3, 5, 24)
+
+
+def test_a_calibration():
+    calibration = load_calibration(STORED / "calibration_v1.json")
+    assert calibration.calibrated() == [False, False, False, False, True]
+    assert (calibration.force_models()[4].forces_n, calibration.funnel_rate_kg_s) == ([0, 60], 0.04)
+
+
+def test_a_result_from_the_real_robot():
+    result = load_json(STORED / "bench_result_v1.json", BenchResult)
+    assert (result.held, result.estimated_added_mass_kg) == (True, 0.3)
 
 
 def test_a_scenario():

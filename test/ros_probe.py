@@ -1,5 +1,6 @@
 """A ROS graph for tests: our nodes, in this process or as children, and a probe among them."""
 
+import gc
 import time
 from contextlib import ExitStack
 
@@ -37,7 +38,10 @@ class Graph:
             self.remove(node)
         self._executor.remove_node(self.probe)
         self.probe.destroy_node()
+        self._executor.shutdown()
         self.context.try_shutdown()
+        del self._executor  # It keeps publishers alive, where the next test could see them.
+        gc.collect()
 
     def add(self, kind, namespace="", **parameters):
         """Run a node in this process. Write a parameter's dots as two underscores."""
@@ -77,6 +81,11 @@ class Graph:
         publisher = self.probe.create_publisher(kind, topic, profile)
         self.until(lambda: publisher.get_subscription_count() >= listeners, f"a reader of {topic}")
         return publisher
+
+    def publishers_of(self, topic):
+        """The names of the nodes, probes aside."""
+        found = self.probe.get_publishers_info_by_topic(topic)
+        return [one.node_name for one in found if one.node_name != "probe"]
 
     def until(self, condition, what="a condition", patience_s=PATIENCE_S):
         deadline = time.monotonic() + patience_s

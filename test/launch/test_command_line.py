@@ -35,7 +35,7 @@ def _own_domain(tmp_path, monkeypatch):
 
 @contextmanager
 def launched(*arguments):
-    """Afterwards, presses Ctrl-C as a terminal does, and checks that everything ended cleanly."""
+    """Afterwards, interrupts it as Ctrl-C does, and checks that everything ended cleanly."""
     with Path("launch.log").open("w") as log:
         process = subprocess.Popen(
             [*LAUNCH, *arguments],
@@ -48,7 +48,7 @@ def launched(*arguments):
             with Graph() as graph:
                 yield graph
         finally:
-            os.killpg(process.pid, signal.SIGINT)
+            process.send_signal(signal.SIGINT)  # Without a terminal, launch passes it on.
             status = process.wait(90)
     printed = Path("launch.log").read_text()
     assert status == 0, printed
@@ -121,10 +121,10 @@ def test_every_backend_keeps_the_contract(backend):
         graph.until(lambda: len(joints) > seen + 100)
         assert np.abs(joints[-1] - start).max() < 0.03
 
-        goal = closure(joints[-1]) + 0.08
+        goal = (closure(joints[-1]) + 0.08).tolist()
         commands = graph.publisher(Float64MultiArray, names.J2_COMMANDS)
-        commands.publish(Float64MultiArray(data=goal.tolist()))
-        graph.until(lambda: np.abs(joints[-1][J2] - goal).max() < 0.02, "J2 to obey")
+        graph.probe.create_timer(0.1, lambda: commands.publish(Float64MultiArray(data=goal)))
+        graph.until(lambda: np.abs(joints[-1][J2] - goal).max() < 0.02, "J2 to obey", 30)
 
 
 def test_a_dry_run_loads_nothing_that_could_move_the_robot():
@@ -135,5 +135,5 @@ def test_a_dry_run_loads_nothing_that_could_move_the_robot():
         statuses = graph.statuses()
         graph.until(lambda: statuses and statuses[-1].status.state == "watching", "frames", 300)
         graph.until(lambda: controllers(graph) == {"joint_state_broadcaster"}, "the broadcaster")
-        assert graph.probe.count_publishers(names.J2_COMMANDS) == 0
+        assert graph.publishers_of(names.J2_COMMANDS) == []
         assert not graph.call(names.GRASP).success

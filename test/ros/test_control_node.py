@@ -173,7 +173,8 @@ def test_a_saved_grip_is_not_taken_up_by_an_open_hand(graph):
     bench.pick_up()
     graph.remove(node)
     _, fresh = start(graph)
-    fresh.run_until(lambda: fresh.state is State.OPEN)
+    fresh.lockstep = False  # It answers no frame until it has joint states to judge by.
+    graph.until(lambda: fresh.step() or fresh.state is State.OPEN, "an open hand")
     assert not fresh.commands
 
 
@@ -243,7 +244,7 @@ def test_real_sensors_without_a_calibration_get_a_lower_cap_and_the_status_says_
     assert "no calibration" in bench.statuses[-1].status.reason
     assert float(bench.statuses[-1].values["force_limit_n"]) == pytest.approx(0.6 * 3.5)
     assert not graph.call(names.GRASP).success
-    assert graph.probe.count_publishers(names.J2_COMMANDS) == 0
+    assert graph.publishers_of(names.J2_COMMANDS) == []
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ FORCE_LAG_S = 0.1
 """From a command, through the motor and the skin, to a settled force estimate."""
 AIM = 0.88
 """The share of the limit that is aimed at, since the estimate is good only to a tenth."""
+_OPPOSED = 0.97
+"""The fingers do not all push the same way, so their sum is a little more than the thumb's."""
 _FINGER_SHARE = 0.5
 """A finger's stiffness is at most this share of the thumb's, which opposes them all."""
 
@@ -35,7 +37,10 @@ class ForceLimit:
             self._closings.popleft()
         settled_rad = self._closed_rad - sum(step for _, step in self._closings)
         believed = (percept.touch.working & percept.tared).tolist()
-        for digit, force in enumerate((percept.force_n * percept.caution).tolist()):
+        forces = (percept.force_n * percept.caution).tolist()
+        # The fingers together press as hard as the thumb: a check on a thumb that reads low.
+        forces[THUMB] = max(forces[THUMB], _OPPOSED * sum(forces[:THUMB]))
+        for digit, force in enumerate(forces):
             if believed[digit] and percept.felt_at_s[digit] != self._felt_at_s[digit]:
                 self._felt_at_s[digit] = percept.felt_at_s[digit]
                 self._felt_n[digit], self._closed_when_felt[digit] = force, settled_rad

@@ -26,6 +26,7 @@ class Baseline:
         self.at_tare = self.level.copy()
         self.ready = np.zeros(len(first), dtype=bool)
         self._rate = np.zeros_like(self.level)
+        self._rates_seen = np.zeros(len(first))
         self._tare_count = np.zeros(len(first))
         self._pending = True
         self._steady = np.zeros(len(first), dtype=bool)
@@ -84,7 +85,13 @@ class Baseline:
             # The second largest: one spiky electrode is no sign of a moving contact.
             quiet = np.sort(np.abs(change), axis=1)[:, -2] <= DRIFT_LIMIT_COUNTS
             quiet &= was_steady & self._steady
-            self._rate[quiet] += 0.2 * (change - self._rate)[quiet]
+            # The rate bridges the moving blocks. Drift is common to a sensor's electrodes, so their
+            # median leaves out the few that a creeping contact moves.
+            self._rates_seen += quiet
+            common = change.copy()
+            common[:, :-1] = np.median(change[:, :-1], axis=1, keepdims=True)
+            weight = np.maximum(1 / np.maximum(self._rates_seen, 1), 0.1) * quiet
+            self._rate += weight[:, None] * (common - self._rate)
             drift = np.where(quiet[:, None], change, self._rate)
             settle = quiet & self._untouched
             drift[settle] += 0.5 * (self._last_mean - self.level)[settle]

@@ -9,6 +9,7 @@ from slip_control.tactile.frame import FINGERS, THUMB
 
 FORCE_LAG_S = 0.1
 """From a command, through the motor and the skin, to a settled force estimate."""
+_LAG_FRAMES = 10
 AIM = 0.88
 """The share of the limit that is aimed at, since the estimate is good only to a tenth."""
 _OPPOSED = 0.97
@@ -24,7 +25,8 @@ class ForceLimit:
     """
 
     def __init__(self) -> None:
-        self._closings: deque[tuple[float, float]] = deque(maxlen=400)
+        self._closings: deque[tuple[float, float, int]] = deque(maxlen=400)
+        self._frames = 0
         self._closed_rad = 0.0
         self._felt_n = [0.0] * len(FINGERS)
         self._closed_when_felt = [0.0] * len(FINGERS)
@@ -33,9 +35,13 @@ class ForceLimit:
     def update(self, percept: Percept) -> None:
         """Take in a frame's forces. Call it on every frame."""
         now_s = percept.touch.time_s
+        self._frames += 1
+        # Frames must have come as well: time that passed in a stall has shown us nothing.
         while self._closings and self._closings[0][0] <= now_s - FORCE_LAG_S:
+            if self._frames - self._closings[0][2] < _LAG_FRAMES:
+                break
             self._closings.popleft()
-        settled_rad = self._closed_rad - sum(step for _, step in self._closings)
+        settled_rad = self._closed_rad - sum(step for _, step, _ in self._closings)
         believed = (percept.touch.working & percept.tared).tolist()
         forces = (percept.force_n * percept.caution).tolist()
         # The fingers together press as hard as the thumb: a check on a thumb that reads low.
@@ -48,7 +54,7 @@ class ForceLimit:
     def closed(self, time_s: float, step_rad: float) -> None:
         """Note a command that closed the digits by up to `step_rad`; negative if it opened them."""
         self._closed_rad += step_rad
-        self._closings.append((time_s, step_rad))
+        self._closings.append((time_s, step_rad, self._frames))
 
     def room_rad(self, limit_n: float, stiffness_n_rad: float) -> float:
         """The closing that would bring the first digit to the limit; 0 if one is there."""
@@ -74,4 +80,4 @@ class ForceLimit:
     @property
     def unfelt_rad(self) -> float:
         """Closing that was commanded too recently to be felt yet."""
-        return sum(step for _, step in self._closings)
+        return sum(step for _, step, _ in self._closings)

@@ -9,6 +9,7 @@ from slip_control.detection.factory import DetectorSettings
 from slip_control.estimation.calibration import load_calibration
 from slip_control.experiments.scenario import load_scenario
 from slip_control.experiments.trial import Trial
+from slip_control.grip.force_limit import AIM
 from slip_control.grip.perception import Perception
 
 SEED = 3
@@ -58,7 +59,7 @@ def test_a_trial_with_odd_sensors_stops_at_the_true_cap(calibrate):
 
     calibrated = run("cal.json")
     assert calibrated.force_cap_reached
-    assert 0.85 * 3.5 < calibrated.peak_force_n < 3.5
+    assert 0.85 * AIM * 3.5 < calibrated.peak_force_n < 3.5
     assert run("simulated").peak_force_n > 1.1 * 3.5
 
 

@@ -3,23 +3,27 @@ import pytest
 
 import trials
 from slip_control.sim import truth
-from slip_control.sim.pour import GRAVITY, Pour, PourSettings
+from slip_control.sim.pour import GRAVITY, PELLET_FALL_M, Pour, PourSettings
 from slip_control.sim.simulator import SimSettings, Simulator
 
 
-def load_over_limit(run, friction):
+def load_over_limit(run, friction, impacts_n):
     """While the object slides slowly on every pad, so that next to no force accelerates it."""
     rows = run.truth[run.truth[:, truth.TIME] > run.result.slip_onset_s]
     rows = rows[(rows[:, truth.SPEED] > 2e-3).all(axis=1)][:5]
     assert len(rows) == 5
-    return np.mean(rows[:, truth.LOAD] / (friction * rows[:, truth.NORMAL].sum(axis=1)))
+    return np.mean(
+        (rows[:, truth.LOAD] + impacts_n) / (friction * rows[:, truth.NORMAL].sum(axis=1))
+    )
 
 
 @pytest.mark.parametrize(("kind", "friction"), [("force_ramp", 0.5), ("pellets", 0.8)])
 def test_the_object_slips_at_friction_times_the_summed_normal_force(kind, friction):
     changes = {"pour.kind": kind, "pour.rate_kg_s": 0.05, "grip.enabled": False}
     run = trials.run(changes=changes | {"object.friction": friction, "object.kinetic_ratio": 1})
-    assert load_over_limit(run, friction) == pytest.approx(1, abs=0.05)
+    # Landing pellets push down too, by the momentum that they bring each second.
+    impacts_n = 0.05 * np.sqrt(2 * GRAVITY * PELLET_FALL_M) * (kind == "pellets")
+    assert load_over_limit(run, friction, impacts_n) == pytest.approx(1, abs=0.05)
 
 
 def test_a_held_object_does_not_creep():

@@ -12,6 +12,7 @@ from std_msgs.msg import Float64, Float64MultiArray, String
 
 from slip_control.errors import InputError
 from slip_control.grip.status import State
+from slip_control.robot.joints import JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR
 from slip_control.ros.control_node import ControlNode
@@ -172,9 +173,13 @@ def test_a_saved_grip_is_not_taken_up_by_an_open_hand(graph):
     node, bench = start(graph)
     bench.pick_up()
     graph.remove(node)
-    _, fresh = start(graph)
-    fresh.lockstep = False  # It answers no frame until it has joint states to judge by.
-    graph.until(lambda: fresh.step() or fresh.state is State.OPEN, "an open hand")
+    restarted, fresh = start(graph)
+    # It answers no frame until it has joint states to judge by.
+    joints = graph.publisher(JointState, names.JOINT_STATES)
+    opened = messages.joint_message(JOINTS, fresh.sim.servos.reported(), 0.0)
+    graph.probe.create_timer(0.05, lambda: joints.publish(opened))
+    graph.until(lambda: restarted._positions, "joint states")
+    fresh.run_until(lambda: fresh.state is State.OPEN)
     assert not fresh.commands
 
 

@@ -170,10 +170,12 @@ def test_fault_14_a_killed_node_resumes_without_opening_the_hand(graph):
 
 
 def test_a_saved_grip_is_not_taken_up_by_an_open_hand(graph):
-    node, bench = start(graph)
-    bench.pick_up()
-    graph.remove(node)
+    first = graph.children.start("control", use_sim_time=True)
+    Bench(graph).pick_up()
+    first.terminate()
+    first.wait()
     restarted, fresh = start(graph)
+    assert restarted._resuming
     # It answers no frame until it has joint states to judge by.
     joints = graph.publisher(JointState, names.JOINT_STATES)
     opened = messages.joint_message(JOINTS, fresh.sim.servos.reported(), 0.0)

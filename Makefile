@@ -21,7 +21,7 @@ install: $(READY)
 $(READY): setup.py pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev,video]"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[all,check,dev]"
 	touch $@
 
 $(ROS_READY): setup.py pyproject.toml

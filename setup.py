@@ -21,6 +21,12 @@ ROS_WHEELS = (
     "trajectory-msgs",
     "visualization-msgs",
 )
+EXTRAS = {
+    "cluster": ["dask[distributed]>=2024.8"],
+    "grasp": ["clarabel>=0.9", "coacd>=1.0", "trimesh>=4.4"],
+    "train": ["scikit-learn>=1.4"],
+    "video": ["imageio-ffmpeg>=0.5", "opencv-contrib-python-headless>=4.10"],
+}
 
 
 def shared(folder):
@@ -56,6 +62,7 @@ setup(
         "matplotlib>=3.6",
         "mink>=1.3",
         "mujoco>=4.2,<5",
+        "numba>=0.60",
         "numpy>=1.26",
         "pydantic>=2.7",
         "pyyaml>=6",
@@ -67,8 +74,11 @@ setup(
     ],
     extras_require={
         "ros": [f"ros-jazzy-{name}" for name in ROS_WHEELS],
-        "video": ["imageio-ffmpeg>=0.5"],
+        **EXTRAS,
+        "all": [requirement for extra in EXTRAS.values() for requirement in extra],
         "dev": ["hypothesis", "mypy", "pytest>=7.4,<9.1", "pytest-xdist", "ruff", "types-PyYAML"],
+        # Parsers that are not ours, against which the tests check the exported models.
+        "check": ["reqif"],
     },
     entry_points={"console_scripts": ["slip-control = slip_control.cli.main:main"]},
     zip_safe=False,

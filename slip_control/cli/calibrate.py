@@ -130,3 +130,6 @@ def _figures(fit: "FingertipFit") -> dict[str, Any]:
         for name, value in vars(fit).items()
         if name != "model"
     }
+
+
+COMMANDS = {"calibrate": calibrate}

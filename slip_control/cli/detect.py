@@ -75,3 +75,6 @@ def _show(found: "Detection", as_json: bool) -> None:
             common.out.print(f"  {event['time_s']:8.2f} s  slip on {fingers}, by {evidence}")
     for message in found.warnings:
         common.warn(f"{found.file}: {message}")
+
+
+COMMANDS = {"detect": detect}

@@ -73,3 +73,6 @@ def _show(finding: Finding) -> None:
     common.out.print(Text.assemble(level, (finding.check, "bold"), f": {finding.found}"))
     if finding.fix:
         common.out.print(f"      fix: {finding.fix}")
+
+
+COMMANDS = {"doctor": doctor}

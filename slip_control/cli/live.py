@@ -43,3 +43,6 @@ def live(
         err.print(f"error: {error}", style="red")
         raise typer.Exit(1) from error
     show_result(result, folder, as_json)
+
+
+COMMANDS = {"live": live}

@@ -1,12 +1,13 @@
 """`slip-control`. Commands import what they need as they run, so help and errors are quick."""
 
+import importlib
+import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from slip_control import __version__
-from slip_control.cli import calibrate, detect, doctor, live, run, settings, stand_in, teach, train
+from slip_control import __version__, cli
 from slip_control.cli.common import BAD_INPUT, complain, tidy_up_on_terminate
 from slip_control.errors import InputError
 
@@ -16,14 +17,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, detect.detect, train.train, train.evaluate, train.rebuild_models):
-    app.command()(command)
-app.command()(settings.settings)
-app.command()(stand_in.stand_in)
-app.command()(live.live)
-app.command()(calibrate.calibrate)
-app.command()(doctor.doctor)
-app.command()(teach.teach)
+for module in pkgutil.iter_modules(cli.__path__):
+    if module.name != "main":  # A module names its commands in `COMMANDS`.
+        found = importlib.import_module(f"{cli.__name__}.{module.name}")
+        for name, command in getattr(found, "COMMANDS", {}).items():
+            app.command(name)(command)
 
 
 @app.callback(invoke_without_command=True)

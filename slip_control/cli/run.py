@@ -71,3 +71,6 @@ class _Progress:
             show_stage(time_s, self._stage)
         if event := output.percept.event:
             show_slip(time_s, list(event.fingers), list(event.evidence))
+
+
+COMMANDS = {"run": run}

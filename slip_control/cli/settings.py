@@ -47,3 +47,6 @@ def _range(field: "FieldInfo") -> str:
         for limit in field.metadata
         if hasattr(limit, name)
     )
+
+
+COMMANDS = {"settings": settings}

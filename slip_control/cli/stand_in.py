@@ -66,3 +66,6 @@ def stand_in(
         stack.callback(relay.close)
         print(f"A {side} hand stands in at {uri}", flush=True)
         driver.run(relay)
+
+
+COMMANDS = {"stand-in": stand_in}

@@ -48,3 +48,6 @@ def teach(
             f"Wrote {out}: the object stands at x {lab.stand_x_m:.3f} m, y {lab.stand_y_m:.3f} m, "
             f"{lab.stand_height_m:.3f} m above the table. Rehearse it: slip-control run {out}"
         )
+
+
+COMMANDS = {"teach": teach}

@@ -92,3 +92,6 @@ def rebuild_models(
 
     names = shipped_models.rebuild_models(out, common.err.print, trials)
     common.out.print(f"Wrote {', '.join(names)} into {out}")
+
+
+COMMANDS = {"train": train, "evaluate": evaluate, "rebuild-models": rebuild_models}

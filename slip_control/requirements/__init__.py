@@ -1,0 +1,1 @@
+"""Requirements as data, the trials and demonstrations that verify them, and their exports."""

@@ -1,0 +1,1 @@
+"""Contact mechanics: the soft fingertip and the grasp."""

@@ -15,3 +15,9 @@ def compiled(function: Function) -> Function:
     function's own file, so keep the compiled functions that it calls there too.
     """
     return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def vectorised(function: Function) -> Function:
+    """As `compiled`, but sums may be reordered, which lets long ones use vector instructions."""
+    options = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    return cast(Function, numba.njit(**options)(function))

@@ -1,9 +1,11 @@
 """The correlation-peak detector: the electrodes' last moments against the slip template."""
 
 import math
+from collections import deque
 
 import numpy as np
 
+from slip_control.compiled import compiled
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
 from slip_control.tactile.frame import FRAME_PERIOD_S
@@ -24,11 +26,46 @@ def standardise(template: np.ndarray) -> np.ndarray:
     return np.divide(centred, norm, out=np.zeros_like(centred), where=norm > 1e-9)
 
 
+@compiled
 def pearson(window: np.ndarray, standardised: np.ndarray) -> np.ndarray:
     """Each electrode's correlation with the template, shape (5, electrodes); 0 if one is flat."""
-    centred = window - window.mean(axis=0)
-    spread = np.einsum("tfe,tfe->fe", centred, centred)
-    return np.einsum("tfe,tfe->fe", centred, standardised) / np.sqrt(spread + 1e-12)
+    samples, size = len(window), window[0].size
+    seen, wanted = window.reshape(samples, size), standardised.reshape(samples, size)
+    sums, squares, products = np.zeros(size), np.zeros(size), np.zeros(size)
+    for sample in range(1, samples):
+        for electrode in range(size):
+            change = seen[sample, electrode] - seen[0, electrode]
+            sums[electrode] += change
+            squares[electrode] += change * change
+            products[electrode] += change * wanted[sample, electrode]
+    for electrode in range(size):
+        spread = max(squares[electrode] - sums[electrode] ** 2 / samples, 0.0)
+        products[electrode] /= math.sqrt(spread + 1e-12)
+    return products.reshape(window.shape[1:])
+
+
+@compiled
+def _sum_up(
+    window: np.ndarray,
+    standardised: np.ndarray,
+    useful: np.ndarray,
+    working: np.ndarray,
+    was_watched: np.ndarray,
+    by_finger: np.ndarray,
+) -> tuple[float, float, int]:
+    """The sum over the working fingers, that over the watched ones, and the latter's electrodes."""
+    each = pearson(window, standardised)
+    total, counted, electrodes = 0.0, 0.0, 0
+    for finger in range(len(each)):
+        value = 0.0
+        for electrode in range(each.shape[1]):
+            value += each[finger, electrode] * working[finger]
+        counts = working[finger] and was_watched[finger]
+        by_finger[finger] = value * counts
+        total += value
+        counted += value * counts
+        electrodes += useful[finger] * counts
+    return total, counted, electrodes
 
 
 class OutlierPeak:
@@ -70,9 +107,10 @@ class CorrelationDetector:
     """
 
     def __init__(self, template: np.ndarray, samples_after: int, threshold: float) -> None:
-        self._watched = Window(samples_after + 1, template.shape[1:2])
+        self._watched: deque[np.ndarray] = deque(maxlen=samples_after + 1)
+        self._by_finger = np.zeros(template.shape[1])
         self._spans_the_fall = samples_after > _SAMPLES_TO_FALL
-        self._template = standardise(template)
+        self._template = np.ascontiguousarray(standardise(template), float)
         self._useful = np.count_nonzero(self._template.any(axis=0), axis=1)
         self._window = Window(len(template), template.shape[1:])
         self._blind_s = len(template) * FRAME_PERIOD_S + SETTLE_S
@@ -93,7 +131,7 @@ class CorrelationDetector:
             self._window.clear()
         if touch.steps:
             self._window.push(touch.electrodes, touch.steps)
-            self._watched.push(seen.watched, touch.steps)
+            self._watched.extend([seen.watched] * min(touch.steps, len(self._template)))
             self._test(seen)
         return Evidence(
             slipping=touch.time_s < self._alarm_until_s,
@@ -108,11 +146,16 @@ class CorrelationDetector:
         if not self._window.full:
             self._peaks.interrupt()
             return
-        by_finger = pearson(self._window.samples, self._template).sum(axis=1) * seen.touch.working
-        self._sum = float(by_finger.sum())
         # What counts is the grip at the window's onset; by its end the object may be gone.
-        watched = (self._watched.samples[0] > 0) & seen.touch.working
-        electrodes = int(self._useful @ watched)
+        by_finger = self._by_finger
+        self._sum, counted, electrodes = _sum_up(
+            self._window.samples,
+            self._template,
+            self._useful,
+            seen.touch.working,
+            self._watched[0],
+            by_finger,
+        )
         eased_s = math.inf if self._spans_the_fall else seen.since_eased_s
         if (
             electrodes == 0
@@ -121,9 +164,8 @@ class CorrelationDetector:
             self._peaks.interrupt()
             return
         chance = math.sqrt(_NOISE_INFLATION * electrodes / len(self._template))
-        self._height, peak = self._peaks.update(float(by_finger @ watched), chance)
+        self._height, peak = self._peaks.update(counted, chance)
         if peak:
             self._alarm_until_s = seen.touch.time_s + ALARM_S
         if self._height > 0.5:
-            by_finger = by_finger * watched
-            self._fingers = watched & (by_finger >= 0.5 * by_finger.max())
+            self._fingers = (by_finger > 0) & (by_finger >= 0.5 * by_finger.max())

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from slip_control.compiled import compiled
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
@@ -14,6 +15,7 @@ _ALLOWANCE = 1.7
 """Root power over expected root power that adds nothing to a finger's evidence."""
 _MOST_PER_BLOCK = 1.0
 _ALARM_SUM = 2.2
+_NAMES_FINGERS = 0.3
 
 _LIMITATIONS = {
     PacMode.NONE: "no Pac: sliding vibration and added weight cannot be felt",
@@ -34,25 +36,27 @@ class VibrationDetector:
 
     def __init__(self, threshold: float = 1.0) -> None:
         self._alarm_sum = _ALARM_SUM * threshold
-        self._rest = np.full(len(FINGERS), REST_POWER[SLIDE])
-        self._spill = np.zeros(len(FINGERS))
-        self._sums = np.zeros(len(FINGERS))
+        self._state = np.zeros((3, len(FINGERS)))
+        self._state[0] = REST_POWER[SLIDE]
+        self._sums = self._state[2]
         self._fingers = np.zeros(len(FINGERS), dtype=bool)
         self._score = 0.0
-        self._run = 0
 
     def update(self, seen: Observation) -> Evidence:
         touch = seen.touch
         if touch.pac_mode is not PacMode.FULL or touch.gap:
-            self._sums[:], self._score, self._run = 0, 0.0, 0
+            self._sums[:], self._score = 0, 0.0
             if touch.pac_mode is not PacMode.FULL:
                 return Evidence(limitation=_LIMITATIONS[touch.pac_mode])
         if touch.pac:
             self._score = 0.0
             for power in touch.pac:
-                score = self._add_block(power, seen)
+                arm = _ARM_POWER * min(seen.arm_speed_rad_s, 1.0)
+                score = _add_block(power, seen.watched, arm, self._alarm_sum, self._state)
                 if score > self._score:
-                    self._score, self._fingers = score, self._sums >= 0.4 * self._sums.max()
+                    self._score = score
+                    if score >= _NAMES_FINGERS:
+                        self._fingers = self._sums >= 0.4 * self._sums.max()
         return Evidence(
             slipping=self._score >= 1,
             score=self._score,
@@ -61,15 +65,27 @@ class VibrationDetector:
             traces={"vibration_score": self._score},
         )
 
-    def _add_block(self, power: np.ndarray, seen: Observation) -> float:
+
+@compiled
+def _add_block(
+    power: np.ndarray, watched: np.ndarray, arm_power: float, alarm_sum: float, state: np.ndarray
+) -> float:
+    """Add a block to each finger's rest power, spill and sum of evidence, and give the score."""
+    rest, spill, sums = state[0], state[1], state[2]
+    score = 0.0
+    for finger in range(len(power)):
+        spilt = 0.0
+        for band in range(len(_SPILL)):
+            spilt += power[finger, band] * _SPILL[band]
         # The sliding band is the narrowest, so it rings on after the blow that struck it.
-        self._spill = np.maximum(power @ _SPILL, 0.5 * self._spill)
-        expected = self._rest + self._spill + _ARM_POWER * min(seen.arm_speed_rad_s, 1.0)
-        excess = np.sqrt(power[:, SLIDE] / expected) - _ALLOWANCE
-        sums = 0.8 * self._sums + np.minimum(excess, _MOST_PER_BLOCK)
-        self._sums = np.minimum(np.maximum(sums, 0), self._alarm_sum * 1.1) * seen.watched
-        score = float(self._sums.sum()) / self._alarm_sum
-        if score < 0.3:
-            learned = self._rest + 0.005 * (power[:, SLIDE] - self._rest)
-            self._rest = np.minimum(np.maximum(learned, REST_POWER[SLIDE]), 3 * REST_POWER[SLIDE])
-        return score
+        spill[finger] = max(spilt, 0.5 * spill[finger])
+        expected = rest[finger] + spill[finger] + arm_power
+        excess = np.sqrt(power[finger, SLIDE] / expected) - _ALLOWANCE
+        total = 0.8 * sums[finger] + min(excess, _MOST_PER_BLOCK)
+        sums[finger] = min(max(total, 0.0), alarm_sum * 1.1) * watched[finger]
+        score += sums[finger] / alarm_sum
+    if score < 0.3:
+        for finger in range(len(power)):
+            learned = rest[finger] + 0.005 * (power[finger, SLIDE] - rest[finger])
+            rest[finger] = min(max(learned, REST_POWER[SLIDE]), 3 * REST_POWER[SLIDE])
+    return score

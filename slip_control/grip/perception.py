@@ -150,10 +150,10 @@ class Perception:
         return Percept(
             touch=touch,
             force_n=force.force_n,
-            felt_at_s=conditioner.health.changed_s.copy(),
+            felt_at_s=conditioner.health.changed_s.tolist(),
             contact=force.contact,
             tared=tared,
-            faults=conditioner.health.faults.copy(),
+            faults=conditioner.health.faults,
             evidence=evidence,
             event=self._event(evidence),
             added_kg=self.weight.added_kg,

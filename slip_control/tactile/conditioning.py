@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slip_control.compiled import compiled
 from slip_control.tactile.frame import FRAME_PERIOD_S, FULL_SCALE, TactileFrame
 from slip_control.tactile.health import SensorHealth
 from slip_control.tactile.pac_bands import PacBands, PacMode
@@ -47,46 +48,40 @@ class Conditioner:
     def __init__(self, first: TactileFrame) -> None:
         self.health = SensorHealth()
         self._bands = PacBands()
-        self._counts = _slow_channels(first)
-        self._recent = [self._counts, self._counts]
-        self._despiked = self._counts
-        self.baseline = Baseline(self._counts)
+        counts = np.concatenate((first.electrodes, first.pdc[:, None]), axis=1, dtype=float)
+        self.baseline = Baseline(counts)
+        # The newest good counts, the two frames before them, and the three despiked. Pdc is last.
+        self._history = np.array([counts] * 4, order="C")
+        self._counts, self._despiked = self._history[0], self._history[3]
+        self._first_seen = np.zeros(counts.shape, dtype=bool)
+        self._shape = (3, *first.electrodes.shape)
         self._last_s = self._grid_s = first.time_s - FRAME_PERIOD_S
 
     def update(self, frame: TactileFrame, untouched: np.ndarray) -> Touch:
         """Condition a frame; `untouched`, shape (5,), names the fingers that may be tared."""
-        self.health.update(frame)
-        working = self.health.working
-        fresh = _slow_channels(frame)
-        good = self.health.valid[:, None] & (fresh >= 0)
-        gap = frame.time_s - self._last_s > GAP_S
-        if (first_seen := good & (self._counts < 0)).any():
-            self.baseline.adopt(fresh, first_seen)
+        health, baseline, time_s = self.health, self.baseline, frame.time_s
+        health.update(frame)
+        gap = time_s - self._last_s > GAP_S
+        steps = self._steps(time_s)
+        if _take_in(health.values, health.valid, steps > 0, self._history, self._first_seen):
+            baseline.adopt(self._counts, self._first_seen)
             gap = True
-        self._counts = np.where(good, fresh, self._counts)
-        steps = self._steps(frame.time_s)
         if steps:
-            # A spike lasts one refresh, which is one frame or two.
-            self._despiked = np.maximum(np.maximum(*self._recent), self._counts)
-            self._recent = [self._recent[1], self._counts]
-            self.baseline.update(self._despiked, untouched, working)
-
-        # Drift is taken as an offset. Were it to shrink the headroom, it would magnify the noise.
-        counts, rest = self._despiked[:, :-1], self.baseline.at_tare[:, :-1]
-        fall = self.baseline.level[:, :-1] - counts
-        headroom = np.maximum(rest - fall, 50) * np.maximum(FULL_SCALE - rest, 100)
-        strain = fall * (rest > ODD_ELECTRODE_COUNTS) * FULL_SCALE / headroom
+            baseline.update(self._despiked, untouched, health.working)
+        out, pressure = np.empty(self._shape), np.empty(self._shape[1])
+        _tared(self._history, baseline.level, baseline.at_tare, out, pressure)
+        pac = self._bands.update(time_s, frame.pac)
         return Touch(
-            time_s=frame.time_s,
-            steps=steps,
-            gap=gap,
-            working=working,
-            electrodes=self._counts[:, :-1],
-            despiked=counts,
-            strain=strain,
-            pressure=self._despiked[:, -1] - self.baseline.level[:, -1],
-            pac=self._bands.update(frame.time_s, frame.pac),
-            pac_mode=self._bands.mode,
+            time_s,
+            steps,
+            gap,
+            health.working,
+            out[0],
+            out[1],
+            out[2],
+            pressure,
+            pac,
+            self._bands.mode,
         )
 
     def _steps(self, time_s: float) -> int:
@@ -97,6 +92,43 @@ class Conditioner:
         return steps
 
 
-def _slow_channels(frame: TactileFrame) -> np.ndarray:
-    """The electrodes, with Pdc as a last column."""
-    return np.concatenate((frame.electrodes, frame.pdc[:, None]), axis=1, dtype=float)
+@compiled
+def _take_in(
+    values: np.ndarray, valid: np.ndarray, step: bool, history: np.ndarray, first_seen: np.ndarray
+) -> bool:
+    """Keep the good values and despike them. Say whether a channel has its first value."""
+    any_new = False
+    for finger in range(history.shape[1]):
+        for channel in range(history.shape[2]):
+            value, good = history[0, finger, channel], valid[finger]
+            good &= values[finger, channel] >= 0
+            first_seen[finger, channel] = good and value < 0
+            any_new |= good and value < 0
+            if good:
+                value = history[0, finger, channel] = values[finger, channel]
+            if step:  # A spike lasts one refresh, which is one frame or two.
+                last, before = history[1, finger, channel], history[2, finger, channel]
+                history[3, finger, channel] = max(value, last, before)
+                history[1, finger, channel], history[2, finger, channel] = value, last
+    return any_new
+
+
+@compiled
+def _tared(
+    history: np.ndarray,
+    level: np.ndarray,
+    at_tare: np.ndarray,
+    out: np.ndarray,
+    pressure: np.ndarray,
+) -> None:
+    """Fill `out` with the electrodes' counts, despiked counts and strain, and `pressure`."""
+    for finger in range(out.shape[1]):
+        pressure[finger] = history[3, finger, -1] - level[finger, -1]
+        for channel in range(out.shape[2]):
+            counts, rest = history[3, finger, channel], at_tare[finger, channel]
+            # Drift is taken as an offset. Were it to shrink the headroom, it would magnify noise.
+            fall = level[finger, channel] - counts
+            headroom = max(rest - fall, 50) * max(FULL_SCALE - rest, 100)
+            out[0, finger, channel] = history[0, finger, channel]
+            out[1, finger, channel] = counts
+            out[2, finger, channel] = fall * (rest > ODD_ELECTRODE_COUNTS) * FULL_SCALE / headroom

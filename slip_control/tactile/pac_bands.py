@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import signal
 
+from slip_control.compiled import vectorised
 from slip_control.tactile.frame import FINGERS, FULL_SCALE, PAC_RATE_HZ
 
 BLOCK = 20
@@ -17,6 +18,7 @@ REST_POWER = np.array([11.0, 43.0, 18.0, 25.0])
 """In each band, counts squared, of a BioTac SP whose noise is 11 counts."""
 
 _TAPS = 160
+_MID_SCALE = 2048
 _SPLICE_BLOCKS = 4
 _LONGEST_BATCH_S = 0.15
 """The Shadow driver's buffer holds 135 ms."""
@@ -31,8 +33,8 @@ class PacMode(Enum):
 
 @cache
 def _filter_bank() -> np.ndarray:
-    """Maps the last `_TAPS + BLOCK` samples to a block of each band's output in one product."""
-    bank = np.zeros((_TAPS + BLOCK, len(BANDS_HZ), BLOCK))
+    """Each band's impulse response, newest sample last, shape (4, taps)."""
+    bank = np.zeros((len(BANDS_HZ), _TAPS), np.float32)
     fade = np.minimum(np.linspace(4, 0, _TAPS), 1)
     for band, edges in enumerate(BANDS_HZ):
         sections = signal.butter(
@@ -41,9 +43,8 @@ def _filter_bank() -> np.ndarray:
         response = signal.sosfilt(sections, signal.unit_impulse(_TAPS)) * fade
         window = np.hanning(_TAPS)
         response -= window * response.sum() / window.sum()  # Cutting it short must let no DC in.
-        for sample in range(BLOCK):
-            bank[sample + 1 : sample + 1 + _TAPS, band, sample] = response[::-1]
-    return bank.reshape(_TAPS + BLOCK, -1)
+        bank[band] = response[::-1]
+    return bank
 
 
 class PacBands:
@@ -54,11 +55,13 @@ class PacBands:
     def __init__(self) -> None:
         self.mode = PacMode.NONE
         self._bank = _filter_bank()
-        self._samples = np.empty((len(FINGERS), 0))
+        # Counts from mid-scale are exact in single precision, which filters twice as fast.
+        self._samples = np.zeros((len(FINGERS), _TAPS + BLOCK), np.float32)
+        self._filled = 0
         self._last_s = -np.inf
         self._sparse_frames = self._spliced_blocks = 0
         self._most_made_up = 0.0
-        self._slide_power = np.full(len(FINGERS), REST_POWER[SLIDE])
+        self._last_power = np.tile(REST_POWER, (len(FINGERS), 1))
 
     def update(self, time_s: float, batch: np.ndarray) -> list[np.ndarray]:
         """The power in each block that this batch completes, shape (5, 4), counts squared."""
@@ -68,37 +71,30 @@ class PacBands:
                 self.mode = PacMode.NONE
             return []
         self._last_s = time_s
-        fresh = batch.astype(float)
-        if batch.min() < 0 or batch.max() > FULL_SCALE:
-            fresh = self._mend(fresh)
+        fresh = np.array(batch, float, order="C")
 
         # Two samples may also be a short batch of the full stream, so wait for a few in a row.
         self._sparse_frames = self._sparse_frames + 1 if count <= 2 and since_s > 0.004 else 0
         if self._sparse_frames >= (5 if self.mode is PacMode.FULL else 1):
             self.mode = PacMode.SPARSE
-            self._samples = self._samples[:, :0]
+            self._filled = 0
             return [_sparse_power(fresh)] if count == 2 else []
         self.mode = PacMode.FULL
 
-        if self._samples.shape[1] == 0:
-            self._samples = np.repeat(fresh[:, :1], _TAPS, axis=1)
-        elif self._lost_samples(since_s, count):
-            # Splice without a step, which would ring in every band.
-            self._samples = self._samples + (fresh[:, :1] - self._samples[:, -1:])
+        splice = self._filled > 0 and self._lost_samples(since_s, count)
+        if splice:
             self._spliced_blocks = _SPLICE_BLOCKS
-        samples = np.concatenate((self._samples, fresh), axis=1)
-        blocks = []
-        while samples.shape[1] >= _TAPS + BLOCK:
-            filtered = (samples[:, : _TAPS + BLOCK] @ self._bank).reshape(len(FINGERS), -1, BLOCK)
-            power = np.einsum("fbs,fbs->fb", filtered, filtered) / BLOCK
+        waiting = max(self._filled - _TAPS, 0) + count
+        power = np.empty((waiting // BLOCK, len(FINGERS), len(BANDS_HZ)))
+        _filter(fresh, splice, self._samples, self._filled, self._bank, power)
+        self._filled = _TAPS + waiting % BLOCK
+        blocks = [power[block] for block in range(len(power))]
+        for block in blocks:
             if self._spliced_blocks:  # A cut through an impact's ring would pass for sliding.
                 self._spliced_blocks -= 1
-                power[:, SLIDE] = np.minimum(power[:, SLIDE], self._slide_power)
+                block[:, SLIDE] = np.minimum(block[:, SLIDE], self._last_power[:, SLIDE])
             else:
-                self._slide_power = power[:, SLIDE]
-            blocks.append(power)
-            samples = samples[:, BLOCK:]
-        self._samples = samples
+                self._last_power = block
         return blocks
 
     def _lost_samples(self, since_s: float, count: int) -> bool:
@@ -107,17 +103,54 @@ class PacBands:
         self._most_made_up = max(0.99 * self._most_made_up, -short_by)
         return short_by > self._most_made_up + 0.85 * BLOCK
 
-    def _mend(self, fresh: np.ndarray) -> np.ndarray:
-        """Replace each missing or junk sample with the good one before it."""
-        known = self._samples.shape[1] > 0
-        before = self._samples[:, -1:] if known else np.full((len(FINGERS), 1), FULL_SCALE / 2)
-        good = (fresh >= 0) & (fresh <= FULL_SCALE)
-        source = np.maximum.accumulate(good * np.arange(1, fresh.shape[1] + 1), axis=1)
-        return np.take_along_axis(np.hstack((before, fresh)), source, axis=1)
+
+@vectorised
+def _filter(
+    fresh: np.ndarray,
+    splice: bool,
+    samples: np.ndarray,
+    filled: int,
+    bank: np.ndarray,
+    power: np.ndarray,
+) -> None:
+    """Add a batch to the `filled` samples, and put each completed block's power in `power`."""
+    for finger in range(len(fresh)):
+        row, at, block = samples[finger], filled, 0
+        for index in range(fresh.shape[1]):
+            value = fresh[finger, index] - _MID_SCALE
+            if not 0 <= fresh[finger, index] <= FULL_SCALE:  # Missing or junk: repeat the last.
+                value = row[at - 1] if at else 0.0
+            if at == 0:
+                row[:] = value
+                at = _TAPS
+            elif splice and index == 0:  # Leave no step, which would ring in every band.
+                step = value - row[at - 1]
+                for earlier in range(at):
+                    row[earlier] += step
+            row[at] = value
+            at += 1
+            if at < _TAPS + BLOCK:
+                continue
+            load = slide = thud = ring = 0.0
+            for sample in range(1, BLOCK + 1):
+                window = row[sample : sample + _TAPS]
+                a = b = c = d = np.float32(0)
+                for tap in range(_TAPS):
+                    a += window[tap] * bank[0, tap]
+                    b += window[tap] * bank[1, tap]
+                    c += window[tap] * bank[2, tap]
+                    d += window[tap] * bank[3, tap]
+                load, slide, thud, ring = load + a * a, slide + b * b, thud + c * c, ring + d * d
+            for band, total in enumerate((load, slide, thud, ring)):
+                power[block, finger, band] = total / BLOCK
+            for earlier in range(_TAPS):
+                row[earlier] = row[earlier + BLOCK]
+            at, block = _TAPS, block + 1
 
 
 def _sparse_power(pair: np.ndarray) -> np.ndarray:
     """Two neighbouring samples show only that something fast is going on, scaled as `RING`."""
     power = np.zeros((len(FINGERS), len(BANDS_HZ)))
-    power[:, RING] = 0.38 * (pair[:, 1] - pair[:, 0]) ** 2
+    good = ((pair >= 0) & (pair <= FULL_SCALE)).all(axis=1)
+    power[:, RING] = 0.38 * (pair[:, 1] - pair[:, 0]) ** 2 * good
     return power

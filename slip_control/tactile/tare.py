@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from slip_control.compiled import compiled
+
 TARE_FRAMES = 30
 BLOCK_FRAMES = 100
 DRIFT_LIMIT_COUNTS = 7.0
@@ -22,7 +24,7 @@ class Baseline:
     """
 
     def __init__(self, first: np.ndarray) -> None:
-        self.level = first.astype(float)
+        self.level = first.astype(float, order="C")
         self.at_tare = self.level.copy()
         self.ready = np.zeros(len(first), dtype=bool)
         self._rate = np.zeros_like(self.level)
@@ -41,7 +43,7 @@ class Baseline:
 
     def restore(self, level: np.ndarray, ready: np.ndarray) -> None:
         """Go on from an earlier tare."""
-        self.level, self.ready = level.astype(float), ready.copy()
+        self.level, self.ready = level.astype(float, order="C"), ready.copy()
         self.at_tare = self.level.copy()
         self._tare_count = np.where(ready, TARE_FRAMES, 0.0)
 
@@ -57,7 +59,7 @@ class Baseline:
             untouched: Shape (5,): fingers known to touch nothing. Only these can be tared.
             working: Shape (5,): fingers whose values can be believed.
         """
-        if self._pending:
+        if self._pending and untouched.any():
             taring = working & untouched & ~self.ready
             if taring.any():
                 self._tare_count += taring
@@ -68,10 +70,8 @@ class Baseline:
                 self._pending = not self.ready.all()
                 self._start_block(None)
                 return
-        self._sum += counts
-        self._squares += counts * counts
+        _add_to_block(counts, untouched, self._sum, self._squares, self._untouched)
         self._frames += 1
-        self._untouched &= untouched
         if self._frames == BLOCK_FRAMES:
             self._follow_drift(self._sum / BLOCK_FRAMES, working & self.ready)
 
@@ -104,3 +104,18 @@ class Baseline:
         self._squares = np.zeros_like(self.level)
         self._frames = 0
         self._untouched = np.ones(len(self.level), dtype=bool)
+
+
+@compiled
+def _add_to_block(
+    counts: np.ndarray,
+    untouched: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+    always_untouched: np.ndarray,
+) -> None:
+    for finger in range(len(counts)):
+        always_untouched[finger] &= untouched[finger]
+        for channel in range(counts.shape[1]):
+            sums[finger, channel] += counts[finger, channel]
+            squares[finger, channel] += counts[finger, channel] ** 2

@@ -39,6 +39,23 @@ class Chain:
                 pose = pose @ _turn(axis, joints[..., index])
         return pose
 
+    def jacobian(self, joints: np.ndarray, point: np.ndarray) -> np.ndarray:
+        """How a point fixed to the link moves (rows 0-2) and the link turns (3-5), shape (6, 30).
+
+        Args:
+            joints: Shape (30,), rad.
+            point: Where the point is now, shape (3,), m. It and the result are in the base frame.
+        """
+        jacobian, pivots = np.zeros((6, len(joints))), np.zeros((len(joints), 3))
+        pose = np.eye(4)
+        for origin, axis, index in self._steps:
+            pose = pose @ origin
+            if axis is not None:
+                jacobian[3:, index], pivots[index] = pose[:3, :3] @ axis, pose[:3, 3]
+                pose = pose @ _turn(axis, joints[index])
+        jacobian[:3] = np.cross(jacobian[3:].T, point - pivots).T
+        return jacobian
+
 
 @cache
 def chain(base: str, link: str) -> Chain:

@@ -13,13 +13,12 @@ from slip_control.errors import InputError
 from slip_control.recordings import topics
 from slip_control.recordings.biotac_all import BiotacDecoder
 from slip_control.recordings.cdr import CloudDecoder, Stamp, decode_string
-from slip_control.recordings.cloud import cloud_to_columns, cloud_to_frame, cloud_to_hand
+from slip_control.recordings.cloud import cloud_to_columns
 from slip_control.recordings.pairing import pair_by_stamp
 from slip_control.recordings.recording import Recording, Sample, reading
+from slip_control.recordings.sliced import FrameDecoder, HandDecoder
 from slip_control.recordings.stamps import NS_PER_S, stamp_to_seconds
 from slip_control.recordings.storage import Storage, open_storage
-from slip_control.robot.hand_state import HandState
-from slip_control.tactile.frame import TactileFrame
 
 Decoder = Callable[[bytes], tuple[Stamp, Any]]
 
@@ -79,18 +78,7 @@ class BagRecording(Recording):
     def _decoder(self, bag: Storage, connection: Connection) -> Decoder:
         if connection.msgtype == topics.BIOTAC_TYPE:
             return BiotacDecoder(self.path, connection, bag.is_ros1)
-        source = str(self.path)
-        decode = CloudDecoder(source)
-
-        def frame(raw: bytes) -> tuple[Stamp, TactileFrame]:
-            stamp, cloud = decode(raw)
-            return stamp, cloud_to_frame(cloud, stamp_to_seconds(*stamp), source)
-
-        def hand(raw: bytes) -> tuple[Stamp, HandState]:
-            stamp, cloud = decode(raw)
-            return stamp, cloud_to_hand(cloud, source)
-
-        return frame if connection.topic == self._topic else hand
+        return (FrameDecoder if connection.topic == self._topic else HandDecoder)(str(self.path))
 
     def _read_info(self, bag: Storage) -> bool:
         """Take the metadata and check the format's version. False if our writer left none."""

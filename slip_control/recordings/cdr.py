@@ -18,11 +18,11 @@ from slip_control.robot.joints import JOINTS
 
 Stamp = tuple[int, int]
 
-_START = struct.Struct("<4siI")
+START = struct.Struct("<4siI")
 _LITTLE_ENDIAN = b"\0\1\0\0"
 _NOT_DENSE = b"\0"
 _NO_VELOCITY_OR_EFFORT = bytes(8)
-_MAX_LAYOUTS = 512
+MAX_LAYOUTS = 512
 
 
 @cache
@@ -34,7 +34,7 @@ def standard_types() -> Typestore:
 def encode_cloud(stamp: Stamp, cloud: Cloud) -> bytes:
     """A `sensor_msgs/PointCloud2`."""
     layout = _cloud_layout(cloud.fields, cloud.point_step, cloud.width)
-    return b"".join((_START.pack(_LITTLE_ENDIAN, *stamp), layout, cloud.data, _NOT_DENSE))
+    return b"".join((START.pack(_LITTLE_ENDIAN, *stamp), layout, cloud.data, _NOT_DENSE))
 
 
 def encode_joints(stamp: Stamp, joints: np.ndarray) -> bytes | None:
@@ -43,7 +43,7 @@ def encode_joints(stamp: Stamp, joints: np.ndarray) -> bytes | None:
     positions = joints[known].astype("<f8", copy=False).tobytes()
     if not positions:
         return None
-    start = _START.pack(_LITTLE_ENDIAN, *stamp)
+    start = START.pack(_LITTLE_ENDIAN, *stamp)
     return b"".join((start, _joints_layout(known.tobytes()), positions, _NO_VELOCITY_OR_EFFORT))
 
 
@@ -66,24 +66,29 @@ class CloudDecoder:
         self._by_size: dict[int, tuple[bytes, slice, Cloud]] = {}
 
     def __call__(self, raw: bytes) -> tuple[Stamp, Cloud]:
-        encoding, sec, nanosec = _START.unpack_from(raw)
+        encoding, sec, nanosec = START.unpack_from(raw)
         known = self._by_size.get(len(raw))
-        if known and encoding[1] == 1 and raw.startswith(known[0], _START.size):
+        if known and encoding[1] == 1 and raw.startswith(known[0], START.size):
             _, payload, like = known
             return (sec, nanosec), Cloud(like.fields, like.point_step, like.width, raw[payload])
         return self._learn(raw)
+
+    def place(self, raw: bytes) -> tuple[bytes, slice] | None:
+        """Of a message just decoded: the bytes that follow its stamp, and where its records are."""
+        known = self._by_size.get(len(raw))
+        return known[:2] if known and raw[1] == 1 and raw.startswith(known[0], START.size) else None
 
     def _learn(self, raw: bytes) -> tuple[Stamp, Cloud]:
         message: Any = standard_types().deserialize_cdr(raw, CLOUD_TYPE)
         cloud = Cloud.from_message(message, self._source)
         end = len(_serialize(message)) - len(_NOT_DENSE)  # `raw` may end in padding.
         start = end - len(cloud.data)
-        if len(self._by_size) < _MAX_LAYOUTS:
-            self._by_size[len(raw)] = raw[_START.size : start], slice(start, end), cloud
+        if len(self._by_size) < MAX_LAYOUTS:
+            self._by_size[len(raw)] = raw[START.size : start], slice(start, end), cloud
         return (message.header.stamp.sec, message.header.stamp.nanosec), cloud
 
 
-@lru_cache(maxsize=_MAX_LAYOUTS)
+@lru_cache(maxsize=MAX_LAYOUTS)
 def _cloud_layout(fields: tuple[Field, ...], point_step: int, width: int) -> bytes:
     """The bytes between the stamp and the records."""
     size = point_step * width
@@ -92,7 +97,7 @@ def _cloud_layout(fields: tuple[Field, ...], point_step: int, width: int) -> byt
     cloud = _message(
         CLOUD_TYPE, _header(), 1, width, described, False, point_step, size, data, False
     )
-    return _serialize(cloud)[_START.size : -size - len(_NOT_DENSE)]
+    return _serialize(cloud)[START.size : -size - len(_NOT_DENSE)]
 
 
 @lru_cache(maxsize=16)
@@ -101,7 +106,7 @@ def _joints_layout(known: bytes) -> bytes:
     names = [name for name, flag in zip(JOINTS, known, strict=True) if flag]
     positions, nothing = np.zeros(len(names)), np.zeros(0)
     state = _message(JOINTS_TYPE, _header(), names, positions, nothing, nothing)
-    return _serialize(state)[_START.size : -positions.nbytes - len(_NO_VELOCITY_OR_EFFORT)]
+    return _serialize(state)[START.size : -positions.nbytes - len(_NO_VELOCITY_OR_EFFORT)]
 
 
 def _header() -> Any:

@@ -20,7 +20,7 @@ INT16, FLOAT64 = 3, 8
 _DTYPES: dict[int, np.dtype] = {INT16: np.dtype("<i2"), FLOAT64: np.dtype("<f8")}
 _SLOTS = len(FINGERS)
 _NO_PAC = np.empty((_SLOTS, 0), np.int16)
-_PHASES = {float(phase): phase for phase in Phase}
+PHASES = {float(phase): phase for phase in Phase}
 
 Source = str | Path
 
@@ -87,9 +87,9 @@ def cloud_to_hand(cloud: Cloud, source: Source) -> HandState:
     """The hand state in `cloud`. `source` names the file or topic in errors."""
     dtype = _hand_dtype(cloud.fields, cloud.point_step, source)
     joints, target, phase, tare = _records(cloud, dtype, 1, source).item()
-    if phase not in _PHASES:
+    if phase not in PHASES:
         raise InputError(source, "phase", f"is {phase:g}; the phases are 0 to {max(Phase):d}")
-    return HandState(joints, target, _PHASES[phase], bool(tare))
+    return HandState(joints, target, PHASES[phase], bool(tare))
 
 
 def values_to_cloud(values: Mapping[str, float]) -> Cloud:

@@ -3,9 +3,9 @@
 import codecs
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from slip_control.errors import InputError
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _TITLE_LINES = 50
+_BLOCK_LINES = 256
 _MAX_LINE = 1 << 20
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -48,23 +49,51 @@ class Delimited:
 
     def rows(self, with_header: bool = False) -> Iterator[Row]:
         """Stream the rows below the header, without comments or repeats of the header."""
-        start = self.header.line - 1
-        lines = _Lines(self.path, self.encoding)
-        reader = csv.reader(
-            islice(lines, start, None), delimiter=self.separator, skipinitialspace=True
-        )
+        for _, rows in self.blocks(with_header):
+            yield from rows
+
+    def blocks(self, with_header: bool = False) -> Iterator[tuple[list[str], Iterator[Row]]]:
+        """The same rows in blocks, each with its lines as text. Rows are parsed only if taken.
+
+        A quoted value may span lines, so from the first one on, all is one block without text.
+        """
+        done = self.header.line - 1
+        lines = islice(_lines(self.path, self.encoding), done, None)
+        block = list(islice(lines, 1))
+        while block:
+            text = "".join(block)
+            if '"' in text and not (len(block) == 1 and self._is_whole_header(text)):
+                yield [], self._parse(chain(block, lines), done, with_header)
+                return
+            yield ([] if '"' in text else block), self._parse(block, done, with_header)
+            done += len(block)
+            block = list(islice(lines, _BLOCK_LINES))
+
+    def _is_whole_header(self, line: str) -> bool:
+        cells = next(csv.reader([line, "."], delimiter=self.separator, skipinitialspace=True))
+        return cells == self.header.cells
+
+    def _parse(self, lines: Iterable[str], done: int, with_header: bool) -> Iterator[Row]:
+        latest = ""
+
+        def watched() -> Iterator[str]:
+            nonlocal latest
+            for latest in lines:  # noqa: UP028
+                yield latest
+
+        reader = csv.reader(watched(), delimiter=self.separator, skipinitialspace=True)
         for cells in reader:
             text = "".join(cells).strip(" \t\xa0-")  # Dashes alone are a rule, or a row of units.
             is_comment = text.startswith("#") and (text[1:2] == " " or len(trimmed(cells)) == 1)
             if text and not is_comment and (with_header or cells != self.header.cells):
-                yield Row(start + reader.line_num, cells, lines.ended)
+                yield Row(done + reader.line_num, cells, latest.endswith("\n"))
 
 
 def find_table(path: Path, score: Callable[[list[str]], int]) -> Delimited | None:
     """Take as the header the early line and separator whose cells `score` highest, above 0."""
     encoding = _encoding(path)
     best, best_score = None, 0
-    for number, line in enumerate(islice(_Lines(path, encoding), _TITLE_LINES), 1):
+    for number, line in enumerate(islice(_lines(path, encoding), _TITLE_LINES), 1):
         for separator in _SEPARATORS:
             if separator == " " and (best or any(mark in line for mark in _SEPARATORS[:-1])):
                 continue
@@ -91,21 +120,12 @@ def trimmed(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
-class _Lines:
-    """A file's lines, and whether the latest one ended in a line break."""
-
-    def __init__(self, path: Path, encoding: str) -> None:
-        self._path = path
-        self._encoding = encoding
-        self.ended = True
-
-    def __iter__(self) -> Iterator[str]:
-        with self._path.open(encoding=self._encoding, errors="replace") as file:
-            while line := file.readline(_MAX_LINE):
-                if len(line) == _MAX_LINE:
-                    raise InputError(self._path, None, "is not a table: a line is over 1 MB long")
-                self.ended = line.endswith("\n")
-                yield line.rstrip("\x1a")  # DOS's end-of-file mark.
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    with path.open(encoding=encoding, errors="replace") as file:
+        while line := file.readline(_MAX_LINE):
+            if len(line) == _MAX_LINE:
+                raise InputError(path, None, "is not a table: a line is over 1 MB long")
+            yield line.rstrip("\x1a")  # DOS's end-of-file mark.
 
 
 def _encoding(path: Path) -> str:

@@ -1,7 +1,7 @@
 """The containers that bags come in, told apart by their first bytes and read by rosbags."""
 
 import struct
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
@@ -10,13 +10,17 @@ from urllib.parse import quote
 from rosbags import rosbag1
 from rosbags.interfaces import Connection
 from rosbags.rosbag2.reader import DirectoryReader
-from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_mcap import McapReader, read_exact
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 
 from slip_control.errors import InputError
+from slip_control.recordings.mcap_chunks import Message, chunked_messages
+from slip_control.recordings.stamps import NS_PER_S
 from slip_control.recordings.topics import BIOTAC_TYPE
 
 _MCAP_MAGIC = b"\x89MCAP0\r\n"
+_ROS1_RECORD = struct.Struct("<I38sI")
+_ROS1_TIME = struct.Struct("<5sII")
 
 
 class _Mcap(McapReader):
@@ -27,6 +31,14 @@ class _Mcap(McapReader):
                 cause = "is cut short: the MCAP footer is missing (`mcap recover` may save a part)"
                 raise InputError(path, None, cause)
         super().__init__(path)
+
+    def messages(
+        self, connections: Collection[Connection], start: int | None = None, stop: int | None = None
+    ) -> Generator[Message, None, None]:
+        if self.bio and self.chunks and start is None and stop is None:
+            yield from chunked_messages(self.bio, self.chunks, {c.id: c for c in connections})
+        else:
+            yield from super().messages(connections, start, stop)
 
 
 class _Sqlite(Sqlite3Reader):
@@ -50,6 +62,42 @@ class _Ros1(rosbag1.Reader):
         for connection in self.connections:
             if connection.msgtype != BIOTAC_TYPE:
                 indexes.pop(connection.id, None)
+
+    def messages(
+        self,
+        connections: Collection[Connection] = (),
+        start: int | None = None,
+        stop: int | None = None,
+    ) -> Generator[Message, None, None]:
+        """Check each record's header as bytes, which takes a tenth of the time of parsing it."""
+        if len(connections) != 1 or not self.bio or start is not None or stop is not None:
+            yield from super().messages(connections, start, stop)
+            return
+        (connection,) = connections
+        ours, opened, records = b"conn=" + struct.pack("<I", connection.id), -1, b""
+        for done, (time_ns, position, at) in enumerate(self.indexes[connection.id]):
+            if position != opened:
+                chunk, opened = self.chunks[position], position
+                self.bio.seek(chunk.datapos)
+                records = chunk.decompressor(read_exact(self.bio, chunk.datasize))
+            data = at + _ROS1_RECORD.size
+            if data <= len(records):
+                header_size, header, size = _ROS1_RECORD.unpack_from(records, at)
+                time = _ROS1_TIME.pack(b"time=", *divmod(time_ns, NS_PER_S))
+                is_whole = header_size == len(header) and data + size <= len(records)
+                if is_whole and b"op=\2" in header and ours in header and time in header:
+                    yield connection, time_ns, records[data : data + size]
+                    continue
+            yield self._unusual(connection, done)
+
+    def _unusual(self, connection: Connection, number: int) -> Message:
+        """One message by rosbags, which skips a connection record before it and names damage."""
+        whole = self.indexes[connection.id]
+        self.indexes[connection.id] = [whole[number]]
+        try:
+            return next(super().messages([connection]))
+        finally:
+            self.indexes[connection.id] = whole
 
 
 _READERS: dict[bytes, Callable[[Path], Any]] = {
@@ -85,7 +133,7 @@ class Storage:
         """How many messages the bag's index lists on `topics`."""
         return sum(connection.msgcount for connection in self.connections(*topics))
 
-    def messages(self, *topics: str) -> Iterator[tuple[Connection, int, bytes]]:
+    def messages(self, *topics: str) -> Iterator[Message]:
         """Yield (connection, receive time in ns, bytes) in order of receive time."""
         found, expected = 0, self.count(*topics)
         if expected:

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 
 from slip_control.errors import InputError
 from slip_control.recordings.cells import is_blank, parse_count, parse_counts, parse_list
 from slip_control.recordings.columns import FingerColumns, count_tactile_names, find_columns
 from slip_control.recordings.delimited import Row, find_table, plain_name, trimmed
+from slip_control.recordings.plain_rows import RATE_HZ, PlainRows
 from slip_control.recordings.recording import Recording, Sample
 from slip_control.recordings.time_column import find_time, time_positions
 from slip_control.recordings.tips import FrameBuilder, Tip
-from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, MISSING, SP_ELECTRODES
+from slip_control.tactile.frame import FINGERS, MISSING, SP_ELECTRODES, TactileFrame
 
 _PROBE_ROWS = 200
-_RATE_HZ = round(1 / FRAME_PERIOD_S)
 _LIST_MARKER = re.compile(r"-?(\.\d+)?")
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _TAC_CHANNELS = [f"e{n + 1}" for n in range(SP_ELECTRODES)] + ["pac0", "pac1", "pdc", "tac", "tdc"]
@@ -38,7 +38,7 @@ class TableRecording(Recording):
             )
             raise InputError(path, None, cause)
         self._table = table
-        probe = list(islice(self._rows(), _PROBE_ROWS))
+        probe = list(islice(self._without_totals(table.rows(self._is_tac)), _PROBE_ROWS))
         if not probe:
             raise InputError(path, None, "has a header but no rows")
         self._header = _TAC_HEADER if self._is_tac else _align(table.header.cells, probe[0].cells)
@@ -55,34 +55,49 @@ class TableRecording(Recording):
         self._warn_about_time()
         next(self._samples())
 
-    def _rows(self) -> Iterator[Row]:
-        for row in self._table.rows(with_header=self._is_tac):
+    def _without_totals(self, rows: Iterator[Row]) -> Iterator[Row]:
+        for row in rows:
             if row.cells[0].strip().lower() in _SUMMARIES:
                 self._warn(f"line {row.line} is a row of totals or means, and is left out")
             else:
                 yield row
 
     def _samples(self) -> Iterator[Sample]:
-        build = FrameBuilder()
-        last = len(self._header) - 1
+        build, plain = FrameBuilder(), self._plain_rows()
+        index, last = 0, len(self._header) - 1
         shortest = 4 if self._is_tac else None  # A .tac row ends in a Tdc, which is in thousands.
-        for index, row in enumerate(self._rows()):
-            self._check_width(row)
-            length = len(row.cells[last].strip())
-            if not row.ended and len(row.cells) == last + 1 and length < (shortest or 0):
-                self._check_ending(row)
-            shortest = length if shortest is None else min(shortest, length)
-            tips = [self._tip(row, self._fingers.get(slot)) for slot in range(len(FINGERS))]
-            time_s = self._time_s(row, index)
-            try:
-                frame = build(time_s, tips)
-            except ValueError as error:
-                raise self._error(row, None, str(error)) from error
-            yield Sample(frame, None)
+        for lines, rows in self._table.blocks(with_header=self._is_tac):
+            if plain and (frames := plain.frames(lines, index)):
+                index += len(frames)
+                shortest = plain.shortest if shortest is None else min(shortest, plain.shortest)
+                yield from map(Sample, frames, repeat(None))
+                continue
+            for row in self._without_totals(rows):
+                self._check_width(row)
+                length = len(row.cells[last].strip())
+                if not row.ended and len(row.cells) == last + 1 and length < (shortest or 0):
+                    self._check_ending(row)
+                shortest = length if shortest is None else min(shortest, length)
+                yield Sample(self._frame(row, index, build), None)
+                index += 1
+
+    def _plain_rows(self) -> PlainRows | None:
+        try:
+            return PlainRows(self._fingers, self._time, len(self._header), self._table.separator)
+        except ValueError:  # The columns make no frame, which the first row will report.
+            return None
+
+    def _frame(self, row: Row, index: int, build: FrameBuilder) -> TactileFrame:
+        tips = [self._tip(row, self._fingers.get(slot)) for slot in range(len(FINGERS))]
+        time_s = self._time_s(row, index)
+        try:
+            return build(time_s, tips)
+        except ValueError as error:
+            raise self._error(row, None, str(error)) from error
 
     def _time_s(self, row: Row, index: int) -> float:
         if self._time is None:
-            return index / _RATE_HZ
+            return index / RATE_HZ
         try:
             return self._time.seconds(row.cells)
         except ValueError as error:
@@ -154,7 +169,7 @@ class TableRecording(Recording):
             self._warn("its rows are single, unrelated frames, not a time series")
         elif positions := time_positions(self._header):
             name = self._header[positions[0]].strip()
-            self._warn(f"column {name!r} holds no advancing times, so {_RATE_HZ} Hz is assumed")
+            self._warn(f"column {name!r} holds no advancing times, so {RATE_HZ} Hz is assumed")
 
     def _error(self, row: Row, position: int | None, cause: str) -> InputError:
         column = "" if position is None else f", column {self._header[position].strip()}"

@@ -21,6 +21,7 @@ _UNITS = {
 _UNIT = f"(?:_?(?P<unit>{'|'.join(_UNITS.values())}))?"
 _SECONDS = re.compile(r"(\w*stamp_?)?secs?")
 _NANOSECONDS = re.compile(r"(\w*stamp_?)?(nsecs?|nanosecs?)")
+_PLAIN = re.compile(r"(\d{1,20})(?:\.(\d{1,20}))?", re.ASCII)
 _BEST_FIRST = (
     re.compile(rf"(\w*header_?)?stamp{_UNIT}"),
     re.compile(rf"(t|time|time_?stamp|date_?time|elapsed|seconds|secs?){_UNIT}"),
@@ -41,6 +42,11 @@ class TimeColumn:
 
     def seconds(self, cells: list[str]) -> float:
         """The time of a row. Raises `ValueError`."""
+        if self.nanoseconds is None and (plain := _PLAIN.fullmatch(cells[self.position])):
+            whole, fraction = plain.groups("")
+            quick_s = int(whole + fraction) / (self.ticks_per_s * 10 ** len(fraction))
+            if quick_s <= 10**12:
+                return quick_s
         time_s = _parse_time(cells[self.position]) / self.ticks_per_s
         if self.nanoseconds is not None:
             time_s += parse_number(cells[self.nanoseconds]) / NS_PER_S

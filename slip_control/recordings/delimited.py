@@ -95,7 +95,8 @@ def find_table(path: Path, score: Callable[[list[str]], int]) -> Delimited | Non
     best, best_score = None, 0
     for number, line in enumerate(islice(_lines(path, encoding), _TITLE_LINES), 1):
         for separator in _SEPARATORS:
-            if separator == " " and (best or any(mark in line for mark in _SEPARATORS[:-1])):
+            found_above = best is not None and best.header.line < number
+            if separator == " " and (found_above or any(m in line for m in _SEPARATORS[:-1])):
                 continue
             try:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))

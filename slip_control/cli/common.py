@@ -31,11 +31,16 @@ Seed = Annotated[
     int, typer.Option(min=0, max=2**63 - 1, help="Varies sensors, noise, pellets and placement.")
 ]
 DetectorName = Annotated[
-    str | None, typer.Option("--detector", metavar="NAME", help="correlation, vibration or fused.")
+    str | None,
+    typer.Option(
+        "--detector",
+        metavar="NAME",
+        help="correlation, vibration, friction_cone, learned, fused, or your own as module:Class.",
+    ),
 ]
 ModelFile = Annotated[
     str | None,
-    typer.Option("--model", metavar="FILE", help="A template from `train`, or control or thesis."),
+    typer.Option("--model", metavar="FILE", help="A model from `train`, or control or thesis."),
 ]
 LabelsFile = Annotated[Path, typer.Argument(help="A CSV with the columns file and label.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
@@ -57,6 +62,7 @@ def detector_changes(
     detector: str | None, model: str | None, overrides: list[str] | None
 ) -> dict[str, Any]:
     """The settings that `--detector`, `--model` and `--set` change, checked at once."""
+    from slip_control.detection.factory import DETECTORS, make_detector
     from slip_control.detection.template import load_template
     from slip_control.experiments.scenario import Scenario, parse_override
 
@@ -66,7 +72,10 @@ def detector_changes(
         changes["detector.name"] = detector
     if model is not None:
         changes["detector.model"] = model
-    load_template(Scenario().with_settings(changes).detector.model)
+    settings = Scenario().with_settings(changes).detector
+    load_template(settings.model)
+    if settings.name not in DETECTORS:
+        make_detector(settings)
     return changes
 
 

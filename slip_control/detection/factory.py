@@ -6,6 +6,9 @@ from pydantic import Field, field_validator
 
 from slip_control.detection.correlation import CorrelationDetector
 from slip_control.detection.fused import FusedDetector
+from slip_control.detection.learned import LearnedDetector
+from slip_control.detection.learned_model import shipped_learned_model
+from slip_control.detection.plugins import installed_detectors, load_plugin, names_a_plugin
 from slip_control.detection.protocol import Detector
 from slip_control.detection.template import Template, load_template
 from slip_control.detection.vibration import VibrationDetector
@@ -15,9 +18,9 @@ from slip_control.settings import Settings
 
 class DetectorSettings(Settings):
     name: str = "fused"
-    """`correlation`, `vibration` or `fused`."""
+    """`correlation`, `vibration`, `learned`, `fused`, or one from your own package."""
     model: str = "control"
-    """The template: `control`, `thesis`, or a file made by `slip-control train`."""
+    """`control`, `thesis`, or a template or learned model made by `slip-control train`."""
     samples_before: int | None = Field(None, ge=1, le=500)
     """Use only this many of the template's samples before onset."""
     samples_after: int | None = Field(None, ge=1, le=500)
@@ -26,12 +29,19 @@ class DetectorSettings(Settings):
     """Standard deviations, in place of the threshold that the template was trained with."""
     vibration_threshold: float = Field(1.0, ge=0.3, le=10)
     """Scales the evidence that the vibration detector needs."""
+    learned_threshold: float = Field(1.0, ge=0.05, le=20)
+    """Scales the score that the learned detector needs."""
+    always_direction: bool = False
+    """The learned detector names a direction, or `stable`, outside alarms too. It takes longer."""
+    options: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    """For a detector from your own package."""
 
     @field_validator("name")
     @classmethod
     def _is_known(cls, name: str) -> str:
-        if name not in DETECTORS:
-            raise ValueError(f"{name!r} is not a detector; choose from {', '.join(DETECTORS)}")
+        if name not in DETECTORS and not names_a_plugin(name):
+            known = ", ".join(detector_names())
+            raise ValueError(f"{name!r} is not a detector; choose from {known}, or module:Class")
         return name
 
 
@@ -52,6 +62,14 @@ def _vibration(settings: DetectorSettings, _: Template) -> VibrationDetector:
     return VibrationDetector(settings.vibration_threshold)
 
 
+def _learned(settings: DetectorSettings, template: Template) -> LearnedDetector:
+    return LearnedDetector(
+        template.learned or shipped_learned_model(),
+        settings.learned_threshold,
+        always_direction=settings.always_direction,
+    )
+
+
 def _fused(settings: DetectorSettings, template: Template) -> FusedDetector:
     return FusedDetector(_correlation(settings, template), _vibration(settings, template))
 
@@ -59,10 +77,23 @@ def _fused(settings: DetectorSettings, template: Template) -> FusedDetector:
 DETECTORS: dict[str, Callable[[DetectorSettings, Template], Detector]] = {
     "correlation": _correlation,
     "vibration": _vibration,
+    "learned": _learned,
     "fused": _fused,
 }
 
 
+def detector_names() -> list[str]:
+    """Ours, then those that installed packages offer. A package cannot replace one of ours."""
+    return list(dict.fromkeys([*DETECTORS, *sorted(installed_detectors())]))
+
+
 def make_detector(settings: DetectorSettings, template: Template | None = None) -> Detector:
     """A fresh detector. `template` stands in for the one that `settings.model` names."""
+    if settings.name not in DETECTORS:
+        kind = load_plugin(settings.name)
+        try:
+            return kind(settings)
+        except (TypeError, ValueError, KeyError) as error:
+            cause = f"{settings.name} refused its settings: {type(error).__name__}: {error}"
+            raise InputError("detector.name", None, cause) from error
     return DETECTORS[settings.name](settings, template or load_template(settings.model))

@@ -43,6 +43,7 @@ class Evidence:
         cues: Names of the signs that raised the alarm.
         traces: Named values to plot.
         limitation: What the detector cannot do with this input, for the user.
+        direction: Which way it slips, in the words of the labels that a model was trained on.
     """
 
     slipping: bool = False
@@ -51,6 +52,7 @@ class Evidence:
     cues: tuple[str, ...] = ()
     traces: dict[str, float] = field(default_factory=dict)
     limitation: str | None = None
+    direction: str | None = None
 
 
 class Detector(Protocol):

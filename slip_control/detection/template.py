@@ -1,15 +1,17 @@
 """The slip template: what the electrodes do, on average, around the onset of a slip."""
 
+import json
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from slip_control.detection.learned_model import FORMAT, LearnedModel
 from slip_control.errors import InputError
 from slip_control.resources import resource
 from slip_control.settings import Settings
-from slip_control.stored import load_json
+from slip_control.stored import load_json, read_text
 from slip_control.tactile.frame import FINGERS, electrode_count_problem
 
 SHIPPED = {"control": (25, 10), "thesis": (75, 75)}
@@ -26,6 +28,8 @@ class Template(Settings):
     trained_on: dict[str, Any]
     counts: list[list[list[float]]]
     """Indexed by finger, electrode and sample. An electrode that shows nothing is all zero."""
+    learned: LearnedModel | None = None
+    """The learned model that goes with it; by default, the shipped one."""
 
     @model_validator(mode="after")
     def _has_the_stated_shape(self) -> Self:
@@ -46,11 +50,25 @@ class Template(Settings):
 
 
 def load_template(name: str | Path) -> Template:
-    """A shipped template by its name, or a file made by `slip-control train`."""
+    """A shipped template by its name, or a file made by `slip-control train`.
+
+    A file that holds only a learned model gives the `control` template with that model in it.
+    """
     if name in SHIPPED:
         return load_json(resource("config", "models", f"{name}.json"), Template)
     if not Path(name).exists():
         raise InputError(
             name, None, f"no such model file; the shipped ones are {', '.join(SHIPPED)}"
         )
+    if _holds_a_learned_model(Path(name)):
+        learned = load_json(Path(name), LearnedModel)
+        return load_template("control").model_copy(update={"learned": learned})
     return load_json(Path(name), Template)
+
+
+def _holds_a_learned_model(path: Path) -> bool:
+    try:
+        content = json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError):
+        return False  # `load_json` says what is wrong.
+    return isinstance(content, dict) and content.get("format") == FORMAT

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from slip_control.detection.factory import DetectorSettings
+from slip_control.detection.factory import DETECTORS, DetectorSettings
+from slip_control.detection.learned_model import shipped_learned_model
 from slip_control.detection.template import Template, load_template
 from slip_control.errors import InputError
 from slip_control.estimation.calibration import Calibration, load_calibration
@@ -43,6 +44,8 @@ class Detection:
 def trial_metadata(scenario: Scenario, seed: int | None, template: Template) -> dict[str, Any]:
     """What a recording must keep for a replay to give the same events, on any machine."""
     calibration = load_calibration(scenario.grip.calibration)
+    if template.learned is None and scenario.detector.name in ("learned", "fused"):
+        template = template.model_copy(update={"learned": shipped_learned_model()})
     models = {"template": template.model_dump(), "calibration": calibration.model_dump()}
     return {"scenario": scenario.as_dict(), "seed": seed, **models}
 
@@ -52,7 +55,7 @@ def recorded_perception(
 ) -> tuple[Perception, DetectorSettings]:
     """Perception as it was when the recording was made, or the default; then with `changes`."""
     changes, stored = changes or {}, recording.metadata
-    scenario = scenario_from_dict(stored.get("scenario", {}), str(recording.path))
+    scenario = _recorded_scenario(recording, warn="detector.name" not in changes)
     if "detector.model" in changes:  # The recorded trimming belongs to the recorded template.
         changes = {"detector.samples_before": None, "detector.samples_after": None, **changes}
     scenario = scenario.with_settings(changes)
@@ -71,6 +74,27 @@ def recorded_perception(
         calibration = load_calibration(scenario.grip.calibration)
     perception = Perception(scenario.detector, scenario.pour.rate_kg_s, template, calibration)
     return perception, scenario.detector
+
+
+def _recorded_scenario(recording: Recording, *, warn: bool) -> Scenario:
+    """Its settings, but only with a detector of ours: a recording must never import code."""
+    content = recording.metadata.get("scenario", {})
+    if not isinstance(content, dict):
+        raise InputError(recording.path, "scenario", "the stored one is damaged")
+    detector = content.get("detector")
+    name = detector.get("name") if isinstance(detector, dict) else content.get("detector.name")
+    default = DetectorSettings().name
+    ours = name if isinstance(name, str) and name in DETECTORS else default
+    if warn and name not in (None, ours):
+        recording.warnings.append(
+            f"it was made with the detector {name!r}, which is loaded only if you name it with "
+            f"--detector; using {default}"
+        )
+    if isinstance(detector, dict):
+        content = content | {"detector": detector | {"name": ours}}
+    # Last, so that it wins however the recording spells the key.
+    content = {key: value for key, value in content.items() if key != "detector.name"}
+    return scenario_from_dict(content | {"detector.name": ours}, str(recording.path))
 
 
 def perceive(

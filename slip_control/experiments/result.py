@@ -1,14 +1,18 @@
 """A trial's result, as `result.json` holds it."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
 
 from slip_control import __version__
+from slip_control.errors import InputError
+from slip_control.estimation.calibration import SIMULATED, load_calibration
 from slip_control.estimation.container_class import ContainerClass
 from slip_control.experiments.measures import measure
 from slip_control.experiments.scenario import Scenario
+from slip_control.provenance import MUJOCO, Provenance, provenance_of
 from slip_control.sim.truth import TIME
 
 
@@ -38,6 +42,7 @@ class TrialResult(BaseModel):
     events: list[dict[str, Any]]
     warnings: list[str]
     software_version: str = __version__
+    provenance: Provenance | None = None
     settings: dict[str, Any]
 
 
@@ -55,7 +60,17 @@ class BenchResult(BaseModel):
     events: list[dict[str, Any]]
     warnings: list[str]
     software_version: str = __version__
+    provenance: Provenance | None = None
     settings: dict[str, Any]
+
+
+def trial_provenance(scenario: Scenario, backend: str) -> Provenance:
+    """What a result keeps of where it came from."""
+    fitted: dict[str, str] = {}
+    if backend == MUJOCO or scenario.grip.calibration != SIMULATED:
+        with suppress(InputError):  # A file that was moved during the trial must not lose it.
+            fitted = load_calibration(scenario.grip.calibration).fitted
+    return provenance_of(scenario.as_dict(), backend, fitted)
 
 
 def score_trial(
@@ -83,5 +98,6 @@ def score_trial(
     rounded = {key: round(v, 6) if isinstance(v, float) else v for key, v in fields.items()}
     return TrialResult.model_validate(
         {"scenario": scenario.name, "seed": seed, "events": events, "settings": scenario.as_dict()}
+        | {"provenance": trial_provenance(scenario, MUJOCO)}
         | rounded
     )

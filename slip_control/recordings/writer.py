@@ -14,11 +14,12 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.rosbag2.storage_mcap import McapWriter, zstd
 
 from slip_control.files import new_file
+from slip_control.provenance import MUJOCO, REAL, provenance_of
 from slip_control.recordings import cdr, topics
 from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud, values_to_cloud
 from slip_control.recordings.stamps import NS_PER_S, seconds_to_stamp
 from slip_control.robot.hand_state import HandState
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.frame import SP_ELECTRODES, TactileFrame
 
 
 class RecordingWriter:
@@ -26,12 +27,14 @@ class RecordingWriter:
 
     Args:
         path: Must not exist.
-        metadata: Anything that JSON can hold; it comes back as `Recording.metadata`.
+        metadata: Anything that JSON can hold; it comes back as `Recording.metadata`. Unless it
+            has a `provenance`, one is added, from its `scenario`, `seed` and `calibration`.
     """
 
     def __init__(self, path: str | Path, metadata: Mapping[str, Any]) -> None:
         self.path = Path(path)
-        self._info = _json({"format_version": topics.FORMAT_VERSION, "metadata": dict(metadata)})
+        self._metadata = dict(metadata)
+        self._info = _info(self._metadata, SP_ELECTRODES)
         self._connections: dict[str, Connection] = {}
         self._frame_clock, self._truth_clock, self._event_clock = (_LogClock() for _ in range(3))
         self._truth_keys: tuple[str, ...] = ()
@@ -58,6 +61,8 @@ class RecordingWriter:
 
     def write(self, frame: TactileFrame, hand: HandState | None = None) -> None:
         """Add a frame and what the loop knew of the hand when it arrived."""
+        if not self._connections and frame.electrodes.shape[1] != SP_ELECTRODES:
+            self._info = _info(self._metadata, frame.electrodes.shape[1])
         stamp = seconds_to_stamp(frame.time_s)
         raw = cdr.encode_cloud(stamp, frame_to_cloud(frame))
         log_ns = self._frame_clock(stamp)
@@ -135,6 +140,18 @@ def _new_bag(path: Path) -> Iterator[Writer]:
                 bag.abort()
             raise
         storage.path.rename(scratch)
+
+
+def _info(metadata: dict[str, Any], electrodes: int) -> bytes:
+    settings = metadata.get("scenario")
+    settings = settings if isinstance(settings, Mapping) else {}
+    calibration = metadata.get("calibration")
+    fitted = calibration.get("fitted", {}) if isinstance(calibration, Mapping) else {}
+    # Only the simulator has a seed, and the loop takes its calibration for no other sensors.
+    simulated = metadata.get("seed") is not None or "simulated" in fitted.values()
+    backend = (MUJOCO if simulated else REAL) if settings else None
+    origin = {"provenance": provenance_of(settings, backend, fitted, electrodes).model_dump()}
+    return _json({"format_version": topics.FORMAT_VERSION, "metadata": origin | metadata})
 
 
 def _json(value: Mapping[str, Any]) -> bytes:

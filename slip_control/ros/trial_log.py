@@ -11,10 +11,11 @@ from std_msgs.msg import String
 
 from slip_control.experiments.outputs import RECORDING, REPORT, RESULT
 from slip_control.experiments.replay import detect
-from slip_control.experiments.result import BenchResult, TrialResult, score_trial
+from slip_control.experiments.result import BenchResult, TrialResult, score_trial, trial_provenance
 from slip_control.experiments.scenario import Scenario
 from slip_control.files import new_file
 from slip_control.grip.status import GRIPPING_STATES, WARNING_STATES, State
+from slip_control.provenance import REAL
 from slip_control.reports.page import detection_part, trial_part, trial_signals, write_page
 from slip_control.reports.traces import Traces
 from slip_control.ros import names
@@ -125,6 +126,7 @@ class TrialLog:
             scenario=self._scenario.name,
             held=lifted_s is not None and self._gripping,
             events=self.events,
+            provenance=trial_provenance(self._scenario, REAL),
             settings=self._scenario.as_dict(),
             **reported,
         )

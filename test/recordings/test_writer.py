@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from recordings.builders import contents, make_frame, make_hand, read_contents, write_trial
 from rosbags.highlevel import AnyReader
 
+from slip_control import __version__
 from slip_control.errors import InputError
 from slip_control.recordings import (
     RecordingWriter,
@@ -57,6 +58,7 @@ def test_metadata_truth_and_events_come_back(tmp_path):
         with pytest.raises(ValueError, match="keys"):
             writer.write_truth(5.02, {"load_n": 1.0})
     recording = open_recording(tmp_path / "a.mcap")
+    assert recording.metadata.pop("provenance")["software"]["slip_control"] == __version__
     assert recording.metadata == {"seed": 3, "name": "é"}
     assert recording.events() == [{"time_s": 5.01, "score": 2.5}]
     expected = {"time_s": [5.0, 5.01], "load_n": [0.1, 0.3], "speed": [np.nan, 2.0]}

@@ -13,7 +13,7 @@ LOADS_N = (0.5, 1.0, 2.0, 3.5, 5.0, 8.0, 11.0, 15.0)
 
 def regain(sensors, gains=GAINS):
     """Give a simulator's five sensors other gains."""
-    sensors._gain = sensors._gain * np.reshape(gains, (-1, 1))
+    sensors.gain = sensors.gain * np.reshape(gains, (-1, 1))
     return sensors
 
 

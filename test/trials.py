@@ -10,10 +10,8 @@ from slip_control.experiments.result import TrialResult
 from slip_control.experiments.scenario import load_scenario
 from slip_control.experiments.trial import Trial
 from slip_control.grip.perception import Perception
-from slip_control.sim.biotac.pac import Pac
-from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
+from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.contacts import PadContacts
-from slip_control.tactile.frame import TactileFrame
 
 SEED = 7
 QUICK_POUR = {"pour.rate_kg_s": 0.1, "pour.total_kg": 0.35}
@@ -76,14 +74,12 @@ def without_sensors(frame, fingers):
 def bench_frames(seconds, force_n=lambda time_s: 0.0, speed_m_s=0.0, seed=SEED):
     """Frames from five simulated sensors, each pressed on the middle of its pad."""
     rng = np.random.default_rng(seed)
-    slow = SlowChannels(rng)
-    pac = Pac(rng, slow.pressure_gain, 50e3, ticks=1)
-    middle, speed = np.tile([0.0, -1.0, 0.0], (5, 1)), np.full(5, speed_m_s)
+    sensors = BioTacs(rng, rng, 50e3, ticks=1)
+    middle, speed = np.tile([0.0, -1.0, 0.0], (5, 1)), np.full(5, float(speed_m_s))
     for index in range(1, round(100 * seconds) + 1):
-        normal = np.full(5, force_n(index / 100))
-        values = slow.sample(PadContacts(normal, speed, middle, np.zeros((5, 3))))
-        fast = pac.sample(normal[:, None], speed[:, None], [], 0.0, 0.0)
-        yield TactileFrame(index / 100, values[:, :PDC], fast, *values[:, [PDC, TAC, TDC]].T)
+        normal = np.full(5, float(force_n(index / 100)))
+        sensors.touch(PadContacts(normal, speed, middle, np.zeros((5, 3))))
+        yield sensors.frame(index / 100)
 
 
 def pressed_from(start_s, force_n):

@@ -1,7 +1,7 @@
 """Arm moves without MoveIt: inverse kinematics by mink, and minimum-jerk timing."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import mink
 import mujoco
@@ -14,6 +14,8 @@ from slip_control.sim.scene import robot_spec
 PEAK_ACCELERATION = 10 / np.sqrt(3)
 """Of a minimum-jerk move over unit distance in unit time."""
 _WAYPOINT_SPACING_M = 0.02
+_CARRYING_JOINTS = ARM.stop + 2
+"""The arm and the wrist place the palm."""
 
 
 class UnreachableError(ValueError):
@@ -32,8 +34,8 @@ class ArmMove:
         share = min(max(elapsed_s / self.duration_s, 0.0), 1.0)
         along = share**3 * (10 - 15 * share + 6 * share**2) * (len(self.waypoints) - 1)
         index = min(int(along), len(self.waypoints) - 2)
-        before, after = self.waypoints[index : index + 2]
-        return before + (after - before) * (along - index)
+        before = self.waypoints[index]
+        return before + (self.waypoints[index + 1] - before) * (along - index)
 
 
 @cache
@@ -43,6 +45,16 @@ def _model() -> mujoco.MjModel:
 
 def straight_move(joints: np.ndarray, goal: np.ndarray, duration_s: float) -> ArmMove:
     """Take the palm straight from where `joints`, shape (30,), put it to a pose (4, 4)."""
+    carrying = np.array(joints[:_CARRYING_JOINTS], float)
+    waypoints = _waypoints(carrying.tobytes(), np.array(goal, float).tobytes())
+    return ArmMove(waypoints.copy(), duration_s)
+
+
+@lru_cache(maxsize=64)
+def _waypoints(carrying: bytes, pose: bytes) -> np.ndarray:
+    """Remembered, since the trials of a sweep mostly make the same few moves."""
+    joints, goal = np.zeros(len(JOINTS)), np.frombuffer(pose).reshape(4, 4).copy()
+    joints[:_CARRYING_JOINTS] = np.frombuffer(carrying)
     model = _model()
     robot = mink.Configuration(model, joints)
     start, end = robot.get_transform_frame_to_world(PALM_LINK, "body"), mink.SE3.from_matrix(goal)
@@ -66,4 +78,4 @@ def straight_move(joints: np.ndarray, goal: np.ndarray, duration_s: float) -> Ar
         else:
             raise UnreachableError(f"the arm cannot reach {np.round(goal[:3, 3], 3).tolist()} m")
         waypoints.append(robot.q[ARM])
-    return ArmMove(np.array(waypoints), duration_s)
+    return np.array(waypoints)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from slip_control.compiled import compiled
 from slip_control.robot.description import BIOTAC_LINKS
 from slip_control.sim.container import ObjectSettings
 from slip_control.tactile.frame import FINGERS
@@ -14,6 +15,10 @@ STRIBECK_SPEED_M_S = 3e-3
 """Friction falls from its static to its sliding value around this speed."""
 _STOPPING_M_S2 = 2.0
 _STICK_RATES_HZ = (40.0, 400.0)
+_PADS = len(FINGERS)
+_NORMAL, _SPEED, _FRICTION, _TWIST, _NEXT_FRICTION, _WEIGHT = range(6)
+_GEOM_PAD, _GEOM_BODY = range(2)
+_TYPICAL_FRICTION, _NO_TWIST = np.full(_PADS, 0.8), np.zeros(_PADS)
 
 
 class PadContacts(NamedTuple):
@@ -24,69 +29,156 @@ class PadContacts(NamedTuple):
         speed_m_s: How fast the object's surface slides over each pad, shape (5,).
         place: Unit vectors from each pad's centre to its contact, in sensor axes, shape (5, 3).
         shear_n: Friction force on each pad, in sensor axes, shape (5, 3).
+        friction: The coefficient that limited that force, shape (5,).
+        twist_rad_s: The object's spin on each pad, about `place`, shape (5,).
     """
 
     normal_n: np.ndarray
     speed_m_s: np.ndarray
     place: np.ndarray
     shear_n: np.ndarray
+    friction: np.ndarray = _TYPICAL_FRICTION
+    twist_rad_s: np.ndarray = _NO_TWIST
 
 
 class Contacts:
+    """A pad may touch several geoms at once: their forces add, and weight the other quantities.
+
+    Attributes:
+        now: The contacts of the last update. The next one overwrites its arrays.
+    """
+
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, held: ObjectSettings) -> None:
         self._data = data
-        self._static = held.friction
-        self._sliding = held.friction * held.kinetic_ratio
-        self._pairs = [model.pair(finger).id for finger in FINGERS]
-        self._pad_of = {model.geom(f"rh_{f}distal_solid").id: i for i, f in enumerate(FINGERS)}
-        self._sensors = np.array([model.body(link).id for link in BIOTAC_LINKS])
-        self._friction = model.pair_friction
-        self._stick = model.pair_solreffriction
-        self._touching: list[tuple[int, int, float, float]] = []
-        self.normal_n = [0.0] * len(FINGERS)
-        self.speed_m_s = [0.0] * len(FINGERS)
-        self._switch_friction()
+        geoms = np.column_stack([np.full(model.ngeom, -1), model.geom_bodyid]).astype(np.int64)
+        for pad, finger in enumerate(FINGERS):
+            geoms[model.geom(f"rh_{finger}distal_solid").id, _GEOM_PAD] = pad
+        pair_pads = np.maximum(*geoms[[model.pair_geom1, model.pair_geom2], _GEOM_PAD])
+        sensors = np.array([model.body(link).id for link in BIOTAC_LINKS])
+
+        scalars, vectors = np.zeros((6, _PADS)), np.zeros((2, _PADS, 3))
+        vectors[0, :, 1] = -1
+        self.now = PadContacts(
+            scalars[_NORMAL], scalars[_SPEED], *vectors, scalars[_FRICTION], scalars[_TWIST]
+        )
+        self._fixed = (geoms, sensors, data.xmat, data.cvel, scalars, vectors)
+        self._switch = (
+            pair_pads,
+            float(held.friction),
+            float(held.friction * held.kinetic_ratio),
+            scalars,
+            model.pair_friction,
+            model.pair_solreffriction,
+        )
+        self._ids, self._frames = np.zeros((0, 4), np.int32), np.zeros((0, 9))
+        self._views = (self._ids[:, :2], self._ids[:, 2], self._ids[:, 3])
+        self.update()
+        self.update()
 
     def update(self) -> None:
-        """Read forces and speeds after a physics step, and set the friction for the next."""
+        """Read forces and speeds after a physics step, and set the friction for the next.
+
+        MuJoCo's contact arrays move and change their strides from step to step. They are copied,
+        so that the kernel always meets the one layout that it was compiled for.
+        """
         data = self._data
-        self.normal_n = [0.0] * len(FINGERS)
-        self.speed_m_s = [0.0] * len(FINGERS)
-        self._touching = []
-        force, velocity, contact = data.efc_force.tolist(), data.efc_vel.tolist(), data.contact
-        rows = zip(contact.geom1.tolist(), contact.efc_address.tolist(), strict=True)
-        for index, (geom, row) in enumerate(rows):
-            pad = self._pad_of.get(geom)  # MuJoCo lists a sphere before a cylinder.
-            if pad is not None and row >= 0:
-                self.normal_n[pad] = force[row]
-                self.speed_m_s[pad] = math.hypot(velocity[row + 1], velocity[row + 2])
-                self._touching.append((pad, index, force[row + 1], force[row + 2]))
-        self._switch_friction()
+        count = data.ncon
+        if count != len(self._ids):
+            self._ids, self._frames = np.zeros((count, 4), np.int32), np.zeros((count, 9))
+            self._views = (self._ids[:, :2], self._ids[:, 2], self._ids[:, 3])
+        force = velocity = _NO_TWIST
+        if count and data.nefc:
+            contact, (geoms, rows, dims) = data.contact, self._views
+            geoms[:], rows[:], dims[:] = contact.geom, contact.efc_address, contact.dim
+            self._frames[:] = contact.frame
+            force, velocity = data.efc_force, data.efc_vel
+        elif count:
+            self._ids[:] = -1
+        _read(self._ids, self._frames, force, velocity, *self._fixed)
+        _switch_friction(*self._switch)
 
     def pads(self) -> PadContacts:
-        """The contacts of the last update, in each sensor's own axes."""
-        frames = np.zeros((len(FINGERS), 3, 3))
-        parts = np.zeros((len(FINGERS), 2, 3))
-        parts[:, 0, 0] = 1
-        contact_frames = self._data.contact.frame
-        for pad, index, along, across in self._touching:
-            frames[pad] = contact_frames[index].reshape(3, 3)
-            parts[pad, 1, 1:] = -along, -across
-        local = parts @ frames @ self._data.xmat[self._sensors].reshape(-1, 3, 3)
-        return PadContacts(
-            np.array(self.normal_n), np.array(self.speed_m_s), local[:, 0], local[:, 1]
-        )
+        """A copy of `now` to keep."""
+        return PadContacts(*(part.copy() for part in self.now))
 
-    def _switch_friction(self) -> None:
-        """MuJoCo has one coefficient, and stops a slide exponentially where Coulomb stops it dead.
 
-        A fast stopping rate would cure the second, but at speed it lifts the pad off the surface.
-        So the rate falls as the speed grows, which asks for a bounded deceleration.
-        """
-        slowest, fastest = _STICK_RATES_HZ
-        for pair, speed in zip(self._pairs, self.speed_m_s, strict=True):
-            stuck = math.exp(-((speed / STRIBECK_SPEED_M_S) ** 2))
-            friction = self._sliding + (self._static - self._sliding) * stuck
-            self._friction[pair, 0] = self._friction[pair, 1] = friction
-            rate = min(max(_STOPPING_M_S2 / (speed + 1e-9), slowest), fastest)
-            self._stick[pair, 1] = -rate / 2  # MuJoCo divides it by the impedance, 0.5.
+@compiled
+def _read(
+    ids: np.ndarray,
+    frames: np.ndarray,
+    force: np.ndarray,
+    velocity: np.ndarray,
+    geoms: np.ndarray,
+    sensors: np.ndarray,
+    xmat: np.ndarray,
+    cvel: np.ndarray,
+    scalars: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    """Sum the contacts by pad. A row of `ids` has two geoms, a constraint row and a dimension.
+
+    A contact's normal points from its first geom to its second, on which its force acts. A pad
+    that has let go keeps its last place, where its skin springs back.
+    """
+    for pad in range(_PADS):
+        for row in (_NORMAL, _SPEED, _TWIST, _WEIGHT):
+            scalars[row, pad] = 0.0
+        vectors[1, pad] = 0.0
+    for c in range(len(ids)):
+        row, rubs = ids[c, 2], ids[c, 3] >= 3
+        for side in range(2 if row >= 0 else 0):
+            pad = geoms[ids[c, side], _GEOM_PAD]
+            if pad < 0:
+                continue
+            if scalars[_WEIGHT, pad] == 0:
+                vectors[0, pad] = 0.0
+            outward, weight = 1 - 2 * side, max(force[row], 1e-9)
+            scalars[_NORMAL, pad] += force[row]
+            scalars[_WEIGHT, pad] += weight
+            along, across = (force[row + 1], force[row + 2]) if rubs else (0.0, 0.0)
+            if rubs:
+                scalars[_SPEED, pad] += weight * math.hypot(velocity[row + 1], velocity[row + 2])
+            first, second = geoms[ids[c, 0], _GEOM_BODY], geoms[ids[c, 1], _GEOM_BODY]
+            for world in range(3):
+                normal = frames[c, world]
+                shear = along * frames[c, 3 + world] + across * frames[c, 6 + world]
+                scalars[_TWIST, pad] += weight * normal * (cvel[second, world] - cvel[first, world])
+                for axis in range(3):
+                    share = outward * xmat[sensors[pad], 3 * world + axis]
+                    vectors[0, pad, axis] += share * weight * normal
+                    vectors[1, pad, axis] -= share * shear
+    for pad in range(_PADS):
+        if scalars[_WEIGHT, pad] > 0:
+            scalars[_SPEED, pad] /= scalars[_WEIGHT, pad]
+            scalars[_TWIST, pad] /= scalars[_WEIGHT, pad]
+            x, y, z = vectors[0, pad, 0], vectors[0, pad, 1], vectors[0, pad, 2]
+            size = max(math.sqrt(x * x + y * y + z * z), 1e-300)
+            for axis in range(3):
+                vectors[0, pad, axis] /= size
+
+
+@compiled
+def _switch_friction(
+    pair_pads: np.ndarray,
+    static: float,
+    sliding: float,
+    scalars: np.ndarray,
+    friction: np.ndarray,
+    stick: np.ndarray,
+) -> None:
+    """MuJoCo has one coefficient, and stops a slide exponentially where Coulomb stops it dead.
+
+    A fast stopping rate would cure the second, but at speed it lifts the pad off the surface.
+    So the rate falls as the speed grows, which asks for a bounded deceleration.
+    """
+    slowest, fastest = _STICK_RATES_HZ
+    for pad in range(_PADS):
+        stuck = math.exp(-((scalars[_SPEED, pad] / STRIBECK_SPEED_M_S) ** 2))
+        scalars[_FRICTION, pad] = scalars[_NEXT_FRICTION, pad]
+        scalars[_NEXT_FRICTION, pad] = sliding + (static - sliding) * stuck
+    for pair in range(len(pair_pads)):
+        pad = pair_pads[pair]
+        if pad >= 0:
+            friction[pair, 0] = friction[pair, 1] = scalars[_NEXT_FRICTION, pad]
+            rate = min(max(_STOPPING_M_S2 / (scalars[_SPEED, pad] + 1e-9), slowest), fastest)
+            stick[pair, 1] = -rate / 2  # MuJoCo divides it by the impedance, 0.5.

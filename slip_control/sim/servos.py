@@ -1,12 +1,13 @@
 """The motors: what lies between a position command and a joint, and what the joints report."""
 
-from collections import deque
+import math
 from typing import Literal
 
 import mujoco
 import numpy as np
 from pydantic import Field
 
+from slip_control.compiled import compiled
 from slip_control.robot.description import joint_limits
 from slip_control.robot.joints import ARM, ARM_JOINTS, COUPLED_J1, COUPLED_J1_JOINTS, J2, JOINTS
 from slip_control.settings import Settings
@@ -17,6 +18,10 @@ ENCODER_NOISE_RAD = 0.001
 """Of the hand's Hall sensors, ahead of the filter."""
 J1_RETURN_NM = 0.15
 """The preload that keeps J1 straight until J2 is closed or the tip is pressed hard."""
+_MOTOR = np.dtype(
+    [("joint", np.int64), ("coupled", np.int64)]
+    + [(name, float) for name in ("lower", "upper", "slew", "band", "goal", "setpoint")]
+)
 
 
 class HandSettings(Settings):
@@ -90,45 +95,90 @@ class Servos:
         rng: np.random.Generator,
     ) -> None:
         limits = joint_limits()
-        self._data = data
-        self._rng = rng
-        motors = [JOINTS.index(name) for name in MOTOR_JOINTS]
-        self._to_motors = np.eye(len(JOINTS))[motors]
-        self._to_motors[[motors.index(j2) for j2 in J2[:4]], COUPLED_J1] = 1
-        self._lower = self._to_motors @ limits.lower
-        self._upper = self._to_motors @ limits.upper
-        self._slew = limits.velocity[motors] * tick_s
-        self._band = np.full(len(motors), settings.dead_band_rad)
-        self._band[ARM] = 0
+        self._rng, self._ctrl = rng, data.ctrl
+        self._joints = data.qpos[: len(JOINTS)]
+        driven = [JOINTS.index(name) for name in MOTOR_JOINTS]
+        self._motors = motors = np.zeros(len(driven), _MOTOR)
+        motors["joint"], motors["coupled"] = driven, -1
+        motors["coupled"][[driven.index(j2) for j2 in J2[:4]]] = COUPLED_J1
+        for end, limit in (("lower", limits.lower), ("upper", limits.upper)):
+            motors[end] = limit[driven] + np.append(limit, 0)[motors["coupled"]]
+        motors["slew"] = limits.velocity[driven] * tick_s
+        motors["band"][ARM.stop :] = settings.dead_band_rad
         self._smoothing = np.full(len(JOINTS), tick_s / (settings.position_filter_s + tick_s))
         self._smoothing[ARM] = 1
         self._noise = np.full(len(JOINTS), ENCODER_NOISE_RAD * np.sqrt(self._smoothing[-1] / 2))
         self._noise[ARM] = 0
 
-        self._joints = data.qpos[: len(JOINTS)]
-        self._command = self._joints.copy()
-        self._goal = self._to_motors @ self._command
-        self._setpoint = self._goal.copy()
-        self._in_transit = deque([self._goal] * round(settings.command_delay_s / tick_s))
+        self._command, self._asked = self._joints.copy(), self._joints.copy()
         self._filtered = self._joints.copy()
-        data.act[:] = self._goal[ARM]
+        self.command(self._joints)
+        motors["setpoint"] = motors["goal"]
+        delay = round(settings.command_delay_s / tick_s)
+        self._in_transit = np.tile(motors["goal"], (delay + 1, 1))
+        self._ticks = 0
+        data.act[:] = motors["goal"][ARM]
+        self.tick()  # Changes nothing at rest, and compiles.
 
     def command(self, targets: np.ndarray) -> None:
         """Set position targets, shape (30,), rad. Where one is not finite, the last stays."""
-        self._command = np.where(np.isfinite(targets), targets, self._command)
-        self._goal = np.minimum(
-            np.maximum(self._to_motors @ self._command, self._lower), self._upper
-        )
+        self._asked[:] = targets
+        _set_goals(self._motors, self._asked, self._command)
 
     def tick(self) -> None:
         """Write the motors' inputs for the next physics steps."""
-        self._in_transit.append(self._goal)
-        step = self._in_transit.popleft() - self._setpoint
-        self._setpoint += np.minimum(np.maximum(step, -self._slew), self._slew)
-        error = self._setpoint - self._to_motors @ self._joints
-        self._data.ctrl[:] = self._setpoint - np.minimum(np.maximum(error, -self._band), self._band)
-        self._filtered += self._smoothing * (self._joints - self._filtered)
+        self._ticks += 1
+        _drive(
+            self._motors,
+            self._in_transit,
+            self._ticks,
+            self._joints,
+            self._smoothing,
+            self._filtered,
+            self._ctrl,
+        )
 
     def reported(self) -> np.ndarray:
         """Joint positions as the drivers would publish them, shape (30,), rad."""
-        return self._filtered + self._noise * self._rng.standard_normal(len(JOINTS))
+        joints = self._rng.standard_normal(len(JOINTS))
+        joints *= self._noise
+        joints += self._filtered
+        return joints
+
+
+@compiled
+def _travel(motor: np.ndarray, joints: np.ndarray) -> float:
+    return joints[motor["joint"]] + (joints[motor["coupled"]] if motor["coupled"] >= 0 else 0.0)
+
+
+@compiled
+def _set_goals(motors: np.ndarray, asked: np.ndarray, command: np.ndarray) -> None:
+    for joint in range(len(asked)):
+        if math.isfinite(asked[joint]):
+            command[joint] = asked[joint]
+    for m in range(len(motors)):
+        motor = motors[m]
+        motor["goal"] = min(max(_travel(motor, command), motor["lower"]), motor["upper"])
+
+
+@compiled
+def _drive(
+    motors: np.ndarray,
+    in_transit: np.ndarray,
+    tick: int,
+    joints: np.ndarray,
+    smoothing: np.ndarray,
+    filtered: np.ndarray,
+    ctrl: np.ndarray,
+) -> None:
+    """`in_transit` is a ring of the last goals, a row longer than the delay."""
+    newest, oldest = tick % len(in_transit), (tick + 1) % len(in_transit)
+    for m in range(len(motors)):
+        motor = motors[m]
+        in_transit[newest, m] = motor["goal"]
+        step = in_transit[oldest, m] - motor["setpoint"]
+        motor["setpoint"] += min(max(step, -motor["slew"]), motor["slew"])
+        error = motor["setpoint"] - _travel(motor, joints)
+        ctrl[m] = motor["setpoint"] - min(max(error, -motor["band"]), motor["band"])
+    for joint in range(len(joints)):
+        filtered[joint] += smoothing[joint] * (joints[joint] - filtered[joint])

@@ -6,18 +6,18 @@ import mujoco
 import numpy as np
 from pydantic import Field
 
+from slip_control.compiled import compiled
+from slip_control.mechanics import rim_slip
 from slip_control.robot.description import PALM_LINK
 from slip_control.robot.joints import ARM, COUPLED_J1, J2, JOINTS
 from slip_control.robot.lab import GraspSettings, LabSettings
 from slip_control.settings import Settings
-from slip_control.sim import scene
-from slip_control.sim.biotac.pac import Pac
-from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
+from slip_control.sim import scene, truth
+from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.contacts import Contacts
 from slip_control.sim.container import BODY, Container, ObjectSettings
 from slip_control.sim.pour import GRAVITY, Pour, PourSettings
 from slip_control.sim.servos import HandSettings, Servos
-from slip_control.sim.truth import NORMAL, SPEED
 from slip_control.tactile.frame import FRAME_PERIOD_S, TactileFrame
 
 TICK_S = 0.005
@@ -27,6 +27,10 @@ _TICKS_PER_FRAME = round(FRAME_PERIOD_S / TICK_S)
 PLACEMENT_ERROR_M = 0.002
 TAP_N = 0.3
 REFERENCE_GRIP_N = 3.2
+_FILL_STEP = 0.01
+_NORMAL, _SPEED, _STUCK = truth.NORMAL.start, truth.SPEED.start, truth.STUCK.start
+_POSES = (truth.OBJECT_POSE.start, truth.PALM_POSE.start)
+_ARM_JOINTS = ARM.stop
 
 
 class SimSettings(Settings):
@@ -72,19 +76,24 @@ class Simulator:
 
         self.servos = Servos(self.data, settings.hand, TICK_S, servos)
         self.pour = Pour(settings.pour, settings.poured_kg(), pellets)
-        self._empty_kg = held.mass_kg
+        self._empty_kg, self._filled_kg = held.mass_kg, 0.0
         self._container = Container(self.model, held)
         self._contacts = Contacts(self.model, self.data, held)
-        self._slow = SlowChannels(slow)
-        self._pac = Pac(pac, self._slow.pressure_gain, held.wall_stiffness_n_m, _TICKS_PER_FRAME)
+        self.sensors = BioTacs(slow, pac, held.wall_stiffness_n_m, _TICKS_PER_FRAME)
         self._push = self.data.xfrc_applied[self.model.body(BODY).id, :3]
-        palm = self.data.body(PALM_LINK)
-        self._palm_position, self._palm_rotation = palm.xpos, palm.xquat
-        body = self.data.body(BODY)
-        self._object_position, self._object_rotation = body.xpos, body.xquat
+        self._watched = (
+            self._contacts.now.normal_n,
+            self._contacts.now.speed_m_s,
+            self.sensors.skin,
+            (self.model.body(BODY).id, self.model.body(PALM_LINK).id),
+            self.data.xpos,
+            self.data.xquat,
+            self.data.qvel,
+        )
         self._tap: np.ndarray | None = None
         self._ticks = 0
         mujoco.mj_forward(self.model, self.data)
+        self._note(np.empty((1, len(truth.COLUMNS))), 0)  # Compiles, so that no step has to.
 
     @property
     def time_s(self) -> float:
@@ -106,47 +115,70 @@ class Simulator:
         """Advance by 10 ms."""
         start_s = self._ticks * TICK_S
         impacts: list[tuple[float, float]] = []
-        truth = np.array([self._tick(impacts) for _ in range(_TICKS_PER_FRAME)])
-        slow = self._slow.sample(self._contacts.pads())
-        pac = self._pac.sample(
-            truth[:, NORMAL].T,
-            truth[:, SPEED].T,
-            [(at_s - start_s, impulse) for at_s, impulse in impacts],
-            self.pour.added_kg,
-            max(map(abs, self.data.qvel[ARM].tolist())),
-        )
-        frame = TactileFrame(
-            self.time_s, slow[:, :PDC], pac, slow[:, PDC], slow[:, TAC], slow[:, TDC]
-        )
-        return SimStep(frame, self.servos.reported(), truth)
+        rows = np.empty((_TICKS_PER_FRAME, len(truth.COLUMNS)))
+        for tick in range(_TICKS_PER_FRAME):
+            self._load(impacts, start_s)
+            self.servos.tick()
+            mujoco.mj_step(self.model, self.data, _STEPS_PER_TICK)
+            self._contacts.update()
+            self.sensors.touch(self._contacts.now)
+            arm_speed = self._note(rows, tick)
+        frame = self.sensors.frame(self.time_s, impacts, self.pour.added_kg, arm_speed)
+        return SimStep(frame, self.servos.reported(), rows)
 
-    def _tick(self, impacts: list[tuple[float, float]]) -> list[float]:
-        pour, contacts = self.pour, self._contacts
+    def _load(self, impacts: list[tuple[float, float]], start_s: float) -> None:
+        """Set the next tick's outside force, and list its blows by their time since `start_s`."""
+        pour, push = self.pour, self._push
         now_s = self._ticks * TICK_S
         self._ticks += 1
         landed = pour.advance(now_s + TICK_S)
-        impacts += landed
-        pull_n = 0.0 if pour.adds_mass else pour.added_kg * GRAVITY
-        self._push[:] = 0, 0, -pull_n - sum(impulse for _, impulse in landed) / TICK_S
-        if landed:
+        # The body's inertia is updated in small steps. In between, the rest acts as a weight.
+        extra_kg = pour.added_kg - self._filled_kg
+        step_kg = _FILL_STEP * (self._empty_kg + self._filled_kg) if pour.running else 0.0
+        if extra_kg > step_kg and pour.adds_mass:
             self._container.fill(pour.added_kg)
+            self._filled_kg, extra_kg = pour.added_kg, 0.0
+        down_n = extra_kg * GRAVITY + pour.jet_n
+        for at_s, impulse in landed:
+            down_n += impulse / TICK_S
+            impacts.append((at_s - start_s, impulse))
+        push[0], push[1], push[2] = 0.0, 0.0, -down_n
         if self._tap is not None:
-            self._push += self._tap
-            impacts.append((now_s, TAP_N * TICK_S))
+            push += self._tap
+            impacts.append((now_s - start_s, TAP_N * TICK_S))
             self._tap = None
 
-        self.servos.tick()
-        mujoco.mj_step(self.model, self.data, _STEPS_PER_TICK)
-        contacts.update()
-        return [
-            now_s + TICK_S,
-            *contacts.normal_n,
-            *contacts.speed_m_s,
-            (self._empty_kg + pour.added_kg) * GRAVITY,
-            pour.added_kg,
-            pour.running,
-            *self._object_position.tolist(),
-            *self._object_rotation.tolist(),
-            *self._palm_position.tolist(),
-            *self._palm_rotation.tolist(),
-        ]
+    def _note(self, rows: np.ndarray, tick: int) -> float:
+        """Fill one row of truth; returns the speed of the fastest arm joint."""
+        pour = self.pour
+        load_n = (self._empty_kg + pour.added_kg) * GRAVITY
+        poured = (self._ticks * TICK_S, load_n, float(pour.added_kg), float(pour.running))
+        return _write_truth(rows, tick, poured, *self._watched)
+
+
+@compiled
+def _write_truth(
+    rows: np.ndarray,
+    tick: int,
+    poured: tuple[float, float, float, float],
+    normal_n: np.ndarray,
+    speed_m_s: np.ndarray,
+    skin: np.ndarray,
+    bodies: tuple[int, int],
+    xpos: np.ndarray,
+    xquat: np.ndarray,
+    qvel: np.ndarray,
+) -> float:
+    row = rows[tick]
+    row[truth.TIME], row[truth.LOAD], row[truth.ADDED], row[truth.POURING] = poured
+    for pad in range(len(normal_n)):
+        row[_NORMAL + pad], row[_SPEED + pad] = normal_n[pad], speed_m_s[pad]
+        row[_STUCK + pad] = skin[pad, rim_slip.STUCK]
+    for index in range(2):
+        for part in range(7):
+            value = xpos[bodies[index], part] if part < 3 else xquat[bodies[index], part - 3]
+            row[_POSES[index] + part] = value
+    fastest = 0.0
+    for joint in range(_ARM_JOINTS):
+        fastest = max(fastest, abs(qvel[joint]))
+    return fastest

@@ -12,14 +12,17 @@ COLUMNS = (
     "added_kg",
     "pouring",
     *(f"{body}_{part}" for body in ("object", "palm") for part in "x y z qw qx qy qz".split()),  # noqa: SIM905
+    *(f"{finger}_stuck_share" for finger in FINGERS),
 )
-"""One row every 5 ms. `load_n` is the weight, with any force ramp; poses are in the world."""
+"""One row every 5 ms. `load_n` is the weight, with any force ramp; poses are in the world.
+`stuck_share` is the part of a pad's contact patch that has not slipped; 0 without contact."""
 
 TIME, LOAD, ADDED, POURING = (COLUMNS.index(c) for c in ("time_s", "load_n", "added_kg", "pouring"))
 NORMAL = slice(1, 6)
 SPEED = slice(6, 11)
 OBJECT_POSE = slice(POURING + 1, POURING + 8)
 PALM_POSE = slice(POURING + 8, POURING + 15)
+STUCK = slice(POURING + 15, POURING + 20)
 
 TOUCH_N = 0.01
 

@@ -54,7 +54,7 @@ def test_a_trial_with_odd_sensors_stops_at_the_true_cap(calibrate):
     def run(calibration):
         changes = {"grip.calibration": calibration, "pour.rate_kg_s": 0.2, "pour.total_kg": 1.0}
         trial = Trial(load_scenario("soft_cup").with_settings(changes), SEED)
-        bench.regain(trial.sim._slow)
+        bench.regain(trial.sim.sensors.slow)
         return trial.run()
 
     calibrated = run("cal.json")

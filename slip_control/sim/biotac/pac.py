@@ -1,10 +1,11 @@
 """Pac: the fluid's pressure, band-passed and amplified, with everything that shakes it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
-from scipy import signal
 
+from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, FULL_SCALE, PAC_RATE_HZ, Counts
 from slip_control.tactile.units import PAC_GAIN
@@ -13,17 +14,52 @@ SAMPLES = round(PAC_RATE_HZ * FRAME_PERIOD_S)
 
 NOISE_CORRELATION = 0.6
 """Between neighbouring samples at rest."""
-SLIDING_RMS = 200.0
-"""Counts at 25 mm/s and 0.3 N, ahead of the high-pass, which leaves a real slide's 138 or so."""
+SLIDING_RMS, SLIDING_M_S, SLIDING_N = 140.0, 0.025, 0.3
+"""Counts on the median real slide, and that slide's speed and force."""
+FORCE_EXPONENT = 0.3
+"""Fitted to the real slides. They all have one speed, so the next is our choice."""
 SLIDING_EXPONENT = 0.75
-WAVINESS_HZ = 20.0
-"""Most of a real slide's power lies below this; fine texture adds the little that is above."""
-TEXTURE_HZ, TEXTURE_SHARE = 80.0, 0.1
+WAVINESS_HZ = 8.0
+"""Two poles here, behind the high-pass, give a real slide's power in every band."""
+TEXTURE_HZ, TEXTURE_SHARE = 80.0, 0.04
 IMPACT_COUNTS_PER_N_S = 2e5
 """The first peak of an empty rigid cup's ring: about 150 counts for a pellet."""
 GEAR_RATIO = 101
 """The arm's strain-wave gears shake it twice in each turn of a motor."""
-_CHUNK = 200
+
+
+def _butterworth(corner_hz: float) -> tuple[float, float, float]:
+    """Gain and feedback of a second-order low-pass whose numerator is 1, 2, 1."""
+    k = math.tan(math.pi * corner_hz / PAC_RATE_HZ)
+    scale = 1 + math.sqrt(2) * k + k * k
+    return k * k / scale, 2 * (k * k - 1) / scale, (1 - math.sqrt(2) * k + k * k) / scale
+
+
+def _waviness_gain() -> float:
+    """Brings white noise back to unit variance after the two poles and the high-pass."""
+    delay = np.exp(-1j * np.linspace(0, np.pi, 4000))
+    high_pass = _HIGH_PASS * (1 - delay) / (1 - (2 * _HIGH_PASS - 1) * delay)
+    return float(np.mean(np.abs(high_pass / (1 - _WAVINESS * delay) ** 2) ** 2) ** -0.5)
+
+
+_PAD = _butterworth(25.0)
+_HIGH_PASS = 1 / (1 + math.tan(math.pi * 10 / PAC_RATE_HZ))
+_WAVINESS, _TEXTURE = (math.exp(-2 * math.pi * hz / PAC_RATE_HZ) for hz in (WAVINESS_HZ, TEXTURE_HZ))
+_WAVINESS_GAIN = _waviness_gain()
+_SENSOR = np.dtype(
+    [
+        (name, float)
+        for name in (
+            *("gain", "offset", "noise_rms", "ring_coupling", "arm_coupling", "roughness"),
+            *("load", "sliding", "coupling"),
+            *("pad_1", "pad_2", "high_pass", "hiss", "wave_1", "wave_2", "wave_3", "texture"),
+        )
+    ]
+)
+"""What sets a sensor apart, its levels at the last tick, and its filters' states."""
+_SHAKER = np.dtype(
+    [(name, float) for name in ("loudness", "a_1", "a_2", "ring_1", "ring_2", "angle", "rumble")]
+)
 
 
 class Pac:
@@ -42,38 +78,35 @@ class Pac:
     ) -> None:
         count = len(FINGERS)
         self._rng = rng
-        self._gain = pressure_gain[:, None]
-        self._offset = rng.uniform(2036, 2052, (count, 1)) + 0.5
-        self._noise_rms = rng.uniform(9.4, 12.6, (count, 1))
-        self._ring_coupling = rng.lognormal(0, 0.2, (count, 1))
-        self._arm_coupling = rng.lognormal(0, 0.2, (count, 1))
+        self._sensors = sensors = np.zeros(count, _SENSOR)
+        sensors["gain"] = pressure_gain
+        sensors["offset"] = rng.uniform(2036, 2052, count) + 0.5
+        sensors["noise_rms"] = rng.uniform(9.4, 12.6, count)
+        sensors["ring_coupling"] = rng.lognormal(0, 0.2, count)
+        sensors["arm_coupling"] = rng.lognormal(0, 0.2, count)
+        # At equal force, few real materials are much quieter than the median, and some far louder.
+        sensors["roughness"] = 0.75 + rng.lognormal(math.log(0.25), 0.8)
 
         stiffness = min(wall_stiffness_n_m / 50e3, 1.0)
         turn = 2 * np.pi * 700 * stiffness**0.2 * rng.uniform(0.88, 1.12) / PAC_RATE_HZ
         decay = math.exp(-turn * 0.06 * stiffness**-0.2)
-        loudness = IMPACT_COUNTS_PER_N_S * stiffness**0.15 * math.sin(turn)
-        self._ring = _Filter([loudness], [1, -2 * decay * math.cos(turn), decay**2])
-        self._pad = _Filter(*signal.butter(2, 25, fs=PAC_RATE_HZ), count)
-        self._high_pass = _Filter(*signal.butter(1, 10, "highpass", fs=PAC_RATE_HZ), count)
-        self._hiss = _unit_noise_filter([NOISE_CORRELATION], count)
-        self._waviness = _unit_noise_filter([_pole(WAVINESS_HZ)] * 2, count)
-        self._texture = _unit_noise_filter([_pole(TEXTURE_HZ)], count + 1)
+        self._shaker = np.zeros(1, _SHAKER)
+        self._shaker["loudness"] = IMPACT_COUNTS_PER_N_S * stiffness**0.15 * math.sin(turn)
+        self._shaker["a_1"], self._shaker["a_2"] = -2 * decay * math.cos(turn), decay**2
 
-        knots = np.linspace(0, SAMPLES, ticks + 1)
-        self._ramps = np.array(
-            [np.interp(np.arange(1, SAMPLES + 1), knots, one) for one in np.eye(ticks + 1)]
-        )
-        self._levels = np.zeros((3, count, ticks + 1))
-        self._gear_angle = 0.0
-        self._frame = 0
+        self._normals = np.zeros((3 * count + 1, SAMPLES))
+        self._shaking = np.zeros((2, SAMPLES))
+        self._none = np.zeros((count, ticks))
+        self.sample(self._none, self._none, [], 0.0, 0.0)  # Compiles.
 
     def sample(
         self,
         normal_n: np.ndarray,
         speed_m_s: np.ndarray,
-        impacts: list[tuple[float, float]],
+        impacts: Sequence[tuple[float, float]],
         added_kg: float,
         arm_speed_rad_s: float,
+        micro_slip_m_s: np.ndarray | None = None,
     ) -> Counts:
         """The next frame's samples, shape (5, 20).
 
@@ -83,70 +116,98 @@ class Pac:
             impacts: Blows on the object: seconds into the frame, and impulse in N s.
             added_kg: What the object holds, which muffles them.
             arm_speed_rad_s: The speed of the fastest arm joint.
+            micro_slip_m_s: The rim's slip, averaged over the patch, shape (5, ticks).
         """
-        if self._frame % _CHUNK == 0:
-            self._draw_noise()
-        start = self._frame % _CHUNK * SAMPLES
-        now = np.s_[:, start : start + SAMPLES]
-        self._frame += 1
-
-        levels = self._levels
-        levels[..., 0] = levels[..., -1]
-        pressed = np.sqrt(np.minimum(normal_n, skin.PDC_KNEE_N) / 0.3)
-        levels[0, :, 1:] = -PAC_GAIN * skin.fluid_pressure(normal_n)
-        levels[1, :, 1:] = (
-            SLIDING_RMS * pressed * (np.minimum(speed_m_s, 0.15) / 0.025) ** SLIDING_EXPONENT
-        )
-        levels[2, :, 1:] = np.minimum(pressed, 1) * self._ring_coupling
-        load, sliding, coupling = levels @ self._ramps
-
-        blows = np.zeros(SAMPLES)
+        shaking, normals = self._shaking, self._normals
         for at_s, impulse in impacts:
-            blows[min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)] += impulse
-        ring = self._ring(blows / math.sqrt(1 + added_kg / 0.25))
-
-        texture = self._texture_noise[now]
-        pressure = self._pad(load) + sliding * texture[:-1] + coupling * ring
-        if arm_speed_rad_s > 1e-3:
-            pressure += self._arm_coupling * self._arm_shake(arm_speed_rad_s, texture[-1])
-        counts = self._high_pass(self._gain * pressure) + self._rest_noise[now]
-        return np.minimum(np.maximum(counts, 0), FULL_SCALE).astype(np.int16)
-
-    def _arm_shake(self, speed_rad_s: float, rumble: np.ndarray) -> np.ndarray:
-        step = 2 * GEAR_RATIO * speed_rad_s / PAC_RATE_HZ
-        angles = self._gear_angle + step * np.arange(1, SAMPLES + 1)
-        self._gear_angle = angles[-1]
-        return math.tanh(speed_rad_s / 0.3) * (
-            30 * np.sin(angles) + 10 * np.sin(2 * angles) + 12 * rumble
-        )
-
-    def _draw_noise(self) -> None:
-        size = _CHUNK * SAMPLES
-        hiss = self._hiss(self._rng.standard_normal((len(FINGERS), size)))
-        self._rest_noise = self._offset + self._noise_rms * hiss
-        self._texture_noise = self._texture(self._rng.standard_normal((len(FINGERS) + 1, size)))
-        self._texture_noise[:-1] *= TEXTURE_SHARE
-        self._texture_noise[:-1] += self._waviness(self._rng.standard_normal((len(FINGERS), size)))
+            at = min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)
+            shaking[0, at] += impulse / math.sqrt(1 + added_kg / 0.25)
+        self._rng.standard_normal(out=normals)
+        _shake(self._shaker, float(arm_speed_rad_s), normals, shaking)
+        counts = np.empty((len(normal_n), SAMPLES), np.int16)
+        micro_slip = self._none if micro_slip_m_s is None else micro_slip_m_s
+        pressure = skin.fluid_pressure(normal_n)
+        _hear(self._sensors, normal_n, pressure, speed_m_s, micro_slip, shaking, normals, counts)
+        return counts
 
 
-class _Filter:
-    """An IIR filter along the last axis that keeps its state between calls."""
+@compiled
+def _shake(state: np.ndarray, arm_rad_s: float, normals: np.ndarray, shaking: np.ndarray) -> None:
+    """Turn the blows in row 0 of `shaking` into the wall's ring, and fill row 1 with the arm's."""
+    shaker = state[0]
+    strength = math.tanh(arm_rad_s / 0.3) if arm_rad_s > 1e-3 else 0.0
+    for k in range(SAMPLES):
+        ring = shaker["loudness"] * shaking[0, k]
+        ring -= shaker["a_1"] * shaker["ring_1"] + shaker["a_2"] * shaker["ring_2"]
+        shaker["ring_2"], shaker["ring_1"] = shaker["ring_1"], ring if abs(ring) > 1e-30 else 0.0
+        shaking[0, k], shaking[1, k] = ring, 0.0
+        if strength:
+            shaker["angle"] += 2 * GEAR_RATIO * arm_rad_s / PAC_RATE_HZ
+            shaker["rumble"] = _coloured(shaker["rumble"], _TEXTURE, normals[-1, k])
+            gears = 30 * math.sin(shaker["angle"]) + 10 * math.sin(2 * shaker["angle"])
+            shaking[1, k] = strength * (gears + 12 * shaker["rumble"])
 
-    def __init__(self, numerator: list[float], denominator: list[float], *rows: int) -> None:
-        self._b, self._a = np.array(numerator), np.array(denominator)
-        self._state = np.zeros((*rows, len(denominator) - 1))
 
-    def __call__(self, samples: np.ndarray) -> np.ndarray:
-        out, self._state = signal.lfilter(self._b, self._a, samples, zi=self._state)
-        return out
+@compiled
+def _hear(
+    sensors: np.ndarray,
+    normal_n: np.ndarray,
+    pressure: np.ndarray,
+    speed_m_s: np.ndarray,
+    micro_slip_m_s: np.ndarray,
+    shaking: np.ndarray,
+    normals: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Fill `counts`, and clear the ring's row for the next blows. Levels ramp between ticks.
+
+    No recording shows micro-slip by itself. So it gets the least that a real slide implies: the
+    same sound, in proportion to the distance that the skin rubs.
+    """
+    ticks = normal_n.shape[1]
+    span = SAMPLES // ticks
+    for i in range(len(sensors)):
+        s = sensors[i]
+        for tick in range(ticks):
+            force = min(max(normal_n[i, tick], 0.0), skin.PDC_KNEE_N) / SLIDING_N
+            rubbing = (min(speed_m_s[i, tick], 0.15) / SLIDING_M_S) ** SLIDING_EXPONENT
+            rubbing += min(micro_slip_m_s[i, tick] / SLIDING_M_S, 1.0)
+            load = -PAC_GAIN * pressure[i, tick]
+            sliding = SLIDING_RMS * s["roughness"] * force**FORCE_EXPONENT * rubbing
+            coupling = min(math.sqrt(force), 1.0) * s["ring_coupling"]
+            for step in range(span):
+                k, old = tick * span + step, 1 - (step + 1) / span
+                pushed = _PAD[0] * (load + (s["load"] - load) * old) + 1e-30
+                inner = pushed - _PAD[1] * s["pad_1"] - _PAD[2] * s["pad_2"]
+                fluid = inner + 2 * s["pad_1"] + s["pad_2"]
+                s["pad_2"], s["pad_1"] = s["pad_1"], inner
+                fluid += (coupling + (s["coupling"] - coupling) * old) * shaking[0, k]
+                fluid += s["arm_coupling"] * shaking[1, k]
+                heard, s["high_pass"] = _high_pass(fluid, s["high_pass"])
+
+                # High-passed before it is scaled, or a change of speed would sound as a step.
+                s["wave_1"] = _WAVINESS * s["wave_1"] + _WAVINESS_GAIN * normals[3 * i, k]
+                s["wave_2"] = _WAVINESS * s["wave_2"] + s["wave_1"]
+                surface, s["wave_3"] = _high_pass(s["wave_2"], s["wave_3"])
+                s["texture"] = _coloured(s["texture"], _TEXTURE, normals[3 * i + 1, k])
+                surface += TEXTURE_SHARE * s["texture"]
+                heard += (sliding + (s["sliding"] - sliding) * old) * surface
+
+                s["hiss"] = _coloured(s["hiss"], NOISE_CORRELATION, normals[3 * i + 2, k])
+                value = s["offset"] + s["gain"] * heard + s["noise_rms"] * s["hiss"]
+                counts[i, k] = min(max(value, 0.0), FULL_SCALE)
+            s["load"], s["sliding"], s["coupling"] = load, sliding, coupling
+    shaking[0] = 0.0
 
 
-def _pole(corner_hz: float) -> float:
-    return math.exp(-2 * np.pi * corner_hz / PAC_RATE_HZ)
+@compiled
+def _coloured(last: float, pole: float, white: float) -> float:
+    """The next sample of low-passed noise of unit variance."""
+    return pole * last + math.sqrt(1 - pole * pole) * white
 
 
-def _unit_noise_filter(poles: list[float], rows: int) -> _Filter:
-    """Colours white noise and keeps its variance."""
-    denominator = np.poly(poles).tolist()
-    response = signal.lfilter([1], denominator, signal.unit_impulse(PAC_RATE_HZ))
-    return _Filter([1 / float(np.linalg.norm(response))], denominator, rows)
+@compiled
+def _high_pass(value: float, state: float) -> tuple[float, float]:
+    """The output of the sensor's 10 Hz high-pass, and its next state."""
+    out = _HIGH_PASS * value + state
+    return out, (2 * _HIGH_PASS - 1) * out - _HIGH_PASS * value

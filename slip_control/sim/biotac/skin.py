@@ -1,42 +1,126 @@
 """How the skin's deformation reaches the electrodes and the fluid."""
 
+import math
+from functools import cache
+
 import numpy as np
 
+from slip_control.compiled import compiled
+from slip_control.mechanics import rim_slip
 from slip_control.tactile.layout import ELECTRODE_DIRECTIONS, PAD_RADIUS_M
 
 PRESS_GAIN = 0.36
 """Relative impedance rise right under a contact of 1 N: about 230 counts."""
-SHEAR_GAIN = 1.0
-"""Per newton; at its strongest electrode, shear acts about as much as pressure does."""
+SHEAR_GAIN = 0.89
+"""Per newton, at 1 N of pressure and 0.5 N of shear, where the two act about equally."""
+TWIST_SHARE = 1.0
+"""A round patch could turn unfelt. The finger is longer than it is wide, so a turn squeezes two
+opposite quarters of the patch and stretches the other two."""
 BULGE = 0.03
 """Displaced fluid lowers the impedance everywhere else by up to this share."""
 PDC_COUNTS_PER_N = 80.0
 PDC_KNEE_N = 2.0
 PDC_SLOPE_PAST_KNEE = 0.06
+TYPICAL_FRICTION = 0.8
+_DIRECTIONS = np.ascontiguousarray(ELECTRODE_DIRECTIONS)
 
 
-def impedance_change(normal_n: np.ndarray, place: np.ndarray, shear_n: np.ndarray) -> np.ndarray:
-    """Relative change of each electrode's impedance, shape (n, 24).
+def settled(
+    normal_n: np.ndarray, shear_n: np.ndarray, friction: np.ndarray | float = TYPICAL_FRICTION
+) -> np.ndarray:
+    """`rim_slip`'s output for pads that were pressed and then sheared one way, shape (n, 10)."""
+    count = len(normal_n)
+    still, out = np.zeros(count), np.zeros((count, rim_slip.OUTPUTS))
+    loads = [np.array(load, float, order="C") for load in (normal_n, shear_n, friction + still)]
+    pad, state = rim_slip.BIOTAC_PAD, rim_slip.new_state(count)
+    rim_slip.load_pads(pad, state, loads[0], loads[1], loads[2], still, still, 1.0, out)
+    return out
 
-    Pressure thins the fluid under a patch that widens as Hertz has it. Shear drags the skin: it
-    thins the fluid ahead of the patch and lifts the skin behind it.
+
+@cache
+def shift_gain() -> float:
+    """Relative impedance change per metre of the skin's shift."""
+    shift_m = settled(np.ones(1), np.array([[0.5, 0, 0]]))[0, rim_slip.SHIFT]
+    return SHEAR_GAIN * 0.5 / float(shift_m)
+
+
+def impedance_change(
+    normal_n: np.ndarray,
+    place: np.ndarray,
+    shear_n: np.ndarray,
+    friction: np.ndarray | float = TYPICAL_FRICTION,
+) -> np.ndarray:
+    """Relative change of each electrode's impedance on a nominal sensor, shape (n, 24).
 
     Args:
         normal_n: Shape (n,).
         place: Unit vectors from the pad's centre to the contact, shape (n, 3).
-        shear_n: Friction force on the pad, shape (n, 3).
+        shear_n: Friction force on the pad, applied in one go and without twist, shape (n, 3).
+        friction: The skin gives way faster as the shear nears this times `normal_n`.
     """
-    force = np.maximum(normal_n, 0)[:, None]
-    width = 0.0032 + 0.0008 * np.cbrt(force)
-    nearness = (place @ ELECTRODE_DIRECTIONS.T - 1) * (PAD_RADIUS_M / width) ** 2
-    pressed = PRESS_GAIN * force**0.85 * np.exp(nearness) - BULGE * force / (force + 1)
-    dragged = SHEAR_GAIN * (shear_n @ ELECTRODE_DIRECTIONS.T) * np.exp(0.65 * nearness)
-    return np.maximum(pressed + dragged / (1 + force / 8), -0.6)
+    count = len(normal_n)
+    strain = np.empty((count, len(ELECTRODE_DIRECTIONS)))
+    strain_electrodes(
+        np.array(normal_n, float),
+        np.array(place, float, order="C"),
+        settled(normal_n, shear_n, friction),
+        np.zeros((count, 3)),
+        np.full(count, shift_gain()),
+        strain,
+    )
+    return strain
 
 
+@compiled
+def strain_electrodes(
+    normal_n: np.ndarray,
+    place: np.ndarray,
+    skin: np.ndarray,
+    lean: np.ndarray,
+    gain_per_m: np.ndarray,
+    strain: np.ndarray,
+) -> None:
+    """Fill `strain`, shape (n, 24), with the relative change of each electrode's impedance.
+
+    Pressure thins the fluid under a patch that widens as Hertz has it. The skin's shift thins the
+    fluid ahead of the patch and lifts the skin behind it.
+
+    Args:
+        normal_n: Shape (n,).
+        place: Unit vectors from the pad's centre to the contact, shape (n, 3).
+        skin: `rim_slip`'s output, shape (n, 10).
+        lean: Small vectors by which the core feels each contact to lie elsewhere, shape (n, 3).
+        gain_per_m: Each sensor's answer to shift, shape (n,).
+        strain: The result.
+    """
+    for i in range(len(strain)):
+        force, at = max(normal_n[i], 0.0), rim_slip.SHIFT
+        sx, sy, sz = skin[i, at], skin[i, at + 1], skin[i, at + 2]
+        if force == 0 and abs(sx) + abs(sy) + abs(sz) < 1e-9:
+            strain[i] = 0.0
+            continue
+        x, y, z = place[i, 0] + lean[i, 0], place[i, 1] + lean[i, 1], place[i, 2] + lean[i, 2]
+        size = math.sqrt(x * x + y * y + z * z)
+        x, y, z = x / size, y / size, z / size
+        sharpness = (PAD_RADIUS_M / (0.0032 + 0.0008 * force ** (1 / 3))) ** 2
+        press, bulge = PRESS_GAIN * force**0.85, BULGE * force / (force + 1)
+        turn_m = TWIST_SHARE * PAD_RADIUS_M * skin[i, rim_slip.TWIST]
+        for e in range(strain.shape[1]):
+            ex, ey, ez = _DIRECTIONS[e, 0], _DIRECTIONS[e, 1], _DIRECTIONS[e, 2]
+            cosine = x * ex + y * ey + z * ez
+            along, across = ex - cosine * x, z * ey - y * ez
+            moved_m = sx * ex + sy * ey + sz * ez + turn_m * along * across
+            nearness = (cosine - 1) * sharpness
+            dragged = gain_per_m[i] * moved_m * math.exp(0.65 * nearness)
+            strain[i, e] = max(press * math.exp(nearness) - bulge + dragged, -0.6)
+
+
+@compiled
 def fluid_pressure(normal_n: np.ndarray) -> np.ndarray:
     """Pdc above its baseline, in counts. Past the knee the skin rests on the core."""
-    carried_by_fluid = normal_n / (1 + (normal_n / PDC_KNEE_N) ** 6) ** (1 / 6)
-    return PDC_COUNTS_PER_N * (
-        carried_by_fluid + PDC_SLOPE_PAST_KNEE * (normal_n - carried_by_fluid)
-    )
+    counts = np.empty_like(normal_n)
+    for i in range(normal_n.size):
+        force = normal_n.flat[i]
+        by_fluid = force / (1 + (force / PDC_KNEE_N) ** 6) ** (1 / 6)
+        counts.flat[i] = PDC_COUNTS_PER_N * (by_fluid + PDC_SLOPE_PAST_KNEE * (force - by_fluid))
+    return counts

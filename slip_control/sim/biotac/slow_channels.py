@@ -1,97 +1,174 @@
 """Electrodes, Pdc, Tac and Tdc: baselines, noise, spikes, drift, and how they are polled."""
 
+import math
+
 import numpy as np
 
+from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, FULL_SCALE, SP_ELECTRODES, Counts
-from slip_control.tactile.units import electrode_counts, impedance_ohm
+from slip_control.tactile.units import LOAD_RESISTOR_OHM, impedance_ohm
 
 PDC, TAC, TDC = SP_ELECTRODES, SP_ELECTRODES + 1, SP_ELECTRODES + 2
-_SHAPE = (len(FINGERS), SP_ELECTRODES + 3)
-_ELECTRODES = np.s_[..., :SP_ELECTRODES]
+_CHANNELS = SP_ELECTRODES + 3
 
 POLL_CYCLE_MS = 14
 """The hand reads two slow channels a millisecond, so each is fresh 71 times a second."""
 SENSOR_GAIN_SPREAD = 0.05
 ELECTRODE_GAIN_SPREAD = 0.08
+SHEAR_GAIN_SPREAD = 0.08
+SEAT_RAD = 0.02
+"""How far a skin sits askew on its core."""
 SKIN_LAG_S = 0.008
 WARM_UP_S = 300.0
-_NOISE_CHUNK = 250
+CREEP_RAD, CREEP_S = 0.025, 4.0
+"""A real contact that holds still wanders a little over the core."""
+RELIEF_RAD, RELIEF_M = 0.1, 0.004
+"""The slope and length of a surface's unevenness, which rocks the patch as it slides by."""
+
+_PERIOD_MS = round(FRAME_PERIOD_S * 1000)
+_OTHER_NOISE = (0.9, 1.1, 0.6)
+_SENSOR = np.dtype(
+    [(name, float, SP_ELECTRODES) for name in ("rest", "noisiness", "strain")]
+    + [(name, float, _CHANNELS) for name in ("offset", "drift", "clean", "held")]
+    + [(name, float, 3) for name in ("seat", "creep", "bumps", "relief")]
+    + [(name, float) for name in ("pressure_gain", "heat_flow", "cooling")]
+    + [("first_slot", np.int64)]
+)
 
 
 class SlowChannels:
-    """Five sensors, each with its own baselines, gains, noise level and drift."""
+    """Five sensors, each with its own baselines, gains, noise level and drift.
+
+    Attributes:
+        gain: Of each electrode, relative to a nominal one, shape (5, 24).
+        pressure_gain: Of each sensor's pressure transducer, shape (5,).
+    """
 
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         count = len(FINGERS)
         size = (count, SP_ELECTRODES)
-        rest = rng.uniform(3100, 3550, (count, 1)) - rng.gamma(1.6, 170, size)
-        self._rest_impedance = impedance_ohm(np.maximum(rest, 1750))
-        self._gain = rng.lognormal(0, SENSOR_GAIN_SPREAD, (count, 1))
-        self._gain = self._gain * rng.lognormal(0, ELECTRODE_GAIN_SPREAD, size)
-        self.pressure_gain = rng.lognormal(0, 0.1, count)
-        self._noisiness = rng.uniform(0, 1, (count, 1)) ** 2 * rng.uniform(0.6, 1.4, size)
+        self._sensors = sensors = np.zeros(count, _SENSOR)
+        rest = rng.uniform(3150, 3700, (count, 1)) - rng.gamma(1.6, 170, size)
+        sensors["rest"] = impedance_ohm(np.maximum(rest, 1750)) / LOAD_RESISTOR_OHM
+        self.gain = rng.lognormal(0, SENSOR_GAIN_SPREAD, (count, 1))
+        self.gain = self.gain * rng.lognormal(0, ELECTRODE_GAIN_SPREAD, size)
+        self.pressure_gain = sensors["pressure_gain"] = rng.lognormal(0, 0.1, count)
+        self._shift_gain = skin.shift_gain() * rng.lognormal(0, SHEAR_GAIN_SPREAD, count)
+        sensors["noisiness"] = rng.uniform(0, 1, (count, 1)) ** 2 * rng.uniform(0.6, 1.4, size)
+        sensors["seat"] = rng.normal(0, SEAT_RAD, (count, 3))
+        self._lean = sensors["seat"].copy()
 
-        self._offset = np.zeros(_SHAPE)
-        self._offset[:, PDC:] = rng.uniform((1680, 1988, 2250), (2810, 2010, 2316), (count, 3))
-        self._drift = np.zeros(_SHAPE)
-        self._drift[_ELECTRODES] = rng.uniform(0.5, 0.8, (count, 1)) * rng.normal(1, 0.2, size)
-        self._drift[:, PDC] = -0.75 * rng.uniform(0, 1, count) ** 2
-        self._drift[:, TDC] = rng.uniform(0.7, 1.2, count)
+        sensors["offset"][:, PDC:] = rng.uniform((1680, 1988, 2250), (2810, 2010, 2316), (count, 3))
+        drift = sensors["drift"]
+        drift[:, :PDC] = rng.uniform(0.5, 0.8, (count, 1)) * rng.normal(1, 0.2, size)
+        drift[:, PDC] = -0.75 * rng.uniform(0, 1, count) ** 2
+        drift[:, TDC] = rng.uniform(0.7, 1.2, count)
+        sensors["first_slot"] = rng.integers(POLL_CYCLE_MS)
 
-        slots = np.arange(_SHAPE[1]) // 2 + rng.integers(POLL_CYCLE_MS)
-        period_ms = round(FRAME_PERIOD_S * 1000)
-        frames = np.arange(POLL_CYCLE_MS)[:, None]
-        self._age = (frames * period_ms - slots) % POLL_CYCLE_MS / period_ms
-
-        self._frame = 0
         self._strain = np.zeros(size)
-        self._heat_flow = np.zeros(count)
-        self._cooling = np.zeros(count)
-        self._noise = self._draw_noise()
-        self._clean = self._noise_free(np.zeros(count))
-        self._held = self._clean + self._draw_noise()[0]
+        self._normals, self._uniforms = np.zeros((count, _CHANNELS + 7)), np.zeros(size)
+        self._frame = -1  # This one fills the registers, and compiles.
+        none = np.zeros(count)
+        self.sample(PadContacts(none, none, np.ones((count, 3)), np.zeros((count, 3))))
 
-    def sample(self, pads: PadContacts) -> Counts:
-        """The next frame's values, shape (5, 27): the electrodes, then Pdc, Tac and Tdc."""
-        strain = skin.impedance_change(pads.normal_n, pads.place, pads.shear_n)
-        self._strain += (strain - self._strain) * (FRAME_PERIOD_S / (SKIN_LAG_S + FRAME_PERIOD_S))
-        # The heated core loses heat to what it touches: Tac rises, and Tdc slowly follows.
-        touch = pads.normal_n / (pads.normal_n + 1)
-        self._heat_flow += (touch - self._heat_flow) * FRAME_PERIOD_S / 0.8
-        self._cooling += (touch - self._cooling) * FRAME_PERIOD_S / 25
+    def sample(self, pads: PadContacts, deformed: np.ndarray | None = None) -> Counts:
+        """The next frame's values, shape (5, 27): the electrodes, then Pdc, Tac and Tdc.
 
-        before, self._clean = self._clean, self._noise_free(pads.normal_n)
-        age = self._age[self._frame % POLL_CYCLE_MS]
-        fresh = self._clean + (before - self._clean) * age + self._noise[self._frame % _NOISE_CHUNK]
-        self._held = np.where(age < 1, fresh, self._held)
+        Args:
+            pads: The contacts at the end of the frame.
+            deformed: `rim_slip`'s output for them. Without it the skin has no memory.
+        """
+        normal_n, strain = pads.normal_n, self._strain
+        if deformed is None:
+            normal_n = np.array(normal_n, float)
+            deformed = skin.settled(normal_n, pads.shear_n, pads.friction)
+        skin.strain_electrodes(normal_n, pads.place, deformed, self._lean, self._shift_gain, strain)
+        self._rng.standard_normal(out=self._normals)
+        self._rng.random(out=self._uniforms)
+        counts = np.empty((len(strain), _CHANNELS), np.int16)
+        _wander(self._sensors, pads.speed_m_s, self._normals, self._lean)
+        _read_out(
+            self._sensors,
+            self._frame,
+            self.gain,
+            strain,
+            normal_n,
+            skin.fluid_pressure(normal_n),
+            self._normals,
+            self._uniforms,
+            counts,
+        )
         self._frame += 1
-        if self._frame % _NOISE_CHUNK == 0:
-            self._noise = self._draw_noise()
-        return np.minimum(np.maximum(self._held + 0.5, 0), FULL_SCALE).astype(np.int16)
+        return counts
 
-    def _noise_free(self, normal_n: np.ndarray) -> np.ndarray:
-        warmed_s = -WARM_UP_S * np.expm1(-self._frame * FRAME_PERIOD_S / WARM_UP_S)
-        values = self._offset + self._drift * warmed_s
-        impedance = self._rest_impedance * (1 + self._gain * self._strain)
-        values[_ELECTRODES] += electrode_counts(impedance)
-        values[:, PDC] += self.pressure_gain * skin.fluid_pressure(normal_n)
-        values[:, TAC] += 160 * (self._heat_flow - self._cooling)
-        values[:, TDC] += 120 * self._cooling
-        return values
 
-    def _draw_noise(self) -> np.ndarray:
-        """Gaussian noise, a part that a sensor's electrodes share, and downward dips and spikes."""
-        rng, level = self._rng, self._noisiness
-        size = (_NOISE_CHUNK, *level.shape)
-        noise = rng.standard_normal((_NOISE_CHUNK, *_SHAPE))
-        noise[..., PDC:] *= (0.9, 1.1, 0.6)
-        noise[_ELECTRODES] *= 3.1 + 1.3 * level
-        noise[_ELECTRODES] += rng.standard_normal((*size[:2], 1))
-        chance, depth = rng.random(size), rng.standard_exponential(size)
-        dips = (chance < 0.04 + 0.13 * level) * (6 + 4 * depth)
-        spikes = (chance > 0.997) * (10 + (8 + 24 * level) * depth)
-        noise[_ELECTRODES] -= dips + spikes
-        return noise
+@compiled
+def _wander(
+    sensors: np.ndarray, speed_m_s: np.ndarray, normals: np.ndarray, lean: np.ndarray
+) -> None:
+    """Move where the core feels the contact: slowly with time, and smoothly with distance slid."""
+    kept = math.exp(-FRAME_PERIOD_S / CREEP_S)
+    for i in range(len(sensors)):
+        sensor = sensors[i]
+        creep, bumps, relief = sensor["creep"], sensor["bumps"], sensor["relief"]
+        left = math.exp(-speed_m_s[i] * FRAME_PERIOD_S / RELIEF_M)
+        for axis in range(3):
+            by_time, by_way = normals[i, _CHANNELS + 1 + axis], normals[i, _CHANNELS + 4 + axis]
+            creep[axis] = kept * creep[axis] + CREEP_RAD * math.sqrt(1 - kept**2) * by_time
+            bumps[axis] = left * bumps[axis] + RELIEF_RAD * math.sqrt(2 - 2 * left**2) * by_way
+            relief[axis] += (1 - left) * (bumps[axis] - relief[axis])
+            lean[i, axis] = sensor["seat"][axis] + creep[axis] + relief[axis]
+
+
+@compiled
+def _read_out(
+    sensors: np.ndarray,
+    frame: int,
+    gain: np.ndarray,
+    strain: np.ndarray,
+    normal_n: np.ndarray,
+    pressure: np.ndarray,
+    normals: np.ndarray,
+    uniforms: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Electrode noise is Gaussian, partly shared within a sensor, with downward dips and spikes."""
+    warmed_s = -WARM_UP_S * math.expm1(-max(frame, 0) * FRAME_PERIOD_S / WARM_UP_S)
+    follow = FRAME_PERIOD_S / (SKIN_LAG_S + FRAME_PERIOD_S)
+    for i in range(len(sensors)):
+        sensor = sensors[i]
+        felt, before, held = sensor["strain"], sensor["clean"], sensor["held"]
+        # The heated core loses heat to what it touches: Tac rises, and Tdc slowly follows.
+        touch = normal_n[i] / (normal_n[i] + 1)
+        sensor["heat_flow"] += (touch - sensor["heat_flow"]) * FRAME_PERIOD_S / 0.8
+        sensor["cooling"] += (touch - sensor["cooling"]) * FRAME_PERIOD_S / 25
+        others = (
+            sensor["pressure_gain"] * pressure[i],
+            160 * (sensor["heat_flow"] - sensor["cooling"]),
+            120 * sensor["cooling"],
+        )
+        for c in range(_CHANNELS):
+            clean = sensor["offset"][c] + sensor["drift"][c] * warmed_s
+            if c < PDC:
+                felt[c] += (strain[i, c] - felt[c]) * follow
+                clean += FULL_SCALE / (1 + sensor["rest"][c] * max(1 + gain[i, c] * felt[c], 0.0))
+                level, chance = sensor["noisiness"][c], uniforms[i, c]
+                noise = (3.1 + 1.3 * level) * normals[i, c] + normals[i, _CHANNELS]
+                dips, spikes = 0.04 + 0.13 * level, 0.003
+                if 0 < chance < dips:  # Given that it is so small, it is uniform again.
+                    noise -= 6 - 4 * math.log(chance / dips)
+                elif chance > 1 - spikes:
+                    noise -= 10 - (8 + 24 * level) * math.log((1 - chance) / spikes)
+            else:
+                clean += others[c - PDC]
+                noise = _OTHER_NOISE[c - PDC] * normals[i, c]
+            age = (frame * _PERIOD_MS - c // 2 - sensor["first_slot"]) % POLL_CYCLE_MS / _PERIOD_MS
+            if frame < 0:
+                held[c] = clean + noise
+            elif age < 1:
+                held[c] = clean + (before[c] - clean) * age + noise
+            before[c] = clean
+            counts[i, c] = min(max(held[c] + 0.5, 0.0), FULL_SCALE)

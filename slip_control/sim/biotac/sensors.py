@@ -1,0 +1,76 @@
+"""The five BioTacs as a whole: contacts go in at each tick, and a frame comes out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from slip_control.mechanics import rim_slip
+from slip_control.sim.biotac.pac import Pac
+from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
+from slip_control.sim.contacts import PadContacts
+from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, TactileFrame
+
+
+class BioTacs:
+    """Call `touch` once for each tick of a frame, then `frame`.
+
+    Args:
+        slow_rng: Draws the sensors' baselines and gains, and their slow channels' noise.
+        pac_rng: Draws everything about Pac, the surface's roughness included.
+        wall_stiffness_n_m: Of the object.
+        ticks: How many contact readings come with each frame.
+
+    Attributes:
+        skin: `rim_slip`'s output at the last tick, shape (5, 10).
+    """
+
+    def __init__(
+        self,
+        slow_rng: np.random.Generator,
+        pac_rng: np.random.Generator,
+        wall_stiffness_n_m: float,
+        ticks: int,
+    ) -> None:
+        count = len(FINGERS)
+        self.slow = SlowChannels(slow_rng)
+        self._pac = Pac(pac_rng, self.slow.pressure_gain, wall_stiffness_n_m, ticks)
+        self.skin = np.zeros((count, rim_slip.OUTPUTS))
+        self._micro_slip = self.skin[:, rim_slip.MICRO_SLIP]
+        self._rings = rim_slip.new_state(count)
+        self._tick_s = FRAME_PERIOD_S / ticks
+        self._normal_n, self._speed_m_s, self._micro_slip_m_s = past = np.zeros((3, count, ticks))
+        self._columns = [tuple(past[:, :, tick]) for tick in range(ticks)]
+        self._tick = 0
+
+    def touch(self, pads: PadContacts) -> None:
+        """Deform the skins by one tick of these contacts."""
+        normal_n, speed_m_s, _, shear_n, friction, twist_rad_s = self._pads = pads
+        rim_slip.load_pads(
+            rim_slip.BIOTAC_PAD,
+            self._rings,
+            normal_n,
+            shear_n,
+            friction,
+            speed_m_s,
+            twist_rad_s,
+            self._tick_s,
+            self.skin,
+        )
+        normal, speed, micro_slip = self._columns[self._tick]
+        normal[:], speed[:], micro_slip[:] = normal_n, speed_m_s, self._micro_slip
+        self._tick += 1
+
+    def frame(
+        self,
+        time_s: float,
+        impacts: Sequence[tuple[float, float]] = (),
+        added_kg: float = 0.0,
+        arm_speed_rad_s: float = 0.0,
+    ) -> TactileFrame:
+        """Read the sensors out. The arguments after the stamp are those of `Pac.sample`."""
+        self._tick = 0
+        slow = self.slow.sample(self._pads, self.skin)
+        pac = self._pac.sample(
+            self._normal_n, self._speed_m_s, impacts, added_kg, arm_speed_rad_s, self._micro_slip_m_s
+        )
+        return TactileFrame(time_s, slow[:, :PDC], pac, slow[:, PDC], slow[:, TAC], slow[:, TDC])

@@ -19,6 +19,9 @@ SLIDING_RMS, SLIDING_M_S, SLIDING_N = 140.0, 0.025, 0.3
 FORCE_EXPONENT = 0.3
 """Fitted to the real slides. They all have one speed, so the next is our choice."""
 SLIDING_EXPONENT = 0.75
+MICRO_SLIP_M_S = 1e-3
+"""The most that is heard. Near the friction limit a given force leaves the skin's speed all but
+free, and the spikes that result would announce each slip."""
 WAVINESS_HZ = 8.0
 """Two poles here, behind the high-pass, give a real slide's power in every band."""
 TEXTURE_HZ, TEXTURE_SHARE = 80.0, 0.04
@@ -171,7 +174,7 @@ def _hear(
         for tick in range(ticks):
             force = min(max(normal_n[i, tick], 0.0), skin.PDC_KNEE_N) / SLIDING_N
             rubbing = (min(speed_m_s[i, tick], 0.15) / SLIDING_M_S) ** SLIDING_EXPONENT
-            rubbing += min(micro_slip_m_s[i, tick] / SLIDING_M_S, 1.0)
+            rubbing += min(micro_slip_m_s[i, tick], MICRO_SLIP_M_S) / SLIDING_M_S
             load = -PAC_GAIN * pressure[i, tick]
             sliding = SLIDING_RMS * s["roughness"] * force**FORCE_EXPONENT * rubbing
             coupling = min(math.sqrt(force), 1.0) * s["ring_coupling"]

@@ -93,6 +93,7 @@ class SlowChannels:
         _read_out(
             self._sensors,
             self._frame,
+            -WARM_UP_S * math.expm1(-self._frame * FRAME_PERIOD_S / WARM_UP_S),
             self.gain,
             strain,
             normal_n,
@@ -127,6 +128,7 @@ def _wander(
 def _read_out(
     sensors: np.ndarray,
     frame: int,
+    warmed_s: float,
     gain: np.ndarray,
     strain: np.ndarray,
     normal_n: np.ndarray,
@@ -136,7 +138,6 @@ def _read_out(
     counts: np.ndarray,
 ) -> None:
     """Electrode noise is Gaussian, partly shared within a sensor, with downward dips and spikes."""
-    warmed_s = -WARM_UP_S * math.expm1(-max(frame, 0) * FRAME_PERIOD_S / WARM_UP_S)
     follow = FRAME_PERIOD_S / (SKIN_LAG_S + FRAME_PERIOD_S)
     for i in range(len(sensors)):
         sensor = sensors[i]

@@ -14,11 +14,13 @@ SAMPLES = round(PAC_RATE_HZ * FRAME_PERIOD_S)
 
 NOISE_CORRELATION = 0.6
 """Between neighbouring samples at rest."""
-SLIDING_RMS, SLIDING_M_S, SLIDING_N = 140.0, 0.025, 0.3
+SLIDING_RMS, SLIDING_M_S, SLIDING_N = 135.0, 0.025, 0.3
 """Counts on the median real slide, and that slide's speed and force."""
 FORCE_EXPONENT = 0.3
 """Fitted to the real slides. They all have one speed, so the next is our choice."""
 SLIDING_EXPONENT = 0.75
+ROUGHNESS_SPREAD = 0.15
+"""Between surfaces, at equal force."""
 MICRO_SLIP_M_S = 1e-3
 """The most that is heard. Near the friction limit a given force leaves the skin's speed all but
 free, and the spikes that result would announce each slip."""
@@ -87,8 +89,7 @@ class Pac:
         sensors["noise_rms"] = rng.uniform(9.4, 12.6, count)
         sensors["ring_coupling"] = rng.lognormal(0, 0.2, count)
         sensors["arm_coupling"] = rng.lognormal(0, 0.2, count)
-        # At equal force, few real materials are much quieter than the median, and some far louder.
-        sensors["roughness"] = 0.75 + rng.lognormal(math.log(0.25), 0.8)
+        sensors["roughness"] = rng.lognormal(0, ROUGHNESS_SPREAD)
 
         stiffness = min(wall_stiffness_n_m / 50e3, 1.0)
         turn = 2 * np.pi * 700 * stiffness**0.2 * rng.uniform(0.88, 1.12) / PAC_RATE_HZ

@@ -28,7 +28,7 @@ RELIEF_RAD, RELIEF_M = 0.1, 0.004
 """The slope and length of a surface's unevenness, which rocks the patch as it slides by."""
 
 _PERIOD_MS = round(FRAME_PERIOD_S * 1000)
-_OTHER_NOISE = (0.9, 1.1, 0.6)
+_OTHER_NOISE = (0.2, 1.1, 0.6)
 _SENSOR = np.dtype(
     [(name, float, SP_ELECTRODES) for name in ("rest", "noisiness", "strain")]
     + [(name, float, _CHANNELS) for name in ("offset", "drift", "clean", "held")]

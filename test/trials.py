@@ -77,7 +77,7 @@ def bench_frames(seconds, force_n=lambda time_s: 0.0, speed_m_s=0.0, seed=SEED):
     sensors = BioTacs(rng, rng, 50e3, ticks=1)
     middle, speed = np.tile([0.0, -1.0, 0.0], (5, 1)), np.full(5, float(speed_m_s))
     for index in range(1, round(100 * seconds) + 1):
-        normal = np.full(5, float(force_n(index / 100)))
+        normal = np.full(5, force_n(index / 100), float)
         sensors.touch(PadContacts(normal, speed, middle, np.zeros((5, 3))))
         yield sensors.frame(index / 100)
 

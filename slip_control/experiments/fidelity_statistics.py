@@ -111,7 +111,9 @@ STATISTICS = (
     Statistic("rest_level", "Rest: electrode level", "rest", lambda c: c.electrodes.mean(axis=0)),
     Statistic("rest_noise", "Rest: electrode noise", "rest", lambda c: c.electrodes.std(axis=0)),
     Statistic("rest_spike", "Rest: deepest electrode spike", "rest", _dips),
-    Statistic("rest_pac", "Rest: Pac noise", "rest", lambda c: _by_second(c.pac[:, :2]).std(axis=1)),
+    Statistic(
+        "rest_pac", "Rest: Pac noise", "rest", lambda c: _by_second(c.pac[:, :2]).std(axis=1)
+    ),
     Statistic("rest_pdc", "Rest: Pdc noise", "rest", lambda c: _by_second(c.pdc).std(axis=1)),
     Statistic("touch_drop", "Contact: electrode drop, light touch", "touch_drops"),
     Statistic("grip_drop", "Contact: electrode drop, grip", "grip_drops"),
@@ -126,6 +128,8 @@ STATISTICS = (
     Statistic("slide_pac_high", "25 mm/s: Pac, 170 to 1000 Hz", "slides", _band(170, 1000)),
     Statistic("rigid_dip", "Rigid contact: Pac dip", "rigid", _contact_dip),
     Statistic("soft_dip", "Soft contact: Pac dip", "soft", _contact_dip),
-    Statistic("dip_per_rise", "Rigid contact: Pac dip over Pdc's rate", "rigid", _dip_per_rise, "s"),
+    Statistic(
+        "dip_per_rise", "Rigid contact: Pac dip over Pdc's rate", "rigid", _dip_per_rise, "s"
+    ),
     Statistic("grasp_dip", "Rigid contact: Pac dip in a trial's grasp", "grasps", _contact_dip),
 )

@@ -57,7 +57,9 @@ class Pour:
         flowed_s = shares / max(settings.pauses, 1) * total_kg / self._rate_kg_s
         lengths_s = rng.uniform(*PAUSE_S, settings.pauses)
         waited_s = np.append(0, np.cumsum(lengths_s))
-        self._pauses = list(zip((flowed_s + waited_s[:-1]).tolist(), lengths_s.tolist(), strict=True))
+        self._pauses = list(
+            zip((flowed_s + waited_s[:-1]).tolist(), lengths_s.tolist(), strict=True)
+        )
         self._arrivals_s = (arrivals_s + waited_s[np.searchsorted(flowed_s, arrivals_s)]).tolist()
         self.added_kg = self.jet_n = 0.0
         self.running = False

@@ -49,7 +49,9 @@ def _waviness_gain() -> float:
 
 _PAD = _butterworth(25.0)
 _HIGH_PASS = 1 / (1 + math.tan(math.pi * 10 / PAC_RATE_HZ))
-_WAVINESS, _TEXTURE = (math.exp(-2 * math.pi * hz / PAC_RATE_HZ) for hz in (WAVINESS_HZ, TEXTURE_HZ))
+_WAVINESS, _TEXTURE = (
+    math.exp(-2 * math.pi * hz / PAC_RATE_HZ) for hz in (WAVINESS_HZ, TEXTURE_HZ)
+)
 _WAVINESS_GAIN = _waviness_gain()
 _SENSOR = np.dtype(
     [

@@ -71,6 +71,11 @@ class BioTacs:
         self._tick = 0
         slow = self.slow.sample(self._pads, self.skin)
         pac = self._pac.sample(
-            self._normal_n, self._speed_m_s, impacts, added_kg, arm_speed_rad_s, self._micro_slip_m_s
+            self._normal_n,
+            self._speed_m_s,
+            impacts,
+            added_kg,
+            arm_speed_rad_s,
+            self._micro_slip_m_s,
         )
         return TactileFrame(time_s, slow[:, :PDC], pac, slow[:, PDC], slow[:, TAC], slow[:, TDC])

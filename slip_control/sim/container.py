@@ -29,6 +29,8 @@ class ObjectSettings(Settings):
     """It is crushed when any fingertip presses harder than this."""
     wall_stiffness_n_m: float = Field(50e3, ge=300, le=1e6)
     """Force per depth of a dent under one fingertip. It also sets how the wall rings."""
+    restitution: float | None = Field(None, ge=0, le=1)
+    """The share of its speed that it keeps when it hits the stand or table; unset, almost none."""
     look: Literal["plastic_cup", "soft_cup", "paper_cup", "bottle"] = "plastic_cup"
     """How it is drawn."""
 

@@ -8,6 +8,7 @@ from slip_control.robot.description import robot_urdf
 from slip_control.robot.lab import LabSettings
 from slip_control.sim import container, looks
 from slip_control.sim.container import ObjectSettings
+from slip_control.sim.restitution import set_restitution
 from slip_control.sim.servos import HandSettings, add_motors
 from slip_control.tactile.frame import FINGERS
 
@@ -102,7 +103,8 @@ def _add_contact_pairs(spec: mujoco.MjSpec, held: ObjectSettings) -> None:
         )
     for support in ("stand", "table"):
         friction = [STAND_FRICTION, STAND_FRICTION, 0, 0, 0]
-        spec.add_pair(geomname1=support, geomname2="wall", condim=3, friction=friction)
+        pair = spec.add_pair(geomname1=support, geomname2="wall", condim=3, friction=friction)
+        set_restitution(pair, held.restitution, STEP_S)
     # The rest of the hand stops the object from passing through it, but carries no weight.
     for part in ("palm", *(f"{finger}middle" for finger in FINGERS)):
         spec.add_pair(geomname1=f"rh_{part}_solid", geomname2="wall", condim=1)

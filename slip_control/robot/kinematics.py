@@ -1,7 +1,8 @@
 """Forward kinematics from the URDF in plain NumPy, for code that may not import a simulator."""
 
 import xml.etree.ElementTree as ET
-from functools import cache
+from functools import cache, cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -46,15 +47,25 @@ class Chain:
             joints: Shape (30,), rad.
             point: Where the point is now, shape (3,), m. It and the result are in the base frame.
         """
+        origins, crosses, axes, indices = self._stacked
+        angles = np.where(indices >= 0, joints[indices], 0)[:, None, None]
+        turns = np.eye(4) + np.sin(angles) * crosses + (1 - np.cos(angles)) * (crosses @ crosses)
+        poses = np.array(list(accumulate(origins @ turns, np.matmul)))[indices >= 0]
+        moving = indices[indices >= 0]
         jacobian, pivots = np.zeros((6, len(joints))), np.zeros((len(joints), 3))
-        pose = np.eye(4)
-        for origin, axis, index in self._steps:
-            pose = pose @ origin
-            if axis is not None:
-                jacobian[3:, index], pivots[index] = pose[:3, :3] @ axis, pose[:3, 3]
-                pose = pose @ _turn(axis, joints[index])
+        jacobian[3:, moving] = np.einsum("ijk,ik->ji", poses[:, :3, :3], axes[indices >= 0])
+        pivots[moving] = poses[:, :3, 3]
         jacobian[:3] = np.cross(jacobian[3:].T, point - pivots).T
         return jacobian
+
+    @cached_property
+    def _stacked(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Each step's origin, its axis as a cross-product matrix, that axis, and its joint."""
+        origins, given, indices = zip(*self._steps, strict=True)
+        axes = np.array([np.zeros(3) if axis is None else axis for axis in given])
+        crosses = np.zeros((len(axes), 4, 4))
+        crosses[:, :3, :3] = np.cross(np.eye(3), axes[:, None])
+        return np.array(origins), crosses, axes, np.array(indices)
 
 
 @cache

@@ -1,15 +1,16 @@
 """The real-time form of the soft fingertip: concentric rings that let go from the rim inward.
 
-Each ring is a spring behind a Coulomb slider, and shear and twist share its friction. The rings'
-shares of stiffness and area do not depend on the load: they are scaled by the contact radius, the
-shear stiffness and the friction limit, which follow from the normal force.
+Every element is a spring behind a Coulomb slider, in which shear and twist share the friction.
+Rings of equal area follow the stuck zone. The skin passes load from ring to ring, so the force is
+carried by a few further elements that have no area. All are fitted to the full model (`ring_fit`),
+and scaled by the contact radius, stiffness and friction limit that follow from the normal force.
 
     state, out = new_state(5), np.zeros((5, OUTPUTS))
     load_pads(BIOTAC_PAD, state, normal_n, shear_n, friction, sliding_m_s, twist_rad_s, 0.005, out)
     out[:, STUCK], out[:, SHIFT : SHIFT + 3], out[:, TWIST], out[:, MICRO_SLIP]
 
-On a BioTac SP at 1 N and a friction of 0.8, a shear of 0.5 N shifts the skin by 0.10 mm and leaves
-half of the patch stuck. The shift reaches about 0.2 mm at the limit, and the twist 0.05 rad.
+On a BioTac SP at 1 N and a friction of 0.8, a shear of 0.5 N shifts the skin by 0.09 mm and leaves
+0.4 of the patch stuck. The shift reaches 0.17 mm at the limit, and the twist 0.05 rad.
 """
 
 import math
@@ -17,12 +18,20 @@ import math
 import numpy as np
 
 from slip_control.compiled import compiled
+from slip_control.mechanics.biotac_pad import FITTED
 
-RINGS = 12
-REACH, STIFFNESS, AREA, LEVER, TORQUE = range(5)
-"""Columns of a ring table, whose rows run from the rim to the centre: the stretch at which a ring
-slips, over friction limit / stiffness; its shares of the shear stiffness and of the area; and its
-arm and share of the twisting stiffness, with the contact radius as the unit of length."""
+Vector = tuple[float, float, float]
+
+RINGS, ELEMENTS = 12, 17
+"""A pad has shape (2, ELEMENTS + 2, 4): the tables of a light and of a firm contact. Their rows are
+the rings from the rim inward, the elements that carry the load, and these two:"""
+TIP, CONTACT = ELEMENTS, ELEMENTS + 1
+"""The tip's radius, E, shear stiffness per contact radius and τ; the contact's radius and the three
+constants of shear with twist."""
+
+REACH, LEVER, SHARE, TORQUE = range(4)
+"""An element's columns: the stretch at which it slips, over friction limit / stiffness; its arm,
+over the contact radius; its share of the area or of the stiffness; and its weight in the torque."""
 
 STUCK, SHIFT, TWIST, MICRO_SLIP, FORCE, MOMENT, OUTPUTS = 0, 1, 4, 5, 6, 9, 10
 """Columns of the output: the share of the patch still stuck; the skin's shift at the centre of
@@ -35,32 +44,20 @@ TOUCH_N = 1e-3
 """A lighter contact counts as none."""
 RELEASE_S = 0.02
 """Time constant with which the skin springs back once the contact is lost."""
-RESTICK = 0.08
+RESTICK = 0.1
 """Under a given force, a slipped ring counts as stuck again by degrees, and wholly once the load
 has fallen by this share of the friction limit. Noise in the force then hardly shows."""
 
-
-def new_pad(rings: np.ndarray, radius_m: float, young_pa: float, poisson: float) -> np.ndarray:
-    """A ring table, shape (RINGS, 5), and a hemispherical tip, as the array the kernels take."""
-    mindlin_pa = 4 * young_pa / ((1 + poisson) * (2 - poisson))
-    return np.vstack([rings, (radius_m, young_pa, mindlin_pa, 0.0, 0.0)])
+BIOTAC_PAD = np.array(FITTED)
 
 
 def new_state(pads: int) -> np.ndarray:
-    """Unloaded pads: each ring's stretch in shear (x, y, z) and twist, m, shape (n, RINGS, 4)."""
-    return np.zeros((pads, RINGS, 4))
+    """Unloaded pads, shape (n, ELEMENTS, 5).
 
-
-def _mindlin_rings() -> np.ndarray:
-    edge = np.linspace(0, 1, RINGS + 1)
-    slope = np.diff(1 - (1 - edge) ** 1.5) * RINGS / 1.5
-    stiffness = slope - np.append(slope[1:], 0)
-    lever = np.sqrt(1 - (edge[1:] + edge[:-1]) / 2)
-    area = np.full(RINGS, 1 / RINGS)
-    return np.column_stack([1.5 * edge[1:], stiffness, area, lever, area * lever])
-
-
-BIOTAC_PAD = new_pad(_mindlin_rings(), 0.010, 0.965e6, 0.48)
+    An element keeps its stretch in shear (x, y, z) and in twist, in m. The last column holds how
+    much more a ring could take when the one outside it let go, and in the last row the twist.
+    """
+    return np.zeros((pads, ELEMENTS, 5))
 
 
 @compiled
@@ -78,7 +75,7 @@ def load_pads(
     """Advance pads whose friction force is given, as it is by a rigid-body simulator.
 
     Args:
-        pad: From `new_pad`, such as `BIOTAC_PAD`.
+        pad: `BIOTAC_PAD`, or another from `ring_fit.fit_pad`.
         state: From `new_state`; updated.
         normal_n: Shape (n,).
         shear_n: Friction force on the pad, tangent to the contact, shape (n, 3).
@@ -89,6 +86,7 @@ def load_pads(
         step_s: Time since the last call.
         out: Filled, shape (n, OUTPUTS).
     """
+    table, viscous = np.empty((ELEMENTS, 4)), 1 + pad[0, TIP, 3] / step_s
     for i in range(len(state)):
         fx, fy, fz = shear_n[i, 0], shear_n[i, 1], shear_n[i, 2]
         load = math.sqrt(fx * fx + fy * fy + fz * fz)
@@ -97,16 +95,20 @@ def load_pads(
         if not (known and normal_n[i] > TOUCH_N and grip > 0):
             _release(state[i], step_s, out[i])
             continue
-        radius, stiffness = _contact(pad, normal_n[i])
+        radius, stiffness = _contact(pad, normal_n[i], table)
         unit = max(grip, load / 0.999) / stiffness
-        turn = twist_rad_s[i] * step_s * radius
+        turn = twist_rad_s[i] * step_s * radius * viscous
         sliding = sliding_m_s[i] > SLIDING_M_S
-        if sliding:
-            for j in range(RINGS):
-                state[i, j, 3] /= 1 + sliding_m_s[i] * step_s / (pad[j, REACH] * unit)
+        for j in range(ELEMENTS):
+            reach = table[j, REACH] * unit
+            for axis in range(4):  # A grip that collapses lets the skin spring back first.
+                state[i, j, axis] = min(max(state[i, j, axis], -3 * reach), 3 * reach)
+            if sliding:
+                state[i, j, 3] /= 1 + sliding_m_s[i] * step_s / reach
         wanted = (fx / stiffness, fy / stiffness, fz / stiffness)
-        move = _move_that_carries(pad, state[i], wanted, turn, unit)
-        _advance(pad, state[i], move, turn, unit, RESTICK, radius, stiffness, step_s, out[i])
+        move = _move_that_carries(table, state[i], wanted, turn, unit)
+        scales = (unit, radius, stiffness, viscous, step_s)
+        _advance(pad, table, state[i], move, turn, scales, RESTICK, out[i])
         if sliding:
             out[i, MICRO_SLIP] = 0.0
         if sliding or load >= 0.999 * grip:
@@ -120,63 +122,78 @@ def drag_pad(
     """Move an object over one pad that starts unloaded; the outputs, shape (steps, OUTPUTS).
 
     Args:
-        pad: From `new_pad`.
-        normal_n: Positive, as is `friction`.
-        friction: The coefficient.
-        path: The object's x, y (m) and angle (rad) on the pad, from zero, shape (steps, 3).
+        pad: As for `load_pads`.
+        normal_n: Positive.
+        friction: The coefficient; positive.
+        path: The object's x, y (m) and angle (rad) on the pad, from zeros, shape (steps, 3).
         step_s: Time between rows.
     """
-    rings, out = np.zeros((RINGS, 4)), np.zeros((len(path), OUTPUTS))
-    radius, stiffness = _contact(pad, normal_n)
-    unit = friction * normal_n / stiffness
-    x = y = angle = 0.0
-    for k in range(len(path)):
-        move, turn = (path[k, 0] - x, path[k, 1] - y, 0.0), (path[k, 2] - angle) * radius
-        _advance(pad, rings, move, turn, unit, 1e-6, radius, stiffness, step_s, out[k])
-        x, y, angle = path[k, 0], path[k, 1], path[k, 2]
+    table, viscous = np.empty((ELEMENTS, 4)), 1 + pad[0, TIP, 3] / step_s
+    state, out = np.zeros((ELEMENTS, 5)), np.zeros((len(path), OUTPUTS))
+    radius, stiffness = _contact(pad, normal_n, table)
+    scales = (friction * normal_n / stiffness, radius, stiffness, viscous, step_s)
+    out[0, STUCK] = 1.0
+    for k in range(1, len(path)):
+        x, y = viscous * (path[k, 0] - path[k - 1, 0]), viscous * (path[k, 1] - path[k - 1, 1])
+        turn = viscous * (path[k, 2] - path[k - 1, 2]) * radius
+        _advance(pad, table, state, (x, y, 0.0), turn, scales, 1e-3, out[k])
     return out
 
 
 @compiled
-def _contact(pad: np.ndarray, normal_n: float) -> tuple[float, float]:
-    """Contact radius (m) and shear stiffness (N/m), as the full model has them."""
-    tip = pad[RINGS, 0]
-    depth = min(math.sqrt(normal_n / (math.pi * pad[RINGS, 1])), tip / 2)
+def _contact(pad: np.ndarray, normal_n: float, table: np.ndarray) -> tuple[float, float]:
+    """Fill in this contact's table; its radius (m) and shear stiffness (N/m).
+
+    The table depends on the skin's thickness over the contact radius, so it is blended in that.
+    """
+    tip, young = pad[0, TIP, 0], pad[0, TIP, 1]
+    depth = min(math.sqrt(normal_n / (math.pi * young)), tip / 2)
     radius = math.sqrt(depth * (2 * tip - depth))
-    return radius, pad[RINGS, 2] * radius
+    light, firm = pad[0, CONTACT, 0], pad[1, CONTACT, 0]
+    blend = min(max((1 / light - 1 / radius) / (1 / light - 1 / firm), 0.0), 1.0)
+    for j in range(ELEMENTS):
+        for column in range(4):
+            table[j, column] = (1 - blend) * pad[0, j, column] + blend * pad[1, j, column]
+    carried = 0.0
+    for j in range(RINGS, ELEMENTS):
+        carried += table[j, REACH] * table[j, SHARE]
+    for j in range(RINGS, ELEMENTS):  # Together they carry exactly the friction limit.
+        table[j, SHARE] /= carried
+    return radius, pad[0, TIP, 2] * radius
 
 
 @compiled
-def _release(rings: np.ndarray, step_s: float, out: np.ndarray) -> None:
-    left = math.exp(-step_s / RELEASE_S) if np.abs(rings[RINGS - 1]).max() > 1e-12 else 0.0
-    twist = out[TWIST] * left if left else 0.0
-    rings *= left
+def _release(state: np.ndarray, step_s: float, out: np.ndarray) -> None:
+    left = math.exp(-step_s / RELEASE_S)
+    for j in range(ELEMENTS):
+        for column in range(5):
+            state[j, column] *= left if abs(state[j, column]) > 1e-15 else 0.0
     out[:] = 0.0
-    out[TWIST] = twist
+    out[TWIST] = state[-1, 4]
     for axis in range(3):
-        out[SHIFT + axis] = rings[RINGS - 1, axis]
+        out[SHIFT + axis] = state[-1, axis]
 
 
 @compiled
 def _move_that_carries(
-    pad: np.ndarray, rings: np.ndarray, wanted: tuple[float, float, float], turn: float, unit: float
-) -> tuple[float, float, float]:
-    """The move after which the rings' mean stretch is `wanted`, by Newton's method.
+    table: np.ndarray, state: np.ndarray, wanted: Vector, turn: float, unit: float
+) -> Vector:
+    """The move after which the loaded elements' mean stretch is `wanted`, by Newton's method.
 
     The stretch is the gradient of a convex energy, so a step that raises that energy is halved.
     """
     mx = my = mz = sx = sy = sz = 0.0
     lowest = math.inf
-    for _ in range(40):
+    for _ in range(60):
         rx, ry, rz = wanted
         energy = -(rx * mx + ry * my + rz * mz)
-        xx = yy = zz = 1e-4
+        xx = yy = zz = 1e-7
         xy = xz = yz = 0.0
-        for j in range(RINGS):
-            x, y, z = rings[j, 0] + mx, rings[j, 1] + my, rings[j, 2] + mz
-            t = rings[j, 3] + pad[j, LEVER] * turn
-            square, reach = x * x + y * y + z * z + t * t, pad[j, REACH] * unit
-            share = pad[j, STIFFNESS]
+        for j in range(RINGS, ELEMENTS):
+            x, y, z = state[j, 0] + mx, state[j, 1] + my, state[j, 2] + mz
+            t = state[j, 3] + table[j, LEVER] * turn
+            square, reach = x * x + y * y + z * z + t * t, table[j, REACH] * unit
+            share = table[j, SHARE]
             if square > reach * reach:
                 size = math.sqrt(square)
                 energy += share * reach * (size - reach / 2)
@@ -208,39 +225,57 @@ def _move_that_carries(
 @compiled
 def _advance(
     pad: np.ndarray,
-    rings: np.ndarray,
-    move: tuple[float, float, float],
+    table: np.ndarray,
+    state: np.ndarray,
+    move: Vector,
     turn: float,
-    unit: float,
+    scales: tuple[float, float, float, float, float],
     restick: float,
-    radius: float,
-    stiffness: float,
-    step_s: float,
     out: np.ndarray,
 ) -> None:
-    """Stretch the rings, let each slip back to its reach, and fill in the outputs.
+    """Stretch the elements, let each slip back to its reach, and fill in the outputs.
 
-    The edge of the stuck zone is interpolated between a ring that slips and the next one in.
+    Force goes with stretch plus τ times its rate, so `move` and `turn` come multiplied by
+    `viscous`, which is 1 + τ / step.
     """
+    unit, radius, stiffness, viscous, step_s = scales
+    sheared_flow, twisted_flow = pad[0, CONTACT, 1], pad[0, CONTACT, 2]
     out[:] = 0.0
-    slipping = twisted = twist_stiffness = outer_reach = 0.0
-    outer_slips = 1.0
-    for j in range(RINGS):
-        x, y, z = rings[j, 0] + move[0], rings[j, 1] + move[1], rings[j, 2] + move[2]
-        t = rings[j, 3] + pad[j, LEVER] * turn
-        size, reach = math.sqrt(x * x + y * y + z * z + t * t), pad[j, REACH] * unit
+    slipping = twisted = twist_stiffness = outer_reach = outer_spare = 0.0
+    for j in range(ELEMENTS):
+        x, y, z = state[j, 0] + move[0], state[j, 1] + move[1], state[j, 2] + move[2]
+        t = state[j, 3] + table[j, LEVER] * turn
+        square, reach = x * x + y * y + z * z + t * t + 1e-30, table[j, REACH] * unit
+        size, twisting = math.sqrt(square), t * t / square
+        if j < RINGS:
+            # Under shear and twist at once the stuck zone moves aside, and lasts longer.
+            reach *= 1 + pad[0, CONTACT, 3] * twisting * (1 - twisting) ** 2
+            spare = max(reach - size, 0.0) / unit
+            if outer_spare > 0:
+                state[j, 4] = spare - outer_spare
+            if outer_spare < restick:  # The stuck zone's edge may lie within this ring.
+                width = max(state[j, 4], table[j, REACH] - outer_reach)
+                edge = min(max(1 - (spare - outer_spare) / width, 0.0), 1.0)
+                slipping += table[j, SHARE] * edge * (1 - (outer_spare / restick) ** 3)
+            outer_spare, outer_reach = spare, table[j, REACH]
+            out[MICRO_SLIP] += table[j, SHARE] * max(size - reach, 0.0) / (viscous * step_s)
         kept = reach / max(size, reach)
-        rings[j, 0], rings[j, 1], rings[j, 2], rings[j, 3] = x * kept, y * kept, z * kept, t * kept
-        spare = max(reach - size, 0.0)
-        slipping += pad[j, AREA] * outer_slips * max(1 - spare / (reach - outer_reach), 0.0)
-        outer_slips, outer_reach = max(1 - spare / (restick * unit), 0.0), reach
-        out[MICRO_SLIP] += pad[j, AREA] * max(size - reach, 0.0) / step_s
-        for axis in range(3):
-            out[FORCE + axis] += stiffness * pad[j, STIFFNESS] * rings[j, axis]
-        twisted += pad[j, TORQUE] * rings[j, 3]
-        twist_stiffness += pad[j, TORQUE] * pad[j, LEVER]
-    out[STUCK] = max(1 - slipping, 0.0)
+        x, y, z, t = x * kept, y * kept, z * kept, t * kept
+        if j >= RINGS:
+            out[FORCE] += stiffness * table[j, SHARE] * x
+            out[FORCE + 1] += stiffness * table[j, SHARE] * y
+            out[FORCE + 2] += stiffness * table[j, SHARE] * z
+            twisted += table[j, TORQUE] * t
+            twist_stiffness += table[j, TORQUE] * table[j, LEVER]
+            if kept < 1:  # A slipping patch gives up shear and twist at different rates.
+                flow = sheared_flow + (twisted_flow - sheared_flow) * math.sqrt(twisting)
+                t /= 1 + flow * (1 - kept)
+                again = reach / math.sqrt(x * x + y * y + z * z + t * t)
+                x, y, z, t = x * again, y * again, z * again, t * again
+        for axis, strained in enumerate((x, y, z, t)):
+            state[j, axis] += (strained - state[j, axis]) / viscous
+    out[STUCK] = 1 - slipping if slipping < 0.999 else 0.0
     for axis in range(3):
-        out[SHIFT + axis] = rings[RINGS - 1, axis]
-    out[TWIST] = twisted / (twist_stiffness * radius)
+        out[SHIFT + axis] = state[-1, axis]
+    out[TWIST] = state[-1, 4] = twisted / (twist_stiffness * radius)
     out[MOMENT] = stiffness * radius * twisted

@@ -1,8 +1,10 @@
 """A scenario: every setting of one trial, from a YAML file and `--set` overrides."""
 
 import difflib
+import os
 import shlex
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +20,20 @@ from slip_control.experiments.task import DisturbanceSettings
 from slip_control.grip.gripper import GripperSettings
 from slip_control.grip.settings import GripSettings
 from slip_control.resources import resource
+from slip_control.sim.checks import check_robot, measured_object
 from slip_control.sim.simulator import SimSettings
 from slip_control.stored import check_version, read_text
 
 VERSION = 1
 DEFAULT = "rigid_cup"
+_FILES = {
+    "detector.model": tuple(SHIPPED),
+    "grip.calibration": (SIMULATED, NONE),
+    "object.mesh": ("",),
+    "lab.robot": ("",),
+}
+"""The settings that name a file, each with the values that do not."""
+_SIZES = ("diameter_m", "height_m", "depth_m")
 
 
 class Scenario(SimSettings):
@@ -36,6 +47,25 @@ class Scenario(SimSettings):
 
     def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> "Scenario":
         """A copy with some settings changed, by their dotted keys. Errors name `source`."""
+        changed = self._changed(changes, source)
+        if (changed.object, changed.lab) == (self.object, self.lab):
+            return changed
+        return changed._checked(source, self)
+
+    def _checked(self, source: str, before: "Scenario") -> "Scenario":
+        """With the object measured, once its mesh and the robot's file have proved readable."""
+        held = measured_object(self.object, self.grasp, source)
+        check_robot(self.lab)
+        for name in _SIZES if held.shape in ("mesh", "sphere") else ():
+            asked, was, found = (getattr(of, name) for of in (self.object, before.object, held))
+            if asked not in (was, found):
+                way = "mesh_scale" if held.mesh else "diameter_m"
+                cause = f"follows from the {held.shape}; resize it with object.{way}"
+                raise InputError(source, f"object.{name}", cause)
+        return self.model_copy(update={"object": held})
+
+    def _changed(self, changes: Mapping[str, Any], source: str) -> "Scenario":
+        """Opens no file."""
         content = self.model_dump()
         for key, value in changes.items():
             _assign(content, key, value, source)
@@ -50,11 +80,13 @@ class Scenario(SimSettings):
 
     def with_absolute_paths(self) -> "Scenario":
         """A copy that names the same files from any working directory."""
-        named = {"detector.model": self.detector.model, "grip.calibration": self.grip.calibration}
-        files = {
-            key: name for key, name in named.items() if name not in (*SHIPPED, SIMULATED, NONE)
-        }
-        return self.with_settings({key: str(Path(name).resolve()) for key, name in files.items()})
+        files = {key: str(Path(name).resolve()) for key, name in self.files().items()}
+        return self._changed(files, self.name)
+
+    def files(self) -> dict[str, str]:
+        """The files that it names, by their settings' keys."""
+        named = {key: attrgetter(key)(self) for key in _FILES}
+        return {key: name for key, name in named.items() if name not in _FILES[key]}
 
     def as_dict(self) -> dict[str, Any]:
         """As a scenario file holds it."""
@@ -87,20 +119,25 @@ def load_scenario(name: str | Path = DEFAULT, overrides: Iterable[str] = ()) -> 
     if not isinstance(content, dict):
         raise InputError(path, None, "must hold settings, such as `object: {mass_kg: 0.05}`")
     scenario = scenario_from_dict({"name": path.stem} | content, str(path))
-    if scenario.detector.model not in SHIPPED:  # A file's paths start from the file.
-        model = path.parent / scenario.detector.model
-        scenario = scenario.with_settings({"detector.model": str(model)}, str(path))
-    if scenario.grip.calibration not in (SIMULATED, NONE):
-        calibration = path.parent / scenario.grip.calibration
-        scenario = scenario.with_settings({"grip.calibration": str(calibration)}, str(path))
-    return scenario.with_settings(dict(map(parse_override, overrides)))
+    # A file's paths start from the file.
+    files = {
+        key: str(path.parent / os.path.expanduser(name))  # noqa: PTH111 (it never raises)
+        for key, name in scenario.files().items()
+    }
+    scenario = scenario._changed(files, str(path))
+    changes = dict(map(parse_override, overrides))
+    source = "--set" if any(key.startswith("object") for key in changes) else str(path)
+    return scenario._changed(changes, "--set")._checked(source, scenario)
 
 
 def scenario_from_dict(content: Mapping[str, Any], source: str) -> Scenario:
-    """The inverse of `Scenario.as_dict`. Settings that are left out take their defaults."""
+    """The inverse of `Scenario.as_dict`. Settings that are left out take their defaults.
+
+    It opens none of the files that they name, so a recording can be read without them.
+    """
     settings = dict(content)
     check_version(source, settings.pop("version", VERSION), VERSION)
-    return Scenario().with_settings(settings, source)
+    return Scenario()._changed(settings, source)
 
 
 def split_overrides(text: str) -> list[str]:

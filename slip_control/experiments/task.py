@@ -7,14 +7,17 @@ import numpy as np
 from pydantic import Field
 
 from slip_control.grip.status import GRIPPING_STATES, GripStatus, State
+from slip_control.robot.description import PALM_LINK
+from slip_control.robot.kinematics import chain
+from slip_control.robot.lab import APPROACH_CLEARANCE_M as APPROACH_CLEARANCE_M
 from slip_control.robot.lab import GraspSettings, LabSettings
 from slip_control.settings import Settings
-from slip_control.sim.arm_planner import PEAK_ACCELERATION
+from slip_control.sim.arm_planner import PEAK_ACCELERATION, UnreachableError
+from slip_control.sim.reach import Reach
+from slip_control.sim.scene import robot_spec
 
 HOLD_S = 2.0
 DISTURBED_HOLD_S = 5.0
-APPROACH_CLEARANCE_M = 0.075
-"""The hand comes down around the object from this far above its rim."""
 FEEL_FOR_STAND_M = 0.015
 SHAKE_M, SHAKE_M_S2 = 0.1, 2.0
 SQUEEZE_RAD, SQUEEZE_RAD_S = 0.03, 0.5
@@ -81,7 +84,10 @@ class Task:
         self._pose = (
             grasp.palm_pose(lab.object_centre(object_height_m)) if taught is None else taught
         )
-        self._above_m = object_height_m / 2 + APPROACH_CLEARANCE_M
+        self._approach_m = grasp.approach(object_height_m)
+        vendor = lab.robot and taught is None
+        self._vendor = Reach(robot_spec(lab).compile()) if vendor else None
+        self._joints = grasp.home()
         self._lift_m = lab.lift_m
         self.stage = "tare"
         self.began_s: dict[str, float] = {}
@@ -91,7 +97,7 @@ class Task:
         rig = self._rig
         yield from self._until(lambda: rig.status.state is State.OPEN, 10, "tare")
         self._begin("reach")
-        yield from self._move(1.5, up_m=self._above_m, straight=False)
+        yield from self._move_by(self._approach_m, 1.5, straight=False)
         yield from self._move(1.0)
         yield from self._wait(0.1)
 
@@ -135,7 +141,7 @@ class Task:
                 break
         yield from rig.release()
         yield from self._until(lambda: rig.status.state in (State.OPEN, State.TARING), 10, "open")
-        yield from self._move(1.2, up_m=self._above_m)
+        yield from self._move_by(self._approach_m, 1.2)
 
     def _disturb(self) -> Steps:
         rig, kind = self._rig, self._disturbance.kind
@@ -156,11 +162,18 @@ class Task:
     def _begin(self, stage: str) -> None:
         self.stage, self.began_s[stage] = stage, self._rig.time_s
 
-    def _move(
-        self, duration_s: float, up_m: float = 0.0, left_m: float = 0.0, *, straight: bool = True
-    ) -> Steps:
+    def _move(self, duration_s: float, up_m: float = 0.0, left_m: float = 0.0) -> Steps:
+        return self._move_by(np.array([0, left_m, up_m]), duration_s)
+
+    def _move_by(self, offset_m: np.ndarray, duration_s: float, *, straight: bool = True) -> Steps:
         pose = self._pose.copy()
-        pose[:3, 3] += 0, left_m, up_m
+        pose[:3, 3] += offset_m
+        if self._vendor:  # The planners know our robot; ask for its pose at the same joint angles.
+            path = self._vendor.line(self._joints, pose)
+            if path is None:
+                raise UnreachableError(f"the arm cannot reach {pose[:3, 3].round(3).tolist()} m")
+            self._joints = path[-1]
+            pose = chain("world", PALM_LINK).pose(self._joints)
         return self._rig.move_palm(pose, duration_s, straight=straight)
 
     def _wait(self, duration_s: float) -> Steps:

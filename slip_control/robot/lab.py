@@ -18,9 +18,16 @@ FUNNEL_GAP_M = 0.13
 """From the lifted container's rim up to the spout."""
 FUNNEL_RADIUS_M = 0.06
 FUNNEL_HEIGHT_M = 0.11
+POST_OFFSET_M = 0.22
+"""From the funnel to the post that carries it."""
+APPROACH_CLEARANCE_M = 0.075
+"""By default the hand comes down around the object from this far above its rim."""
 
 HOME_RAD = (-0.75, -1.75, 2.15, -0.7, 0.85, -1.4)
 """The arm's starting pose: drawn back, with the hand upright and clear of the funnel."""
+
+GRASP_IN_WORLD = np.array([[0.0, 0, 1], [0, -1, 0], [1, 0, 0]])
+"""The frame that `grasp.object_rotation_rad` places in the palm: x is up and z is ahead."""
 
 _OPEN_POSTURE_RAD = {
     "rh_WRJ2": 0.12,
@@ -43,6 +50,10 @@ class LabSettings(Settings):
     """The stand under the object, which keeps the forearm off the table."""
     lift_m: float = Field(0.15, ge=0.12, le=0.3)
     """How far the object is lifted."""
+    robot: str = ""
+    """A vendor's URDF or xacro of the arm, the hand or both, to simulate in place of ours."""
+    robot_arguments: str = ""
+    """Its xacro arguments, as in `ur_type:=ur10e name:=ur`."""
 
     def object_centre(self, object_height_m: float) -> np.ndarray:
         """Where the object's centre is meant to be as it stands, shape (3,), m."""
@@ -66,6 +77,9 @@ class GraspSettings(Settings):
     """The object's centre in the palm frame."""
     object_rotation_rad: Vector = (0.0, -0.364, 0.2)
     """Rotation vector of a frame in the palm frame: its x is up, its z the way the arm reaches."""
+    approach_m: Vector | None = None
+    """Where the last, straight stretch of the reach starts, from the grasp, in the world's axes.
+    By default that is above the rim."""
     taught_arm_rad: tuple[float, float, float, float, float, float] | None = None
     """The arm's joints at the grasp, from `slip-control teach`. They win over `lab.stand_*`."""
 
@@ -80,6 +94,14 @@ class GraspSettings(Settings):
             if not low <= angle <= high:
                 raise ValueError(f"{name} is {angle:g}, outside {low:.3f} to {high:.3f} rad")
         return _OPEN_POSTURE_RAD | posture
+
+    def is_shipped(self) -> bool:
+        """Whether it holds the object where the shipped grasp does."""
+        return self.object_position_m == GraspSettings.model_fields["object_position_m"].default
+
+    def approach(self, object_height_m: float) -> np.ndarray:
+        """From the grasp to the start of the last stretch, shape (3,), m."""
+        return np.array(self.approach_m or (0, 0, object_height_m / 2 + APPROACH_CLEARANCE_M))
 
     def home(self) -> np.ndarray:
         """The robot at the start, shape (30,): the arm at home and the hand open."""
@@ -101,9 +123,8 @@ class GraspSettings(Settings):
 
     def palm_pose(self, object_centre: np.ndarray) -> np.ndarray:
         """The palm's pose in the world, shape (4, 4), that grasps an object centred there."""
-        grasp_in_world = np.array([[0.0, 0, 1], [0, -1, 0], [1, 0, 0]])
         grasp_in_palm = Rotation.from_rotvec(self.object_rotation_rad).as_matrix()
         pose = np.eye(4)
-        pose[:3, :3] = grasp_in_world @ grasp_in_palm.T
+        pose[:3, :3] = GRASP_IN_WORLD @ grasp_in_palm.T
         pose[:3, 3] = object_centre - pose[:3, :3] @ self.object_position_m
         return pose

@@ -9,6 +9,7 @@ from slip_control.experiments.task import TaskError
 from slip_control.robot import lab as layout
 from slip_control.robot.description import joint_limits
 from slip_control.robot.joints import ARM, JOINTS
+from slip_control.sim.container import ObjectSettings
 
 TABLE = "table"
 CONTAINER = "container"
@@ -22,7 +23,7 @@ TOUCH_LINKS = (
     ),
 )
 """The links that may touch the container as they take it, hold it and leave it."""
-POST_OFFSET_M, POST_RADIUS_M = 0.22, 0.007
+POST_OFFSET_M, POST_RADIUS_M = layout.POST_OFFSET_M, 0.007
 BRACKET_RISE_M, BRACKET_WIDTH_M = 0.06, 0.008
 FOOT_CLEARANCE_M = 0.01
 """Cut from the bottom of a held container, so that standing on the stand is no collision."""
@@ -67,15 +68,26 @@ def furniture(scenario: Scenario) -> list[Solid]:
 
 def standing_container(scenario: Scenario) -> Solid:
     """The container on its stand, in the world frame."""
-    height, radius = scenario.object.height_m, scenario.object.diameter_m / 2
-    return Solid(CONTAINER, (height, radius), _at(*scenario.lab.object_centre(height)))
+    place = scenario.lab.object_centre(scenario.object.height_m)
+    return _container(scenario.object, 0.0).moved(_at(*place))
 
 
 def held_container(scenario: Scenario) -> Solid:
     """The container in the hand, in the palm's frame."""
-    height, radius = scenario.object.height_m, scenario.object.diameter_m / 2
-    upright = Solid(CONTAINER, (height - FOOT_CLEARANCE_M, radius), _at(0, 0, FOOT_CLEARANCE_M / 2))
+    upright = _container(scenario.object, min(FOOT_CLEARANCE_M, scenario.object.height_m / 2))
     return upright.moved(np.linalg.inv(scenario.grasp.palm_pose(np.zeros(3))))
+
+
+def _container(held: ObjectSettings, cut_m: float) -> Solid:
+    """The smaller of the box and the upright cylinder around it, less `cut_m` at its foot."""
+    height, radius = held.height_m - cut_m, held.diameter_m / 2
+    if held.shape != "cylinder":
+        shape = held.geometry()
+        (x, y, _), (depth, width, _) = shape.bounds.mean(axis=0), np.ptp(shape.bounds, axis=0)
+        radius = float(np.linalg.norm(shape.surface.vertices[:, :2], axis=1).max())
+        if depth * width < np.pi * radius**2:
+            return Solid(CONTAINER, (float(depth), float(width), height), _at(x, y, cut_m / 2))
+    return Solid(CONTAINER, (height, radius), _at(0, 0, cut_m / 2))
 
 
 def plannable(joints: np.ndarray, scenario: Scenario) -> np.ndarray:

@@ -1,5 +1,7 @@
-"""The held object: an upright cylinder with a compliant wall, which fills from the bottom."""
+"""The held object: a primitive or a mesh with a compliant wall, which gains what is poured."""
 
+from functools import lru_cache
+from pathlib import Path
 from typing import Literal
 
 import mujoco
@@ -7,6 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from slip_control.settings import Settings
+from slip_control.sim.mesh_file import LONGEST_M, THINNEST_M, load_mesh
+from slip_control.sim.shape import Shape, primitive
 
 BODY = "object"
 PELLET_BULK_DENSITY_KG_M3 = 4700.0
@@ -17,10 +21,24 @@ class ObjectSettings(Settings):
 
     mass_kg: float = Field(0.05, ge=0.005, le=1.0)
     """Mass when empty."""
-    diameter_m: float = Field(0.07, ge=0.05, le=0.09)
-    """Outer diameter."""
-    height_m: float = Field(0.12, ge=0.1, le=0.25)
-    """Height of the wall; the hand grasps at half of it."""
+    shape: Literal["cylinder", "box", "sphere", "ellipsoid", "capsule", "cone", "mesh"] = "cylinder"
+    """Naming a mesh makes it `mesh`. `slip-control grasp` finds a grasp for any of them."""
+    diameter_m: float = Field(0.07, ge=THINNEST_M, le=LONGEST_M)
+    """Outer diameter, or width from left to right. The shipped grasp takes 0.05 to 0.09."""
+    height_m: float = Field(0.12, ge=THINNEST_M, le=LONGEST_M)
+    """Height as it stands. The shipped grasp takes 0.1 to 0.25, and grips at half of it."""
+    depth_m: float | None = Field(None, ge=THINNEST_M, le=LONGEST_M)
+    """A box's or an ellipsoid's length along the arm's reach; by default its width."""
+    top_diameter_m: float = Field(0.0, ge=0, le=LONGEST_M)
+    """A cone's diameter at its top; more than `diameter_m` makes a tapered cup."""
+    mesh: str = ""
+    """An STL, OBJ or PLY file, from which the sizes above are measured."""
+    mesh_units: Literal["auto", "m", "cm", "mm", "in"] = "auto"
+    """`auto` tells metres from millimetres by the size."""
+    mesh_scale: float = Field(1.0, ge=1e-6, le=1e6)
+    """Multiplies the mesh's lengths."""
+    mesh_up: Literal["z", "-z", "y", "-y", "x", "-x"] = "z"
+    """The mesh's axis that points up as it stands."""
     friction: float = Field(0.8, ge=0.1, le=2.0)
     """Static friction against the fingertips."""
     kinetic_ratio: float = Field(0.9, ge=0.5, le=1.0)
@@ -34,6 +52,23 @@ class ObjectSettings(Settings):
     look: Literal["plastic_cup", "soft_cup", "paper_cup", "bottle"] = "plastic_cup"
     """How it is drawn."""
 
+    def geometry(self) -> Shape:
+        """Its triangles and convex parts. A mesh is read now, so this may raise `InputError`."""
+        if self.mesh:
+            return load_mesh(Path(self.mesh), self.mesh_units, self.mesh_scale, self.mesh_up)
+        return _primitive(self.shape, tuple(self.size_m()), self.top_diameter_m)
+
+    def size_m(self) -> np.ndarray:
+        """Depth, width and height, shape (3,). Those of a cone are its foot's."""
+        oblong = self.depth_m and self.shape in ("box", "ellipsoid", "mesh")
+        depth_m = self.depth_m if oblong else self.diameter_m
+        return np.array([depth_m, self.diameter_m, self.height_m])
+
+
+@lru_cache(maxsize=16)
+def _primitive(kind: str, size_m: tuple[float, ...], top_m: float) -> Shape:
+    return primitive(kind, np.array(size_m), top_m)
+
 
 class Container:
     """Keeps the compiled body's mass, centre and inertia in step with what was poured in."""
@@ -43,14 +78,17 @@ class Container:
         self._settings = settings
         self._body = model.body(BODY).id
         self._fill = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, "fill")
+        self._load = None if settings.shape == "cylinder" else ShapeLoad(settings)
 
     def fill(self, added_kg: float) -> None:
         """Set the poured mass. `mj_setConst` would also change the contacts' stiffness."""
         model, body = self._model, self._body
-        mass, centre, inertia = mass_properties(self._settings, added_kg)
+        if self._load:
+            mass, model.body_ipos[body], inertia = self._load.with_added(added_kg)
+        else:
+            mass, model.body_ipos[body, 2], inertia = mass_properties(self._settings, added_kg)
         model.body_subtreemass[0] += mass - model.body_mass[body]
         model.body_mass[body] = model.body_subtreemass[body] = mass
-        model.body_ipos[body, 2] = centre
         model.body_inertia[body] = inertia
         if self._fill >= 0:
             depth = max(_fill_depth(self._settings, added_kg), 1e-4)
@@ -58,10 +96,40 @@ class Container:
             model.geom_pos[self._fill, 2] = (depth - self._settings.height_m) / 2 + 1e-3
 
 
+class ShapeLoad:
+    """The mass of any shape but the cylinder, which is of one density throughout.
+
+    A vessel fills from the bottom. Anything else grows evenly denser.
+
+    Attributes:
+        axes: The empty object's principal axes, shape (3, 3), which are kept as it fills.
+    """
+
+    def __init__(self, settings: ObjectSettings) -> None:
+        shape = settings.geometry()
+        self._empty_kg, self._height_m = settings.mass_kg, settings.height_m
+        self._centre, inertia = shape.moments
+        self._gyration, self.axes = np.linalg.eigh(inertia)
+        self.axes[:, 0] *= np.linalg.det(self.axes)
+        self._area_m2 = shape.hull.volume() / self._height_m if shape.is_vessel else None
+
+    def with_added(self, added_kg: float) -> tuple[float, np.ndarray, tuple[float, float, float]]:
+        """Mass, its centre, shape (3,), and the inertia about that along `axes`."""
+        mass = self._empty_kg + added_kg
+        if self._area_m2 is None:
+            return mass, self._centre, tuple(mass * self._gyration)
+        depth = min(added_kg / PELLET_BULK_DENSITY_KG_M3 / self._area_m2, self._height_m)
+        offset = np.array([0, 0, (depth - self._height_m) / 2]) - self._centre
+        spread = np.array([self._area_m2 / (4 * np.pi)] * 2 + [depth**2 / 12]) @ self.axes**2
+        spread += self._empty_kg / mass * (offset @ self.axes) ** 2
+        inertia = self._empty_kg * self._gyration + added_kg * (spread.sum() - spread)
+        return mass, self._centre + added_kg / mass * offset, tuple(inertia)
+
+
 def mass_properties(
     settings: ObjectSettings, added_kg: float
 ) -> tuple[float, float, tuple[float, float, float]]:
-    """Mass, height of its centre above the wall's middle, and principal inertia about it."""
+    """A cylinder's mass, height of its centre above the middle, and principal inertia about it."""
     radius, height = settings.diameter_m / 2, settings.height_m
     bottom_kg = settings.mass_kg * radius / (radius + 2 * height)
     wall_kg = settings.mass_kg - bottom_kg

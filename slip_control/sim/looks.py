@@ -6,6 +6,7 @@ import numpy as np
 from slip_control.robot import lab as layout
 from slip_control.robot.lab import LabSettings
 from slip_control.sim.container import BODY, ObjectSettings
+from slip_control.sim.vendor_spec import add_mesh_geom
 
 _COLOURS = {
     "plastic_cup": (0.2, 0.45, 0.9, 0.55),
@@ -22,6 +23,10 @@ def dress(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> None:
     """Add the visuals to a scene that already has its table, stand and container."""
     _add_room(spec)
     _add_funnel(spec, held, lab)
+    if held.shape != "cylinder":
+        surface, colour = held.geometry().surface, (*_COLOURS[held.look][:3], 0.8)
+        add_mesh_geom(spec, spec.body(BODY), "container", surface, rgba=colour, **_DRAWN)
+        return
     radius, top = held.diameter_m / 2, held.height_m / 2
     profile = [(1e-4, -top), (radius, -top), (radius, top)]
     if held.look == "bottle":
@@ -69,11 +74,11 @@ def _add_room(spec: mujoco.MjSpec) -> None:
 def _add_funnel(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> None:
     x, y = lab.stand_x_m, lab.stand_y_m
     spout = lab.spout_height_m(held.height_m)
-    top = layout.FUNNEL_HEIGHT_M
+    top, post = layout.FUNNEL_HEIGHT_M, x + layout.POST_OFFSET_M
     profile = [(0.007, 0.0), (0.008, 0.04), (layout.FUNNEL_RADIUS_M, top)]
     _add_shell(spec, spec.worldbody, "funnel", profile, (0.95, 0.55, 0.1, 1), (x, y, spout))
-    _add_tube(spec.worldbody, (x + 0.22, y, 0), (x + 0.22, y, spout + top), 0.007)
-    _add_tube(spec.worldbody, (x + 0.22, y, spout + 0.06), (x + 0.02, y, spout + 0.06), 0.004)
+    _add_tube(spec.worldbody, (post, y, 0), (post, y, spout + top), 0.007)
+    _add_tube(spec.worldbody, (post, y, spout + 0.06), (x + 0.02, y, spout + 0.06), 0.004)
 
 
 def _add_tube(body: mujoco.MjsBody, start: tuple, end: tuple, radius: float) -> None:

@@ -1,5 +1,7 @@
 """Builds the MuJoCo model: the robot's URDF, the lab and the container."""
 
+from pathlib import Path
+
 import mujoco
 import numpy as np
 
@@ -10,6 +12,8 @@ from slip_control.sim import container, looks
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.restitution import set_restitution
 from slip_control.sim.servos import HandSettings, add_motors
+from slip_control.sim.shape import ROLLS_WITHIN_M
+from slip_control.sim.vendor_spec import add_mesh_geom, urdf_spec, vendor_spec
 from slip_control.tactile.frame import FINGERS
 
 STEP_S = 0.001
@@ -18,22 +22,40 @@ SKIN_STIFFNESS_N_M = 2500.0
 CONTACT_DAMPING_N_S_M = 3.0
 STAND_FRICTION = 0.3
 _IMPEDANCE = 0.5
+PADS = tuple(f"rh_{finger}distal_solid" for finger in FINGERS)
+WALL = "wall"
+SOLID_GROUP = 3
 _Geom = mujoco.mjtGeom
+_PRIMITIVES = {
+    "box": _Geom.mjGEOM_BOX,
+    "sphere": _Geom.mjGEOM_SPHERE,
+    "ellipsoid": _Geom.mjGEOM_ELLIPSOID,
+    "capsule": _Geom.mjGEOM_CAPSULE,
+}
+_UNSEEN = {"contype": 0, "conaffinity": 0, "group": SOLID_GROUP}
 
 
-def robot_spec(*, visuals: bool = False) -> mujoco.MjSpec:
-    """The URDF, imported with every link kept as a body."""
-    keep = f'<compiler fusestatic="false" discardvisual="{str(not visuals).lower()}"/>'
-    return mujoco.MjSpec.from_string(
-        robot_urdf().replace("</robot>", f"<mujoco>{keep}</mujoco></robot>")
-    )
+def robot_spec(lab: LabSettings | None = None, *, visuals: bool = False) -> mujoco.MjSpec:
+    """Our URDF, or the one that `lab.robot` names, with every link kept as a body."""
+    if lab and lab.robot:
+        return vendor_spec(Path(lab.robot), lab.robot_arguments, visuals=visuals)
+    return urdf_spec(robot_urdf(), visuals=visuals)
 
 
 def build_model(
     held: ObjectSettings, hand: HandSettings, lab: LabSettings, *, visuals: bool = False
 ) -> mujoco.MjModel:
     """The whole scene. Visuals cost time and change no result."""
-    spec = robot_spec(visuals=visuals)
+    model = build_spec(held, hand, lab, visuals=visuals).compile()
+    _set_pad_stiffness(model, held)
+    return model
+
+
+def build_spec(
+    held: ObjectSettings, hand: HandSettings, lab: LabSettings, *, visuals: bool = False
+) -> mujoco.MjSpec:
+    """The scene before it is compiled, and before the pads get their stiffness."""
+    spec = robot_spec(lab, visuals=visuals)
     spec.option.timestep = STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     # Without these three a held object creeps, or slips at the wrong load.
@@ -41,20 +63,19 @@ def build_model(
     spec.option.impratio = 1e5
     spec.option.tolerance = 1e-12
     add_motors(spec, hand)
+    for body in spec.bodies:
+        for index, geom in enumerate([geom for geom in body.geoms if geom.contype]):
+            geom.group = SOLID_GROUP
+            if body.name.endswith(("palm", "middle", "distal")):
+                geom.name = f"{body.name}_solid{index or ''}"
     for geom in spec.geoms:
-        if geom.contype:
-            geom.group = 3
-            if geom.parent.name.endswith(("palm", "middle", "distal")):
-                geom.name = f"{geom.parent.name}_solid"
         geom.contype = geom.conaffinity = 0
     _add_furniture(spec, lab)
-    _add_container(spec, held, lab)
-    _add_contact_pairs(spec, held)
+    add_object = _add_cylinder if held.shape == "cylinder" else _add_shape
+    _add_contact_pairs(spec, held, add_object(spec, held, lab))
     if visuals:
         looks.dress(spec, held, lab)
-    model = spec.compile()
-    _set_pad_stiffness(model, held)
-    return model
+    return spec
 
 
 def _add_furniture(spec: mujoco.MjSpec, lab: LabSettings) -> None:
@@ -70,51 +91,82 @@ def _add_furniture(spec: mujoco.MjSpec, lab: LabSettings) -> None:
     )
 
 
-def _add_container(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> None:
+def _add_cylinder(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> list[str]:
     mass, centre, inertia = container.mass_properties(held, 0)
+    body = _add_body(spec, held, lab, mass=mass, ipos=[0, 0, centre], inertia=inertia)
+    size = [held.diameter_m / 2, held.height_m / 2, 0]
+    body.add_geom(name=WALL, type=_Geom.mjGEOM_CYLINDER, size=size, **_UNSEEN)
+    return [WALL]
+
+
+def _add_shape(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> list[str]:
+    """Gives the geoms that the hand touches. The stand and the table touch only the hull."""
+    load, shape, attitude = container.ShapeLoad(held), held.geometry(), np.zeros(4)
+    mass, centre, inertia = load.with_added(0)
+    mujoco.mju_mat2Quat(attitude, load.axes.ravel())
+    # A centre at the very origin would be compiled as one that never moves or changes.
+    centre = centre + np.array([0, 0, 1e-5])
+    body = _add_body(spec, held, lab, mass=mass, ipos=centre, iquat=attitude, inertia=inertia)
+    half = held.size_m() / 2
+    if held.shape in _PRIMITIVES:
+        size = (half[0], max(half[2] - half[0], 1e-6), 0) if held.shape == "capsule" else half
+        body.add_geom(name=WALL, type=_PRIMITIVES[held.shape], size=size, **_UNSEEN)
+        return [WALL]
+    add_mesh_geom(spec, body, WALL, shape.hull, name=WALL, **_UNSEEN)
+    if len(shape.parts) == 1:
+        return [WALL]
+    names = [f"part_{index}" for index in range(len(shape.parts))]
+    for name, part in zip(names, shape.parts, strict=True):
+        add_mesh_geom(spec, body, name, part, name=name, **_UNSEEN)
+    return names
+
+
+def _add_body(
+    spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings, **inertial: object
+) -> mujoco.MjsBody:
+    place = lab.object_centre(held.height_m)
     body = spec.worldbody.add_body(
-        name=container.BODY,
-        pos=lab.object_centre(held.height_m),
-        mass=mass,
-        ipos=[0, 0, centre],
-        inertia=inertia,
-        explicitinertial=True,
+        name=container.BODY, pos=place, explicitinertial=True, **inertial
     )
     body.add_freejoint(name=container.BODY)
-    body.add_geom(
-        name="wall",
-        type=_Geom.mjGEOM_CYLINDER,
-        size=[held.diameter_m / 2, held.height_m / 2, 0],
-        contype=0,
-        conaffinity=0,
-        group=3,
-    )
+    return body
 
 
-def _add_contact_pairs(spec: mujoco.MjSpec, held: ObjectSettings) -> None:
-    for finger in FINGERS:
-        spec.add_pair(
-            name=finger,
-            geomname1=f"rh_{finger}distal_solid",
-            geomname2="wall",
-            condim=3,
-            friction=[held.friction, held.friction, 0, 0, 0],
-            solimp=[_IMPEDANCE, _IMPEDANCE, 0.001, 0.5, 2],
-        )
+def _add_contact_pairs(spec: mujoco.MjSpec, held: ObjectSettings, parts: list[str]) -> None:
+    for finger, pad in zip(FINGERS, PADS, strict=True):
+        for index, part in enumerate(parts):
+            spec.add_pair(
+                name=f"{finger}_{index}" if index else finger,
+                geomname1=pad,
+                geomname2=part,
+                condim=3,
+                friction=[held.friction, held.friction, 0, 0, 0],
+                solimp=[_IMPEDANCE, _IMPEDANCE, 0.001, 0.5, 2],
+            )
+    # What would roll away is steadied by rolling friction, as a ring under it would do.
+    ring_m = ROLLS_WITHIN_M if held.shape != "cylinder" and held.geometry().rolls else 0
     for support in ("stand", "table"):
-        friction = [STAND_FRICTION, STAND_FRICTION, 0, 0, 0]
-        pair = spec.add_pair(geomname1=support, geomname2="wall", condim=3, friction=friction)
+        friction = [STAND_FRICTION, STAND_FRICTION, STAND_FRICTION * ring_m, ring_m, ring_m]
+        condim = 6 if ring_m else 3
+        pair = spec.add_pair(geomname1=support, geomname2=WALL, condim=condim, friction=friction)
         set_restitution(pair, held.restitution, STEP_S)
     # The rest of the hand stops the object from passing through it, but carries no weight.
-    for part in ("palm", *(f"{finger}middle" for finger in FINGERS)):
-        spec.add_pair(geomname1=f"rh_{part}_solid", geomname2="wall", condim=1)
+    for link in ("palm", *(f"{finger}middle" for finger in FINGERS)):
+        for geom in spec.body(f"rh_{link}").geoms:
+            for part in parts if geom.group == SOLID_GROUP else ():
+                spec.add_pair(geomname1=geom.name, geomname2=part, condim=1)
 
 
 def _set_pad_stiffness(model: mujoco.MjModel, held: ObjectSettings) -> None:
     """MuJoCo's stiffness is per unit mass; undo that, so that a light cup is no softer."""
-    stiffness = 1 / (1 / SKIN_STIFFNESS_N_M + 1 / held.wall_stiffness_n_m)
-    for finger in FINGERS:
-        pair = model.pair(finger).id
+    pads = [model.geom(pad).id for pad in PADS]
+    for pair in np.flatnonzero(np.isin(model.pair_geom1, pads) | np.isin(model.pair_geom2, pads)):
         bodies = model.geom_bodyid[[model.pair_geom1[pair], model.pair_geom2[pair]]]
         softness = model.body_invweight0[bodies, 0].sum() * (1 - _IMPEDANCE)
+        stiffness = contact_stiffness_n_m(held)
         model.pair_solref[pair] = -stiffness * softness, -CONTACT_DAMPING_N_S_M * softness
+
+
+def contact_stiffness_n_m(held: ObjectSettings) -> float:
+    """Of a pad and the wall in series."""
+    return 1 / (1 / SKIN_STIFFNESS_N_M + 1 / held.wall_stiffness_n_m)

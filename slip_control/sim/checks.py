@@ -1,0 +1,57 @@
+"""Opens the files that a scenario names, so that a fault shows before anything starts."""
+
+import logging
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.robot.lab import GraspSettings, LabSettings
+from slip_control.sim.container import ObjectSettings
+from slip_control.sim.mesh_file import WIDEST_GRASP_M, narrowest_m, too_wide
+from slip_control.sim.vendor_spec import import_robot
+
+_SHIPPED_GRASP_M = {"diameter_m": (0.05, 0.09), "height_m": (0.1, 0.25)}
+
+
+def measured_object(held: ObjectSettings, grasp: GraspSettings, source: str) -> ObjectSettings:
+    """With the sizes that follow from its mesh or its shape. Errors name `source`, or the mesh."""
+    if held.mesh:
+        try:
+            shape = held.geometry()
+        except InputError as error:
+            raise InputError(source, "object.mesh", str(error)) from error
+        _tell(Path(held.mesh).name, shape.notes)
+        sizes = np.ptp(shape.bounds, axis=0).round(6).tolist()
+        named = dict(zip(("depth_m", "diameter_m", "height_m"), sizes, strict=True))
+        return held.model_copy(update={"shape": "mesh", **named})
+    if held.shape == "mesh":
+        raise InputError(source, "object.mesh", "must name a file, since object.shape is mesh")
+    if held.shape == "sphere":
+        held = held.model_copy(update={"height_m": held.diameter_m})
+    if held.shape == "capsule" and held.height_m < held.diameter_m:
+        raise InputError(source, "object.height_m", "of a capsule must be its diameter or more")
+    if held.shape == "cylinder" and grasp.is_shipped():
+        for name, (low, high) in _SHIPPED_GRASP_M.items():
+            if not low <= (size := getattr(held, name)) <= high:
+                cause = (
+                    f"must be from {low:g} to {high:g} for the shipped grasp, not {size:g}; "
+                    "`slip-control grasp` finds another"
+                )
+                raise InputError(source, f"object.{name}", cause)
+    elif narrowest_m(held.geometry().hull) > WIDEST_GRASP_M:
+        raise InputError(source, "object", too_wide(held.size_m()))
+    return held
+
+
+def check_robot(lab: LabSettings) -> None:
+    if lab.robot:
+        _tell(Path(lab.robot).name, import_robot(Path(lab.robot), lab.robot_arguments).notes)
+
+
+@cache
+def _tell(file: str, notes: tuple[str, ...]) -> None:
+    """Once in a process."""
+    for note in notes:
+        logging.getLogger(__name__).warning("warning: %s: %s", file, note)

@@ -1,0 +1,173 @@
+"""Reads an object from an STL, OBJ or PLY file: its units, its faults, and how it stands."""
+
+import codecs
+import io
+import logging
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
+
+from slip_control.errors import InputError
+from slip_control.extras import require_extra
+from slip_control.sim.convex_parts import convex_parts
+from slip_control.sim.mesh_repair import repaired
+from slip_control.sim.shape import Mesh, Shape, convex_hull, foot, footing_m, is_open_above
+
+SUFFIXES = (".stl", ".obj", ".ply")
+UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+SHORTEST_M, LONGEST_M, THINNEST_M = 0.015, 0.4, 0.005
+WIDEST_GRASP_M = 0.13
+"""The most that fits between the thumb and the fingers, with room to close."""
+_UP_TURNS_DEG = {
+    "z": (0, 0),
+    "-z": (180, 0),
+    "y": (90, 0),
+    "-y": (-90, 0),
+    "x": (0, -90),
+    "-x": (0, 90),
+}
+_TOPPLES_M = 0.004
+
+
+def load_mesh(path: Path, units: str = "auto", scale: float = 1.0, up: str = "z") -> Shape:
+    """The object in metres, closed and standing. Raises `InputError`, naming the cause."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(path, None, f"cannot be read: {cause}") from error
+    return _load(path.resolve(), (status.st_mtime_ns, status.st_size), units, scale, up)
+
+
+def read_triangles(path: Path) -> Mesh:
+    """As the file has them. A point cloud has no faces."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(path, None, f"is not a mesh that we read; use {', '.join(SUFFIXES)}")
+    require_extra(str(path), "grasp", "trimesh")
+    import trimesh
+
+    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
+    try:
+        raw = _as_plain(path.read_bytes(), suffix)
+    except OSError as error:
+        raise InputError(path, None, f"cannot be read: {error.strerror}") from error
+    try:
+        with np.errstate(all="ignore"):
+            found = trimesh.load(io.BytesIO(raw), suffix[1:], process=False, skip_materials=True)
+        pieces = list(getattr(found, "geometry", {"": found}).values())
+        starts = np.cumsum([0] + [len(piece.vertices) for piece in pieces])
+        faces = [np.reshape(getattr(piece, "faces", ()), (-1, 3)).astype(int) for piece in pieces]
+        mesh = Mesh(
+            np.vstack([np.asarray(piece.vertices, float).reshape(-1, 3) for piece in pieces]),
+            np.vstack([own + start for own, start in zip(faces, starts, strict=False)]),
+        )
+        mesh.vertices[mesh.faces], mesh.vertices[2]
+    except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
+        cause = f"holds no {suffix[1:].upper()} mesh; it is empty, cut short or another format"
+        raise InputError(path, None, cause) from error
+    if not np.isfinite(mesh.vertices).all():
+        raise InputError(path, None, "has vertices that are not finite numbers")
+    return mesh
+
+
+def _as_plain(raw: bytes, suffix: str) -> bytes:
+    """Text formats as UTF-8 without a mark, and OBJ without the textures that we do not use."""
+    if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        raw = raw.decode("utf-16", errors="replace").encode()
+    raw = raw.removeprefix(codecs.BOM_UTF8)
+    if suffix == ".obj":
+        lines = (line.partition(b"#")[0].split() for line in raw.splitlines())
+        kept = (words for words in lines if words[:1] in ([b"v"], [b"f"]))
+        return b"\n".join(b" ".join(word.split(b"/")[0] for word in words) for words in kept)
+    if suffix == ".stl" and len(raw) != 84 + 50 * int.from_bytes(raw[80:84], "little"):
+        return raw.decode("ascii", errors="ignore").encode()
+    return raw
+
+
+@lru_cache(maxsize=16)
+def _load(path: Path, stamp: tuple[int, int], units: str, scale: float, up: str) -> Shape:
+    mesh = read_triangles(path)
+    spread = np.linalg.svd(mesh.vertices - mesh.vertices.mean(axis=0), compute_uv=False)
+    if spread[2] <= 1e-6 * spread[0]:
+        raise InputError(path, None, "is flat; it encloses no volume")
+    if len(mesh.faces):
+        mesh, notes = repaired(mesh)
+    else:
+        mesh, notes = convex_hull(mesh.vertices), ["has only points; their convex hull is used"]
+    if not len(mesh.faces) or mesh.volume() <= 1e-6 * np.ptp(mesh.vertices, axis=0).max() ** 3:
+        raise InputError(path, None, "encloses no volume, even with its holes closed")
+    vertices = (mesh.vertices - mesh.vertices.mean(axis=0)) * scale
+    vertices *= _metres(path, np.ptp(vertices, axis=0), units, notes)
+    vertices = Rotation.from_euler("xy", _UP_TURNS_DEG[up], degrees=True).apply(vertices)
+    mesh = _centred(_standing(Mesh(vertices, mesh.faces), up, notes))
+    size = np.ptp(mesh.vertices, axis=0)
+    if size.min() < THINNEST_M or size.max() > LONGEST_M:
+        cause = "too thin to pick up" if size.min() < THINNEST_M else "too large for the hand"
+        raise InputError(path, None, f"is {in_mm(size)} as it stands, {cause}")
+    parts = convex_parts(mesh, path.name)
+    if min(map(narrowest_m, parts)) > WIDEST_GRASP_M:
+        raise InputError(path, None, too_wide(size))
+    return Shape(mesh, parts, tuple(notes))
+
+
+def narrowest_m(convex: Mesh) -> float:
+    """Its least width, across any face."""
+    normals = ConvexHull(convex.vertices).equations[:, :3]
+    return float(np.ptp(convex.vertices @ normals.T, axis=0).min())
+
+
+def too_wide(size: np.ndarray) -> str:
+    return f"is {in_mm(size)}, too large for the hand, which spans {1e3 * WIDEST_GRASP_M:g} mm"
+
+
+def in_mm(size: np.ndarray) -> str:
+    return " x ".join(f"{1e3 * length:.4g}" for length in size) + " mm"
+
+
+def _metres(path: Path, size: np.ndarray, units: str, notes: list[str]) -> float:
+    """Mesh files state no unit. Only metres and millimetres are ever assumed."""
+    length = size.max()
+    fits = [name for name, m in UNITS_M.items() if SHORTEST_M <= length * m <= LONGEST_M]
+    if units == "auto" and "mm" in fits:
+        notes.append(f"is {length:.4g} long, so taken as millimetres (object.mesh_units)")
+    chosen = units if units != "auto" else "mm" if length >= SHORTEST_M / UNITS_M["mm"] else "m"
+    if chosen not in fits:
+        metres = UNITS_M[chosen]
+        fault = "large" if length * metres > LONGEST_M else "small"
+        fix = f"if it is in {' or '.join(fits)}, set object.mesh_units" if fits else ""
+        cause = (
+            f"read in {chosen}, it is {in_mm(size * metres)}, too {fault} for the hand, which takes"
+            f" lengths of {1e3 * SHORTEST_M:g} to {1e3 * LONGEST_M:g} mm; "
+        )
+        raise InputError(path, None, cause + (fix or "check object.mesh_units and mesh_scale"))
+    return UNITS_M[chosen]
+
+
+def _standing(mesh: Mesh, up: str, notes: list[str]) -> Mesh:
+    """As it is if it stands so; otherwise on the nearest face on which it would rest."""
+    centre, hull = mesh.moments()[0], convex_hull(mesh.vertices)
+    if footing_m(hull.vertices, centre) > -_TOPPLES_M:
+        return mesh
+    normals = ConvexHull(hull.vertices).equations[:, :3]
+    for normal in normals[np.argsort(normals[:, 2])]:
+        turn = Rotation.align_vectors([[0, 0, -1]], [normal])[0]
+        if footing_m(turn.apply(hull.vertices), turn.apply(centre)) > 0:
+            break
+    notes.append(
+        f"does not stand with {up} up (object.mesh_up), so it is tipped by "
+        f"{np.degrees(turn.magnitude()):.0f} degrees to rest"
+    )
+    return Mesh(turn.apply(mesh.vertices), mesh.faces)
+
+
+def _centred(mesh: Mesh) -> Mesh:
+    """A vessel goes under the funnel by the middle of its foot, anything else by its weight."""
+    points, heights = foot(mesh.vertices), mesh.vertices[:, 2]
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    if not is_open_above(mesh, middle):
+        middle = mesh.moments()[0][:2]
+    return Mesh(mesh.vertices - (*middle, (heights.min() + heights.max()) / 2), mesh.faces)

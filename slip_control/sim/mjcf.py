@@ -1,0 +1,43 @@
+"""The scene as one MJCF text that MuJoCo's own tools open."""
+
+import mujoco
+
+from slip_control.robot.joints import JOINTS
+from slip_control.sim import scene
+from slip_control.sim.reach import Reach
+from slip_control.sim.simulator import SimSettings
+
+VERSION = 1
+
+
+def scene_mjcf(settings: SimSettings, name: str) -> str:
+    """Meshes are written into it. Its keyframes are `home` and, within reach, `pregrasp`."""
+    parts = settings.object, settings.hand, settings.lab
+    spec, model = scene.build_spec(*parts, visuals=True), scene.build_model(*parts, visuals=True)
+    spec.modelname = "".join(letter for letter in name if letter.isprintable())
+    spec.add_numeric(name="slip_control_version", data=[VERSION], size=1)
+    tuned = {
+        frozenset(model.geom(geom).name for geom in geoms): solref
+        for *geoms, solref in zip(
+            model.pair_geom1, model.pair_geom2, model.pair_solref, strict=True
+        )
+    }
+    for pair in spec.pairs:
+        pair.solref = tuned[frozenset((pair.geomname1, pair.geomname2))]
+
+    grasp, data = settings.grasp, mujoco.MjData(model)
+    poses = {"home": grasp.home()}
+    palm = grasp.palm_pose(settings.lab.object_centre(settings.object.height_m))
+    if grasp.taught_arm_rad:
+        poses["pregrasp"] = grasp.reference()
+    elif (path := Reach(model).line(grasp.home(), palm)) is not None:
+        poses["pregrasp"] = path[-1]
+    for key, joints in poses.items():
+        data.qpos[: len(JOINTS)] = joints
+        mujoco.mj_forward(model, data)
+        targets = data.actuator_length.copy()
+        spec.add_key(
+            name=key, qpos=data.qpos, ctrl=targets, act=targets[model.actuator_actadr >= 0]
+        )
+    spec.compile()
+    return str(spec.to_xml())

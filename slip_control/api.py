@@ -1,0 +1,186 @@
+"""The public Python API. Import these names from `slip_control`; docs/api.md describes them.
+
+Settings are given by dotted key, as `--set` takes them. Bad input raises `InputError`.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from slip_control.campaigns.analysis import Analysis, analyse
+from slip_control.campaigns.catalogue import Record, find_records
+from slip_control.campaigns.measures import DEFAULT_GOAL, find_measure
+from slip_control.campaigns.planning import Request, make_plan, plain_value
+from slip_control.campaigns.query import parse_term, search
+from slip_control.campaigns.running import run_plan
+from slip_control.campaigns.study import load_study
+from slip_control.campaigns.sweep import Row, Sweep
+from slip_control.campaigns.sweep import read_sweep as _read_sweep
+from slip_control.campaigns.table import filled
+from slip_control.errors import InputError
+from slip_control.experiments import replay
+from slip_control.experiments.replay import Detection
+from slip_control.experiments.result import TrialResult
+from slip_control.experiments.scenario import DEFAULT, Scenario
+from slip_control.experiments.scenario import load_scenario as _load_scenario
+from slip_control.experiments.trial import Trial
+from slip_control.grip.gripper import Gripper
+from slip_control.grip.loop import GripLoop, LoopOutput
+from slip_control.grip.perception import Percept
+from slip_control.grip.status import RefusedError
+from slip_control.recordings import Recording, Sample, open_recording
+from slip_control.robot.joints import J2
+from slip_control.tactile.frame import FINGERS, TactileFrame
+
+__all__ = [
+    "FINGERS",
+    "Analysis",
+    "Detection",
+    "GripLoop",
+    "InputError",
+    "LoopOutput",
+    "Percept",
+    "Record",
+    "Recording",
+    "RefusedError",
+    "Sample",
+    "Scenario",
+    "Sweep",
+    "TactileFrame",
+    "TrialResult",
+    "analyse",
+    "detect",
+    "find_results",
+    "load_scenario",
+    "make_loop",
+    "perceive",
+    "read_recording",
+    "read_sweep",
+    "run_sweep",
+    "run_trial",
+]
+
+ScenarioLike = str | Path | Scenario
+Changes = Mapping[str, Any] | None
+
+
+def load_scenario(scenario: ScenarioLike = DEFAULT, settings: Changes = None) -> Scenario:
+    """A shipped scenario, a YAML file or a `Scenario`, with some settings changed."""
+    base = scenario if isinstance(scenario, Scenario) else _load_scenario(scenario)
+    return base.with_settings(_plain(settings), "settings")
+
+
+def run_trial(
+    scenario: ScenarioLike = DEFAULT,
+    settings: Changes = None,
+    *,
+    seed: int = 0,
+    out: str | Path | None = None,
+) -> TrialResult:
+    """One simulated trial. With `out`, its recording, result and report go into that folder."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError("seed", None, f"must be a whole number from 0, not {seed!r}")
+    trial = Trial(load_scenario(scenario, settings), int(seed))
+    if out is None:
+        return trial.run()
+    from slip_control.reports.trial_files import run_into
+
+    return run_into(Path(out), trial)
+
+
+def run_sweep(
+    scenario: ScenarioLike | None = None,
+    settings: Changes = None,
+    *,
+    out: str | Path,
+    vary: Changes = None,
+    draw: Changes = None,
+    study: str | Path | None = None,
+    repeats: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    timeout_s: float | None = None,
+    record: bool = False,
+    goal: str = DEFAULT_GOAL,
+    report: bool = True,
+    progress: Callable[[int, Row | None], None] = lambda done, row: None,
+) -> Sweep:
+    """Run or resume a sweep in the folder `out`, as `slip-control sweep` does.
+
+    Args:
+        vary: For each key, a list or array of values, or the text START:STOP:STEP.
+        draw: For each key, a tuple (low, high), a list of choices, or the text LOW:HIGH:log.
+        study: A shipped study or a file, which the other arguments change.
+        report: Write the report, its figures and its tables beside `trials.csv`.
+        progress: Given the number of finished trials, and the newest row; None at the start.
+    """
+    find_measure(goal)
+    request = load_study(study) if study else Request()
+    request.change(scenario, _plain(settings), vary or {}, draw or {}, repeats, seed)
+    request.record = record
+    plan = make_plan(request)
+    done = run_plan(plan, Path(out), workers, scheduler, timeout_s, progress, _warn)
+    if report:
+        from slip_control.campaigns.report import write_report
+
+        write_report(analyse(done, goal))
+    return done
+
+
+def read_sweep(folder: str | Path) -> Sweep:
+    """The trials that have finished in a sweep's folder, even while it runs."""
+    found = _read_sweep(folder)
+    return Sweep(found.folder, found.plan, filled(found.plan, found.rows))
+
+
+def find_results(folder: str | Path, *terms: str) -> list[Record]:
+    """The trials and recordings under a folder that fit every term, as `slip-control list`."""
+    records = find_records(Path(folder), lambda error: _warn(f"skipped {error}"))
+    return search(records, [parse_term(term) for term in terms])
+
+
+def read_recording(path: str | Path) -> Recording:
+    """Open a bag, a table or a MATLAB file. Iterating it streams `(frame, hand)` pairs."""
+    return open_recording(path)
+
+
+def detect(path: str | Path, settings: Changes = None) -> Detection:
+    """Find the slips in a recording, as `slip-control detect` does."""
+    return replay.detect(path, _plain(settings))
+
+
+def perceive(
+    frames: Recording | Iterable[TactileFrame | Sample], settings: Changes = None
+) -> Iterator[Percept]:
+    """Run the loop's sensing half: forces, added weight and slip events, one percept a frame.
+
+    A recording of ours starts from the settings that it was made with.
+    """
+    if isinstance(frames, Recording):
+        perception = replay.recorded_perception(frames, _plain(settings))[0]
+    elif isinstance(frames, str | Path):
+        raise InputError(frames, None, "is a path; pass read_recording(path)")
+    else:
+        perception = make_loop(DEFAULT, settings).perception
+    samples = (Sample(one, None) if isinstance(one, TactileFrame) else one for one in frames)
+    return (perception.update(*sample) for sample in samples)
+
+
+def make_loop(scenario: ScenarioLike = DEFAULT, settings: Changes = None) -> GripLoop:
+    """The whole loop, to step with your own frames and joint states. It reads no `object.*`."""
+    chosen = load_scenario(scenario, settings)
+    gripper = Gripper(chosen.gripper, chosen.grasp.home()[J2])
+    return GripLoop(chosen.detector, chosen.grip, chosen.pour.rate_kg_s, gripper=gripper)
+
+
+def _plain(settings: Changes) -> dict[str, Any]:
+    """Paths and NumPy values as a scenario file would hold them."""
+    return {key: plain_value(value) for key, value in (settings or {}).items()}
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2)

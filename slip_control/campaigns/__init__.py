@@ -1,0 +1,1 @@
+"""Many trials: planning, running and judging a sweep, and finding results again."""

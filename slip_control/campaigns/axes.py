@@ -1,0 +1,106 @@
+"""How a sweep varies one setting: over a grid of values, or by a random draw for each trial."""
+
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from slip_control.errors import InputError
+
+MOST_TRIALS = 100_000
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+
+
+class Axis(BaseModel):
+    """Either `values`, or the range from `low` to `high`, which is only ever drawn from.
+
+    Attributes:
+        log: Draw uniformly in the logarithm.
+        whole: Draw whole numbers.
+    """
+
+    key: str
+    drawn: bool = False
+    values: list[Any] = []
+    low: float = 0.0
+    high: float = 0.0
+    log: bool = False
+    whole: bool = False
+
+    def draw(self, rng: np.random.Generator) -> Any:
+        if self.values:
+            return self.values[rng.integers(len(self.values))]
+        low, high = self.low, self.high + self.whole
+        value = np.exp(rng.uniform(*np.log([low, high]))) if self.log else rng.uniform(low, high)
+        if self.whole:
+            return min(math.floor(value), int(self.high))
+        scale = min(low, high - low) if self.log else high - low
+        rounded = round(float(value), max(5, 3 - math.floor(math.log10(scale))))
+        return min(max(rounded, low), high)
+
+    def describe(self) -> str:
+        if not self.values:
+            how = "log-uniformly" if self.log else "uniformly"
+            return f"drawn {how} from {self.low:g} to {self.high:g}"
+        shown = [show(value) for value in self.values]
+        if len(shown) > 8:
+            shown = [*shown[:3], "…", f"{shown[-1]} ({len(shown)} values)"]
+        return ("drawn from " if self.drawn else "") + ", ".join(shown)
+
+
+def show(value: Any) -> str:
+    """A setting's value as it would be typed."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def parse_steps(text: str, source: str, key: str) -> list[float]:
+    """START:STOP:STEP with STOP included, counted in decimals so that 0.1 + 0.05 is 0.15."""
+    parts = text.split(":")
+    if len(parts) != 3:
+        cause = f"{text!r} must be START:STOP:STEP or a list; for a random LOW:HIGH, use --draw"
+        raise InputError(source, key, cause)
+    start, stop, step = (_decimal(part, source, key) for part in parts)
+    if step == 0 or (stop - start) * step < 0:
+        raise InputError(source, key, f"steps of {step} never lead from {start} to {stop}")
+    count = int((stop - start) / step + Decimal("1e-9")) + 1
+    if count > MOST_TRIALS:
+        raise InputError(source, key, f"has {count} values; a sweep holds {MOST_TRIALS} trials")
+    return [float(start + index * step) for index in range(count)]
+
+
+def parse_span(text: str, source: str, key: str) -> Axis:
+    """LOW:HIGH or LOW:HIGH:log."""
+    parts = [part.strip().lower() for part in text.split(":")]
+    if parts[2:] not in ([], ["log"]):
+        cause = f"{text!r} must be LOW:HIGH, LOW:HIGH:log or a list; for steps, use --vary"
+        raise InputError(source, key, cause)
+    low, high = (float(_decimal(part, source, key)) for part in parts[:2])
+    if low >= high:
+        raise InputError(source, key, f"LOW must be less than HIGH, not {text!r}")
+    if parts[2:] and low <= 0:
+        raise InputError(source, key, "a log-uniform draw must start above 0")
+    return Axis(key=key, drawn=True, low=low, high=high, log=bool(parts[2:]))
+
+
+def split_list(text: str) -> list[str]:
+    """`a,b,c`. A comma inside brackets belongs to its value, as in `[0, 1, 2],[0, 1, 3]`."""
+    items, depth = [""], 0
+    for character in text:
+        depth += (character in "[{") - (character in "]}")
+        if character == "," and depth == 0:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item.strip() for item in items]
+
+
+def _decimal(text: str, source: str, key: str) -> Decimal:
+    if not _NUMBER.fullmatch(text.strip()):
+        hint = "; use a decimal point" if "," in text else ""
+        raise InputError(source, key, f"{text!r} is not a number{hint}")
+    return Decimal(text.strip())

@@ -1,0 +1,63 @@
+"""How much of a measure's variance each setting explains, on grids and random draws alike.
+
+The measure is fitted as a sum of one step function of each setting, so a response may bend or
+peak. A setting's share is what the fit loses without it, less what as many steps would gain by
+chance. It estimates the first-order Sobol index; what settings do only together is left out.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+SIGNIFICANT = 0.01
+
+
+class Effect(NamedTuple):
+    """Attributes:
+    share: Of the variance, from 0 to 1. NaN if the measure is constant or the trials too few.
+    p_value: Of the F test that the setting does nothing.
+    """
+
+    share: float
+    p_value: float
+
+    @property
+    def clear(self) -> bool:
+        return self.p_value < SIGNIFICANT
+
+
+def effects(codes: Sequence[np.ndarray], values: np.ndarray) -> list[Effect]:
+    """An effect for each setting.
+
+    Args:
+        codes: For each setting, every trial's level, shape (trials,).
+        values: The measure, shape (trials,). Trials with NaN are left out.
+    """
+    known, unknown = np.isfinite(values), Effect(math.nan, math.nan)
+    if not known.any() or np.ptp(values[known]) == 0:
+        return [unknown] * len(codes)
+    centred = values[known] - values[known].mean()
+    steps = [level[known, None] == np.unique(level[known])[1:] for level in codes]
+    residual, rank = _fit(steps, centred)
+    total, freedom = float(centred @ centred), centred.size - rank
+    found = []
+    for index in range(len(steps)):
+        without, smaller_rank = _fit(steps[:index] + steps[index + 1 :], centred)
+        gained, used = max(without - residual, 0.0), rank - smaller_rank
+        if freedom == 0 or used == 0:
+            found.append(unknown)
+            continue
+        noise = max(residual / freedom, 1e-12 * total)
+        p_value = float(special.fdtrc(used, freedom, gained / used / noise))
+        found.append(Effect(max(gained - used * noise, 0.0) / total, p_value))
+    return found
+
+
+def _fit(steps: list[np.ndarray], values: np.ndarray) -> tuple[float, int]:
+    """The residual sum of squares, and the number of free parameters."""
+    design = np.hstack([np.ones((values.size, 1)), *steps])
+    weights, _, rank, _ = np.linalg.lstsq(design, values, rcond=None)
+    return float(np.sum((values - design @ weights) ** 2)), int(rank)

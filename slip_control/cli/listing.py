@@ -1,0 +1,88 @@
+"""`slip-control list`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from slip_control.cli.common import AsJson, err, out, print_json, warn
+
+if TYPE_CHECKING:
+    from slip_control.campaigns.catalogue import Record
+
+Text = Annotated[str | None, typer.Option(metavar="TEXT", help="Its name contains this.")]
+_COLUMNS = ("scenario", "object", "robot", "sensor", "backend", "seed", "software_version", "held")
+
+
+def list_records(
+    folder: Annotated[Path, typer.Argument(help="Searched with every folder under it.")],
+    terms: Annotated[
+        list[str] | None,
+        typer.Argument(help="Words, or comparisons such as held=false or 'object.friction<0.7'."),
+    ] = None,
+    object_name: Annotated[
+        str | None,
+        typer.Option("--object", metavar="TEXT", help="Its or its scenario's name contains this."),
+    ] = None,
+    robot: Text = None,
+    sensor: Text = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Only this seed.")] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every field of each there too.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find trials and recordings by object, robot, sensor, settings, seed, software or result."""
+    from slip_control.campaigns.catalogue import find_records
+    from slip_control.campaigns.query import Term, parse_term, search
+    from slip_control.files import require_new_file
+
+    if csv:
+        require_new_file(csv)
+    wanted = [parse_term(text) for text in terms or ()]
+    named = {"robot": robot, "sensor": sensor}
+    wanted += [Term(key, "~", text) for key, text in named.items() if text]
+    wanted += [] if seed is None else [Term("seed", "=", str(seed))]
+    found = search(find_records(folder, lambda error: warn(f"skipped {error}")), wanted)
+    if object_name:
+        either = [Term(key, "~", object_name) for key in ("object", "scenario")]
+        found = [one for one in found if any(term.fits(one.identity()) for term in either)]
+    if csv:
+        from slip_control.reports.spreadsheet import write_csv
+
+        rows = [record.fields() for record in found]
+        header = list(dict.fromkeys(key for row in rows for key in row)) or ["kind", "path"]
+        write_csv(csv, header, ([row.get(key) for key in header] for row in rows))
+    if as_json:
+        for record in found:
+            print_json(record.identity() | record.measures | {"settings": record.settings})
+    elif found:
+        _show(found, folder, [term.key for term in wanted if term.key])
+    err.print(f"{len(found)} found in {folder}")
+
+
+def _show(records: list["Record"], folder: Path, searched: list[str]) -> None:
+    """A line a record. Columns that are the same in every line are given once, above."""
+    from slip_control.campaigns.axes import show
+
+    keys = list(dict.fromkeys([*_COLUMNS, *searched]))
+    columns: dict[str, list[str]] = {key: [] for key in ("where", "kind", *keys)}
+    for record in records:
+        place = (
+            record.path.parent if record.path.name in ("result.json", "trials.csv") else record.path
+        )
+        trial = f" #{record.measures['trial']}" if record.kind == "sweep" else ""
+        fields = record.fields() | {"where": f"{place.relative_to(folder)}{trial}"}
+        for key, cells in columns.items():
+            text = "-" if fields.get(key) is None else show(fields[key])
+            cells.append("".join(c if c.isprintable() else "?" for c in text))
+    same = [key for key in keys if key != "seed" and len(set(columns[key])) == 1]
+    if shared := [f"{key}: {cell}" for key in same if (cell := columns.pop(key)[0]) != "-"]:
+        out.print("; ".join(shared))
+    widths = [max(map(len, [key, *cells])) for key, cells in columns.items()]
+    for index, line in enumerate([tuple(columns), *zip(*columns.values(), strict=True)]):
+        text = "  ".join(map(str.ljust, line, widths)).rstrip()
+        out.print(text, style="bold" if index == 0 else None)
+
+
+COMMANDS = {"list": list_records}

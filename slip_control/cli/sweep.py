@@ -1,0 +1,175 @@
+"""`slip-control sweep`."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from slip_control.cli.common import AsJson, ModelFile, Overrides, err, out, print_json, warn
+from slip_control.errors import InputError
+
+if TYPE_CHECKING:
+    from slip_control.campaigns.analysis import Analysis
+
+_INTERRUPTED = 130
+_LOG_EVERY_S = 5.0
+
+
+def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False, **more)
+
+
+def sweep(
+    folder: Annotated[Path, _option("--out", "DIR", "Where to write. Name it again to resume.")],
+    scenario: Annotated[
+        str | None, typer.Argument(help="A YAML file or a shipped name; rigid_cup by default.")
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        _option("--vary", "KEY=START:STOP:STEP", "A grid, STOP included; or KEY=a,b,c."),
+    ] = None,
+    draw: Annotated[
+        list[str] | None,
+        _option("--draw", "KEY=LOW:HIGH", "Drawn for each trial; or LOW:HIGH:log, or a,b,c."),
+    ] = None,
+    repeats: Annotated[
+        int | None, _option("--repeats", "N", "Trials at each grid point; 1 by default.", min=1)
+    ] = None,
+    study: Annotated[
+        str | None, _option("--study", "NAME", "Start from envelope, j2_speed or a YAML file.")
+    ] = None,
+    overrides: Overrides = None,
+    model: ModelFile = None,
+    seed: Annotated[
+        int | None, _option("--seed", "N", "The first trial's; each next has one more.", min=0)
+    ] = None,
+    workers: Annotated[
+        int | None, _option("--workers", "N", "Trials at once; by default one a core.", min=1)
+    ] = None,
+    scheduler: Annotated[
+        str | None, _option("--scheduler", "URL", "Run on this Dask cluster.")
+    ] = None,
+    timeout: Annotated[
+        float | None, _option("--timeout", "SECONDS", "Fail a trial that takes longer.")
+    ] = None,
+    goal: Annotated[
+        str, typer.Option(metavar="MEASURE", help="Decides among points that hold equally often.")
+    ] = "displacement_m",
+    record: Annotated[
+        bool, typer.Option("--record", help="Keep each trial's recording, result and report.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run many trials over grids and random draws of settings, and report on them."""
+    from slip_control.campaigns.analysis import analyse
+    from slip_control.campaigns.measures import find_measure
+    from slip_control.campaigns.planning import Request, make_plan
+    from slip_control.campaigns.running import run_plan
+    from slip_control.campaigns.study import load_study, shipped_studies
+    from slip_control.experiments.scenario import parse_override
+
+    find_measure(goal)
+    if scenario in shipped_studies() and not Path(scenario).exists():
+        raise InputError(scenario, None, f"is a study, not a scenario; use --study {scenario}")
+    changes = dict(map(parse_override, overrides or ()))
+    changes |= {"detector.model": model} if model else {}
+    request = load_study(study) if study else Request()
+    grids, draws = _pairs("--vary", vary or []), _pairs("--draw", draw or [])
+    request.change(scenario, changes, grids, draws, repeats, seed)
+    request.record = record
+    plan, began_s = make_plan(request), time.monotonic()
+    try:
+        with _progress(plan.count) as progress:
+            done = run_plan(plan, folder, workers, scheduler, timeout, progress, err.print)
+    except KeyboardInterrupt:
+        err.print("Stopped. The finished trials are kept; the same command takes up the rest.")
+        raise typer.Exit(_INTERRUPTED) from None
+
+    from slip_control.campaigns.report import write_report
+
+    write_report(analysis := analyse(done, goal))
+    if done.failures:
+        warn(f"{len(done.failures)} of {plan.count} trials failed, and count as not held")
+    if as_json:
+        for row in done.rows:
+            print_json(row)
+    else:
+        _show(analysis)
+    err.print(f"Took {time.monotonic() - began_s:.0f} s. Wrote trials.csv and {done.report}")
+
+
+def _pairs(option: str, texts: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in texts:
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not key or not value:
+            example = "object.friction=0.5:1" + ":0.1" * (option == "--vary")
+            raise InputError(option, text, f"must be KEY=VALUES, such as {example}")
+        if key in pairs:
+            raise InputError(option, key, "is given twice")
+        pairs[key] = value
+    return pairs
+
+
+@contextmanager
+def _progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None], None]]:
+    """A bar on a terminal; elsewhere, a line every few seconds."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
+    task, kept, began_s, logged_s = bar.add_task("trials", total=count), 0, 0.0, -math.inf
+
+    def show(done: int, row: dict[str, Any] | None) -> None:
+        nonlocal kept, began_s, logged_s
+        now_s = time.monotonic()
+        if row is None:
+            kept, began_s = done, now_s
+            err.print(f"Resuming: {done} of {count} trials are done" if done else f"{count} trials")
+            bar.reset(task, completed=done)
+            if err.is_terminal:
+                bar.start()
+            return
+        bar.update(task, completed=done)
+        if row["error"]:
+            warn(f"trial {row['trial']} (seed {row['seed']}) failed: {row['error']}")
+        if not err.is_terminal and (now_s - logged_s >= _LOG_EVERY_S or done == count):
+            logged_s, left_s = now_s, (now_s - began_s) / (done - kept) * (count - done)
+            err.print(f"{done}/{count} trials" + f", about {left_s:.0f} s left" * (done < count))
+
+    try:
+        yield show
+    finally:
+        if err.is_terminal:
+            bar.stop()
+
+
+def _show(analysis: "Analysis") -> None:
+    from rich import box
+    from rich.table import Table
+
+    from slip_control.campaigns.measures import INTACT
+
+    title = f"{len(analysis.sweep.rows)} simulated trials, with 95 % intervals"
+    if not analysis.best:
+        table = Table("Measure", "Share or mean", "Trials", title=title, box=box.SIMPLE_HEAD)
+        for _, _, measure, count, interval in analysis.summary():
+            table.add_row(measure.label, measure.show(interval), str(count))
+        out.print(table, soft_wrap=False)
+        return
+    goal = analysis.goal
+    table = Table("The best", "Trials", INTACT.label, goal.label, title=title, box=box.SIMPLE_HEAD)
+    table.columns[0].overflow = "fold"
+    for one in analysis.candidates[:5]:
+        table.add_row(one.label, str(one.trials), INTACT.show(one.intact), goal.show(one.goal))
+    out.print(table, soft_wrap=False)
+    out.print(analysis.verdict())
+    if known := [ranked for ranked in analysis.ranking if not math.isnan(ranked.share)]:
+        shares = ", ".join(f"{ranked.key} {100 * ranked.share:.0f} %" for ranked in known)
+        out.print(f"Sensitivity, as the mean share of variance explained: {shares}.")
+
+
+COMMANDS = {"sweep": sweep}

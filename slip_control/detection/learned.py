@@ -4,15 +4,17 @@ import math
 
 import numpy as np
 
-from slip_control.detection.learned_features import Features, class_outputs, patterns, slip_outputs
-from slip_control.detection.learned_model import STABLE, DirectionHead, LearnedModel
+from slip_control.detection.learned_features import Features, patterns, slip_outputs
+from slip_control.detection.learned_model import STABLE, LearnedModel, outputs
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.tactile.conditioning import Touch
-from slip_control.tactile.frame import FINGERS, FULL_SCALE, SP_ELECTRODES
+from slip_control.tactile.frame import FINGERS, FULL_SCALE, SP_ELECTRODES, THUMB
 from slip_control.tactile.pac_bands import REST_POWER, PacMode
 
 UNHEARD_ALARM_S = 0.08
 """The electrodes show that a slip began better than that it goes on, so their alarm lasts."""
+MIRROR = np.r_[10:20, 0:10, 20, 22, 21, 23]
+"""Each of a BioTac SP's electrodes, on the other side of the finger."""
 _SCORE_SCALE = 2.0
 _FELT_WITHIN = 2.0
 """A finger is named if its output is within this of the highest."""
@@ -24,6 +26,13 @@ def log_levels(touch: Touch, *, tared: bool) -> np.ndarray:
     if tared:
         return np.log1p(np.maximum(touch.strain, -0.9))
     return np.log(FULL_SCALE / np.minimum(np.maximum(touch.despiked, 1), FULL_SCALE - 1) - 1)
+
+
+def facing_alike(values: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    """Mirror the thumb's row of (..., slots, electrodes) in place: it faces the other fingers."""
+    if slots[-1] == THUMB and values.shape[-1] == len(MIRROR):
+        values[..., -1, :] = values[..., -1, MIRROR]
+    return values
 
 
 class LearnedDetector:
@@ -38,9 +47,14 @@ class LearnedDetector:
         self, model: LearnedModel, threshold: float = 1.0, *, always_direction: bool = False
     ) -> None:
         self._span, self._threshold, self._always = model.span, threshold, always_direction
-        self._felt = *model.electrodes.network.packed(), model.electrodes.threshold
-        self._heard = model.pac and (*model.pac.network.packed(), model.pac.threshold)
-        self._compass = model.direction and _Compass(model.direction)
+        self._felt = model.electrodes.network.packed(), model.electrodes.threshold
+        self._heard = model.pac and (model.pac.network.packed(), model.pac.threshold)
+        self._pattern = model.pattern and (model.pattern.network.packed(), model.pattern.threshold)
+        self._direction = model.direction and model.direction.network.packed()
+        self._classes = model.direction.classes if model.direction else []
+        self._not_stable = np.where([name == STABLE for name in self._classes], -np.inf, 0.0)
+        self._reference = np.array(model.skin.reference if model.skin else [[]])
+        self._tared = model.skin is not None and model.skin.levels == "tared"
         self._outputs = np.zeros(len(FINGERS))
         self._start(SP_ELECTRODES)
         self._warm_up()
@@ -52,23 +66,46 @@ class LearnedDetector:
             self._start(touch.despiked.shape[1])
         features = self._features
         features.update(seen)
-        heard = self._heard if features.heard else None
-        first, output, threshold = heard or self._felt
-        highest = slip_outputs(
-            first, output, features.own, features.context, seen.watched, self._outputs
-        )
+        heard, inputs = self._heard if features.heard else None, None
+        if not heard and self._pattern and (inputs := self._patterns(seen)) is not None:
+            network, threshold = self._pattern
+            self._outputs[:] = -np.inf
+            self._outputs[seen.watched] = outputs(network, inputs).min(axis=1)
+            highest = float(self._outputs.max())
+        else:
+            (first, output), threshold = heard or self._felt
+            highest = slip_outputs(
+                first, output, features.own, features.context, seen.watched, self._outputs
+            )
         score = 0.0
-        if heard or features.samples >= self._span:
+        if (heard or features.samples >= self._span) and highest < math.inf:
             above = min((highest - threshold) / _SCORE_SCALE, 50.0)
             score = math.log2(1 + math.exp(above)) / self._threshold
         if score >= 1:
             self._fingers = self._outputs >= highest - _FELT_WITHIN
             self._until_s = touch.time_s + (0.0 if heard else UNHEARD_ALARM_S)
         slipping, direction = score >= 1 or touch.time_s < self._until_s, None
-        if self._compass and (slipping or self._always):
-            direction = self._compass.read(seen, features, slipping=slipping)
+        if self._direction and (slipping or self._always):
+            inputs = self._patterns(seen) if inputs is None else inputs
+            if inputs is not None:
+                votes = outputs(self._direction, inputs).sum(axis=0)
+                direction = self._classes[
+                    (votes + self._not_stable if slipping else votes).argmax()
+                ]
         return Evidence(
             slipping, score, self._fingers, _CUES, {"learned_score": score}, None, direction
+        )
+
+    def _patterns(self, seen: Observation) -> np.ndarray | None:
+        """Of the watched fingers; None if there are none, or they are another kind of sensor."""
+        slots, features = np.flatnonzero(seen.watched), self._features
+        if not len(slots) or features.change.shape != self._reference.shape:
+            return None
+        levels = log_levels(seen.touch, tared=self._tared) - self._reference
+        return patterns(
+            facing_alike(levels[slots], slots),
+            facing_alike(features.change[slots], slots),
+            np.full(len(slots), min(features.samples / self._span, 1.0)),
         )
 
     def _start(self, electrodes: int) -> None:
@@ -83,27 +120,6 @@ class LearnedDetector:
         zeros, power = np.zeros(len(FINGERS)), np.tile(REST_POWER, (len(FINGERS), 1))
         counts = np.full((len(FINGERS), SP_ELECTRODES), 3000.0)
         touch = Touch(0.0, 1, False, fingers, counts, counts, counts, zeros, [power], PacMode.FULL)
-        seen = Observation(touch, zeros, fingers, math.inf, math.inf, 0.0, math.inf)
-        self.update(seen)
-        if self._compass:
-            self._compass.read(seen, self._features, slipping=True)
-
-
-class _Compass:
-    """Names the direction from the pattern on the skin and how it changes."""
-
-    def __init__(self, head: DirectionHead) -> None:
-        self._classes, self._tared = head.classes, head.levels == "tared"
-        self._reference = np.array(head.reference)
-        self._network = head.network.packed()
-        self._not_stable = np.where([name == STABLE for name in head.classes], -np.inf, 0.0)
-
-    def read(self, seen: Observation, features: Features, *, slipping: bool) -> str | None:
-        fingers = np.flatnonzero(seen.watched)
-        if not len(fingers) or features.change.shape != self._reference.shape:
-            return None
-        levels = log_levels(seen.touch, tared=self._tared) - self._reference
-        filled = np.full(len(fingers), min(features.samples / features.span, 1.0))
-        inputs = patterns(levels[fingers], features.change[fingers], filled)
-        outputs = class_outputs(*self._network, inputs)
-        return self._classes[int(np.argmax(outputs + self._not_stable if slipping else outputs))]
+        self.update(Observation(touch, zeros, fingers, math.inf, math.inf, 0.0, math.inf))
+        if self._reference.size:
+            patterns(counts, counts, zeros)

@@ -32,7 +32,12 @@ def slip_width(*, pac: bool) -> int:
 
 
 def pattern_width(electrodes: int) -> int:
-    return 3 * electrodes + 12
+    """The levels' features, then the changes'. Their sizes, without sign, come last."""
+    return level_width(electrodes) + 2 * electrodes + 8
+
+
+def level_width(electrodes: int) -> int:
+    return 2 * electrodes + 4
 
 
 class Features:
@@ -194,7 +199,7 @@ def slip_outputs(
 
 @compiled
 def patterns(levels: np.ndarray, changes: np.ndarray, filled: np.ndarray) -> np.ndarray:
-    """What the direction network reads, shape (n, `pattern_width`).
+    """What the pattern and direction networks read, shape (n, `pattern_width`).
 
     Args:
         levels: Log impedance above its reference, shape (n, electrodes).
@@ -202,7 +207,7 @@ def patterns(levels: np.ndarray, changes: np.ndarray, filled: np.ndarray) -> np.
         filled: The share of the span that samples have filled, shape (n,).
     """
     count, electrodes = levels.shape
-    out = np.empty((count, 3 * electrodes + 12), np.float32)
+    out = np.empty((count, 4 * electrodes + 12), np.float32)
     ordered = np.empty(electrodes)
     for row in range(count):
         for e in range(electrodes):  # An insertion sort: NumPy's takes seconds to compile.
@@ -215,31 +220,22 @@ def patterns(levels: np.ndarray, changes: np.ndarray, filled: np.ndarray) -> np.
         for level in ordered:
             size += (level - middle) ** 2 / electrodes
         size = math.sqrt(size)
+        moving = out[row, 2 * electrodes + 4 :]
         for e in range(electrodes):
             contrast = levels[row, e] - middle  # Drift moves all the electrodes together.
-            out[row, e] = math.asinh(contrast / 0.05)
+            out[row, e] = _compressed(contrast / 0.05)
             out[row, electrodes + e] = contrast / size
-            out[row, 2 * electrodes + e] = math.asinh(changes[row, e] / 6)
-        rest = out[row, 3 * electrodes :]
-        _summarise(changes[row], rest, 0)
+            moving[8 + e] = _compressed(changes[row, e] / 6)
+            moving[8 + electrodes + e] = math.log(np.float32(4 + abs(changes[row, e])))
         for index, rank in enumerate((1, 3, 6)):
-            rest[7 + index] = math.log(ordered[-rank] - middle + 0.02)
-        rest[10], rest[11] = math.log(size), filled[row]
+            out[row, 2 * electrodes + index] = math.log(ordered[-rank] - middle + 0.02)
+        out[row, 2 * electrodes + 3] = math.log(size)
+        _summarise(changes[row], moving, 0)
+        moving[7] = filled[row]
     return out
 
 
 @compiled
-def class_outputs(first: np.ndarray, output: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    """Each class's output, summed over the rows of `inputs`."""
-    units, classes = output.shape
-    total = np.zeros(classes)
-    for row in inputs:
-        sums = first[-1].copy()
-        for index in range(len(row)):
-            for unit in range(units + classes):
-                sums[unit] += row[index] * first[index, unit]
-        for kind in range(classes):
-            total[kind] += sums[units + kind]
-            for unit in range(units):
-                total[kind] += max(sums[unit], 0) * output[unit, kind]
-    return total
+def _compressed(value: float) -> float:
+    """The inverse hyperbolic sine, in single precision, which is quicker."""
+    return math.copysign(math.log(np.float32(abs(value) + math.sqrt(value * value + 1))), value)

@@ -1,165 +1,153 @@
 """Fits the networks that find slip, and sets their thresholds on recordings that they never saw."""
 
-import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
-from slip_control.detection.learned_model import Network, SlipHead
+from slip_control.detection.learned_model import Network, SlipHead, outputs
+from slip_control.detection.learned_networks import Perceptron, mixed
 from slip_control.detection.learned_tape import QUIET, SLIP, SOMETIME, Tape
+from slip_control.detection.learned_views import View
 
-UNITS = 23
-"""With the direct path that makes 24 sums, which the processor takes eight at a time."""
-FOLDS = 3
-_ROWS = 12_000
-"""Drawn for each class in each round."""
+UNITS = 16
+FOLDS = 4
+"""A network is fitted without each fold of the groups. The model is their mean."""
+FALSE_ALARM_COST = 0.6
+"""Of the share of recordings with a false alarm, against the share of slips missed."""
+_ROWS = 3000, 12_000
+"""Drawn for each class in each round: one for every 16 of a finger's frames, within these limits."""
 _ROUNDS = 3
-_MOST_MARGIN = 1.0
+_BLUR = 0.4
+_MOST_MARGIN = 1.5
+_SLIPPING = (SLIP, SOMETIME)
 
 
-def fit_slip_head(
-    tapes: Sequence[Tape], false_share: float, *, pac: bool
-) -> tuple[SlipHead, dict[str, Any]]:
-    """The head, and how it did on the held-out recordings that set its threshold.
-
-    Args:
-        false_share: Of the recordings, how many may have a false alarm.
+@dataclass(frozen=True)
+class Fitted:
+    """Attributes:
+    quiet, slips: Each recording's highest output in its quiet frames, and in its slip.
+    held_out: Whether those came from networks that had not seen the recording's group.
     """
-    quiet, slips = [], []
+
+    head: SlipHead
+    quiet: np.ndarray
+    slips: np.ndarray
+    held_out: bool
+
+    @property
+    def area(self) -> float:
+        """Under the ROC curve."""
+        return float(np.mean(self.slips[:, None] > self.quiet))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "held_out": self.held_out,
+            "slips": len(self.slips),
+            "detected": int(np.sum(self.slips >= self.head.threshold)),
+            "quiet": len(self.quiet),
+            "quiet_with_alarm": int(np.sum(self.quiet >= self.head.threshold)),
+        }
+
+
+def teaches_both(tapes: Sequence[Tape], view: View) -> bool:
+    """Whether they hold both slipping and quiet frames."""
+    return all(_frames(tapes, view, kinds) for kinds in ((QUIET,), _SLIPPING))
+
+
+def fit_slip_head(tapes: Sequence[Tape], view: View, false_share: float | None = None) -> Fitted:
+    """Args:
+    false_share: Of the recordings, how many may have a false alarm. By default, misses and
+        false alarms are weighed against each other.
+    """
     groups = sorted({tape.group for tape in tapes})
-    for fold in range(FOLDS):
+    networks, quiet, slips = [], [], []
+    for fold in range(min(FOLDS, len(groups))):
         left_out = set(groups[fold::FOLDS])
         rest = [tape for tape in tapes if tape.group not in left_out]
-        if left_out and teaches_both(rest, pac=pac):
-            network = _fit(rest, pac=pac)
+        if teaches_both(rest, view):
+            networks.append(_fit(rest, view, fold))
             held = [tape for tape in tapes if tape.group in left_out]
-            quiet += _peaks(held, network, (QUIET,), pac=pac)
-            slips += _peaks(held, network, (SLIP, SOMETIME), pac=pac)
-    network = _fit(tapes, pac=pac)
-    held_out = bool(quiet and slips)
-    if not held_out:
-        quiet = _peaks(tapes, network, (QUIET,), pac=pac)
-        slips = _peaks(tapes, network, (SLIP, SOMETIME), pac=pac)
-    # Weibull's positions are unbiased for the chance that the next recording goes higher.
-    threshold = float(np.quantile(quiet, 1 - false_share, method="weibull"))
-    threshold += float(np.clip((np.quantile(slips, 0.03) - threshold) / 2, 0, _MOST_MARGIN))
-    check = {
-        "held_out": held_out,
-        "slips": len(slips),
-        "detected": sum(peak >= threshold for peak in slips),
-        "quiet": len(quiet),
-        "quiet_with_alarm": sum(peak > threshold for peak in quiet),
-    }
-    return SlipHead(threshold=round(threshold + 1e-3, 4), network=network), check
+            quiet += _peaks(held, view, networks[-1], (QUIET,))
+            slips += _peaks(held, view, networks[-1], _SLIPPING)
+    if not (held_out := bool(quiet and slips)):
+        networks = [_fit(tapes, view, 0)]
+        quiet, slips = (_peaks(tapes, view, networks[0], kinds) for kinds in ((QUIET,), _SLIPPING))
+    mean = mixed(networks, [np.eye(len(view.masks)) / len(networks)] * len(networks))
+    peaks = np.array(quiet), np.array(slips)
+    head = SlipHead(threshold=round(choose_threshold(*peaks, false_share), 3), network=mean)
+    return Fitted(head, *peaks, held_out)
 
 
-def teaches_both(tapes: Sequence[Tape], *, pac: bool) -> bool:
-    """Whether they hold both slipping and quiet frames for that head."""
-    return all(
-        any(len(_frames(tape, kinds, pac=pac)) for tape in tapes)
-        for kinds in ((QUIET,), (SLIP, SOMETIME))
-    )
+def choose_threshold(quiet: np.ndarray, slips: np.ndarray, false_share: float | None) -> float:
+    """From the recordings' peaks. Where there is room, it keeps clear of the quiet ones."""
+    if false_share is not None:
+        # Weibull's positions are unbiased for the chance that the next recording goes higher.
+        lowest = float(np.quantile(quiet, 1 - false_share, method="weibull")) + 1e-3
+        return lowest + float(np.clip((np.quantile(slips, 0.03) - lowest) / 2, 0, _MOST_MARGIN))
+    tried = np.linspace(quiet.min(), quiet.max() + _MOST_MARGIN, 400)[:, None]
+    missed, false = expit((tried - slips) / _BLUR), expit((quiet - tried) / _BLUR)
+    return float(tried[np.argmin(missed.mean(axis=1) + FALSE_ALARM_COST * false.mean(axis=1)), 0])
 
 
-def network_outputs(network: Network, inputs: np.ndarray) -> np.ndarray:
-    """The same sums as the compiled code's, for inputs of shape (..., width)."""
-    first, output = network.packed()
-    sums = inputs @ first[:-1] + first[-1]
-    return np.maximum(sums[..., : len(output)], 0) @ output + sums[..., len(output) :]
+def _frames(
+    tapes: Sequence[Tape], view: View, kinds: tuple[int, ...]
+) -> list[tuple[Tape, np.ndarray]]:
+    found = ((one, np.flatnonzero(np.isin(one.target, kinds) & view.usable(one))) for one in tapes)
+    return [(tape, frames) for tape, frames in found if len(frames)]
 
 
-def as_network(
-    centre: np.ndarray,
-    scale: np.ndarray,
-    perceptron: Any | None,
-    direct: np.ndarray,
-    bias: np.ndarray,
-) -> Network:
-    """From scikit-learn's weights on standardised inputs to ours on the inputs as they come."""
-    hidden, hidden_bias = np.zeros((len(direct), 0)), np.zeros(0)
-    output = np.zeros((0, len(bias)))
-    if perceptron is not None:
-        (hidden, output), hidden_bias = perceptron.coefs_, perceptron.intercepts_[0]
-        bias = bias + perceptron.intercepts_[1]
-    hidden, direct = hidden / scale[:, None], direct / scale[:, None]
-    parts = {
-        "hidden": hidden,
-        "hidden_bias": hidden_bias - centre @ hidden,
-        "output": output,
-        "direct": direct,
-        "bias": bias - centre @ direct,
-    }
-    return Network(
-        **{name: (part.astype(float).round(5) + 0.0).tolist() for name, part in parts.items()}
-    )
-
-
-def standardising(inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each input's centre and scale. One that never varied is scaled to nothing."""
-    spread = inputs.std(axis=0, dtype=float)
-    scale = np.where(spread > 1e-5, np.maximum(spread, 0.05), np.inf)
-    return inputs.mean(axis=0, dtype=float).astype(np.float32), scale.astype(np.float32)
-
-
-def _frames(tape: Tape, kinds: tuple[int, ...], *, pac: bool) -> np.ndarray:
-    return np.flatnonzero(np.isin(tape.target, kinds) & (tape.heard if pac else tape.filled >= 1))
-
-
-def _highest(tape: Tape, frames: np.ndarray, network: Network, *, pac: bool) -> np.ndarray:
-    outputs = network_outputs(network, tape.slip_inputs(frames, pac=pac))[..., 0]
-    return np.where(tape.watched[frames], outputs, -np.inf).max(axis=1)
+def _highest(tape: Tape, frames: np.ndarray, inputs: np.ndarray, packed: Any) -> np.ndarray:
+    return np.where(tape.watched[frames], outputs(packed, inputs).min(axis=2), -np.inf).max(axis=1)
 
 
 def _peaks(
-    tapes: Sequence[Tape], network: Network, kinds: tuple[int, ...], *, pac: bool
+    tapes: Sequence[Tape], view: View, network: Network, kinds: tuple[int, ...]
 ) -> list[float]:
-    chosen = ((tape, _frames(tape, kinds, pac=pac)) for tape in tapes)
-    return [float(_highest(t, at, network, pac=pac).max()) for t, at in chosen if len(at)]
+    packed = network.packed()
+    return [
+        float(_highest(tape, frames, view.inputs(tape, frames), packed).max())
+        for tape, frames in _frames(tapes, view, kinds)
+    ]
 
 
-def _fit(tapes: Sequence[Tape], *, pac: bool) -> Network:
-    """Each round draws more of the frames that decide a recording: those that score highest."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
+def _fit(tapes: Sequence[Tape], view: View, seed: int) -> Network:
+    """Later rounds draw more of the frames that decide a recording: those that score highest.
 
-    rng, network = np.random.default_rng(0), None
-    perceptron = MLPClassifier(
-        (UNITS,), alpha=0.05, batch_size=500, learning_rate_init=0.005, max_iter=6,
-        warm_start=True, random_state=0,
-    )  # fmt: skip
+    So a label that covers a whole clip teaches the moments in which it really slips.
+    """
+    rng = np.random.default_rng(seed)
+    classes = [_frames(tapes, view, kinds) for kinds in ((QUIET,), _SLIPPING)]
+    rows = int(np.clip(sum(tape.watched.sum() for tape in tapes) / 16, *_ROWS))
+    perceptrons = [Perceptron(UNITS, mask, view.decay, seed) for mask in view.masks]
+    packed = None
     for _ in range(_ROUNDS):
-        quiet = _draw(tapes, (QUIET,), network, rng, pac=pac)
-        slips = _draw(tapes, (SLIP, SOMETIME), network, rng, pac=pac)
+        quiet, slips = (_draw(chosen, view, rows, packed, rng) for chosen in classes)
         inputs = np.vstack([quiet, slips])
-        if network is None:
-            centre, scale = standardising(inputs)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            perceptron.fit((inputs - centre) / scale, np.arange(len(inputs)) >= len(quiet))
-        network = as_network(centre, scale, perceptron, np.zeros((len(scale), 1)), np.zeros(1))
-    assert network is not None
+        networks = [one.fit(inputs, np.arange(len(inputs)) >= len(quiet)) for one in perceptrons]
+        network = mixed(networks, list(np.eye(len(networks))[:, None]))
+        packed = network.packed()
     return network
 
 
 def _draw(
-    tapes: Sequence[Tape],
-    kinds: tuple[int, ...],
-    network: Network | None,
+    chosen: list[tuple[Tape, np.ndarray]],
+    view: View,
+    rows: int,
+    packed: Any,
     rng: np.random.Generator,
-    *,
-    pac: bool,
 ) -> np.ndarray:
-    """Inputs of such frames, equally many from each recording; a quarter with one finger alone."""
-    chosen = [(tape, at) for tape in tapes if len(at := _frames(tape, kinds, pac=pac))]
-    rows, count = [], max(_ROWS // len(chosen), 8)
+    """Equally many examples from each recording."""
+    examples = []
     for tape, frames in chosen:
-        chance = np.full(len(frames), 1 / len(frames))
-        if network is not None and tape.target[frames[0]] != SLIP:
-            telling = softmax(1.5 * _highest(tape, frames, network, pac=pac).astype(float))
-            chance = 0.5 * telling + 0.5 * chance if kinds == (QUIET,) else telling
-        for alone, share in ((False, 0.75), (True, 0.25)):
-            drawn = rng.choice(frames, round(share * count), p=chance)
-            fingers = np.argmax(rng.random(tape.watched[drawn].shape) + tape.watched[drawn], axis=1)
-            rows.append(tape.slip_inputs(drawn, pac=pac, alone=alone)[range(len(drawn)), fingers])
-    return np.vstack(rows)
+        kind, chance = tape.target[frames[0]], None
+        if packed is not None and kind != SLIP:
+            frames = frames[rng.integers(min(3, len(frames))) :: 3]  # Neighbours say the same.
+            highest = _highest(tape, frames, view.inputs(tape, frames), packed)
+            chance = softmax(1.5 * highest.astype(float))
+            chance = (chance + 1 / len(frames)) / 2 if kind == QUIET else chance
+        drawn = rng.choice(frames, max(rows // len(chosen), 4), p=chance)
+        examples.append(view.examples(tape, drawn, rng))
+    return np.vstack(examples)

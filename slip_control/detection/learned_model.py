@@ -1,4 +1,4 @@
-"""What `train --detector learned` writes: three small networks, as plain numbers."""
+"""What `train --detector learned` writes: small networks, as plain numbers."""
 
 from functools import cache
 from typing import Any, Literal, Self
@@ -46,30 +46,40 @@ class Network(Settings):
         return first.astype(np.float32), output.astype(np.float32)
 
 
+def outputs(packed: tuple[np.ndarray, np.ndarray], inputs: np.ndarray) -> np.ndarray:
+    """Of `Network.packed`, for inputs of shape (..., width)."""
+    first, output = packed
+    sums = inputs.reshape(-1, inputs.shape[-1]) @ first[:-1] + first[-1]
+    flat = np.maximum(sums[:, : len(output)], 0) @ output + sums[:, len(output) :]
+    return flat.reshape(*inputs.shape[:-1], -1)
+
+
 class SlipHead(Settings):
     threshold: float
-    """The alarm is raised when the network's output reaches this on any finger."""
+    """The alarm is raised when all the network's outputs reach this on one finger."""
     network: Network
 
 
 class DirectionHead(Settings):
     classes: list[str] = Field(min_length=2)
-    """The labels' directions, and `stable` if it was trained on stable recordings too."""
+    """The labels' directions, and `stable` if there were quiet frames too."""
+    network: Network
+
+
+class Skin(Settings):
+    """How the electrodes' levels are read."""
+
     levels: Literal["tared", "raw"]
     """`raw` is for recordings that start in contact. It ties the model to those sensors."""
     reference: Matrix
     """Each finger's usual log impedance, which is taken off the levels."""
-    network: Network
 
     @model_validator(mode="after")
-    def _has_matching_shapes(self) -> Self:
+    def _is_of_a_hand(self) -> Self:
         if len(self.reference) != len(FINGERS) or len(set(map(len, self.reference))) != 1:
             raise ValueError("reference must hold five fingers with equally many electrodes")
-        if problem := electrode_count_problem(electrodes := len(self.reference[0])):
+        if problem := electrode_count_problem(len(self.reference[0])):
             raise ValueError(f"each finger in reference {problem}")
-        shape = pattern_width(electrodes), len(self.classes)
-        if (len(self.network.direct), len(self.network.bias)) != shape:
-            raise ValueError("network must have {} inputs and {} outputs".format(*shape))
         return self
 
 
@@ -79,18 +89,31 @@ class LearnedModel(Settings):
     trained_on: dict[str, Any]
     span: int = Field(LONGEST_SPAN, ge=3, le=LONGEST_SPAN)
     """Samples of the despiked electrodes that it sees. Despiking looks two further back."""
-    electrodes: SlipHead
-    """Finds slip from the electrodes alone."""
     pac: SlipHead | None = None
-    """Takes its place while there is full-rate Pac."""
+    """Finds slip while there is full-rate Pac."""
+    pattern: SlipHead | None = None
+    """Otherwise this does, from each electrode, on the kind of sensor that it was trained on."""
+    electrodes: SlipHead
+    """Otherwise this does, from how much the electrodes move."""
     direction: DirectionHead | None = None
+    skin: Skin | None = None
+    """For `pattern` and `direction`."""
 
     @model_validator(mode="after")
     def _reads_our_features(self) -> Self:
-        for name, head in (("electrodes", self.electrodes), ("pac", self.pac)):
-            shape = slip_width(pac=name == "pac"), 1
-            if head and (len(head.network.direct), len(head.network.bias)) != shape:
-                raise ValueError(f"{name}.network must have {shape[0]} inputs and one output")
+        if (self.pattern or self.direction) and not self.skin:
+            raise ValueError("pattern and direction need skin")
+        width = pattern_width(len(self.skin.reference[0])) if self.skin else 0
+        shapes = {
+            "pac": (slip_width(pac=True), 1),
+            "pattern": (width, 2),
+            "electrodes": (slip_width(pac=False), 1),
+            "direction": (width, len(self.direction.classes) if self.direction else 0),
+        }
+        for name, (inputs, outputs) in shapes.items():
+            head = getattr(self, name)
+            if head and (len(head.network.direct), len(head.network.bias)) != (inputs, outputs):
+                raise ValueError(f"{name}.network must have {inputs} inputs and {outputs} outputs")
         return self
 
 

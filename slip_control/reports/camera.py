@@ -11,6 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 from slip_control.sim.container import BODY, Container, ObjectSettings
 
 _SIDE = 480
+_CAPTION_PLACES = ((12, 10), (92, 10), (172, 10), (12, 34), (132, 34))
+"""Each part keeps its place, so that no word seems to move."""
 
 
 def two_views(renderer: mujoco.Renderer, data: mujoco.MjData, stand: np.ndarray) -> np.ndarray:
@@ -42,7 +44,8 @@ def _frames(folder: Path) -> Iterator[np.ndarray]:
             mujoco.mj_camlight(model, data)
             image = Image.fromarray(two_views(renderer, data, model.body(BODY).pos))
             colour = "#c01c28" if "correcting" in caption or "slipping" in caption else "#1c2430"
-            ImageDraw.Draw(image).text((12, 10), str(caption), fill=colour, font=font)
+            for place, text in zip(_CAPTION_PLACES, str(caption).split("\t"), strict=True):
+                ImageDraw.Draw(image).text(place, text, fill=colour, font=font)
             yield np.asarray(image)
 
 

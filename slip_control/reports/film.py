@@ -25,17 +25,20 @@ class Film:
     def __init__(self) -> None:
         if importlib.util.find_spec("imageio_ffmpeg") is None:
             raise InputError("--video", None, 'needs the video extra: pip install ".[video]"')
-        self._backend = _working_backend()
+        self._backend = working_backend()
         self._poses: list[np.ndarray] = []
         self._captions: list[str] = []
+        self._start_s: float | None = None
 
     def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
-        if step.frame.time_s * FRAMES_PER_S < len(self._poses):
+        self._start_s = step.frame.time_s if self._start_s is None else self._start_s
+        time_s = step.frame.time_s - self._start_s  # So the film keeps the recording's clock.
+        if (time_s + 1e-6) * FRAMES_PER_S < len(self._poses):
             return
         self._poses.append(np.append(trial.sim.data.qpos, trial.sim.pour.added_kg))
         self._captions.append(
-            f"{step.frame.time_s:5.2f} s   {trial.task.stage}   {output.status.state.value}   "
-            f"grip {output.percept.force_n.sum():.1f} N   "
+            f"{time_s:.2f} s\t{trial.task.stage}\t{output.status.state.value}\t"
+            f"grip {output.percept.force_n.sum():.1f} N\t"
             f"added {1e3 * output.percept.added_kg:.0f} g"
         )
 
@@ -50,7 +53,8 @@ class Film:
             raise InputError("--video", None, f"drawing failed: {drawn.stderr.strip()[-300:]}")
 
 
-def _working_backend() -> str:
+def working_backend() -> str:
+    """A value of `MUJOCO_GL` under which a new process can draw."""
     chosen = os.environ.get("MUJOCO_GL")
     for backend in (chosen,) if chosen else _BACKENDS:
         if _camera(backend).returncode == 0:

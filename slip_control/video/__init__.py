@@ -1,0 +1,1 @@
+"""Slip onsets from video: tracking, the speed threshold, and the two clocks."""

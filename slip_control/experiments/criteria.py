@@ -1,15 +1,17 @@
-"""One trial's measures against the thresholds and objectives that the thesis sets."""
+"""One trial against the thresholds and objectives of the shipped measures."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from slip_control.experiments.result import TrialResult
+from slip_control.requirements.catalogue import Requirement, shipped_requirements
+from slip_control.requirements.limits import shown
+from slip_control.requirements.quantities import IN_TIME_S, QUANTITIES
+from slip_control.requirements.scoring import as_row
+
+__all__ = ["IN_TIME_S", "Row", "Verdict", "judge", "summary"]
 
 Verdict = Literal["objective met", "threshold met", "failed", "not measured"]
-
-IN_TIME_S = 0.2
-SAFETY_MARGIN = 0.9
-"""The thesis gives its margin below the crush force no size; this is ours."""
 
 
 @dataclass(frozen=True)
@@ -23,40 +25,9 @@ class Row:
 
 
 def judge(result: TrialResult) -> list[Row]:
-    """A row for each of the eight measures. PDS and PFS need many trials; this one is a sample."""
-    crush_n = result.settings["object"]["crush_force_n"]
-    slipped, latency_s = result.slip_onset_s is not None, result.detection_latency_s
-    in_time = latency_s is not None and latency_s <= IN_TIME_S
-    detected = (
-        "no slip" if not slipped else "yes" if in_time else "no" if latency_s is None else "late"
-    )
-    if not slipped and result.correction_time_s == 0:
-        detected = "prevented"
-    never = float("inf") if slipped else None
-    correction_s = never if result.correction_time_s is None else result.correction_time_s
-    return [
-        Row(
-            "PDS", "Slip detected", detected, "> 97 %", "> 99 %", _yes(in_time if slipped else None)
-        ),
-        Row(
-            "PFS",
-            "False alarms",
-            str(result.false_alarms),
-            "< 3 %",
-            "< 1 %",
-            _yes(not result.false_alarms),
-        ),
-        _below(
-            "TOS", "Time to detect", never if latency_s is None else latency_s, 5, 2, 1e3, "ms", 0
-        ),
-        _below("TOC", "Time to correct", correction_s, 0.2, 0.1, 1e3, "ms", 0),
-        _below("OD", "Displacement", result.displacement_m, 0.1, 0.05, 1e3, "mm", 1),
-        _below("OR", "Rotation", result.rotation_deg, 45, 20, 1, "°", 1),
-        _below(
-            "MGF", "Peak force", result.peak_force_n, crush_n, SAFETY_MARGIN * crush_n, 1, "N", 1
-        ),
-        Row("OH", "Object held", "yes" if result.held else "no", "yes", "yes", _yes(result.held)),
-    ]
+    """A row for each measure. PDS and PFS need many trials; this one is a sample."""
+    measures = (entry for entry in shipped_requirements() if entry.section == "measures")
+    return [_row(entry, result) for entry in measures if entry.quantity]
 
 
 def summary(result: TrialResult) -> str:
@@ -69,25 +40,30 @@ def summary(result: TrialResult) -> str:
     )
 
 
-def _yes(met: bool | None) -> Verdict:
-    return "not measured" if met is None else "objective met" if met else "failed"
+def _row(entry: Requirement, result: TrialResult) -> Row:
+    quantity, fields = QUANTITIES[str(entry.quantity)], as_row(result)
+    threshold, objective = entry.limits()
+    limits = threshold, objective or threshold
+    value, texts = quantity.of(fields), [limit.text for limit in limits]
+    text = "none" if value is None else shown(value, quantity)
+    if entry.quantity == "detected":
+        text = _detection(result, value)
+    elif entry.quantity == "false_alarm":
+        text = str(result.false_alarms)
+    elif quantity.wanted is not None:
+        text, texts = "yes" if value else "no", ["yes" if quantity.wanted else "no"] * 2
+    elif entry.quantity == "crush_share":
+        text = f"{result.peak_force_n:.1f} N"
+        texts = [f"{one.sign} {one.value * fields['crush_force_n']:g} N" for one in limits]
+    verdict: Verdict = "not measured"
+    if value is not None:
+        verdict = "threshold met" if threshold.holds(value) else "failed"
+        if threshold.holds(value) and limits[1].holds(value):
+            verdict = "objective met"
+    return Row(entry.id, entry.title, text, texts[0], texts[1], verdict)
 
 
-def _below(
-    code: str,
-    name: str,
-    value: float | None,
-    threshold: float,
-    objective: float,
-    scale: float,
-    unit: str,
-    digits: int,
-) -> Row:
-    limits = (f"< {scale * limit:g} {unit}" for limit in (threshold, objective))
-    if value is None:
-        return Row(code, name, "none", next(limits), next(limits), "not measured")
-    shown = "never" if value == float("inf") else f"{scale * value:.{digits}f} {unit}"
-    verdict: Verdict = (
-        "objective met" if value < objective else "threshold met" if value < threshold else "failed"
-    )
-    return Row(code, name, shown, next(limits), next(limits), verdict)
+def _detection(result: TrialResult, in_time: float | None) -> str:
+    if in_time is None:
+        return "prevented" if result.correction_time_s == 0 else "no slip"
+    return "yes" if in_time else "no" if result.detection_latency_s is None else "late"

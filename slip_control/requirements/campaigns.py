@@ -1,6 +1,8 @@
 """The five campaigns of trials over which figures are quoted: a name and a seed give a scenario."""
 
+import json
 import math
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -88,8 +90,21 @@ def campaign_case(name: str, seed: int) -> Case:
 def campaign_scenario(name: str, seed: int, changes: Mapping[str, Any] | None = None) -> Scenario:
     """The scenario to run with that seed. `changes` are settings by their dotted keys."""
     case = campaign_case(name, seed)
+    return load_scenario(case.scenario).with_settings(_settings(case, seed, changes))
+
+
+def campaign_command(name: str, seed: int, changes: Mapping[str, Any] | None = None) -> str:
+    """The shell command that repeats that trial, with its recording and report."""
+    case = campaign_case(name, seed)
+    words = ["slip-control", "run", case.scenario, "--seed", str(seed)]
+    for key, value in _settings(case, seed, changes).items():
+        words += "--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+    return shlex.join(words)
+
+
+def _settings(case: Case, seed: int, changes: Mapping[str, Any] | None) -> dict[str, Any]:
     drawn = draw_envelope(seed) if case.over_envelope else {}
-    return load_scenario(case.scenario).with_settings({**drawn, **(changes or {}), **case.settings})
+    return {**drawn, **(changes or {}), **case.settings}
 
 
 def _campaign(name: str) -> Campaign:

@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from slip_control.experiments.result import TrialResult
 
 LEVELS = {"median": 0.5, "p95": 0.95, "worst": 1.0}
-STATISTICS = ("share", *LEVELS)
 _FIGURES = {
     "pds": ("detected", "share", "slipping"),
     "pfs": ("false_alarm", "share", "slipping", "no_slip"),
@@ -45,7 +44,7 @@ def values_of(quantity: str, trials: Iterable["TrialResult | Row"]) -> list[floa
 
 
 def statistic_of(statistic: str, values: Sequence[float]) -> float | None:
-    """One of `STATISTICS` of sorted values: NumPy's default quantile, but sound with infinities."""
+    """`share`, or one of `LEVELS`, of sorted values. As NumPy's quantile, but takes infinities."""
     if not values:
         return None
     if statistic == "share":

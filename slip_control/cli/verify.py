@@ -1,0 +1,166 @@
+"""`slip-control verify`, `requirements` and `exchange`."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from slip_control.cli import common
+from slip_control.cli.common import AsJson, Overrides, err, print_json, warn
+
+if TYPE_CHECKING:
+    from slip_control.requirements.verification import Verification
+
+VERIFICATION_FAILED = 1
+_COLOURS = {"failed": "bold red", "not": "yellow", "needs": "dim"}
+
+RequirementsFile = Annotated[
+    Path | None,
+    typer.Option("--requirements", metavar="FILE", help="Yours, in place of the shipped ones."),
+]
+
+
+def verify(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where to write. A run cut short there is taken up.")
+    ],
+    trials: Annotated[
+        int,
+        typer.Option(
+            min=1, max=100_000, help="In each main campaign; 300 can show 99 %, and 100 can 97 %."
+        ),
+    ] = 300,
+    overrides: Overrides = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**52, help="The first trial's seed.")] = 20000,
+    source: RequirementsFile = None,
+    reuse: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Reuse an earlier run's trials.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="By default, one for each core.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check the requirements by trials and demonstrations, and write the matrices."""
+    from slip_control.experiments.scenario import parse_override
+    from slip_control.requirements.catalogue import load_requirements, shipped_file
+
+    entries = load_requirements(source or shipped_file())
+    changes = dict(map(parse_override, overrides or ()))
+
+    from slip_control.requirements import outputs
+    from slip_control.requirements.verify import verify as run
+
+    try:
+        found = run(
+            entries, out, trials, seed, changes, reuse=reuse, workers=workers, progress=_Progress()
+        )
+    except KeyboardInterrupt:
+        err.print("Stopped. The finished trials are kept; the same command takes up the rest.")
+        raise typer.Exit(130) from None
+    for message in found.warnings:
+        warn(message)
+    _warn_of_untraced(found.untraced)
+    if as_json:
+        print_json(found.model_dump(mode="json"))
+    else:
+        _show(found)
+    err.print(f"Wrote the matrices and the exports: {out / outputs.VERIFICATION_PAGE}")
+    if found.failed:
+        raise typer.Exit(VERIFICATION_FAILED)
+
+
+def requirements(
+    source: RequirementsFile = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Write a copy to edit, ReqIF, SysML v2 and the MATLAB functions."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the requirements, or write them out for editing and for modelling tools."""
+    from slip_control.requirements.catalogue import load_requirements, shipped_file
+
+    source = source or shipped_file()
+    entries = load_requirements(source)
+
+    from slip_control.requirements.verification import untraced
+
+    _warn_of_untraced(untraced(entries))
+    if out is not None:
+        from slip_control.requirements.outputs import write_kit
+
+        err.print(f"Wrote into {out}: {', '.join(write_kit(out, source, entries))}")
+    if as_json:
+        for entry in entries:
+            print_json(entry.model_dump(mode="json"))
+    elif out is None:
+        table = Table("ID", "Title", "Checked by", "Threshold", box=box.SIMPLE_HEAD)
+        for entry in entries:
+            how = entry.demonstration or " ".join(filter(None, (entry.statistic, entry.quantity)))
+            how = f"needs {entry.requires}" if entry.requires else how
+            threshold = entry.limits()[0].text if entry.quantity else ""
+            table.add_row(*map(Text, (entry.id, entry.title, how, threshold)))
+        common.out.print(table, soft_wrap=False)
+
+
+def exchange(
+    request: Annotated[
+        Path, typer.Argument(help="A JSON file with a scenario, seed and settings.")
+    ],
+    reply: Annotated[Path, typer.Argument(help="The JSON file to write.")],
+) -> None:
+    """Run one trial for another program, such as MATLAB, and write its measures."""
+    from slip_control.files import require_new_file
+    from slip_control.requirements.exchange import Request, answer
+    from slip_control.stored import load_json, save_json
+
+    require_new_file(reply)
+    save_json(reply, answer(load_json(request, Request), str(request)))
+
+
+class _Progress:
+    """A line now and then, which suits a log as well as a terminal."""
+
+    def __init__(self) -> None:
+        self._what = ""
+        self._began_s = self._said_s = 0.0
+        self._first = 0
+
+    def __call__(self, what: str, done: int, count: int) -> None:
+        now_s = time.monotonic()
+        if what != self._what:
+            self._what, self._first, self._began_s, self._said_s = what, done, now_s, now_s
+            err.print(f"Running {count - done} {what}" + f"; {done} are kept" * bool(done))
+        elif what == "trials" and now_s - self._said_s > 15 and done < count:
+            self._said_s = now_s
+            left_s = (now_s - self._began_s) / (done - self._first) * (count - done)
+            err.print(f"{done} of {count} trials; about {max(round(left_s / 60), 1)} min left")
+
+
+def _warn_of_untraced(ids: list[str]) -> None:
+    if ids:
+        warn(f"untraced: {', '.join(ids)}")
+
+
+def _show(found: "Verification") -> None:
+    table = Table("ID", "Requirement", "Threshold", "As counted", "Verdict", box=box.SIMPLE_HEAD)
+    table.columns[0].no_wrap = table.columns[2].no_wrap = True
+    for one in found.findings:
+        verdict = Text(one.verdict, style=_COLOURS.get(one.verdict.split()[0], "green"))
+        cells = one.requirement.id, one.requirement.title, one.threshold, one.figure
+        table.add_row(*map(Text, cells), verdict)
+    common.out.print(table, soft_wrap=False)
+    for one in found.findings:
+        if one.requirement.id in found.failed:
+            common.out.print(f"{one.requirement.id} failed. {one.evidence}", style="red")
+    common.out.print(found.origin(), found.summary(), sep="\n")
+
+
+COMMANDS = {"verify": verify, "requirements": requirements, "exchange": exchange}

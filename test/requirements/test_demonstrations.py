@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import pytest
+
+from slip_control.requirements import simulator_demonstrations
+from slip_control.requirements.bench import Bench
+from slip_control.requirements.demonstrations import DEMONSTRATIONS, demonstrate
+from slip_control.sim.scene import robot_spec
+
+
+@pytest.fixture(scope="module")
+def bench():
+    return Bench(1000)
+
+
+def copy_of(bench, **changed):
+    other = Bench(bench.seed)
+    vars(other).update(vars(bench) | changed)
+    return other
+
+
+def test_every_demonstration_passes_and_fails_on_doctored_evidence(bench):
+    """One test, so that parallel runs do not repeat the trials. `live` has tests of its own."""
+    for name in DEMONSTRATIONS.keys() - {"ros"}:
+        outcome = demonstrate(name, bench)
+        assert outcome.passed or outcome.missing == "Octave", f"{name}: {outcome.evidence}"
+
+    wrong = {"position_m": [1, 0, 0], "orientation_deg": [9, 0, 0], "force_n": [1] * 5, "held": 0}
+    misled = copy_of(bench, reply=bench.reply | wrong | {"seed": 1})
+    for name in ("position_out", "orientation_out", "force_out", "held_out", "outside_control"):
+        assert not demonstrate(name, misled).passed
+    assert not demonstrate("matlab", misled).passed
+
+    other_friction = replace(bench.slippery, moments=bench.grippy.moments)
+    assert not demonstrate("friction", copy_of(bench, slippery=other_friction)).passed
+    assert "fell" in demonstrate("autonomy", copy_of(bench, poured=bench.slippery)).evidence
+    assert demonstrate("matlab", copy_of(bench, octave=None)).missing == "Octave"
+
+
+def test_a_wrong_link_fails_the_kinematics_and_a_breakdown_is_a_failure(bench, monkeypatch):
+    spec = robot_spec()
+    spec.body("rh_palm").pos[0] += 1e-4
+    monkeypatch.setattr(simulator_demonstrations, "robot_spec", lambda: spec)
+    assert not demonstrate("kinematics", bench).passed
+    monkeypatch.setattr(simulator_demonstrations, "robot_spec", lambda: 1 / 0)
+    assert demonstrate("urdf", bench)[:2] == (
+        False,
+        "It broke off with ZeroDivisionError: division by zero",
+    )

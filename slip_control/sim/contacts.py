@@ -61,41 +61,37 @@ class Contacts:
         self.now = PadContacts(
             scalars[_NORMAL], scalars[_SPEED], *vectors, scalars[_FRICTION], scalars[_TWIST]
         )
-        self._fixed = (geoms, sensors, data.xmat, data.cvel, scalars, vectors)
-        self._switch = (
-            pair_pads,
-            float(held.friction),
-            float(held.friction * held.kinetic_ratio),
-            scalars,
-            model.pair_friction,
-            model.pair_solreffriction,
+        coefficients = (float(held.friction), float(held.friction * held.kinetic_ratio))
+        self._fixed = (
+            *(geoms, sensors, data.xmat, data.cvel, scalars, vectors),
+            *(pair_pads, coefficients, model.pair_friction, model.pair_solreffriction),
         )
-        self._ids, self._frames = np.zeros((0, 4), np.int32), np.zeros((0, 9))
-        self._views = (self._ids[:, :2], self._ids[:, 2], self._ids[:, 3])
+        self._resize(0)
         self.update()
-        self.update()
+        self.update()  # Now the friction of the "last" step is set too.
 
     def update(self) -> None:
-        """Read forces and speeds after a physics step, and set the friction for the next.
-
-        MuJoCo's contact arrays move and change their strides from step to step. They are copied,
-        so that the kernel always meets the one layout that it was compiled for.
-        """
+        """Read forces and speeds after a physics step, and set the friction for the next."""
         data = self._data
-        count = data.ncon
-        if count != len(self._ids):
-            self._ids, self._frames = np.zeros((count, 4), np.int32), np.zeros((count, 9))
-            self._views = (self._ids[:, :2], self._ids[:, 2], self._ids[:, 3])
-        force = velocity = _NO_TWIST
-        if count and data.nefc:
-            contact, (geoms, rows, dims) = data.contact, self._views
-            geoms[:], rows[:], dims[:] = contact.geom, contact.efc_address, contact.dim
-            self._frames[:] = contact.frame
-            force, velocity = data.efc_force, data.efc_vel
-        elif count:
-            self._ids[:] = -1
-        _read(self._ids, self._frames, force, velocity, *self._fixed)
-        _switch_friction(*self._switch)
+        if data.ncon != len(self._ids):
+            self._resize(data.ncon)
+        for ours, theirs in self._copies:
+            ours[...] = theirs
+        force, velocity = (data.efc_force, data.efc_vel) if data.nefc else (_NO_TWIST, _NO_TWIST)
+        _update(self._ids, self._frames, force, velocity, *self._fixed)
+
+    def _resize(self, count: int) -> None:
+        """Contacts lie at the start of MuJoCo's arena, so views of them last while `count` does.
+
+        The arrays behind them, such as `efc_force`, move. The views are copied because their layout
+        depends on `count`, and a new layout would make the kernel compile in mid-trial.
+        """
+        self._ids = ids = np.zeros((count, 4), np.int32)
+        self._frames = np.zeros((count, 9))
+        contact = self._data.contact
+        ours = (ids[:, :2], ids[:, 2], ids[:, 3], self._frames)
+        theirs = (contact.geom, contact.efc_address, contact.dim, contact.frame)
+        self._copies = list(zip(ours, theirs, strict=True)) if count else []
 
     def pads(self) -> PadContacts:
         """A copy of `now` to keep."""
@@ -103,7 +99,7 @@ class Contacts:
 
 
 @compiled
-def _read(
+def _update(
     ids: np.ndarray,
     frames: np.ndarray,
     force: np.ndarray,
@@ -114,6 +110,10 @@ def _read(
     cvel: np.ndarray,
     scalars: np.ndarray,
     vectors: np.ndarray,
+    pair_pads: np.ndarray,
+    coefficients: tuple[float, float],
+    friction: np.ndarray,
+    stick: np.ndarray,
 ) -> None:
     """Sum the contacts by pad. A row of `ids` has two geoms, a constraint row and a dimension.
 
@@ -155,13 +155,13 @@ def _read(
             size = max(math.sqrt(x * x + y * y + z * z), 1e-300)
             for axis in range(3):
                 vectors[0, pad, axis] /= size
+    _switch_friction(pair_pads, coefficients, scalars, friction, stick)
 
 
 @compiled
 def _switch_friction(
     pair_pads: np.ndarray,
-    static: float,
-    sliding: float,
+    coefficients: tuple[float, float],
     scalars: np.ndarray,
     friction: np.ndarray,
     stick: np.ndarray,
@@ -171,7 +171,7 @@ def _switch_friction(
     A fast stopping rate would cure the second, but at speed it lifts the pad off the surface.
     So the rate falls as the speed grows, which asks for a bounded deceleration.
     """
-    slowest, fastest = _STICK_RATES_HZ
+    (static, sliding), (slowest, fastest) = coefficients, _STICK_RATES_HZ
     for pad in range(_PADS):
         stuck = math.exp(-((scalars[_SPEED, pad] / STRIBECK_SPEED_M_S) ** 2))
         scalars[_FRICTION, pad] = scalars[_NEXT_FRICTION, pad]

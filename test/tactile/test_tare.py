@@ -13,6 +13,7 @@ from trials import bench_frames, pressed_from
 
 def test_ten_minutes_of_drift_neither_fake_a_contact_nor_tare_one_away(monkeypatch):
     monkeypatch.setattr(slow_channels, "WARM_UP_S", 1e9)  # The drift never levels off.
+    monkeypatch.setattr(slow_channels, "CREEP_RAD", 0.0)  # Drift alone; see docs/fidelity.md.
     pressed_n = np.array([0, 0, 0.4, 0.4, 1.6])
     conditioner, force, felt, touching = None, ForceEstimator(), [], []
     frames = bench_frames(600, pressed_from(2, pressed_n))

@@ -129,11 +129,12 @@ class Pac:
             at = min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)
             shaking[0, at] += impulse / math.sqrt(1 + added_kg / 0.25)
         self._rng.standard_normal(out=normals)
-        _shake(self._shaker, float(arm_speed_rad_s), normals, shaking)
         counts = np.empty((len(normal_n), SAMPLES), np.int16)
         micro_slip = self._none if micro_slip_m_s is None else micro_slip_m_s
         pressure = skin.fluid_pressure(normal_n)
-        _hear(self._sensors, normal_n, pressure, speed_m_s, micro_slip, shaking, normals, counts)
+        contact = (normal_n, pressure, speed_m_s, micro_slip)
+        arm_rad_s = float(arm_speed_rad_s)
+        _hear(self._sensors, *contact, self._shaker, arm_rad_s, shaking, normals, counts)
         return counts
 
 
@@ -161,6 +162,8 @@ def _hear(
     pressure: np.ndarray,
     speed_m_s: np.ndarray,
     micro_slip_m_s: np.ndarray,
+    shaker: np.ndarray,
+    arm_rad_s: float,
     shaking: np.ndarray,
     normals: np.ndarray,
     counts: np.ndarray,
@@ -170,6 +173,7 @@ def _hear(
     No recording shows micro-slip by itself. So it gets the least that a real slide implies: the
     same sound, in proportion to the distance that the skin rubs.
     """
+    _shake(shaker, arm_rad_s, normals, shaking)
     ticks = normal_n.shape[1]
     span = SAMPLES // ticks
     for i in range(len(sensors)):

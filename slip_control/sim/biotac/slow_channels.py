@@ -33,7 +33,7 @@ _SENSOR = np.dtype(
     [(name, float, SP_ELECTRODES) for name in ("rest", "noisiness", "strain")]
     + [(name, float, _CHANNELS) for name in ("offset", "drift", "clean", "held")]
     + [(name, float, 3) for name in ("seat", "creep", "bumps", "relief")]
-    + [(name, float) for name in ("pressure_gain", "heat_flow", "cooling")]
+    + [(name, float) for name in ("pressure_gain", "creep_rad", "heat_flow", "cooling")]
     + [("first_slot", np.int64)]
 )
 
@@ -59,6 +59,7 @@ class SlowChannels:
         self._shift_gain = skin.shift_gain() * rng.lognormal(0, SHEAR_GAIN_SPREAD, count)
         sensors["noisiness"] = rng.uniform(0, 1, (count, 1)) ** 2 * rng.uniform(0.6, 1.4, size)
         sensors["seat"] = rng.normal(0, SEAT_RAD, (count, 3))
+        sensors["creep_rad"] = CREEP_RAD
         self._lean = sensors["seat"].copy()
 
         sensors["offset"][:, PDC:] = rng.uniform((1680, 1988, 2250), (2810, 2010, 2316), (count, 3))
@@ -89,7 +90,6 @@ class SlowChannels:
         self._rng.standard_normal(out=self._normals)
         self._rng.random(out=self._uniforms)
         counts = np.empty((len(strain), _CHANNELS), np.int16)
-        _wander(self._sensors, pads.speed_m_s, self._normals, self._lean)
         _read_out(
             self._sensors,
             self._frame,
@@ -100,6 +100,8 @@ class SlowChannels:
             skin.fluid_pressure(normal_n),
             self._normals,
             self._uniforms,
+            pads.speed_m_s,
+            self._lean,
             counts,
         )
         self._frame += 1
@@ -115,10 +117,11 @@ def _wander(
     for i in range(len(sensors)):
         sensor = sensors[i]
         creep, bumps, relief = sensor["creep"], sensor["bumps"], sensor["relief"]
+        creep_step = sensor["creep_rad"] * math.sqrt(1 - kept**2)
         left = math.exp(-speed_m_s[i] * FRAME_PERIOD_S / RELIEF_M)
         for axis in range(3):
             by_time, by_way = normals[i, _CHANNELS + 1 + axis], normals[i, _CHANNELS + 4 + axis]
-            creep[axis] = kept * creep[axis] + CREEP_RAD * math.sqrt(1 - kept**2) * by_time
+            creep[axis] = kept * creep[axis] + creep_step * by_time
             bumps[axis] = left * bumps[axis] + RELIEF_RAD * math.sqrt(2 - 2 * left**2) * by_way
             relief[axis] += (1 - left) * (bumps[axis] - relief[axis])
             lean[i, axis] = sensor["seat"][axis] + creep[axis] + relief[axis]
@@ -135,9 +138,12 @@ def _read_out(
     pressure: np.ndarray,
     normals: np.ndarray,
     uniforms: np.ndarray,
+    speed_m_s: np.ndarray,
+    lean: np.ndarray,
     counts: np.ndarray,
 ) -> None:
     """Electrode noise is Gaussian, partly shared within a sensor, with downward dips and spikes."""
+    _wander(sensors, speed_m_s, normals, lean)
     follow = FRAME_PERIOD_S / (SKIN_LAG_S + FRAME_PERIOD_S)
     for i in range(len(sensors)):
         sensor = sensors[i]

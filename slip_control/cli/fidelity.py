@@ -1,0 +1,46 @@
+"""`slip-control fidelity`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from slip_control.cli.common import AsJson, err, out, print_json, warn
+
+
+def fidelity(
+    data: Annotated[Path, typer.Argument(help="The folder of the public BioTac sets.")],
+    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write.")],
+    trials: Annotated[
+        int, typer.Option(min=1, max=500, help="Simulated sets of five fingertips.")
+    ] = 12,
+    seed: Annotated[int, typer.Option(min=0, max=2**62, help="Of the first set.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Set the simulated BioTac's signals beside real recordings."""
+    from slip_control.experiments.fidelity import Fidelity, compare
+    from slip_control.experiments.fidelity_page import FILES, write_report
+    from slip_control.experiments.fidelity_real import real_signals
+    from slip_control.experiments.fidelity_simulated import simulated_signals
+    from slip_control.files import new_files
+
+    with new_files(folder, FILES) as scratch:
+        real, warnings = real_signals(data)
+        for warning in warnings:
+            warn(warning)
+        err.print(f"Simulating {5 * trials} fingertips on a bench and in trials.")
+        simulated = simulated_signals(trials, seed)
+        rows = compare(real, simulated)
+        report = Fidelity(trials=trials, seed=seed, statistics=rows, warnings=warnings)
+        write_report(scratch, report, real, simulated)
+    if as_json:
+        print_json(report.model_dump(mode="json"))
+        return
+    out.print(f"{'5th / 50th / 95th percentile':44}{'real':22}simulated", style="bold")
+    for row in rows:
+        line = f"{row.name:44}{row.real or ''!s:22}{row.simulated or ''!s:22}{row.verdict}"
+        out.print(line, style="red" if row.verdict in ("below", "above") else None)
+    out.print(f"{report.summary()}\nReport: {folder / FILES[0]}")
+
+
+COMMANDS = {"fidelity": fidelity}

@@ -1,6 +1,6 @@
 """The soft fingertip: its speed, its convergence, and the fit of its real-time form.
 
-python benchmarks/fingertip.py [speed] [convergence] [mindlin] [real-time]   (by default, all four)
+python benchmarks/fingertip.py [speed] [convergence] [mindlin] [real-time] [wandering]
 python benchmarks/fingertip.py fit   (rewrites slip_control/mechanics/biotac_pad.py)
 """
 
@@ -9,6 +9,7 @@ import os
 import statistics
 import sys
 import time
+from dataclasses import astuple
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -72,7 +73,7 @@ def speed():
 
 
 def convergence():
-    """Each against a run four times finer than the finest shown."""
+    """Each against a run with four times the nodes or steps of the finest shown."""
     motion = Motion(kind="corner")
     print("Largest and RMS difference in a corner, in % of μ Fn and of the patch")
     for name, sizes, finest in (
@@ -105,21 +106,38 @@ def mindlin():
 
 def real_time():
     print(f"The real-time form against the full model at {HELD_OUT_N} N; largest errors in %")
+    tips = [BIOTAC.pressed_by(normal_n) for normal_n in HELD_OUT_N]
     for name, motions in HELD_OUT.items():
-        rows = []
-        for tip in map(BIOTAC.pressed_by, HELD_OUT_N):
-            for motion in motions:
-                run = simulate(tip, *motion.path(tip))
-                worst = mismatch(rim_slip.BIOTAC_PAD, run)
-                stuck = replay(rim_slip.BIOTAC_PAD, run)[:, rim_slip.STUCK] - run.stuck_share
-                over = (np.abs(stuck) > 0.1).mean()
-                rows.append((worst.force, worst.torque, worst.stuck, _rms(stuck), over))
-        force, torque, stuck, rms, over = 100 * np.max(rows, axis=0)
-        print(
-            f"  {name}, {len(rows)} runs: force {force:.1f}, torque {torque:.1f}, stuck area "
-            f"{stuck:.1f} (RMS {rms:.1f}; over 10 in {over:.1f} % of steps)"
-        )
+        _compare(name, [(tip, *motion.path(tip)) for tip in tips for motion in motions])
     return True
+
+
+def wandering():
+    """Smooth random paths at random forces and frictions."""
+    rng, loadings = np.random.default_rng(1500), []
+    for _ in range(20):
+        tip = BIOTAC.pressed_by(10 ** rng.uniform(-0.7, 1.1))
+        tip = tip.model_copy(update={"friction": rng.uniform(0.5, 1.0)})
+        phase = np.linspace(0, 1, 201)[:, None, None] * rng.uniform(2, 10, (3, 2))
+        path = (np.sin(phase) * rng.normal(0, 0.3 * tip.breakaway_m, (3, 2))).sum(axis=2)
+        loadings.append((tip, path / (1, 1, tip.half_width_m), 1e-3))
+    for name, scale in (("in shear", (1, 1, 0)), ("in shear and twist", (1, 1, 1))):
+        _compare(f"wandering {name}", [(tip, path * scale, dt) for tip, path, dt in loadings])
+    return True
+
+
+def _compare(name, loadings):
+    worst, stuck = [], []
+    for loading in loadings:
+        run = simulate(*loading)
+        worst.append(astuple(mismatch(rim_slip.BIOTAC_PAD, run)))
+        stuck.append(replay(rim_slip.BIOTAC_PAD, run)[:, rim_slip.STUCK] - run.stuck_share)
+    force, torque, area = 100 * np.max(worst, axis=0)
+    errors = 100 * np.abs(np.concatenate(stuck))
+    print(
+        f"  {name}, {len(worst)} runs: force {force:.1f}, torque {torque:.1f}, stuck area "
+        f"{area:.1f} (RMS {_rms(errors):.1f}; over 10 in {(errors > 10).sum()}/{len(errors)} steps)"
+    )
 
 
 def fit():
@@ -138,6 +156,7 @@ def _rms(values):
 
 if __name__ == "__main__":
     parts = {"speed": speed, "convergence": convergence, "mindlin": mindlin, "real-time": real_time}
+    parts["wandering"] = wandering
     known = parts | {"fit": fit}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(known))

@@ -114,7 +114,7 @@ class Fingertip(Settings):
 
 
 PAPER = Fingertip()
-BIOTAC = Fingertip(radius_m=PAD_RADIUS_M, depth_m=0.574e-3, young_pa=0.965e6, friction=0.8)
+BIOTAC = Fingertip(radius_m=PAD_RADIUS_M, depth_m=0.5743e-3, young_pa=0.965e6, friction=0.8)
 """A BioTac SP at 1 N, as a solid of its skin's hardness: Shore A 26, by Gent's relation."""
 
 TIPS = {"paper": PAPER, "biotac": BIOTAC}

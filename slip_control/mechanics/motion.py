@@ -20,7 +20,7 @@ _CORNERS = {
     "twist_reversal": [(0, 0, 1), (0, 0, -1), (0, 0, 1)],
     "slide_twist": [(1, 0, 1)],
 }
-_TRAVEL = {"reversal": 0.45, "corner": 0.35, "twist": 1.5, "twist_reversal": 0.6}
+_TRAVEL = {"reversal": 0.52, "corner": 0.35, "twist": 1.5, "twist_reversal": 0.6}
 
 
 class Motion(Settings):

@@ -65,7 +65,10 @@ def mesh_patch(tip: Fingertip, nodes: int) -> PatchMesh:
 
 
 def _disc(radius_m: float, nodes: int) -> PatchMesh:
-    """Two sunflower spirals inside a ring. Nodes on rings would let go a ring at a time."""
+    """Two sunflower spirals inside a ring. Nodes on rings would let go a ring at a time.
+
+    They lie closer towards the rim, where slip starts.
+    """
     rim = 2 * round(math.sqrt(math.pi * nodes) * 0.9)
     pairs = (nodes - rim - 1) // 2
     order = np.arange(1, pairs + 1)
@@ -73,6 +76,7 @@ def _disc(radius_m: float, nodes: int) -> PatchMesh:
     spiral = spiral * np.exp(1j * order * math.pi * (3 - math.sqrt(5)) / 2)
     places = np.concatenate([[0], spiral, -spiral, np.exp(2j * math.pi * np.arange(rim) / rim)])
     points = np.column_stack([places.real, places.imag])
+    points *= 1 + 0.14 * (1 - np.abs(places[:, None]) ** 4)
     return PatchMesh(radius_m * points, Delaunay(points).simplices)
 
 

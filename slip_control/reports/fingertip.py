@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -22,6 +23,7 @@ from slip_control.reports import plots
 
 FRAMES = 50
 _STUCK, _SLIPPING, _LINE, _OTHER = "#e69f00", "#cfe3f1", "#003f6b", "#009e73"
+_FACES = np.array([to_rgba(_STUCK), to_rgba(_SLIPPING)])
 _FAST: dict[str, Any] = {"color": "#d55e00", "linestyle": "--", "linewidth": 1.1}
 _GUIDE: dict[str, Any] = {"color": "#666666", "linestyle": ":", "linewidth": 1.1}
 _STYLE: Any = plots._STYLE | {"pdf.fonttype": 42, "legend.fontsize": 8}
@@ -49,8 +51,10 @@ def save_figure(paths: list[Path], slide: Slide, run: History, fast: np.ndarray 
         stuck.set(title="Stuck area", xlabel="Time, s", ylabel="% of the patch", ylim=(-3, 118))
         (_loop if "reversal" in slide.motion.kind else _against_load)(third, slide, run)
         maps = lower.subplots(1, 5, sharey=True)
-        for letter, axes, step in zip("abcde", maps, _moments(slide, run), strict=True):
-            _Map(axes, run).show(step)
+        steps = _moments(slide, run)
+        zoom = _zoom(run, steps[-1])
+        for letter, axes, step in zip("abcde", maps, steps, strict=True):
+            _Map(axes, run, zoom).show(step)
             share = run.stuck_share[step]
             title = f"{letter}   {run.time_s[step]:.3g} s, {100 * share:.0f} % stuck"
             axes.set_title(title, fontsize=9, fontweight="normal")
@@ -58,10 +62,11 @@ def save_figure(paths: list[Path], slide: Slide, run: History, fast: np.ndarray 
             stuck.plot(*place, "o", color=_LINE, markersize=4)
             stuck.annotate(letter, place, xytext=(4, 4), textcoords="offset points")
         maps[0].set_ylabel("y, mm")
-        lower.legend(handles=_map_legend(), loc="outside lower center", ncols=3)
+        lower.legend(handles=_map_legend(zoom), loc="outside lower center", ncols=3)
         figure.suptitle(_title(slide), fontsize=10)
         for path in paths:
             figure.savefig(path, dpi=200)
+            figure.set_layout_engine("none")  # Once is enough.
 
 
 def save_animation(path: Path, slide: Slide, run: History) -> None:
@@ -71,11 +76,12 @@ def save_animation(path: Path, slide: Slide, run: History) -> None:
         canvas = FigureCanvasAgg(figure)
         friction, patch_axes = figure.subplots(1, 2)
         _friction(friction, slide, run, None)
-        patch, cursor = _Map(patch_axes, run), friction.axvline(0, color=_STUCK)
+        zoom = _zoom(run, len(run.path) - 1)
+        patch, cursor = _Map(patch_axes, run, zoom), friction.axvline(0, color=_STUCK)
         patch_axes.set_ylabel("y, mm")
         caption = patch_axes.set_title("0 s")
         figure.suptitle(_title(slide), fontsize=9)
-        figure.legend(handles=_map_legend(), loc="outside lower right", ncols=3)
+        figure.legend(handles=_map_legend(zoom), loc="outside lower right", ncols=3)
         canvas.draw()
         figure.set_layout_engine("none")
         moving: list[Artist] = [patch.faces, patch.tracks, cursor, caption]
@@ -100,8 +106,8 @@ def save_animation(path: Path, slide: Slide, run: History) -> None:
 class _Map:
     """Triangles by their state, and a line for how far each of some nodes has slid."""
 
-    def __init__(self, axes: Axes, run: History) -> None:
-        self._run, points_mm = run, 1e3 * run.mesh.points_m
+    def __init__(self, axes: Axes, run: History, zoom: int) -> None:
+        self._run, self._zoom, points_mm = run, zoom, 1e3 * run.mesh.points_m
         self._shown = _spread(points_mm, 60)
         self.faces = PolyCollection(
             list(points_mm[run.mesh.triangles]), edgecolors="white", linewidths=0.15
@@ -114,10 +120,17 @@ class _Map:
 
     def show(self, step: int) -> None:
         run = self._run
-        self.faces.set_facecolor(np.where(run.stuck_triangles[step], _STUCK, _SLIPPING).tolist())
-        tracks_m = run.mesh.points_m[self._shown] + run.slip_m[: step + 1, self._shown]
+        self.faces.set_facecolor(np.where(run.stuck_triangles[step, :, None], *_FACES))
+        tracks_m = run.mesh.points_m[self._shown] + self._zoom * run.slip_m[: step + 1, self._shown]
         slid = run.slipping[: step + 1, self._shown].any(axis=0)
         self.tracks.set_segments(list(1e3 * tracks_m.swapaxes(0, 1)[slid]))
+
+
+def _zoom(run: History, last_step: int) -> int:
+    """A round factor that keeps the longest slip within a fifth of the patch's half-width."""
+    longest_m = np.abs(run.slip_m[: last_step + 1]).max()
+    fitting = (n for n in (100, 50, 20, 10, 5, 2) if n * longest_m <= run.tip.half_width_m / 5)
+    return next(fitting, 1)
 
 
 def _spread(points: np.ndarray, count: int) -> list[int]:
@@ -129,8 +142,9 @@ def _spread(points: np.ndarray, count: int) -> list[int]:
     return chosen
 
 
-def _map_legend() -> list[Artist]:
-    slid = Line2D([], [], color=_LINE, label="slip of the skin on the object, to scale")
+def _map_legend(zoom: int) -> list[Artist]:
+    scale = "to scale" if zoom == 1 else f"magnified {zoom} times"
+    slid = Line2D([], [], color=_LINE, label=f"slip of the skin on the object, {scale}")
     return [Patch(color=_STUCK, label="stuck"), Patch(color=_SLIPPING, label="slipping"), slid]
 
 
@@ -175,7 +189,7 @@ def _friction(axes: Axes, slide: Slide, run: History, fast: np.ndarray | None) -
     lowest, highest = axes.get_ylim()
     for sign in [1] * bool(highest > 0.1 * limit) + [-1] * bool(lowest < -0.1 * limit):
         axes.axhline(sign * limit, **_GUIDE)
-        name = "−" * (sign < 0) + ("limit" if twist else r"$\mu F_n$")
+        name = "−" * (sign < 0) + ("limit" if twist else "μFₙ")
         place = axes.get_yaxis_transform()
         axes.text(0.02, sign * limit, name, transform=place, va="bottom", color="#444444")
     lowest, highest = axes.get_ylim()
@@ -200,7 +214,7 @@ def _against_load(axes: Axes, slide: Slide, run: History) -> None:
     if slide.motion.kind == "twist":
         load, label = np.abs(run.torque_n_m) / run.torque_limit_n_m, "Torque / limit"
     else:
-        load, label = np.linalg.norm(run.force_n, axis=1) / run.tip.limit_n, r"Force / $\mu F_n$"
+        load, label = np.linalg.norm(run.force_n, axis=1) / run.tip.limit_n, "Force / μFₙ"
     axes.plot(load, 100 * run.stuck_share, color=_LINE, label="full model")
     if slide.motion.kind == "slide" and slide.tip.shape == "hemisphere":
         loads = np.linspace(0, 1, 200)

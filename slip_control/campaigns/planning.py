@@ -134,6 +134,8 @@ class _AxisBuilder:
         if drawn and isinstance(given, tuple):
             given = ":".join(map(str, given))
         if isinstance(given, str) and ":" in given and "{" not in given and str not in kinds:
+            if bool in kinds:
+                raise InputError(source, key, "is a switch, so give it a list: true,false")
             if drawn:
                 span = parse_span(given, source, key)
                 for end in (span.low, span.high):

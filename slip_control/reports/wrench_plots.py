@@ -92,7 +92,7 @@ def _add_solid(axes: Any, triangles: np.ndarray, colour: str, alpha: float) -> N
 
 
 def _frame(axes: Any, title: str, labels: tuple[str, ...], shown: np.ndarray) -> None:
-    reach = 1.05 * max(float(np.abs(shown).max()), 1e-9)
+    reach = 1.1 * max(float(np.abs(shown).max()), 1e-9)
     axes.computed_zorder = False
     axes.plot([0], [0], [0], "+", color=_INK, markersize=9, zorder=10)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), zlim=(-reach, reach))
@@ -100,7 +100,7 @@ def _frame(axes: Any, title: str, labels: tuple[str, ...], shown: np.ndarray) ->
     axes.set_title(title, fontsize=10)
     axes.tick_params(labelsize=8, pad=0)
     for axis, label in zip((axes.xaxis, axes.yaxis, axes.zaxis), labels, strict=True):
-        axis.set_major_locator(MaxNLocator(4, symmetric=True))
+        axis.set_major_locator(MaxNLocator(3, symmetric=True, prune="both"))
         axis.set_label_text(label, fontsize=9)
         axis.labelpad = -1
         axis.set_pane_color((1, 1, 1, 0))

@@ -1,0 +1,109 @@
+"""`slip-control identify`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from slip_control.cli.common import AsJson, err, out, print_json, warn
+from slip_control.cli.run import OutFolder
+from slip_control.errors import InputError
+
+if TYPE_CHECKING:
+    from slip_control.identification.result import Identification
+
+SCENARIO, RESULT, REPORT = FILES = ["scenario.yaml", "identification.json", "report.html"]
+
+
+def identify(
+    experiments: Annotated[
+        Path | None,
+        typer.Argument(help="An experiments.yaml, its folder, or a trial's recording.mcap."),
+    ] = None,
+    folder: OutFolder = None,
+    loss: Annotated[
+        str, typer.Option(metavar="NAME", help="velocity, trajectory or final_pose.")
+    ] = "velocity",
+    example: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write simulated experiments there, and fit nothing."),
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, help="Varies the example's hidden parameters and noise.")
+    ] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Fit friction, restitution and wall stiffness to tracked slides, tilts, drops and presses."""
+    if example is not None and experiments is None:
+        _write_example(example, seed, as_json)
+        return
+    if example is not None or experiments is None:
+        raise InputError("identify", None, "give either an experiments file or --example DIR")
+
+    from slip_control.experiments.outputs import fresh_folder
+    from slip_control.files import new_files, require_new_file
+    from slip_control.identification.parameters import LOSSES
+
+    chosen = next((one for one in LOSSES if one == loss.lower().replace("-", "_")), None)
+    if chosen is None:
+        raise InputError("--loss", None, f"is {loss!r}; choose from {', '.join(LOSSES)}")
+    folder = folder or fresh_folder("identify", seed)
+    for name in FILES:
+        require_new_file(folder / name)
+
+    from slip_control.identification import result
+    from slip_control.identification.loading import load_experiments
+    from slip_control.identification.scenario_file import fitted_settings, scenario_text
+    from slip_control.reports.identification_page import write_report
+    from slip_control.stored import save_json
+
+    base, loaded = load_experiments(experiments)
+    with new_files(folder, FILES) as scratch:
+        err.print(f"Fitting {', '.join(dict.fromkeys(one.kind for one in loaded))}...")
+        found = result.identify(loaded, chosen)
+        settings, notes = fitted_settings(base, found)
+        found.warnings += notes
+        text = scenario_text(base, settings)
+        (scratch / SCENARIO).write_text(text, encoding="utf-8")
+        save_json(scratch / RESULT, found)
+        write_report(scratch / REPORT, str(experiments), loaded, found, text)
+    _show(found, as_json)
+    err.print(f"Wrote the scenario, the result and the report: {folder / REPORT}")
+    err.print(f"Try it: slip-control run {shlex.quote(str(folder / SCENARIO))}")
+
+
+def _write_example(folder: Path, seed: int, as_json: bool) -> None:
+    from slip_control.identification.example import TRUTH_FILE, write_example
+
+    truth = write_example(folder, seed)
+    if as_json:
+        print_json(truth.model_dump())
+    err.print(f"Wrote simulated experiments. Their hidden parameters are in {folder / TRUTH_FILE}.")
+    err.print(f"Fit them: slip-control identify {shlex.quote(str(folder))}")
+
+
+def _show(found: "Identification", as_json: bool) -> None:
+    from rich import box
+    from rich.table import Table
+
+    from slip_control.identification.result import table_rows
+
+    for message in found.warnings:
+        warn(message)
+    if as_json:
+        print_json(found.model_dump(mode="json"))
+        return
+    table, rows = (
+        Table("Parameter", "Value", "95 % interval", box=box.SIMPLE_HEAD),
+        table_rows(found),
+    )
+    for label, value, span, _ in rows:
+        table.add_row(label, value, span)
+    out.print(table, soft_wrap=False)
+    for label, _, _, note in rows:
+        if note:
+            out.print(f"{label}: {note}.")
+
+
+COMMANDS = {"identify": identify}

@@ -1,0 +1,1 @@
+"""Fits friction, restitution and wall stiffness to the tracked motion of an object."""

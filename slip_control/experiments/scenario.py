@@ -20,6 +20,7 @@ from slip_control.experiments.task import DisturbanceSettings
 from slip_control.grip.gripper import GripperSettings
 from slip_control.grip.settings import GripSettings
 from slip_control.resources import resource
+from slip_control.robot.lab import GraspSettings
 from slip_control.sim.checks import check_robot, measured_object
 from slip_control.sim.simulator import SimSettings
 from slip_control.stored import check_version, read_text
@@ -107,8 +108,14 @@ def shipped_scenarios() -> list[str]:
     return sorted(path.stem for path in resource("config", "scenarios").glob("*.yaml"))
 
 
-def load_scenario(name: str | Path = DEFAULT, overrides: Iterable[str] = ()) -> Scenario:
-    """A shipped scenario or a YAML file, changed by `KEY=VALUE` texts."""
+def load_scenario(
+    name: str | Path = DEFAULT, overrides: Iterable[str] = (), *, any_grasp: bool = False
+) -> Scenario:
+    """A shipped scenario or a YAML file, changed by `KEY=VALUE` texts.
+
+    Args:
+        any_grasp: Leave its grasp out, for a caller that will find one.
+    """
     path = Path(name)
     if name in shipped_scenarios():
         path = resource("config", "scenarios", f"{name}.yaml")
@@ -125,6 +132,8 @@ def load_scenario(name: str | Path = DEFAULT, overrides: Iterable[str] = ()) -> 
         for key, name in scenario.files().items()
     }
     scenario = scenario._changed(files, str(path))
+    if any_grasp:
+        scenario = scenario.model_copy(update={"grasp": GraspSettings(object_position_m=(0, 0, 0))})
     changes = dict(map(parse_override, overrides))
     source = "--set" if any(key.startswith("object") for key in changes) else str(path)
     return scenario._changed(changes, "--set")._checked(source, scenario)

@@ -133,7 +133,7 @@ def _metres(path: Path, size: np.ndarray, units: str, notes: list[str]) -> float
     length = size.max()
     fits = [name for name, m in UNITS_M.items() if SHORTEST_M <= length * m <= LONGEST_M]
     if units == "auto" and "mm" in fits:
-        notes.append(f"is {length:.4g} long, so taken as millimetres (object.mesh_units)")
+        notes.append(f"is {length:.4g} units long, so it is read in mm (object.mesh_units)")
     chosen = units if units != "auto" else "mm" if length >= SHORTEST_M / UNITS_M["mm"] else "m"
     if chosen not in fits:
         metres = UNITS_M[chosen]

@@ -12,7 +12,6 @@ ROLLS_WITHIN_M = 0.01
 FOOT_M = 0.0005
 """What lies this near to the lowest point touches the stand."""
 _SIDES = 96
-_MOST_HULL_VERTICES = 800
 
 
 class Mesh(NamedTuple):
@@ -83,11 +82,11 @@ class Shape:
         return footing_m(self.hull.vertices, self.moments[0]) < ROLLS_WITHIN_M
 
 
-def convex_hull(points: np.ndarray) -> Mesh:
-    """Of very many corners, it keeps those that stand out furthest."""
+def convex_hull(points: np.ndarray, most: int = 800) -> Mesh:
+    """Of more than about `most` corners, it keeps those that stand out furthest."""
     hull = ConvexHull(points)
-    if len(hull.vertices) > _MOST_HULL_VERTICES:
-        points = points[ConvexHull(points, qhull_options=f"TA{_MOST_HULL_VERTICES}").vertices]
+    if len(hull.vertices) > most:
+        points = points[ConvexHull(points, qhull_options=f"TA{most}").vertices]
         hull = ConvexHull(points)
     used, faces = np.unique(hull.simplices, return_inverse=True)
     mesh = Mesh(points[used], faces.reshape(-1, 3))

@@ -1,0 +1,1 @@
+"""Finds, tests and ranks grasps of an object: `slip-control grasp`."""

@@ -28,7 +28,7 @@ class Spread(BaseModel):
         return cls(p5=p5, median=median, p95=p95, count=len(values))
 
     def __str__(self) -> str:
-        digits = 0 if self.median >= 30 else 1 if self.median >= 3 else 2
+        digits = 0 if self.median >= 20 else 1 if self.median >= 3 else 2
         return " / ".join(f"{value:.{digits}f}" for value in (self.p5, self.median, self.p95))
 
 

@@ -23,8 +23,8 @@ _EXAMPLES = (
     ("rest", "Rest", "rest_noise", 2.75),
     ("stable", "Stable touch", "stable_range", 2.75),
     ("slipping", "Slip", "slip_range", 2.75),
-    ("slides", "Sliding at 25 mm/s", "slide_pac", 0.5),
-    ("rigid", "End of a rigid squeeze", "rigid_dip", 0.5),
+    ("slides", "25 mm/s", "slide_pac", 0.5),
+    ("rigid", "Rigid squeeze", "rigid_dip", 0.5),
 )
 
 

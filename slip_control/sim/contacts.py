@@ -19,6 +19,9 @@ _PADS = len(FINGERS)
 _NORMAL, _SPEED, _FRICTION, _TWIST, _NEXT_FRICTION, _WEIGHT = range(6)
 _GEOM_PAD, _GEOM_BODY = range(2)
 _TYPICAL_FRICTION, _NO_TWIST = np.full(_PADS, 0.8), np.zeros(_PADS)
+_IDS = np.zeros((2, 4), np.int32)
+_NO_CONTACTS = (_IDS[:, :2], _IDS[:, 2], _IDS[:, 3], np.zeros((2, 10))[:, :9])
+"""Strided as MuJoCo's own views are."""
 
 
 class PadContacts(NamedTuple):
@@ -66,32 +69,26 @@ class Contacts:
             *(geoms, sensors, data.xmat, data.cvel, scalars, vectors),
             *(pair_pads, coefficients, model.pair_friction, model.pair_solreffriction),
         )
-        self._resize(0)
+        self._count, self._views = 0, _NO_CONTACTS
         self.update()
         self.update()  # Now the friction of the "last" step is set too.
+        # Views of a single contact are contiguous, and would otherwise compile in mid-trial.
+        getattr(_update, "disable_compile", bool)()
 
     def update(self) -> None:
-        """Read forces and speeds after a physics step, and set the friction for the next."""
-        data = self._data
-        if data.ncon != len(self._ids):
-            self._resize(data.ncon)
-        for ours, theirs in self._copies:
-            ours[...] = theirs
-        force, velocity = (data.efc_force, data.efc_vel) if data.nefc else (_NO_TWIST, _NO_TWIST)
-        _update(self._ids, self._frames, force, velocity, *self._fixed)
+        """Read forces and speeds after a physics step, and set the friction for the next.
 
-    def _resize(self, count: int) -> None:
-        """Contacts lie at the start of MuJoCo's arena, so views of them last while `count` does.
-
-        The arrays behind them, such as `efc_force`, move. The views are copied because their layout
-        depends on `count`, and a new layout would make the kernel compile in mid-trial.
+        Contacts lie at the start of MuJoCo's arena, so views of them last while their count does.
+        The arrays behind them, such as `efc_force`, move from step to step.
         """
-        self._ids = ids = np.zeros((count, 4), np.int32)
-        self._frames = np.zeros((count, 9))
-        contact = self._data.contact
-        ours = (ids[:, :2], ids[:, 2], ids[:, 3], self._frames)
-        theirs = (contact.geom, contact.efc_address, contact.dim, contact.frame)
-        self._copies = list(zip(ours, theirs, strict=True)) if count else []
+        data = self._data
+        count = data.ncon
+        if count != self._count:
+            contact, self._count = data.contact, count
+            views = (contact.geom, contact.efc_address, contact.dim, contact.frame)
+            self._views = views if count else _NO_CONTACTS
+        force, velocity = (data.efc_force, data.efc_vel) if count else (_NO_TWIST, _NO_TWIST)
+        _update(count, *self._views, force, velocity, *self._fixed)
 
     def pads(self) -> PadContacts:
         """A copy of `now` to keep."""
@@ -100,7 +97,10 @@ class Contacts:
 
 @compiled
 def _update(
-    ids: np.ndarray,
+    count: int,
+    touching: np.ndarray,
+    rows: np.ndarray,
+    dimensions: np.ndarray,
     frames: np.ndarray,
     force: np.ndarray,
     velocity: np.ndarray,
@@ -115,7 +115,7 @@ def _update(
     friction: np.ndarray,
     stick: np.ndarray,
 ) -> None:
-    """Sum the contacts by pad. A row of `ids` has two geoms, a constraint row and a dimension.
+    """Sum the contacts by pad.
 
     A contact's normal points from its first geom to its second, on which its force acts. A pad
     that has let go keeps its last place, where its skin springs back.
@@ -124,10 +124,10 @@ def _update(
         for row in (_NORMAL, _SPEED, _TWIST, _WEIGHT):
             scalars[row, pad] = 0.0
         vectors[1, pad] = 0.0
-    for c in range(len(ids)):
-        row, rubs = ids[c, 2], ids[c, 3] >= 3
+    for c in range(count):
+        row, rubs = rows[c], dimensions[c] >= 3
         for side in range(2 if row >= 0 else 0):
-            pad = geoms[ids[c, side], _GEOM_PAD]
+            pad = geoms[touching[c, side], _GEOM_PAD]
             if pad < 0:
                 continue
             if scalars[_WEIGHT, pad] == 0:
@@ -138,7 +138,7 @@ def _update(
             along, across = (force[row + 1], force[row + 2]) if rubs else (0.0, 0.0)
             if rubs:
                 scalars[_SPEED, pad] += weight * math.hypot(velocity[row + 1], velocity[row + 2])
-            first, second = geoms[ids[c, 0], _GEOM_BODY], geoms[ids[c, 1], _GEOM_BODY]
+            first, second = geoms[touching[c, 0], _GEOM_BODY], geoms[touching[c, 1], _GEOM_BODY]
             for world in range(3):
                 normal = frames[c, world]
                 shear = along * frames[c, 3 + world] + across * frames[c, 6 + world]

@@ -11,6 +11,7 @@ from slip_control.compiled import compiled
 from slip_control.robot.description import joint_limits
 from slip_control.robot.joints import ARM, ARM_JOINTS, COUPLED_J1, COUPLED_J1_JOINTS, J2, JOINTS
 from slip_control.settings import Settings
+from slip_control.sim.noise import drawn_ahead
 
 MOTOR_JOINTS = tuple(name for name in JOINTS if name not in COUPLED_J1_JOINTS)
 """6 in the arm and 20 in the hand. A finger's J2 stands for the motor that drives J1 + J2."""
@@ -95,7 +96,7 @@ class Servos:
         rng: np.random.Generator,
     ) -> None:
         limits = joint_limits()
-        self._rng, self._ctrl = rng, data.ctrl
+        self._ctrl = data.ctrl
         self._joints = data.qpos[: len(JOINTS)]
         driven = [JOINTS.index(name) for name in MOTOR_JOINTS]
         self._motors = motors = np.zeros(len(driven), _MOTOR)
@@ -107,8 +108,9 @@ class Servos:
         motors["band"][ARM.stop :] = settings.dead_band_rad
         self._smoothing = np.full(len(JOINTS), tick_s / (settings.position_filter_s + tick_s))
         self._smoothing[ARM] = 1
-        self._noise = np.full(len(JOINTS), ENCODER_NOISE_RAD * np.sqrt(self._smoothing[-1] / 2))
-        self._noise[ARM] = 0
+        noise = np.full(len(JOINTS), ENCODER_NOISE_RAD * np.sqrt(self._smoothing[-1] / 2))
+        noise[ARM] = 0
+        self._noise = drawn_ahead(lambda size: noise * rng.standard_normal(size), len(JOINTS))
 
         self._command, self._asked = self._joints.copy(), self._joints.copy()
         self._filtered = self._joints.copy()
@@ -140,10 +142,7 @@ class Servos:
 
     def reported(self) -> np.ndarray:
         """Joint positions as the drivers would publish them, shape (30,), rad."""
-        joints = self._rng.standard_normal(len(JOINTS))
-        joints *= self._noise
-        joints += self._filtered
-        return joints
+        return self._filtered + next(self._noise)
 
 
 @compiled

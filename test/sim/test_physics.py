@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -54,3 +57,59 @@ def test_pellets_arrive_at_the_funnels_rate():
     pour.advance(20)
     assert pour.added_kg == pytest.approx(0.5, abs=1e-3)
     assert not pour.running
+
+
+def poured(ticks=4000, **settings):
+    """Added mass, jet force and impacts at each 5 ms tick, until 0.3 kg have been poured."""
+    pour, rows = Pour(PourSettings(**settings), 0.3, np.random.default_rng(1000)), []
+    pour.start(0)
+    while pour.running and len(rows) < ticks:
+        impacts = pour.advance(0.005 * (len(rows) + 1))
+        rows.append((pour.added_kg, pour.jet_n, len(impacts)))
+    assert pour.added_kg == pytest.approx(0.3, abs=1e-3)
+    return np.array(rows).T
+
+
+def test_water_pushes_steadily_without_impacts():
+    _, jet_n, impacts = poured(kind="water")
+    assert not impacts.any()
+    assert jet_n[:-2] == pytest.approx(0.05 * np.sqrt(2 * GRAVITY * PELLET_FALL_M))
+    assert not poured(kind="force_ramp")[1].any()
+
+
+@pytest.mark.parametrize("kind", ["pellets", "water", "force_ramp"])
+def test_a_pour_pauses_as_often_as_asked_and_runs_at_its_true_rate(kind):
+    added_kg, _, _ = poured(kind=kind, pauses=3, rate_error=-0.3)
+    gaps_s = 0.005 * np.diff(np.flatnonzero(np.diff(added_kg) > 1e-9))
+    pauses_s = gaps_s[gaps_s > 0.1]
+    assert len(pauses_s) == 3
+    assert ((pauses_s > 0.49) & (pauses_s < 2.06)).all()
+    assert 0.3 / (0.005 * len(added_kg) - pauses_s.sum()) == pytest.approx(0.035, rel=0.06)
+
+
+def test_the_stuck_share_shrinks_before_the_object_slips():
+    run = trials.dropped()
+    time_s, stuck = run.truth[:, truth.TIME], run.truth[:, truth.STUCK]
+    onset_s, pour_s = run.result.slip_onset_s, run.trial.task.began_s["pour"]
+    assert not stuck[time_s < 1].any()
+    assert stuck[(pour_s - 0.2 < time_s) & (time_s < pour_s)].mean() > 0.7
+    assert 0 < stuck[(onset_s - 0.3 < time_s) & (time_s < onset_s)].mean() < 0.4
+    assert not stuck[run.truth[:, truth.SPEED] > 2e-3].any()
+
+
+def test_no_step_has_to_compile():
+    script = """
+import sys, numba
+from slip_control.sim.simulator import SimSettings, Simulator
+def variants():
+    modules = [m for name, m in sys.modules.items() if name.startswith("slip_control")]
+    found = [f for m in modules for f in vars(m).values() if numba.extending.is_jitted(f)]
+    return sum(len(f.signatures) for f in found)
+sim = Simulator(SimSettings(), 1000)
+before = variants()
+sim.start_pour(); sim.tap(); sim.command(sim.data.qpos[:30].astype("float32"))
+for _ in range(20):
+    sim.step()
+sys.exit(variants() != before or before == 0)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

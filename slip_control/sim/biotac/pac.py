@@ -7,6 +7,7 @@ import numpy as np
 
 from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
+from slip_control.sim.noise import drawn_ahead
 from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, FULL_SCALE, PAC_RATE_HZ, Counts
 from slip_control.tactile.units import PAC_GAIN
 
@@ -84,7 +85,6 @@ class Pac:
         ticks: int,
     ) -> None:
         count = len(FINGERS)
-        self._rng = rng
         self._sensors = sensors = np.zeros(count, _SENSOR)
         sensors["gain"] = pressure_gain
         sensors["offset"] = rng.uniform(2036, 2052, count) + 0.5
@@ -100,7 +100,7 @@ class Pac:
         self._shaker["loudness"] = IMPACT_COUNTS_PER_N_S * stiffness**0.15 * math.sin(turn)
         self._shaker["a_1"], self._shaker["a_2"] = -2 * decay * math.cos(turn), decay**2
 
-        self._normals = np.zeros((3 * count + 1, SAMPLES))
+        self._normals = drawn_ahead(rng.standard_normal, 3 * count + 1, SAMPLES)
         self._shaking = np.zeros((2, SAMPLES))
         self._none = np.zeros((count, ticks))
         self.sample(self._none, self._none, [], 0.0, 0.0)  # Compiles.
@@ -124,11 +124,10 @@ class Pac:
             arm_speed_rad_s: The speed of the fastest arm joint.
             micro_slip_m_s: The rim's slip, averaged over the patch, shape (5, ticks).
         """
-        shaking, normals = self._shaking, self._normals
+        shaking, normals = self._shaking, next(self._normals)
         for at_s, impulse in impacts:
             at = min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)
             shaking[0, at] += impulse / math.sqrt(1 + added_kg / 0.25)
-        self._rng.standard_normal(out=normals)
         counts = np.empty((len(normal_n), SAMPLES), np.int16)
         micro_slip = self._none if micro_slip_m_s is None else micro_slip_m_s
         pressure = skin.fluid_pressure(normal_n)

@@ -7,6 +7,7 @@ import numpy as np
 from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.contacts import PadContacts
+from slip_control.sim.noise import drawn_ahead
 from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, FULL_SCALE, SP_ELECTRODES, Counts
 from slip_control.tactile.units import LOAD_RESISTOR_OHM, impedance_ohm
 
@@ -47,7 +48,6 @@ class SlowChannels:
     """
 
     def __init__(self, rng: np.random.Generator) -> None:
-        self._rng = rng
         count = len(FINGERS)
         size = (count, SP_ELECTRODES)
         self._sensors = sensors = np.zeros(count, _SENSOR)
@@ -70,7 +70,8 @@ class SlowChannels:
         sensors["first_slot"] = rng.integers(POLL_CYCLE_MS)
 
         self._strain = np.zeros(size)
-        self._normals, self._uniforms = np.zeros((count, _CHANNELS + 7)), np.zeros(size)
+        self._normals = drawn_ahead(rng.standard_normal, count, _CHANNELS + 7)
+        self._uniforms = drawn_ahead(rng.random, *size)
         self._frame = -1  # This one fills the registers, and compiles.
         none = np.zeros(count)
         self.sample(PadContacts(none, none, np.ones((count, 3)), np.zeros((count, 3))))
@@ -87,8 +88,6 @@ class SlowChannels:
             normal_n = np.array(normal_n, float)
             deformed = skin.settled(normal_n, pads.shear_n, pads.friction)
         skin.strain_electrodes(normal_n, pads.place, deformed, self._lean, self._shift_gain, strain)
-        self._rng.standard_normal(out=self._normals)
-        self._rng.random(out=self._uniforms)
         counts = np.empty((len(strain), _CHANNELS), np.int16)
         _read_out(
             self._sensors,
@@ -98,8 +97,8 @@ class SlowChannels:
             strain,
             normal_n,
             skin.fluid_pressure(normal_n),
-            self._normals,
-            self._uniforms,
+            next(self._normals),
+            next(self._uniforms),
             pads.speed_m_s,
             self._lean,
             counts,

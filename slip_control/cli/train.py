@@ -1,49 +1,81 @@
 """`slip-control train`, `evaluate` and `rebuild-models`."""
 
+import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from slip_control import __version__
 from slip_control.cli import common
 from slip_control.cli.common import AsJson, DetectorName, LabelsFile, ModelFile, Overrides
 from slip_control.errors import InputError
 from slip_control.files import require_new_file
 
-_TRAINABLE = ("correlation", "fused")
+if TYPE_CHECKING:
+    from slip_control.detection.learned_model import LearnedModel
+    from slip_control.experiments.scores import Score
+    from slip_control.experiments.train import TrainingOptions
+
+Before = Annotated[int, typer.Option(min=1, max=500, help="Template: samples before onset.")]
+After = Annotated[int, typer.Option(min=1, max=500, help="Template: samples after onset.")]
+Plain = Annotated[
+    bool,
+    typer.Option("--plain", help="Template: keep a rising load's pattern, as the thesis does."),
+]
+History = Annotated[
+    int, typer.Option(min=50, max=250, help="Learned: how much of the electrodes' past it sees.")
+]
+FalseShare = Annotated[
+    float | None,
+    typer.Option(
+        "--false-alarms",
+        metavar="SHARE",
+        help="Learned: the share of quiet recordings that may raise an alarm, such as 0.01. "
+        "By default, misses and false alarms are weighed against each other.",
+    ),
+]
+_HEADS = {"pac": "with Pac", "pattern": "from each electrode", "electrodes": "from their motion"}
 
 
 def train(
     labels: LabelsFile,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write.")],
     detector: Annotated[
-        str, typer.Option(metavar="NAME", help="correlation or fused; both use the same template.")
+        str, typer.Option(metavar="NAME", help="correlation, learned, or fused for both.")
     ] = "correlation",
-    before: Annotated[int, typer.Option(min=1, max=500, help="Samples before onset.")] = 25,
-    after: Annotated[int, typer.Option(min=1, max=500, help="Samples after onset.")] = 10,
-    plain: Annotated[
-        bool, typer.Option("--plain", help="Keep the pattern of a rising load, as the thesis does.")
-    ] = False,
+    before: Before = 25,
+    after: After = 10,
+    plain: Plain = False,
+    history_ms: History = 250,
+    false_share: FalseShare = None,
 ) -> None:
-    """Build a slip template from recordings whose onsets are labelled."""
-    if detector not in _TRAINABLE:
-        cause = f"{detector!r} cannot be trained; choose from {', '.join(_TRAINABLE)}"
-        raise InputError("--detector", None, cause)
+    """Build a slip template or a learned model from labelled recordings."""
     require_new_file(out)
-    from slip_control.experiments.train import train_template
+    from slip_control.experiments.train import Trainer
+    from slip_control.recordings import read_labels
     from slip_control.stored import save_json
 
-    template = train_template(labels, before, after, common.warn, plain=plain)
-    save_json(out, template)
-    useful = template.window().any(axis=0).sum()
-    common.out.print(
-        f"Wrote {out}: {template.trained_on['slips']} slips, {before} + {after} samples, "
-        f"{useful} electrodes in use, threshold {template.threshold:g} σ."
+    options = _options(before, after, plain, history_ms, false_share)
+    template, learned = Trainer(detector, read_labels(labels), options, common.warn).parts(
+        labels.name
     )
+    if template:
+        save_json(out, template.model_copy(update={"learned": learned}))
+        useful = template.window().any(axis=0).sum()
+        common.out.print(
+            f"Wrote {out}: {template.trained_on['slips']} slips, {before} + {after} samples, "
+            f"{useful} electrodes in use, threshold {template.threshold:g} σ."
+        )
+    elif learned:
+        save_json(out, learned)
+    if learned:
+        _show_learned(learned, "It also holds" if template else f"Wrote {out}:")
+    common.out.print(f"Use it with --model {out}, and --detector {detector} or detector.name.")
 
 
 def evaluate(
@@ -51,47 +83,136 @@ def evaluate(
     detector: DetectorName = None,
     model: ModelFile = None,
     overrides: Overrides = None,
+    crossed: Annotated[
+        bool,
+        typer.Option("--cross-validate", help="Score each group by a model trained on the others."),
+    ] = False,
+    within_s: Annotated[
+        float | None, typer.Option(help="An alarm later than this after an onset is a miss.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write ROC curves, tables and a page here.")
+    ] = None,
+    before: Before = 25,
+    after: After = 10,
+    plain: Plain = False,
+    history_ms: History = 250,
+    false_share: FalseShare = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a detector on labelled recordings, in all and by group."""
+    from slip_control.detection.template import load_template
     from slip_control.experiments import evaluate as scoring
+    from slip_control.experiments.scores import scores
+    from slip_control.experiments.train import TrainingOptions
+    from slip_control.reports.evaluation import TABLES, write_evaluation
 
     changes = common.detector_changes(detector, model, overrides)
-    skipped: list[InputError] = []
+    options = _options(before, after, plain, history_ms, false_share)
+    if within_s is not None and not 0 <= within_s < math.inf:
+        raise InputError("--within-s", None, f"must be 0 or more seconds, not {within_s}")
+    if crossed and "detector.model" in changes:
+        raise InputError("--model", None, "cannot go with --cross-validate, which trains its own")
+    if not crossed and options != TrainingOptions():
+        raise InputError("evaluate", None, "takes the training options only with --cross-validate")
+    for name in TABLES if out else ():
+        require_new_file(Path(out or "", name))
+    warnings: list[str] = []
 
     def skip(error: InputError) -> None:
-        skipped.append(error)
+        warnings.append(f"skipped {error}")
         common.complain(error)
 
-    total, *groups = scoring.evaluate(labels, changes, skip)
-    if as_json:
-        common.print_json(
-            asdict(total) | {"skipped": len(skipped), "groups": list(map(asdict, groups))}
-        )
+    late_s = math.inf if within_s is None else within_s
+    if crossed:
+        changes = {"detector.name": "learned"} | changes
+        outcomes = scoring.cross_validate(labels, changes, skip, late_s, options, common.err.print)
     else:
-        headings = ("Group", "Slips detected", "Stable with an alarm", "Median delay")
-        table = Table(*headings, box=box.SIMPLE_HEAD)
-        for score in (*groups, total):
-            table.add_row(
-                Text(score.group or "all", style="" if score.group else "bold"),
-                f"{score.detected} of {score.slips}",
-                f"{score.stable_with_alarm} of {score.stable}",
-                "" if score.median_delay_s is None else f"{1e3 * score.median_delay_s:.0f} ms",
-            )
-        common.out.print(table, soft_wrap=False)
+        outcomes = scoring.replay_labels(labels, changes, skip, late_s)
+    skipped = len(warnings)
+    chosen = load_template(changes.get("detector.model", "control"))
+    if known := scoring.seen_in_training(outcomes, chosen):
+        warnings.append(
+            f"the model was trained on {known} of these {len(outcomes)} recordings, so the score "
+            "flatters it; use other recordings, or --cross-validate"
+        )
+        common.warn(warnings[-1])
+    total, *groups = found = scores(outcomes)
+    content: dict[str, Any] = {
+        "format": "slip_control.evaluation",
+        "version": 1,
+        "software": f"slip_control {__version__}",
+        "labels": str(labels),
+        "detector": ", ".join(sorted({one.detector for one in outcomes})),
+        "model": changes.get("detector.model"),
+        "cross_validated": crossed,
+        "within_s": within_s,
+        **asdict(total),
+        "skipped": skipped,
+        "warnings": warnings,
+        "groups": list(map(asdict, groups)),
+    }
+    if as_json:
+        common.print_json(content)
+    else:
+        _show_scores(found, content["detector"])
+    if out:
+        names = write_evaluation(out, outcomes, found, content)
+        common.err.print(f"Wrote {', '.join(names)} into {out}")
     if skipped:
         raise typer.Exit(common.BAD_INPUT)
 
 
 def rebuild_models(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write them.")],
-    trials: Annotated[int, typer.Option(min=2, help="Simulated slips to average.")] = 64,
+    trials: Annotated[int, typer.Option(min=4, help="Simulated trials; half slip.")] = 80,
+    workers: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
 ) -> None:
-    """Rebuild the shipped templates and force model from simulated trials."""
+    """Rebuild the shipped templates, learned model and force model from the simulator."""
     from slip_control.experiments import shipped_models
 
-    names = shipped_models.rebuild_models(out, common.err.print, trials)
+    names = shipped_models.rebuild_models(out, common.err.print, trials, workers)
     common.out.print(f"Wrote {', '.join(names)} into {out}")
+
+
+def _options(
+    before: int, after: int, plain: bool, history_ms: int, false_share: float | None
+) -> "TrainingOptions":
+    from slip_control.experiments.train import TrainingOptions
+
+    if false_share is not None and not 0 <= false_share <= 0.5:
+        cause = f"must be a share from 0 to 0.5, such as 0.05 for 5 %, not {false_share:g}"
+        raise InputError("--false-alarms", None, cause)
+    return TrainingOptions(before, after, plain, history_ms / 1000, false_share)
+
+
+def _show_learned(model: "LearnedModel", lead: str) -> None:
+    data = model.trained_on
+    common.out.print(
+        f"{lead} a model learned from {data['slips']} slips and {data['stable']} stable."
+    )
+    for name, check in data["checks"].items():
+        if name != "electrodes" or not model.pattern:
+            common.out.print(
+                f"  Slip {_HEADS[name]}: {check['detected']} of {check['slips']} detected, and a "
+                f"false alarm in {check['quiet_with_alarm']} of {check['quiet']}, on the "
+                "recordings that set its threshold."
+            )
+    if model.direction:
+        common.out.print(f"  Directions: {', '.join(model.direction.classes)}.")
+    if not all(check["held_out"] for check in data["checks"].values()):
+        common.warn("too few groups to hold any out, so expect more false alarms on new objects")
+
+
+def _show_scores(scores: "list[Score]", detector: str) -> None:
+    from slip_control.reports.evaluation import table
+
+    headings, *groups, total = table(scores)
+    shown = Table(*(heading for heading, _ in headings), box=box.SIMPLE_HEAD, title=Text(detector))
+    for row in (*groups, total):
+        shown.add_row(*(Text(figure) for figure, _ in row), style="bold" if row is total else "")
+    shown.add_row("95 % limits", *(limits for _, limits in total[1:]), style="dim")
+    common.out.print(shown, soft_wrap=False)
 
 
 COMMANDS = {"train": train, "evaluate": evaluate, "rebuild-models": rebuild_models}

@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 
 from slip_control.detection.learned_model import Network, SlipHead, outputs
 from slip_control.detection.learned_networks import Perceptron, mixed
-from slip_control.detection.learned_tape import QUIET, SLIP, SOMETIME, Tape
+from slip_control.detection.learned_tape import CALM, QUIET, SLIP, SOMETIME, Tape
 from slip_control.detection.learned_views import View
 
 UNITS = 16
@@ -18,7 +18,7 @@ FOLDS = 4
 FALSE_ALARM_COST = 0.6
 """Of the share of recordings with a false alarm, against the share of slips missed."""
 _ROWS = 3000, 12_000
-"""Drawn for each class in each round: one for every 16 of a finger's frames, within these limits."""
+"""The least and most examples of each class in a round. More frames give more."""
 _ROUNDS = 3
 _BLUR = 0.4
 _MOST_MARGIN = 1.5
@@ -119,7 +119,7 @@ def _fit(tapes: Sequence[Tape], view: View, seed: int) -> Network:
     So a label that covers a whole clip teaches the moments in which it really slips.
     """
     rng = np.random.default_rng(seed)
-    classes = [_frames(tapes, view, kinds) for kinds in ((QUIET,), _SLIPPING)]
+    classes = [_frames(tapes, view, kinds) for kinds in ((QUIET, CALM), _SLIPPING)]
     rows = int(np.clip(sum(tape.watched.sum() for tape in tapes) / 16, *_ROWS))
     perceptrons = [Perceptron(UNITS, mask, view.decay, seed) for mask in view.masks]
     packed = None
@@ -147,7 +147,7 @@ def _draw(
             frames = frames[rng.integers(min(3, len(frames))) :: 3]  # Neighbours say the same.
             highest = _highest(tape, frames, view.inputs(tape, frames), packed)
             chance = softmax(1.5 * highest.astype(float))
-            chance = (chance + 1 / len(frames)) / 2 if kind == QUIET else chance
+            chance = chance if kind == SOMETIME else (chance + 1 / len(frames)) / 2
         drawn = rng.choice(frames, max(rows // len(chosen), 4), p=chance)
         examples.append(view.examples(tape, drawn, rng))
     return np.vstack(examples)

@@ -6,8 +6,9 @@ import numpy as np
 
 from slip_control.detection.learned_features import CONTEXT, HEARD, MOTION
 
-SLIP, QUIET, UNKNOWN, SOMETIME = 1, 0, -1, 2
-"""A frame's target. `SOMETIME` marks a recording that slips, we do not know when."""
+UNKNOWN, QUIET, SLIP, SOMETIME, CALM = range(-1, 4)
+"""A frame's target. `SOMETIME` marks a recording that slips, we do not know when. `CALM` is taught
+as quiet, but is so near a slip that an alarm there would not be false."""
 
 
 @dataclass

@@ -1,60 +1,145 @@
-"""Rebuilds everything in `config/models` from simulated trials."""
+"""Rebuilds everything in `config/models` from the simulator."""
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from slip_control.detection.learned_direction import fit_direction_head
+from slip_control.detection.learned_fitting import fit_slip_head
+from slip_control.detection.learned_model import LearnedModel
+from slip_control.detection.learned_tape import CALM, QUIET, SLIP, UNKNOWN, Tape
+from slip_control.detection.learned_views import Patterns, Summaries
 from slip_control.detection.template import SHIPPED, Template
+from slip_control.experiments import rubs
 from slip_control.experiments.envelope import draw_envelope
 from slip_control.experiments.force_fit import fit_force_model
+from slip_control.experiments.measures import FALSE_LOAD_SHARE, FORESIGHT_S, SLIDING_M_S, find_slips
 from slip_control.experiments.recorder import TrialRecorder
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.train import train_template
+from slip_control.experiments.scenario import Scenario, load_scenario
+from slip_control.experiments.tapes import read_tape, tape_of
+from slip_control.experiments.train_template import train_template
 from slip_control.experiments.trial import Trial
 from slip_control.experiments.workers import local_pool
+from slip_control.extras import require_extra
 from slip_control.files import new_files
-from slip_control.recordings import Label, write_labels
+from slip_control.recordings import Label
+from slip_control.sim import truth
 from slip_control.stored import save_json
 
 FIRST_SEED = 1_000_000
 """Training seeds count from here, far from any that a trial is scored on."""
-TRIALS = 64
+TRIALS = 80
+_ROUND = (
+    *("slip", "none", "slip", "arm_motion", "slip", "corrected", "slip", "tap", "slip", "squeeze"),
+)  # fmt: skip
+_CORRECTED = ("rigid_cup", "soft_cup", "bottle", "paper_cup")
+_FALSE_SHARE = 0.01
 
 
-def record_slip(folder: Path, seed: int) -> Label:
-    """Record an uncorrected trial drawn from the envelope, labelled with the simulator's onset."""
-    scenario = load_scenario().with_settings(draw_envelope(seed) | {"grip.enabled": False})
+def training_scenario(index: int) -> tuple[str, Scenario]:
+    """Half slip uncorrected; the rest are the four no-slip trials, and corrected pours."""
+    turn, place = divmod(index, len(_ROUND))
+    kind, drawn = _ROUND[place], draw_envelope(FIRST_SEED + index)
+    # This detector needs no model, so that the last models do not shape the next.
+    plain = {"detector.name": "vibration", "grip.enabled": kind == "corrected"}
+    if kind == "corrected":
+        name = _CORRECTED[turn % len(_CORRECTED)]
+        return kind, load_scenario(name).with_settings(plain | {"pour.rate_kg_s": 0.08})
+    if kind == "slip":
+        return kind, load_scenario().with_settings(drawn | plain)
+    return kind, load_scenario("no_slip").with_settings(drawn | plain | {"disturbance.kind": kind})
+
+
+def record_trial(folder: Path, index: int) -> tuple[Label, Tape]:
+    """Record a training trial. Its label holds the simulator's onset, and its kind as the group."""
+    kind, scenario = training_scenario(index)
     # A blank template as long as the longest keeps the trial running that long after the fall.
     before, after = max(SHIPPED.values())
     counts = np.zeros((5, 24, before + after + 1)).tolist()
     blank = Template(
         samples_before=before, samples_after=after, threshold=1, trained_on={}, counts=counts
     )
-    trial, path = Trial(scenario, seed, template=blank), folder / f"{seed}.mcap"
+    trial, path = Trial(scenario, FIRST_SEED + index, template=blank), folder / f"{index}.mcap"
+    rows: list[np.ndarray] = []
     with TrialRecorder(path, trial) as recorder:
-        onset_s = trial.run([recorder]).slip_onset_s
-    return Label(file=path, slip=onset_s is not None, onset_s=onset_s, direction=None, group=None)
+        onset_s = trial.run([recorder, lambda _, step, __: rows.append(step.truth)]).slip_onset_s
+    tape = read_tape(Label(path, slip=False))
+    target = truth_targets(tape.time_s + rows[0][-1, 0], np.vstack(rows), scenario.object.friction)
+    none = tape.raw[..., :0]  # The shipped model reads no single electrode to find slip.
+    tape = replace(tape, target=target, raw=none, tared=None, change=none, group=f"{index:06}")
+    return Label(path, onset_s is not None, onset_s, group=kind), tape
 
 
-def rebuild_models(out: Path, say: Callable[[str], None], trials: int = TRIALS) -> list[str]:
-    """Write the force model and both templates into `out`, and give their file names."""
-    names = ["force.json", *(f"{name}.json" for name in SHIPPED)]
-    seeds = range(FIRST_SEED, FIRST_SEED + trials)
+def truth_targets(time_s: np.ndarray, rows: np.ndarray, friction: float) -> np.ndarray:
+    """What each frame teaches. Only where an alarm would be scored as false is it `QUIET`."""
+    at = np.minimum(np.searchsorted(rows[:, truth.TIME], time_s - 1e-9), len(rows) - 1)
+    normal_n = rows[:, truth.NORMAL]
+    slides = ((rows[:, truth.SPEED] > SLIDING_M_S) & (normal_n > truth.TOUCH_N)).any(axis=1)
+    lately = np.convolve(slides, np.ones(10))[at] > 0  # Pac's filters ring for 50 ms.
+    loaded = rows[at, truth.LOAD] >= FALSE_LOAD_SHARE * friction * normal_n[at].sum(axis=1)
+    target = np.select([lately, loaded], [UNKNOWN, CALM], QUIET)
+    slips = find_slips(rows)
+    for slip in slips:
+        since_s = time_s - slip.onset_s
+        end_s = np.inf if slip.end_s is None else slip.end_s - slip.onset_s
+        target[(target == QUIET) & (since_s > -FORESIGHT_S) & (since_s < end_s + 0.25)] = CALM
+        target[(since_s > -0.3) & (since_s <= end_s)] = UNKNOWN
+    for slip in slips:
+        end_s = min(slip.end_s or np.inf, slip.onset_s + 0.2)
+        target[(time_s >= slip.onset_s) & (time_s <= end_s)] = SLIP
+    return target
+
+
+def record_rub(index: int) -> Tape:
+    direction = list(rubs.DIRECTIONS)[index % len(rubs.DIRECTIONS)]
+    tape, _ = tape_of(rubs.Rub(direction, FIRST_SEED + index), untouched_at_first=True)
+    still = (tape.time_s > rubs.PRESSED_S) & (tape.time_s < rubs.DRAGGED_S + 0.2)
+    target = np.select([still, tape.time_s > rubs.ONSET_S], [QUIET, SLIP], UNKNOWN)
+    return replace(tape, target=target, direction=direction)
+
+
+def fit_shipped(trials: list[Tape], rubbed: list[Tape], source: str) -> LearnedModel:
+    """Slip from the trials and a few of the rubs; direction from the rubs."""
+    tapes = trials + rubbed[: len(trials) // 6]
+    pac, electrodes = (
+        fit_slip_head(tapes, Summaries(pac=pac), _FALSE_SHARE) for pac in (True, False)
+    )
+    view = Patterns(rubbed)
+    checks = {"pac": pac.summary(), "electrodes": electrodes.summary()}
+    return LearnedModel(
+        trained_on={"source": source, "trials": len(trials), "rubs": len(rubbed), "checks": checks},
+        pac=pac.head,
+        electrodes=electrodes.head,
+        direction=fit_direction_head(rubbed, view),
+        skin=view.skin,
+    )
+
+
+def rebuild_models(
+    out: Path, say: Callable[[str], None], trials: int = TRIALS, workers: int | None = None
+) -> list[str]:
+    """Write the force model, the templates and the learned model into `out`; give their names."""
+    require_extra("rebuild-models", "train", "sklearn")
+    names = ["force.json", *(f"{name}.json" for name in SHIPPED), "learned.json"]
     with new_files(out, names) as scratch, tempfile.TemporaryDirectory() as folder:
         save_json(scratch / "force.json", fit_force_model())
-        labels = []
-        with local_pool() as pool:
-            for label in pool.map(partial(record_slip, Path(folder)), seeds):
-                labels.append(label)
-                say(f"recorded {len(labels)} of {trials} slips")
-        write_labels(Path(folder) / "labels.csv", labels)
-        source = f"simulated trials over the envelope, seeds {seeds[0]} to {seeds[-1]}"
+        labels, tapes = [], []
+        with local_pool(workers) as pool:
+            for label, tape in pool.map(partial(record_trial, Path(folder)), range(trials)):
+                labels += [label] * (label.group == "slip")
+                tapes.append(tape)
+                say(f"recorded {len(tapes)} of {trials} trials")
+            rubbed = list(pool.map(record_rub, range(trials + trials // 2)))
+        seeds = f"seeds {FIRST_SEED} to {FIRST_SEED + trials - 1}"
+        source = f"simulated trials over the envelope, {seeds}"
         for name, (before, after) in SHIPPED.items():
             say(f"training the {name} template")
-            listed = Path(folder) / "labels.csv"
-            template = train_template(listed, before, after, say, source, plain=name == "thesis")
+            template, _ = train_template(labels, before, after, say, source, plain=name == "thesis")
             save_json(scratch / f"{name}.json", template)
+        say("training the learned model")
+        save_json(scratch / "learned.json", fit_shipped(tapes, rubbed, source))
     return names

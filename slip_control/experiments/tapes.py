@@ -14,7 +14,7 @@ from slip_control.detection.protocol import Evidence, Observation
 from slip_control.errors import InputError
 from slip_control.experiments.measures import FORESIGHT_S
 from slip_control.experiments.replay import perceive, recorded_perception
-from slip_control.recordings import Label, open_recording
+from slip_control.recordings import Label, Recording, open_recording
 
 SLIP_S = 0.25
 """This much after an onset is taught as slip. Later, the object may be gone."""
@@ -37,7 +37,21 @@ class Echo:
 
 def read_tape(label: Label, span: int = LONGEST_SPAN) -> Tape:
     """Without a group, a recording is a group of its own."""
-    recording = open_recording(label.file)
+    tape, length_s = tape_of(open_recording(label.file), span)
+    tape.target, tape.group = _targets(label, tape.time_s), label.group or tape.group
+    tape.direction = label.direction if label.slip else None
+    if label.onset_s is not None and not (tape.target == SLIP).any():
+        cause = (
+            f"is {label.onset_s:g} s, when nothing is held; the recording lasts {length_s:.2f} s"
+        )
+        raise InputError(label.file, "onset_s", cause)
+    return tape
+
+
+def tape_of(
+    recording: Recording, span: int = LONGEST_SPAN, *, untouched_at_first: bool = False
+) -> tuple[Tape, float]:
+    """A tape that teaches nothing yet, and the recording's length in seconds."""
     perception, _ = recorded_perception(recording, {"detector.name": f"{__name__}:Echo"})
     rows: dict[str, list] = defaultdict(list)
     features, tared, time_s = None, False, 0.0
@@ -47,9 +61,9 @@ def read_tape(label: Label, span: int = LONGEST_SPAN) -> Tape:
         touch = seen.touch
         features = features or Features(touch.despiked.shape[1], span)
         if features.change.shape != touch.despiked.shape:
-            raise InputError(label.file, None, "changes its number of electrodes part-way")
+            raise InputError(recording.path, None, "changes its number of electrodes part-way")
         features.update(seen)
-        tared = sample.hand is not None and bool(percept.tared.any())
+        tared = untouched_at_first or (sample.hand is not None and bool(percept.tared.any()))
         if touch.steps and seen.watched.any():
             row = {
                 "time_s": time_s,
@@ -65,23 +79,15 @@ def read_tape(label: Label, span: int = LONGEST_SPAN) -> Tape:
             for name, value in row.items():
                 rows[name].append(value)
     if not rows:
-        raise InputError(label.file, None, "has no frame in which a working fingertip holds on")
+        raise InputError(recording.path, None, "has no frame in which a working fingertip holds on")
     columns = {name: np.array(values) for name, values in rows.items()}
     slots = np.flatnonzero(columns["watched"].any(axis=0))
     for name in ("watched", "own", "raw", "tared", "change"):
         columns[name] = columns[name][:, slots]
-    tape = Tape(
-        **columns,
-        slots=slots,
-        target=_targets(label, columns["time_s"]),
-        group=label.group or str(label.file),
-        direction=label.direction if label.slip else None,
-    )
-    if label.onset_s is not None and not (tape.target == SLIP).any():
-        cause = f"is {label.onset_s:g} s, when nothing is held; the recording lasts {time_s:.2f} s"
-        raise InputError(label.file, "onset_s", cause)
+    target = np.full(len(columns["time_s"]), UNKNOWN)
+    tape = Tape(**columns, slots=slots, target=target, group=str(recording.path))
     tape.tared = tape.tared if tared else None
-    return tape
+    return tape, time_s
 
 
 def _targets(label: Label, time_s: np.ndarray) -> np.ndarray:

@@ -1,113 +1,128 @@
-"""Trains a template on labelled recordings, and sets its threshold from their quiet parts."""
+"""Trains a detector on labelled recordings, and notes in the model what it was trained on."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from slip_control.detection.template import Template
-from slip_control.detection.training import LEAD_IN, UNCALIBRATED_THRESHOLD, average_template
+from slip_control import __version__
+from slip_control.detection.learned_features import LONGEST_SPAN
+from slip_control.detection.learned_model import LearnedModel
+from slip_control.detection.template import Template, load_template
 from slip_control.errors import InputError
-from slip_control.experiments.measures import FORESIGHT_S
-from slip_control.experiments.replay import perceive, recorded_perception
-from slip_control.recordings import Label, open_recording, read_labels
+from slip_control.experiments.train_learned import fit_learned, read_tapes
+from slip_control.experiments.train_template import train_template
+from slip_control.recordings import Label
 from slip_control.tactile.frame import FRAME_PERIOD_S
-from slip_control.tactile.health import SensorHealth
 
-_QUIET_RECORDINGS = 97
-"""The threshold is what this percentage of the recordings stay under, away from their slip."""
-_LOWEST_THRESHOLD = 3.0
+TRAINABLE = ("correlation", "learned", "fused")
 
 
-def train_template(
-    labels_path: Path,
-    samples_before: int,
-    samples_after: int,
-    warn: Callable[[str], None],
-    source: str | None = None,
-    *,
-    plain: bool = False,
-) -> Template:
-    """Average the slips that have an onset. A recording that cannot be used is skipped and named.
+@dataclass(frozen=True)
+class TrainingOptions:
+    """Attributes:
+    before, after: The template's samples on each side of the onset.
+    plain: Keep the pattern of a rising load in the template, as the thesis does.
+    history_s: How much of the electrodes' past the learned detector sees, 0.05 to 0.25.
+    false_share: Of quiet recordings, how many may raise the learned detector's alarm.
+    """
+
+    before: int = 25
+    after: int = 10
+    plain: bool = False
+    history_s: float = 0.25
+    false_share: float | None = None
+
+
+class Trainer:
+    """Reads the recordings once, for as many models as are wanted.
+
+    `fused` trains a template and a learned model, or the one of them that the labels allow.
 
     Args:
-        warn: Told of each skipped recording.
-        source: How the template names its data; by default, the labels file's name.
-        plain: Keep the pattern of a rising load in the template, as the thesis does.
+        warn: Told of each recording or part that had to be left out.
     """
-    labels = read_labels(labels_path)
-    if not any(label.slip and label.onset_s is not None for label in labels):
-        cause = "no slip has one, and a template is made of recordings aligned on their onsets"
-        raise InputError(labels_path, "onset_s", cause)
-    windows: list[np.ndarray] = []
-    used, lead_ins = [], []
-    for label in labels:
-        try:
-            if label.slip:
-                window = _window(label, -samples_before, samples_after)
-                if windows and window.shape != windows[0].shape:
-                    counts = (
-                        f"{window.shape[2]} electrodes a finger, the others {windows[0].shape[2]}"
-                    )
-                    raise InputError(label.file, None, f"has {counts}")
-                windows.append(window)
-                with suppress(InputError):  # A recording may well start later than that.
-                    lead_ins += [] if plain else [_window(label, *LEAD_IN)]
-            used.append(label)
-        except InputError as error:
-            warn(f"skipped {error}")
-    if not windows:
-        raise InputError(labels_path, "file", "none of its slips could be used")
-    trained_on = {"source": source or labels_path.name, "slips": len(windows)}
-    template = average_template(windows, samples_before, trained_on, lead_ins)
-    if not template.window().any():
-        raise InputError(labels_path, "onset_s", "no electrode moves above its noise at the onsets")
 
-    peaks = []
-    for label in used:
-        try:
-            peaks.append(_highest_quiet_score(label, template))
-        except InputError as error:
-            warn(f"skipped {error}")
-    if not any(peaks):
-        warn("no recording has a quiet stretch to set the threshold by; using the default")
-        return template
-    threshold = max(float(np.percentile(peaks, _QUIET_RECORDINGS)), _LOWEST_THRESHOLD)
-    return template.model_copy(update={"threshold": round(threshold, 2)})
+    def __init__(
+        self,
+        detector: str,
+        labels: Sequence[Label],
+        options: TrainingOptions,
+        warn: Callable[[str], None],
+    ) -> None:
+        if detector not in TRAINABLE:
+            cause = f"{detector!r} cannot be trained; choose from {', '.join(TRAINABLE)}"
+            raise InputError("--detector", None, cause)
+        self._detector, self._labels, self._options, self._warn = detector, labels, options, warn
+        self._span = min(round(options.history_s / FRAME_PERIOD_S) - 2, LONGEST_SPAN)
+        self._tapes = {} if detector == "correlation" else read_tapes(labels, warn, self._span)
 
+    def parts(
+        self, source: str, without: str | None = None
+    ) -> tuple[Template | None, LearnedModel | None]:
+        """What could be trained, on all but one group. `source` names the data."""
+        labels = [label for label in self._labels if without is None or label.group != without]
+        template = learned = None
+        failures = []
+        if self._detector != "learned":
+            try:
+                template = self._template(labels, source)
+            except InputError as error:
+                failures.append(error)
+        if self._detector != "correlation":
+            try:
+                learned = self._learned([one for one in labels if one in self._tapes], source)
+            except InputError as error:
+                failures.append(error)
+        if failures and not (template or learned):
+            raise failures[-1]
+        for failure in failures:
+            self._warn(f"keeping the shipped {'model' if template else 'template'}: {failure}")
+        return template, learned
 
-def _window(label: Label, first: int, last: int) -> np.ndarray:
-    """The electrodes over those 10 ms samples from the onset; NaN for a finger not working."""
-    if label.onset_s is None:
-        raise InputError(label.file, "onset_s", "is empty")
-    grid = label.onset_s + FRAME_PERIOD_S * np.arange(first, last + 1)
-    health, start_s, times, rows = SensorHealth(), None, [], []
-    for frame, _ in open_recording(label.file):
-        start_s = frame.time_s if start_s is None else start_s
-        health.update(frame)
-        if frame.time_s - start_s > grid[0] - 0.1:
-            times.append(frame.time_s - start_s)
-            rows.append(np.where(health.working[:, None], frame.electrodes, np.nan))
-            if times[-1] > grid[-1]:
-                break
-    slack = 0.51 * FRAME_PERIOD_S
-    if not times or times[0] > grid[0] + slack or times[-1] < grid[-1] - slack:
-        need = f"{-first} samples before {label.onset_s:g} s and {last} after"
-        raise InputError(label.file, "onset_s", f"the recording does not hold {need}")
-    return np.array(rows)[np.searchsorted(times, grid + slack) - 1]
+    def fit(self, source: str, without: str | None = None) -> Template:
+        """The parts as the loop takes them, with the shipped template if none was trained."""
+        template, learned = self.parts(source, without)
+        return (template or load_template("control")).model_copy(update={"learned": learned})
+
+    def _template(self, labels: list[Label], source: str) -> Template:
+        sides = self._options.before, self._options.after
+        template, used = train_template(
+            labels, *sides, self._warn, source, plain=self._options.plain
+        )
+        return template.model_copy(update={"trained_on": describe_data(source, used)})
+
+    def _learned(self, labels: list[Label], source: str) -> LearnedModel:
+        if not labels:
+            raise InputError(source, "file", "none of its recordings could be used")
+        tapes = [self._tapes[label] for label in labels]
+        return fit_learned(
+            tapes, describe_data(source, labels), self._span, self._options.false_share
+        )
 
 
-def _highest_quiet_score(label: Label, template: Template) -> float:
-    """In standard deviations, up to a second before the onset."""
-    recording = open_recording(label.file)
-    defaults = ("samples_before", "samples_after", "correlation_threshold")
-    changes = {"detector.name": "correlation"} | {f"detector.{key}": None for key in defaults}
-    perception, _ = recorded_perception(recording, changes, template)
-    quiet_s = label.onset_s - FORESIGHT_S if label.slip and label.onset_s is not None else np.inf
-    highest = 0.0
-    for time_s, _, percept in perceive(recording, perception):
-        if time_s > quiet_s:
-            break
-        highest = max(highest, percept.evidence.score * UNCALIBRATED_THRESHOLD)
-    return highest
+def describe_data(source: str, labels: Sequence[Label]) -> dict[str, Any]:
+    """What a model file says it was trained on. `recordings` are their `fingerprint`s."""
+    return {
+        "source": source,
+        "slips": sum(label.slip for label in labels),
+        "stable": sum(not label.slip for label in labels),
+        "groups": sorted({label.group for label in labels if label.group}),
+        "software": f"slip_control {__version__}",
+        "recordings": sorted({fingerprint(label.file) for label in labels}),
+    }
+
+
+def fingerprint(path: Path) -> str:
+    """The start of the SHA-256 of a recording's bytes; a bag folder's files follow each other."""
+    digest = hashlib.sha256()
+    try:
+        for part in sorted(path.iterdir()) if path.is_dir() else [path]:
+            if part.is_file():
+                with part.open("rb") as file:
+                    while block := file.read(1 << 20):
+                        digest.update(block)
+    except OSError as error:
+        raise InputError(path, None, f"cannot be read: {error.strerror}") from error
+    return digest.hexdigest()[:12]

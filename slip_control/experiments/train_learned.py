@@ -1,12 +1,9 @@
 """Trains the learned detector on labelled recordings."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
-from slip_control import __version__
 from slip_control.detection.learned_direction import fit_direction_head
 from slip_control.detection.learned_features import LONGEST_SPAN
 from slip_control.detection.learned_fitting import fit_slip_head, teaches_both
@@ -72,29 +69,3 @@ def fit_learned(
         skin=view.skin if direction or "pattern" in fitted else None,
         **{name: one.head for name, one in fitted.items()},
     )
-
-
-def describe_data(source: str, labels: Sequence[Label]) -> dict[str, Any]:
-    """What a model file says it was trained on. `recordings` are their `fingerprint`s."""
-    return {
-        "source": source,
-        "slips": sum(label.slip for label in labels),
-        "stable": sum(not label.slip for label in labels),
-        "groups": sorted({label.group for label in labels if label.group}),
-        "software": f"slip_control {__version__}",
-        "recordings": sorted({fingerprint(label.file) for label in labels}),
-    }
-
-
-def fingerprint(path: Path) -> str:
-    """The start of the SHA-256 of a recording's bytes; a bag folder's files follow each other."""
-    digest = hashlib.sha256()
-    try:
-        for part in sorted(path.iterdir()) if path.is_dir() else [path]:
-            if part.is_file():
-                with part.open("rb") as file:
-                    while block := file.read(1 << 20):
-                        digest.update(block)
-    except OSError as error:
-        raise InputError(path, None, f"cannot be read: {error.strerror}") from error
-    return digest.hexdigest()[:12]

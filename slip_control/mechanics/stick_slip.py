@@ -70,7 +70,7 @@ class History:
     @cached_property
     def stuck_triangles(self) -> np.ndarray:
         """Those with no corner slipping, shape (steps, triangles)."""
-        return ~self.slipping[:, self.mesh.triangles].any(axis=2)
+        return np.logical_not(self.slipping[:, self.mesh.triangles].any(axis=2))
 
     @cached_property
     def stuck_share(self) -> np.ndarray:

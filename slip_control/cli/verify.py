@@ -1,5 +1,7 @@
 """`slip-control verify`, `requirements` and `exchange`."""
 
+import io
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -107,7 +109,7 @@ def requirements(
             how = f"needs {entry.requires}" if entry.requires else how
             threshold = entry.limits()[0].text if entry.quantity else ""
             table.add_row(*map(Text, (entry.id, entry.title, how, threshold)))
-        common.out.print(table, soft_wrap=False)
+        _print_table(table)
 
 
 def exchange(
@@ -149,6 +151,12 @@ def _warn_of_untraced(ids: list[str]) -> None:
         warn(f"untraced: {', '.join(ids)}")
 
 
+def _print_table(table: Table) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal's encoding has "≤".
+        sys.stdout.reconfigure(errors="replace")
+    common.out.print(table, soft_wrap=False)
+
+
 def _show(found: "Verification") -> None:
     table = Table("ID", "Requirement", "Threshold", "As counted", "Verdict", box=box.SIMPLE_HEAD)
     table.columns[0].no_wrap = table.columns[2].no_wrap = True
@@ -156,7 +164,7 @@ def _show(found: "Verification") -> None:
         verdict = Text(one.verdict, style=_COLOURS.get(one.verdict.split()[0], "green"))
         cells = one.requirement.id, one.requirement.title, one.threshold, one.figure
         table.add_row(*map(Text, cells), verdict)
-    common.out.print(table, soft_wrap=False)
+    _print_table(table)
     for one in found.findings:
         if one.requirement.id in found.failed:
             common.out.print(f"{one.requirement.id} failed. {one.evidence}", style="red")

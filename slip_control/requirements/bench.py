@@ -23,13 +23,12 @@ from slip_control.grip.loop import LoopOutput
 from slip_control.requirements.exchange import Request
 from slip_control.resources import resource
 from slip_control.sim.container import BODY
-from slip_control.sim.simulator import SimStep
+from slip_control.sim.simulator import REFERENCE_GRIP_N, SimStep
 from slip_control.stored import save_json
 from slip_control.tactile.frame import TactileFrame
 
 TIMEOUT_S = 600
-_QUICK_POUR = {"pour.rate_kg_s": 0.1, "pour.total_kg": 0.35}
-"""Half as much again as the first grip holds of `rigid_cup`."""
+_OVERLOAD = 1.5
 _RAMP = {"pour.kind": "force_ramp", "pour.rate_kg_s": 0.1, "object.kinetic_ratio": 1}
 _OCTAVE_CALL = """
 request = jsondecode(fileread('request.json'));
@@ -74,8 +73,10 @@ class Bench:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """Those of the `poured` trial."""
-        return {**_QUICK_POUR, **self.changes}
+        """Those of the `poured` trial: quickly, to half as much again as the first grip holds."""
+        first_grip_n = load_scenario().with_settings(self.changes).grip.first_grip_n
+        share = min(_OVERLOAD * first_grip_n / REFERENCE_GRIP_N, 10)
+        return {"pour.rate_kg_s": 0.1, **self.changes, "pour.load_share": round(share, 6)}
 
     @cached_property
     def poured(self) -> Watched:

@@ -1,6 +1,7 @@
 """The requirements file: needs, measures, simulation requirements, targets, and their traces."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -25,7 +26,7 @@ SECTIONS = {
     "requirements": "Simulation requirements",
     "targets": "Project targets",
 }
-_CHOICES = {
+_CHOICES: dict[str, Collection[str]] = {
     "quantity": QUANTITIES,
     "statistic": LEVELS,
     "campaigns": CAMPAIGNS,

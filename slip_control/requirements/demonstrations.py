@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from slip_control.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ DEMONSTRATIONS = {
 class Outcome(NamedTuple):
     """`missing` names what this computer lacks for it; it has then neither passed nor failed."""
 
-    passed: bool
+    passed: bool | np.bool_
     evidence: str
     missing: str = ""
 

@@ -14,7 +14,8 @@ _SIGNS = {
     **dict.fromkeys(("at least", ">=", "≥"), "≥"),
 }
 _TESTS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
-_UNITS = {  # By the unit that a quantity is shown in: what may be written, and how many make one.
+# By the unit that a quantity is shown in: what may be written, and how many of that make one.
+_UNITS: dict[str, dict[str, float]] = {
     "%": {"%": 100},
     "ms": {"ms": 1e3, "s": 1},
     "mm": {"mm": 1e3, "cm": 100, "m": 1},

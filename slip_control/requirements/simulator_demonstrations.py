@@ -80,7 +80,8 @@ def urdf(_: Bench) -> Outcome:
 def kinematics(bench: Bench) -> Outcome:
     model = robot_spec().compile()
     data, errors_m = mujoco.MjData(model), []
-    poses = np.random.default_rng(bench.seed).uniform(*model.jnt_range.T, (20, len(JOINTS)))
+    lower, upper = model.jnt_range.T
+    poses = np.random.default_rng(bench.seed).uniform(lower, upper, (20, len(JOINTS)))
     for joints in poses:
         data.qpos[:] = joints
         mujoco.mj_kinematics(model, data)

@@ -28,10 +28,11 @@ def autonomy(bench: Bench) -> Outcome:
     poured = f"{1e3 * run.result.added_mass_kg:.0f} g"
     if not run.result.held:
         return Outcome(False, f"The cup fell from a grip of {first_n:.1f} N after {poured}.")
+    needed_n = run.moments[-1].truth[truth.LOAD] / run.trial.scenario.object.friction
     return Outcome(
-        last_n > first_n,
+        needed_n > first_n,
         f"With no command after the grasp, the grip went from {first_n:.1f} to {last_n:.1f} N and "
-        f"held the cup as {poured} poured in.",
+        f"held the cup as {poured} poured in, which takes {needed_n:.1f} N.",
     )
 
 

@@ -9,7 +9,7 @@ from slip_control.errors import InputError
 from slip_control.files import require_new_file
 from slip_control.requirements.campaigns import CAMPAIGNS, campaign_scenario
 from slip_control.requirements.catalogue import Requirement
-from slip_control.requirements.demonstrations import demonstrate
+from slip_control.requirements.demonstrations import Outcome, demonstrate
 from slip_control.requirements.outputs import REPORTS, SUMMARY, write_reports
 from slip_control.requirements.running import (
     PLAN,
@@ -66,7 +66,7 @@ def verify(
     from slip_control.requirements.bench import Bench
 
     Trial(campaign_scenario("corrected", first_seed, plan.changes))  # Reads the files it names.
-    bench, outcomes = Bench(first_seed, plan.changes), {}
+    bench, outcomes = Bench(first_seed, plan.changes), dict[str, Outcome]()
     names = demonstrations_called_for(entries)
     for name in names:
         progress("demonstrations", len(outcomes), len(names))

@@ -36,6 +36,7 @@ def compare(scenario, seed):
             pads = pad_contacts(trial.sim)
             pressing = ForceLimits([np.dot(pad.force_n, pad.normal) for pad in pads])
             contacts = wrench_space(scenario, pads).contacts
+            loads["grip_n"] = float(np.sum(pressing.max_normal_n))
             loads["from_lift"] = slip_load_n(trial.sim.model, trial.sim.data, scenario)
             loads["best_case"] = largest_load(contacts, [0, 0, -1], pressing).load
         if loads:
@@ -71,7 +72,9 @@ def main() -> None:
                 rated, seed = rate(base, way, 2_000_000 + len(rows)), options.first_seed + len(rows)
                 scenario = base.model_copy(update={"grasp": way.grasp})
                 if isinstance(rated, Candidate) and (loads := compare(scenario, seed)):
-                    rows.append(loads | {"beforehand": rated.slip_load_n})
+                    rows.append(
+                        loads | {"beforehand": rated.slip_load_n, "its_grip_n": rated.grip_n}
+                    )
                     shown = {key: round(load, 2) for key, load in rows[-1].items()}
                     about = {"object": name, "friction": friction, "digits": len(rated.digits)}
                     print(json.dumps(about | shown), flush=True)

@@ -5,6 +5,7 @@ friction limits one after another, and moves them over a curved surface. This fo
 through a series of static balances. It uses MuJoCo's geometry, but none of its dynamics.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import mujoco
@@ -18,6 +19,8 @@ from slip_control.sim.pour import GRAVITY
 from slip_control.sim.servos import MOTOR_JOINTS
 from slip_control.sim.simulator import SimSettings
 
+_JUMPS_M_S = 2e-5
+"""Over the share of friction that sliding loses, the mean creep at which the pads jump. Fitted."""
 _STEP_M = 1e-4
 _FURTHEST_M = 0.02
 _STUCK_N_M = 2e4
@@ -63,7 +66,27 @@ def touch(model: mujoco.MjModel, data: mujoco.MjData, *, forces: bool = True) ->
 def slip_load_n(model: mujoco.MjModel, held: mujoco.MjData, settings: SimSettings) -> float:
     """The whole weight at the onset of slip, from a state in which the object hangs in the hand.
 
-    The onset is that of `slip_onset_s`: at the pour's rate, the pads slide at 1 mm/s.
+    That is where the weight stops rising, or where the pads, at the pour's rate, creep so fast
+    that their falling friction outdoes the joints' damping, and they jump.
+    """
+    weakening = max(1 - settings.object.kinetic_ratio, 1e-9)
+    jumps_m_s = min(_JUMPS_M_S / weakening, SLIDING_M_S)
+    weight_n = float(model.body(BODY).mass[0] * GRAVITY)
+    for step, (load_n, pressing_n, slid_m) in enumerate(_loading(model, held, settings)):
+        took_s = (load_n - weight_n) / (settings.pour.rate_kg_s * GRAVITY)
+        if step and pressing_n @ slid_m > jumps_m_s * took_s * pressing_n.sum():
+            return max(load_n, weight_n)
+        weight_n = load_n
+    return weight_n
+
+
+def _loading(
+    model: mujoco.MjModel, held: mujoco.MjData, settings: SimSettings
+) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+    """Lowers the object step by step, while a balance is found.
+
+    Yields:
+        The weight that does so, and each pad's normal force and slide in that step, shape (5,).
     """
     body, data = model.body(BODY).id, mujoco.MjData(model)
     data.qpos[:] = held.qpos
@@ -71,9 +94,7 @@ def slip_load_n(model: mujoco.MjModel, held: mujoco.MjData, settings: SimSetting
     pads = [model.geom(pad).id for pad in scene.PADS]
     first = touch(model, held)
     forces = dict(zip(first.geoms, first.forces_n, strict=True))
-    weight_n, rate_n_s = float(model.body_mass[body] * GRAVITY), settings.pour.rate_kg_s * GRAVITY
     moved, step, preload = np.zeros(model.nv), np.zeros(model.nv), None
-    speeds, sliding_n = [0.0], [weight_n]
     for _ in range(round(_FURTHEST_M / _STEP_M)):
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
@@ -101,19 +122,12 @@ def slip_load_n(model: mujoco.MjModel, held: mujoco.MjData, settings: SimSetting
             break  # No balance lies nearby: the object snaps out.
         step, load_n = found
         after, _, slid_m = law(jacobians @ step)
-        pressing = _dot(after, now.normals)
-        mean_m = float(pressing @ slid_m / max(pressing.sum(), 1e-9))
-        if len(speeds) > 2 and mean_m > 0 and load_n <= weight_n:
-            break
-        speed = mean_m * rate_n_s / max(load_n - weight_n, 1e-9) if len(speeds) > 2 else 0.0
-        speeds.append(speed)
-        sliding_n.append(load_n)
-        if speed > SLIDING_M_S:
-            return float(np.interp(SLIDING_M_S, speeds[-2:], sliding_n[-2:]))
-        weight_n, forces = load_n, dict(zip(now.geoms, after, strict=True))
+        on_pad = np.equal.outer(pads, [geom for geom, _ in now.geoms]) * _dot(after, now.normals)
+        pressing_n = on_pad.sum(axis=1)
+        yield load_n, pressing_n, on_pad @ slid_m / np.maximum(pressing_n, 1e-9)
+        forces = dict(zip(now.geoms, after, strict=True))
         moved += step
         mujoco.mj_integratePos(model, data.qpos, step, 1.0)
-    return weight_n
 
 
 class _Coulomb(NamedTuple):

@@ -11,8 +11,11 @@ from PIL import Image, ImageDraw, ImageFont
 from slip_control.sim.container import BODY, Container, ObjectSettings
 
 _SIDE = 480
-_CAPTION_PLACES = ((12, 10), (92, 10), (172, 10), (12, 34), (132, 34))
-"""Each part keeps its place, so that no word seems to move."""
+_CAPTION = (
+    *((74, 10, "ra"), (92, 10, "la"), (172, 10, "la")),
+    *((12, 34, "la"), (108, 34, "ra"), (132, 34, "la"), (244, 34, "ra")),
+)
+"""Where each part goes. Numbers end at a fixed place, so that no word or unit seems to move."""
 
 
 def two_views(renderer: mujoco.Renderer, data: mujoco.MjData, stand: np.ndarray) -> np.ndarray:
@@ -44,8 +47,8 @@ def _frames(folder: Path) -> Iterator[np.ndarray]:
             mujoco.mj_camlight(model, data)
             image = Image.fromarray(two_views(renderer, data, model.body(BODY).pos))
             colour = "#c01c28" if "correcting" in caption or "slipping" in caption else "#1c2430"
-            for place, text in zip(_CAPTION_PLACES, str(caption).split("\t"), strict=True):
-                ImageDraw.Draw(image).text(place, text, fill=colour, font=font)
+            for (x, y, anchor), text in zip(_CAPTION, str(caption).split("\t"), strict=True):
+                ImageDraw.Draw(image).text((x, y), text, colour, font, anchor)
             yield np.asarray(image)
 
 

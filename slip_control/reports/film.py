@@ -38,8 +38,8 @@ class Film:
         self._poses.append(np.append(trial.sim.data.qpos, trial.sim.pour.added_kg))
         self._captions.append(
             f"{time_s:.2f} s\t{trial.task.stage}\t{output.status.state.value}\t"
-            f"grip {output.percept.force_n.sum():.1f} N\t"
-            f"added {1e3 * output.percept.added_kg:.0f} g"
+            f"grip\t{output.percept.force_n.sum():.1f} N\t"
+            f"added\t{1e3 * output.percept.added_kg:.0f} g"
         )
 
     def save(self, path: Path, trial: Trial) -> None:

@@ -38,7 +38,7 @@ class Activity:
     holding: np.ndarray | None
 
     def held_spans(self, *, still: bool) -> list[tuple[float, float]]:
-        """When the hand holds and, if `still`, the arm is at rest; all of it if neither is known."""
+        """When the hand holds and, if `still`, the arm rests; all of it if neither is known."""
         good = np.ones(len(self.times_s), bool) if self.holding is None else self.holding.copy()
         if still:
             moved_s = np.where(self.arm_rad_s > STILL_RAD_S, self.times_s, -np.inf)

@@ -36,14 +36,14 @@ class Motion:
     shift_px: tuple[float, float] = (0.0, 0.0)
 
 
-def shifts(times_s: np.ndarray, paths: np.ndarray, over_s: float) -> tuple[np.ndarray, np.ndarray]:
+def _shifts(times_s: np.ndarray, paths: np.ndarray, over_s: float) -> tuple[np.ndarray, np.ndarray]:
     """How far each patch went in about `over_s` (a frame at least), px, and the time it took."""
     frames = max(round(over_s / np.median(np.diff(times_s))), 1)
     earlier = np.maximum(np.arange(len(times_s)) - frames, 0)
     return np.linalg.norm(paths - paths[earlier], axis=-1), times_s - times_s[earlier]
 
 
-def witnessed(shifts_px: np.ndarray) -> np.ndarray:
+def _witnessed(shifts_px: np.ndarray) -> np.ndarray:
     """The shift that `WITNESSES` patches reach, along the last axis."""
     ordered = np.sort(np.nan_to_num(shifts_px), axis=-1)
     return ordered[..., -min(WITNESSES, ordered.shape[-1])]
@@ -70,7 +70,7 @@ def find_motion(
     """
     followers = _followers(times_s, paths, travel_px)
     paths = paths[:, followers]
-    moved_px, took_s = shifts(times_s, paths, _SPEED_OVER_S)
+    moved_px, took_s = _shifts(times_s, paths, _SPEED_OVER_S)
     speed = median(moved_px, axis=1) / np.maximum(took_s, 1e-9)
     if speed_px_s is None:
         still = speed[1:][speed[1:] < SPEED_PX_S]
@@ -90,8 +90,8 @@ def find_motion(
 
 def _followers(times_s: np.ndarray, paths: np.ndarray, travel_px: float) -> np.ndarray:
     """Those that take part in the first plain movement, or the largest; all, if none moves."""
-    shifts_px, _ = shifts(times_s, paths, SHIFT_OVER_S)
-    reached = witnessed(shifts_px)
+    shifts_px, _ = _shifts(times_s, paths, SHIFT_OVER_S)
+    reached = _witnessed(shifts_px)
     frame = np.argmax(reached >= min(reached.max(), max(PLAIN_SHIFT_PX, travel_px)))
     if reached[frame] < travel_px:
         return np.ones(paths.shape[1], dtype=bool)

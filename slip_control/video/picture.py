@@ -30,7 +30,7 @@ def draw(finding: Finding, path: Path) -> None:
     images = {number: image for number, _, image in frames if number in wanted}
     with rc_context(_STYLE):
         figure = Figure(figsize=(11, 6.6), layout="constrained")
-        top, bottom = figure.subfigures(2, height_ratios=(1.75, 1))
+        top, bottom = figure.subfigures(2, height_ratios=(1.75, 1), squeeze=False)[:, 0]
         axes = top.subplot_mosaic([["scene", "speed"], ["scene", "touch"]])
         figure.suptitle(fill(_title(finding), 110), fontweight="bold", parse_math=False)
         _scene(axes["scene"], finding, images[found.numbers[0]])

@@ -13,6 +13,8 @@ from slip_control.video.region import Region
 
 FEWEST_FRAMES = 4
 _AFTER_S = 0.15
+_SMALLEST_SIDES = 1.5
+"""Without a region, what spans fewer patches than this is not taken for the object."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,15 @@ def search(clip: Clip, pair: Pair, span_s: tuple[float, float]) -> Search | None
     tracker = PatchTracker(first, on_object if on_hand is None else np.vstack([on_object, on_hand]))
     numbers, times, rows = [number], [time_s], [tracker.centres.copy()]
     stop_s, plain_px = np.inf, max(onset.PLAIN_SHIFT_PX, 2 * pair.travel_px)
+    tiny_px = 0 if pair.region else _SMALLEST_SIDES * patches.patch_side(clip.size)
     for number, time_s, image in frames:
         numbers.append(number)
         times.append(time_s)
         rows.append(tracker.update(image))
-        if on_hand is None and stop_s == np.inf and _shift_px(times, rows, seen) >= plain_px:
-            stop_s = time_s + _AFTER_S
+        if on_hand is None and stop_s == np.inf:
+            moved = on_object[_shifts_px(times, rows, seen) >= plain_px]
+            if len(moved) >= onset.WITNESSES and _span_px(moved) >= tiny_px:
+                stop_s = time_s + _AFTER_S
         if time_s > stop_s or np.isnan(rows[-1][:count]).all():
             break
     is_lost = np.isnan(rows[-1][:count]).all()
@@ -62,6 +67,9 @@ def search(clip: Clip, pair: Pair, span_s: tuple[float, float]) -> Search | None
     paths = centres[:, :count] if on_hand is None else _relative(*np.split(centres, [count], 1))
     paths = np.einsum("pij,fpj->fpi", seen, paths)
     motion = onset.find_motion(times_s, paths, pair.speed_px_s, pair.travel_px)
+    while motion.onset and _span_px(on_object[motion.followers]) < tiny_px:
+        paths[:, motion.followers] = 0  # A letter in a caption, or a fly.
+        motion = onset.find_motion(times_s, paths, pair.speed_px_s, pair.travel_px)
     problem = None
     if motion.onset is None:
         problem = _doubt(pair, times_s, paths, change, stopped=stop_s < np.inf)
@@ -78,11 +86,15 @@ def _patches(
     return centres
 
 
-def _shift_px(times: list[float], rows: list[np.ndarray], seen: np.ndarray) -> float:
-    """How far several patches have lately gone."""
+def _span_px(centres: np.ndarray) -> float:
+    return float(np.hypot(*np.ptp(centres, axis=0)))
+
+
+def _shifts_px(times: list[float], rows: list[np.ndarray], seen: np.ndarray) -> np.ndarray:
+    """How far each patch has lately gone."""
     earlier = np.searchsorted(times[-200:], times[-1] - onset.SHIFT_OVER_S)
     went = np.einsum("pij,pj->pi", seen, rows[-1] - rows[-200:][earlier])
-    return float(onset.witnessed(np.linalg.norm(went, axis=1)))
+    return np.linalg.norm(went, axis=1)
 
 
 def _relative(on_object: np.ndarray, on_hand: np.ndarray) -> np.ndarray:

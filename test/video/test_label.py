@@ -45,6 +45,8 @@ def film(path, cup_px, hand_px=None, cover=(), flicker=0.0):
         image = room + rng.normal(0, 1.5, room.shape)
         for layer, px in ((cup, down), (hand, 0 if hand_px is None else hand_px[frame])):
             image += cv2.warpAffine(layer, np.array([[1, 0, 0], [0, 1, px]], float), SIZE)
+        image = image.clip(0, 255).astype(np.uint8)
+        cv2.putText(image, f"{frame * 7 % 100:02d}", (150, 140), 0, 0.3, 0)
         image = image * (1 + flicker * (frame % 2)) * (frame not in cover)
         encoder.send(image.clip(0, 255).astype(np.uint8))
     encoder.close()

@@ -1,0 +1,60 @@
+"""`slip-control compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from slip_control.cli import common
+from slip_control.cli.common import AsJson, ModelFile, Overrides
+from slip_control.files import new_files
+
+
+def compare(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report and its data go.")],
+    trials: Annotated[
+        int, typer.Option(min=1, max=10_000, help="Rigid cups for each detector and each grip.")
+    ] = 18,
+    labels: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Score the detectors on these recordings too."),
+    ] = None,
+    model: ModelFile = None,
+    overrides: Overrides = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**52, help="The first seed.")] = 40000,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Processes; one a core unless given.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare every detector and grip rule on the same trials, and on real recordings."""
+    changes = common.detector_changes(None, model, overrides)
+
+    from slip_control.comparison import compare as comparing
+    from slip_control.comparison import outputs
+
+    with new_files(out, outputs.FILES) as scratch:
+        found, rows = comparing.compare(
+            trials, seed, changes, labels or (), workers, common.err.print
+        )
+        outputs.write_files(scratch, found, rows)
+    for message in found.warnings:
+        common.warn(message)
+    if as_json:
+        common.print_json(found.model_dump(mode="json"))
+    for table in () if as_json else found.tables:
+        shown = Table("", box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+        for name in table.rows:
+            shown.add_column(Text(name), min_width=max(8, *map(len, name.split())), overflow="fold")
+        for column in table.columns:
+            cells = (row[column.key].text for row in table.rows.values())
+            shown.add_row(outputs.heading(column), *cells)
+        common.out.print(table.title, style="bold")
+        common.out.print(shown, soft_wrap=False)
+    common.err.print(f"Wrote the report, its figure and its data: {out / outputs.PAGE}")
+
+
+COMMANDS = {"compare": compare}

@@ -1,5 +1,6 @@
 """Reads the public BioTac recordings that the fidelity report compares with."""
 
+import csv
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -26,11 +27,14 @@ def _clips(path: Path, fingers: list[int]) -> list[Clip]:
 
 def _last_numbers(path: Path, count: int, *, header: bool) -> np.ndarray:
     """The last `count` cells of each line, shape (lines, count)."""
-    lines = [(n, line) for n, line in enumerate(read_text(path).splitlines(), 1) if line.strip()]
+    lines = enumerate(read_text(path).splitlines(), 1)
+    filled = [(number, line) for number, line in lines if re.search(r"\w", line)]
     rows = []
-    for number, line in lines[header:]:
-        cells = re.findall(r"[^,;\s\"]+", line)[-count:]
-        if len(cells) < count or not all(re.fullmatch(r"\d{1,4}(\.0*)?", cell) for cell in cells):
+    for number, line in filled[header:]:
+        separator = max(",;\t", key=filled[0][1].count)
+        cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))
+        cells = [cell.strip() for cell in cells if cell.strip()][-count:]
+        if len(cells) < count or not all(re.fullmatch(r"\d{1,4}(\.0)?", cell) for cell in cells):
             raise InputError(path, f"line {number}", f"must end in {count} counts")
         rows.append(cells)
     if not rows:

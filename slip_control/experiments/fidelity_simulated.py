@@ -42,7 +42,7 @@ def _bench(signals: Signals, rng: np.random.Generator) -> None:
     none = np.zeros(_PADS)
     place = _unit(rng.normal((0, -1, 0), (0.2, 0, 0.2), (_PADS, 3)))
     way = _unit(np.cross(place, rng.standard_normal((_PADS, 3))))
-    touch_n = np.exp(rng.uniform(*np.log(TOUCH_N), _PADS))
+    touch_n = np.exp(rng.uniform(np.log(TOUCH_N[0]), np.log(TOUCH_N[1]), _PADS))
     slide_n = rng.lognormal(np.log(SLIDE_N), SLIDE_SPREAD, _PADS)
     drag_m_s = rng.uniform(*DRAG_M_S, _PADS)
 

@@ -1,7 +1,7 @@
 """Reads the five pads' contacts, and switches each between static and sliding friction."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -61,11 +61,12 @@ class Contacts:
 
         scalars, vectors = np.zeros((6, _PADS)), np.zeros((2, _PADS, 3))
         vectors[0, :, 1] = -1
+        place, shear_n = vectors
         self.now = PadContacts(
-            scalars[_NORMAL], scalars[_SPEED], *vectors, scalars[_FRICTION], scalars[_TWIST]
+            scalars[_NORMAL], scalars[_SPEED], place, shear_n, scalars[_FRICTION], scalars[_TWIST]
         )
         coefficients = (float(held.friction), float(held.friction * held.kinetic_ratio))
-        self._fixed = (
+        self._fixed: tuple[Any, ...] = (
             *(geoms, sensors, data.xmat, data.cvel, scalars, vectors),
             *(pair_pads, coefficients, model.pair_friction, model.pair_solreffriction),
         )

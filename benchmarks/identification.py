@@ -1,6 +1,6 @@
 """Scores `identify` on simulated experiments whose parameters it is not told.
 
-python benchmarks/identification.py [--sets 20] [--first-seed 20000] [--rate-hz 240] [--noise-mm 0.3]
+python benchmarks/identification.py [--sets 20] [--first-seed 20000] [--rate-hz 240] [--noise-mm .3]
 python benchmarks/identification.py --tosses
 """
 

@@ -14,8 +14,8 @@ from slip_control.sim.contacts import STRIBECK_SPEED_M_S
 from slip_control.sim.restitution import set_restitution
 
 _STEPS_PER_TICK = 5
-_IMPACT_STEP_S = 1e-4
-"""The scene's bounce lasts 12 steps. At this step that is 1.2 ms, as for a hard object."""
+_IMPACT_STEP_S, _IMPACT_STEPS = 4e-5, 30
+"""A hard object's impact of 1.2 ms, finely resolved. The scene's steps are too long for that."""
 _IMPEDANCE = 0.5
 _STOPPING_M_S2 = 2.0
 _FASTEST_STICK_HZ = 400.0
@@ -54,7 +54,7 @@ def drop(
 ) -> Track:
     """As `rigid.roll_out`, by the scene's `object.restitution`. Only square impacts are right."""
     spec, pair = _spec(sample, material, _IMPACT_STEP_S)
-    set_restitution(pair, material.restitution, _IMPACT_STEP_S)
+    set_restitution(pair, material.restitution, _IMPACT_STEP_S, _IMPACT_STEPS)
     model, data = _start(spec, state)
     model.opt.gravity = gravity[0]
     poses = np.empty((len(time_s), 7))

@@ -22,6 +22,8 @@ from slip_control.identification.parameters import (
 )
 from slip_control.identification.uncertainty import intervals, is_determined
 
+_BOUNCE_ERROR = 0.015
+"""The rigid model's impact takes no time. One of 2 ms shifts the restitution by this much."""
 _POOR = 0.1
 """A prediction that misses by this share of the measured range does not describe the experiment."""
 
@@ -83,6 +85,9 @@ def identify(
         if name in spans:
             shifted = np.array(spans[name]) + best[name] - fits[loss][name]
             low, high = min(spans[name][0], shifted[0]), max(spans[name][1], shifted[1])
+            if name == RESTITUTION:
+                low = max(min(low, best[name] - _BOUNCE_ERROR), 0)
+                high = min(max(high, best[name] + _BOUNCE_ERROR), 1)
             parameters[name] = _estimate(name, best[name], low, high)
             parameters[name].by_loss = {one: fit[name] for one, fit in fits.items()}
         elif name != TABLE:

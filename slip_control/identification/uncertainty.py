@@ -38,7 +38,9 @@ def intervals(problem: Problem, best: Values, seed: int = 0) -> dict[str, tuple[
             shifts = [parameter.place(fit[name]) - parameter.place(best[name]) for fit in refits]
             spread = _STUDENT * float(np.sqrt(np.mean(np.square(shifts))))
             alike = max(float(np.std(losses[name])), _ALIKE * part.about(name).cost(best))
-            below, above = (max(_reach(part, best, name, way, alike), spread) for way in (-1, 1))
+            reaches = [_reach(part, best, name, way, alike) for way in (-1, 1)]
+            # On a plateau the refits only wander, which says nothing about its edge.
+            below, above = np.maximum(reaches, spread * (max(reaches) < 1))
             found[name] = moved(best, name, -below)[name], moved(best, name, above)[name]
     return found
 

@@ -1,6 +1,7 @@
 """Force optimisation on the exact friction cones, as second-order cone programmes."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -156,9 +157,9 @@ class _Problem:
         settings = clarabel.DefaultSettings()
         settings.verbose = False
         solution = clarabel.DefaultSolver(
-            csc_matrix((len(cost), len(cost))),
+            _no_curvature(len(cost)),
             cost,
-            csc_matrix(np.vstack([balance, linear, -self._unknowns[:-1]])),
+            _sparse(np.vstack([balance, linear, -self._unknowns[:-1]])),
             np.concatenate([-fixed, room, np.zeros(len(cost) - 1)]),
             [
                 clarabel.ZeroConeT(6),
@@ -188,6 +189,19 @@ class _Problem:
             joint_torques_nm=self._torques @ unknowns,
             limited_by=tuple(name for name, at in zip(self._names, reached, strict=True) if at),
         )
+
+
+def _sparse(dense: np.ndarray) -> csc_matrix:
+    """SciPy's own conversion takes half as long as the optimisation."""
+    columns, rows = np.nonzero(dense.T)
+    starts = np.searchsorted(columns, np.arange(dense.shape[1] + 1))
+    indices = rows.astype(np.int32), starts.astype(np.int32)
+    return csc_matrix((dense[rows, columns], *indices), shape=dense.shape)
+
+
+@cache
+def _no_curvature(size: int) -> csc_matrix:
+    return csc_matrix((size, size))
 
 
 def _wrench(values: ArrayLike) -> np.ndarray:

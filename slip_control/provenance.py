@@ -53,11 +53,13 @@ def equipment(flat: Mapping[str, Any]) -> dict[str, Any]:
     """The object, robot and sensor that dotted settings describe."""
     if not flat:
         return {}
-    mesh = flat.get("object.mesh")
+    shape = flat.get("object.shape", "cylinder")
+    primitive = flat.get("object.look") if shape == "cylinder" else shape
     other_gripper = any(key.startswith("gripper.digits.") for key in flat)
+    ours = "UR10 + another gripper" if other_gripper else "UR10 + Shadow Hand"
     return {
-        "object": Path(mesh).name if mesh else flat.get("object.look"),
-        "robot": "UR10 + another gripper" if other_gripper else "UR10 + Shadow Hand",
+        "object": Path(flat.get("object.mesh") or "").name or primitive,
+        "robot": Path(flat.get("lab.robot") or "").name or ours,
         "sensor": "BioTac SP",
     }
 

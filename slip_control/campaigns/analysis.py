@@ -63,7 +63,7 @@ class Analysis:
 
     @property
     def best(self) -> Candidate | None:
-        """None when nothing was varied."""
+        """None when nothing was varied, or every trial failed."""
         return self.candidates[0] if self.candidates else None
 
     @property
@@ -79,7 +79,7 @@ class Analysis:
     def verdict(self) -> str:
         """The best candidate and how sure that is, in words."""
         if (best := self.best) is None:
-            return "Nothing was varied."
+            return "No trial gave a result." if self.sweep.plan.axes else "Nothing was varied."
         held, goal = round(best.intact.estimate * best.trials), self.goal
         text = (
             f"Best: {best.label}. It held {held} of {best.trials} uncrushed; "
@@ -89,7 +89,8 @@ class Analysis:
             text = f"No trial held its object uncrushed. {text}"
         if rivals := self.rivals:
             others = len(self.candidates) - 1
-            text += f" These trials cannot tell it from {len(rivals)} of the other {others}."
+            which = "any other" if len(rivals) == others else f"{len(rivals)} of the other {others}"
+            text += f" These trials cannot tell it from {which}."
         return text
 
     def summary(self) -> Iterator[tuple[str, str, Measure, int, Interval]]:
@@ -111,7 +112,10 @@ def analyse(sweep: Sweep, goal: str = DEFAULT_GOAL) -> Analysis:
     columns = {measure: values for measure, values in columns.items() if np.isfinite(values).any()}
     ranking = _rank([levels_of(axis, rows) for axis in axes], columns)
     levels = [levels_of(axis, rows, may_pool=False) for axis in axes]
-    if grid := sweep.plan.grid:
+    points: list[dict[str, Any]]
+    if len(sweep.failures) == len(rows):
+        points = []
+    elif grid := sweep.plan.grid:
         points = [{axis.key: row[axis.key] for axis in grid} for row in rows]
     else:
         first = [one for one in levels if one.key == ranking[0].key]

@@ -70,7 +70,8 @@ def parse_steps(text: str, source: str, key: str) -> list[float]:
     count = int((stop - start) / step + Decimal("1e-9")) + 1
     if count > MOST_TRIALS:
         raise InputError(source, key, f"has {count} values; a sweep holds {MOST_TRIALS} trials")
-    return [float(start + index * step) for index in range(count)]
+    kind = int if re.fullmatch(r"[\s0-9:+-]+", text) else float
+    return [kind(start + index * step) for index in range(count)]
 
 
 def parse_span(text: str, source: str, key: str) -> Axis:

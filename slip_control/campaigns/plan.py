@@ -65,7 +65,7 @@ class Plan(BaseModel):
         return {axis.key: axis.draw(rng) if axis.drawn else found[axis.key] for axis in self.axes}
 
     def settings(self, values: dict[str, Any]) -> dict[str, Any]:
-        """A whole scenario with those values, for `scenario_from_dict`. Later keys win."""
+        """A scenario as its file holds it, followed by those values under their dotted keys."""
         changes = dict(values)
         return self.scenarios[changes.pop(SCENARIO, next(iter(self.scenarios)))] | changes
 

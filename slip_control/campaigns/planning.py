@@ -10,6 +10,7 @@ import numpy as np
 
 from slip_control.campaigns.axes import MOST_TRIALS, Axis, parse_span, parse_steps, show, split_list
 from slip_control.campaigns.plan import SCENARIO, SIMULATE, Plan
+from slip_control.campaigns.simulate import scenario_of
 from slip_control.errors import InputError
 from slip_control.experiments.scenario import (
     DEFAULT,
@@ -21,6 +22,8 @@ from slip_control.experiments.scenario import (
 from slip_control.grip.loop import GripLoop
 from slip_control.provenance import dotted, named_files
 from slip_control.software import file_digest, software
+
+_MOST_REHEARSED = 200
 
 
 @dataclass
@@ -56,10 +59,11 @@ class Request:
         """What is given here takes the place of what a study said of the same key."""
         parts = self.settings, self.vary, self.draw
         for key in (*settings, *vary, *draw, *([SCENARIO] if scenario else [])):
-            for part in (*parts, self.sources):
+            self.sources.pop(key, None)
+            for part in parts:
                 part.pop(key, None)
         for part, given in zip(parts, (settings, vary, draw), strict=True):
-            part |= given
+            part.update(given)
         if scenario and SCENARIO in self.vary | self.draw:
             raise InputError("sweep", SCENARIO, "it is varied, so name it only in that list")
         self.scenario = scenario or self.scenario
@@ -90,10 +94,9 @@ def make_plan(request: Request) -> Plan:
         base = name if isinstance(name, Scenario) else load_scenario(name)
         if base.name in bases:
             raise InputError("--vary", SCENARIO, f"two of them have the name {base.name}")
-        label = base.name
-        for key, value in request.settings.items():
-            base = base.with_settings({key: value}, request.sources.get(key, "--set"))
-        bases[label] = base.with_absolute_paths()
+        sources = dict.fromkeys(request.sources.get(key, "--set") for key in request.settings)
+        changed = base.with_settings(request.settings, " or ".join(sources))
+        bases[base.name] = changed.with_absolute_paths()
     if not bases:
         raise InputError("--vary", SCENARIO, "has no values")
     builder = _AxisBuilder(bases, request.sources)
@@ -111,9 +114,19 @@ def make_plan(request: Request) -> Plan:
     )
     if plan.count > MOST_TRIALS:
         raise InputError("sweep", None, f"has {plan.count} trials; the most is {MOST_TRIALS}")
-    for name in bases:
-        builder.try_loop(plan, name)
+    _rehearse(plan)
     return plan
+
+
+def _rehearse(plan: Plan) -> None:
+    """Check the grid's points, and build the loop of each named choice, which reads its files."""
+    points, built = plan.count // plan.repeats, set()
+    for point in range(0, points, max(points // _MOST_REHEARSED, 1)):
+        values = plan.values(point * plan.repeats)
+        chosen = scenario_of(plan.settings(values))
+        if (names := tuple(one for one in values.values() if isinstance(one, str))) not in built:
+            built.add(names)
+            GripLoop(chosen.detector, chosen.grip, chosen.pour.rate_kg_s)
 
 
 class _AxisBuilder:
@@ -150,19 +163,6 @@ class _AxisBuilder:
         if times > 1:
             raise InputError(source, key, f"{value} is given twice; use --repeats to repeat it")
         return Axis(key=key, drawn=drawn, values=values)
-
-    def try_loop(self, plan: Plan, name: str) -> None:
-        """Build the loop with each named choice, which reads the model and calibration files."""
-        first = {key: value for key, value in plan.values(0).items() if key != SCENARIO}
-        choices = [
-            {axis.key: value}
-            for axis in plan.axes
-            for value in axis.values[1:]
-            if isinstance(value, str) and axis.key != SCENARIO
-        ]
-        for choice in [{}, *choices]:
-            chosen = self._bases[name].with_settings(first | choice, "sweep")
-            GripLoop(chosen.detector, chosen.grip, chosen.pour.rate_kg_s)
 
     def _value(self, key: str, value: Any, source: str) -> Any:
         """The value as a scenario holds it: of the setting's type, and a path made absolute."""

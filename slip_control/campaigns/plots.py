@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from slip_control.campaigns.analysis import Analysis
 from slip_control.campaigns.axes import show
@@ -38,8 +39,8 @@ def curves(analysis: Analysis, levels: Levels, measures: Sequence[Measure] = ())
     across = min(3, len(measures))
     down = math.ceil(len(measures) / across)
     with rc_context(_STYLE):
-        figure = Figure(figsize=(10, 2.1 * down + 0.7), layout="constrained")
-        panels = figure.subplots(down, across, squeeze=False).ravel()
+        figure = Figure(figsize=(10, 1.9 * down + 0.7), layout="constrained")
+        panels = figure.subplots(down, across, sharex=True, squeeze=False).ravel()
         for panel in panels[len(measures) :]:
             panel.remove()
         for index, (panel, measure) in enumerate(zip(panels, measures, strict=False)):
@@ -47,8 +48,12 @@ def curves(analysis: Analysis, levels: Levels, measures: Sequence[Measure] = ())
             _mark_best(panel, analysis, levels)
             if any(axis.log and axis.key == levels.key for axis in analysis.sweep.plan.axes):
                 panel.set_xscale("log")
+                panel.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=8))
+                panel.xaxis.set_major_formatter("{x:g}")
+                panel.xaxis.set_minor_formatter("")
             if index >= len(measures) - across:
                 panel.set_xlabel(levels.key)
+                panel.tick_params(labelbottom=True)
         handles, labels = panels[0].get_legend_handles_labels()
         figure.legend(handles, labels, loc="outside upper right", ncols=min(len(labels), 4))
     return figure
@@ -118,8 +123,9 @@ def _panel(
     series: list[tuple[str, np.ndarray]],
 ) -> None:
     gap = np.diff(levels.positions).min() if levels.positions.size > 1 else 0.0
+    spread = min(0.4 * gap, 0.04 * np.ptp(levels.positions)) if levels.numeric else 0.4
     for index, (label, chosen) in enumerate(series):
-        colour, shift = _COLOURS[index], 0.4 * gap * ((index + 0.5) / len(series) - 0.5)
+        colour, shift = _COLOURS[index], spread * ((index + 0.5) / len(series) - 0.5)
         groups = (values[chosen & (levels.codes == code)] for code in range(len(levels.labels)))
         middle, low, high = measure.scale * np.array(list(map(measure.interval, groups))).T
         bars = np.nan_to_num([middle - low, high - middle], posinf=0).clip(0)
@@ -129,8 +135,8 @@ def _panel(
                 measure.scale * values[chosen],
                 ".",
                 color=colour,
-                alpha=0.25,
-                markersize=4,
+                alpha=0.35 if values.size < 500 else 0.15,
+                markersize=5,
                 markeredgewidth=0,
                 rasterized=values.size > 1000,
             )
@@ -143,6 +149,7 @@ def _panel(
             markersize=3.5,
             linewidth=1.2,
             elinewidth=0.8,
+            ecolor=colour + "99",
             label=label,
         )
     panel.set_title(measure.label)
@@ -153,8 +160,8 @@ def _panel(
         panel.set_ylim(bottom=-0.03 * panel.get_ylim()[1])
     if not levels.numeric:
         labels = list(map(_short, levels.labels))
-        tilted: Any = {"rotation": 25, "ha": "right"} if len("".join(labels)) > 32 else {}
-        panel.set_xticks(levels.positions, labels, **tilted)
+        panel.set_xticks(levels.positions, labels)
+        panel.tick_params(axis="x", labelrotation=90 * (len("".join(labels)) > 32))
         panel.set_xlim(-0.5, len(labels) - 0.5)
     elif not levels.ranged and len(levels.labels) <= 5:
         panel.set_xticks(levels.positions)

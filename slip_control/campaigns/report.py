@@ -13,9 +13,10 @@ import yaml
 from slip_control.campaigns import plots
 from slip_control.campaigns import sweep as files
 from slip_control.campaigns.analysis import Analysis
+from slip_control.campaigns.axes import show
 from slip_control.campaigns.measures import INTACT
+from slip_control.campaigns.simulate import scenario_of
 from slip_control.campaigns.table import replacing
-from slip_control.experiments.scenario import scenario_from_dict
 from slip_control.reports.spreadsheet import write_csv
 
 _PAGE = Path(__file__).parents[1] / "reports" / "sweep.html"
@@ -31,7 +32,7 @@ def write_report(analysis: Analysis) -> None:
     with replacing(sweep.folder / files.SENSITIVITY) as scratch:
         write_csv(scratch, _SENSITIVITY, _sensitivity(analysis))
     if analysis.best and sweep.plan.grid:
-        best = scenario_from_dict(sweep.plan.settings(analysis.best.values), "sweep")
+        best = scenario_of(sweep.plan.settings(analysis.best.values))
         _write(sweep.folder / files.BEST, _as_yaml(best.as_dict()).encode())
     figures = {levels.key: plots.curves(analysis, levels) for levels in analysis.levels}
     if ranking := plots.ranking(analysis):
@@ -58,6 +59,7 @@ def _page(analysis: Analysis, images: dict[str, str]) -> str:
         analysis=analysis,
         rivals={rival.label for rival in analysis.rivals},
         intact=INTACT,
+        show=show,
         tables=tables,
         images=images,
         settings=[_as_yaml(settings) for settings in sweep.plan.scenarios.values()],

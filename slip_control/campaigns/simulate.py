@@ -4,13 +4,20 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from slip_control.experiments.scenario import scenario_from_dict
+from slip_control.experiments.scenario import Scenario, scenario_from_dict
 from slip_control.experiments.trial import Trial
+
+
+def scenario_of(settings: dict[str, Any]) -> Scenario:
+    """From `Plan.settings`. Varied keys are set as by `--set`, so a mesh is measured anew."""
+    varied = {key: value for key, value in settings.items() if "." in key}
+    fixed = {key: value for key, value in settings.items() if key not in varied}
+    return scenario_from_dict(fixed, "sweep").with_settings(varied, "sweep")
 
 
 def simulate(settings: dict[str, Any], seed: int, folder: str | None) -> dict[str, Any]:
     """The result's fields, less those that the plan holds. Its files go into `folder`, if any."""
-    trial = Trial(scenario_from_dict(settings, "sweep"), seed)
+    trial = Trial(scenario_of(settings), seed)
     if folder is None:
         result = trial.run()
     else:

@@ -10,6 +10,7 @@ from slip_control.campaigns.plan import SCENARIO
 from slip_control.campaigns.planning import Request
 from slip_control.errors import InputError
 from slip_control.experiments.scenario import parse_override, shipped_scenarios
+from slip_control.provenance import named_files
 from slip_control.resources import resource
 from slip_control.stored import check_version, read_text
 
@@ -22,7 +23,7 @@ def shipped_studies() -> list[str]:
 
 
 def load_study(name: str | Path) -> Request:
-    """A shipped study or a file. Scenario files that it names are found from its folder."""
+    """A shipped study or a file. Files that it names are found from its folder."""
     path = resource("config", "sweeps", f"{name}.yaml") if name in shipped_studies() else Path(name)
     if not path.exists():
         cause = f"no such file; the shipped studies are {', '.join(shipped_studies())}"
@@ -44,6 +45,8 @@ def load_study(name: str | Path) -> Request:
         if SCENARIO in (section, key):
             names = [text] if section == SCENARIO else split_list(text)
             text = ",".join(n if n in shipped_scenarios() else str(path.parent / n) for n in names)
+        elif key and key != "name":
+            text = ",".join(_from_folder(item, path.parent) for item in split_list(text))
         if section == SCENARIO:
             request.scenario = text
         elif section == "set":
@@ -56,6 +59,11 @@ def load_study(name: str | Path) -> Request:
             raise InputError(path, section, f"must be a whole number, not {text!r}")
         request.sources[key] = str(path)
     return request
+
+
+def _from_folder(value: str, folder: Path) -> str:
+    beside = str(folder / value)
+    return beside if "." in value and named_files({"": beside}) else value
 
 
 def _read(path: Path) -> dict[str, str]:

@@ -151,20 +151,24 @@ def _show(analysis: "Analysis") -> None:
     from rich import box
     from rich.table import Table
 
+    from slip_control.campaigns.axes import show
     from slip_control.campaigns.measures import INTACT
 
     title = f"{len(analysis.sweep.rows)} simulated trials, with 95 % intervals"
     if not analysis.best:
         table = Table("Measure", "Share or mean", "Trials", title=title, box=box.SIMPLE_HEAD)
-        for _, _, measure, count, interval in analysis.summary():
-            table.add_row(measure.label, measure.show(interval), str(count))
+        for key, _, measure, count, interval in analysis.summary():
+            if not key:
+                table.add_row(measure.label, measure.show(interval), str(count))
         out.print(table, soft_wrap=False)
         return
     goal = analysis.goal
-    table = Table("The best", "Trials", INTACT.label, goal.label, title=title, box=box.SIMPLE_HEAD)
-    table.columns[0].overflow = "fold"
+    table = Table(title=f"The best of {title}", box=box.SIMPLE_HEAD)
+    for heading in (*analysis.best.values, "Trials", INTACT.label, goal.label):
+        table.add_column(heading, overflow="fold", min_width=len(heading.split()[0]))
     for one in analysis.candidates[:5]:
-        table.add_row(one.label, str(one.trials), INTACT.show(one.intact), goal.show(one.goal))
+        figures = str(one.trials), INTACT.show(one.intact), goal.show(one.goal)
+        table.add_row(*map(show, one.values.values()), *figures)
     out.print(table, soft_wrap=False)
     out.print(analysis.verdict())
     if known := [ranked for ranked in analysis.ranking if not math.isnan(ranked.share)]:

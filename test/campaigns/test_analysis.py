@@ -84,6 +84,13 @@ def test_too_few_trials_give_no_sensitivity():
     assert np.isnan(ranked.share)
 
 
+def test_a_sweep_in_which_every_trial_failed_has_no_best():
+    plan = cheap_trials.plan()
+    rows = [row_of(plan, Entry(trial=trial, error="crashed")) for trial in range(plan.count)]
+    analysis = analyse(Sweep(Path(), plan, rows))
+    assert (analysis.best, analysis.verdict()) == (None, "No trial gave a result.")
+
+
 def test_the_command_writes_a_report_in_which_users_text_stays_text(cli, tmp_path, monkeypatch):
     make_plan, formula, markup = planning.make_plan, "=cmd|calc!A1", r"<script>$\bad$</script>"
     cheap = {"function": cheap_trials.FUNCTION}

@@ -1,4 +1,5 @@
 from collections import Counter
+from shutil import copy
 
 import numpy as np
 import pytest
@@ -9,10 +10,12 @@ from scipy import stats
 from slip_control.campaigns.axes import Axis, parse_steps
 from slip_control.campaigns.plan import Plan
 from slip_control.campaigns.planning import Request, make_plan
+from slip_control.campaigns.simulate import scenario_of
 from slip_control.campaigns.study import load_study
 from slip_control.errors import InputError
 from slip_control.experiments.envelope import draw_envelope
-from slip_control.experiments.scenario import load_scenario, scenario_from_dict
+from slip_control.experiments.scenario import load_scenario
+from slip_control.resources import resource
 from slip_control.stored import load_json, save_json
 
 
@@ -48,7 +51,7 @@ def test_every_kind_of_setting_can_be_varied(tmp_path):
     assert list(plan.values(63).values()) == last
     changes = dict(zip(list(vary)[1:], last[1:], strict=True)) | {"pour.total_kg": 0.1}
     expected = load_scenario("soft_cup").with_settings(changes)
-    assert scenario_from_dict(plan.settings(plan.values(63)), "") == expected
+    assert scenario_of(plan.settings(plan.values(63))) == expected
     save_json(tmp_path / "sweep.json", plan)
     assert not plan.differences(load_json(tmp_path / "sweep.json", Plan))
 
@@ -67,8 +70,9 @@ def test_draws_have_their_distributions():
 
 def test_a_study_as_people_type_it(tmp_path):
     (tmp_path / "cup.yaml").write_text("object: {mass_kg: 0.07}")
+    model = copy(resource("config", "models", "control.json"), tmp_path)
     text = """Scenario: cup.yaml
-set: {grip: {enabled: no}}
+set: {grip: {enabled: no}, detector.model: control.json}
 vary:
 \tdetector.samples_after: 1:10:3  # YAML would read this in base 60.
 \tdetector.name: [vibration, correlation]
@@ -78,6 +82,7 @@ repeats: 2
     (tmp_path / "study.yaml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     plan = make_plan(load_study(tmp_path / "study.yaml"))
     assert [axis.values for axis in plan.axes] == [[1, 4, 7, 10], ["vibration", "correlation"]]
+    assert list(plan.files) == [model]
     settings = plan.scenarios["cup"]
     assert (plan.count, settings["object"]["mass_kg"], settings["grip"]["enabled"]) == (16, 0.07, 0)
 

@@ -78,7 +78,7 @@ class LearnedDetector:
                 first, output, features.own, features.context, seen.watched, self._outputs
             )
         score = 0.0
-        if (heard or features.samples >= self._span) and highest < math.inf:
+        if heard or features.samples >= self._span:
             above = min((highest - threshold) / _SCORE_SCALE, 50.0)
             score = math.log2(1 + math.exp(above)) / self._threshold
         if score >= 1:

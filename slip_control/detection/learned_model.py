@@ -16,6 +16,7 @@ FORMAT = "slip_control.learned"
 STABLE = "stable"
 """The class that stands beside the directions."""
 
+_LARGEST_WEIGHT = 1e6
 Matrix = list[list[float]]
 
 
@@ -36,6 +37,8 @@ class Network(Settings):
             matrix = getattr(self, name)
             if len(matrix) != rows or any(len(row) != columns for row in matrix):
                 raise ValueError(f"{name} must hold {rows} rows of {columns} numbers")
+        if max(np.abs(part).max(initial=0) for part in dict(self).values()) > _LARGEST_WEIGHT:
+            raise ValueError("holds a weight too large to have come from training")
         return self
 
     def packed(self) -> tuple[np.ndarray, np.ndarray]:

@@ -37,7 +37,8 @@ _ROUND = (
     *("slip", "none", "slip", "arm_motion", "slip", "corrected", "slip", "tap", "slip", "squeeze"),
 )  # fmt: skip
 _CORRECTED = ("rigid_cup", "soft_cup", "bottle", "paper_cup")
-_FALSE_SHARE = 0.01
+_FALSE_SHARE = 0.05
+"""Of held-out trials, for each fold's network. The mean of the networks has far fewer."""
 
 
 def training_scenario(index: int) -> tuple[str, Scenario]:

@@ -20,7 +20,8 @@ FALSE_ALARM_COST = 0.6
 _ROWS = 3000, 12_000
 """The least and most examples of each class in a round. More frames give more."""
 _ROUNDS = 3
-_BLUR = 0.4
+_BLUR = 1.0
+"""In log odds. Without it, the threshold would follow the one or two oddest recordings."""
 _MOST_MARGIN = 1.5
 _SLIPPING = (SLIP, SOMETIME)
 

@@ -82,7 +82,9 @@ def _recorded_scenario(recording: Recording, *, warn: bool) -> Scenario:
     if not isinstance(content, dict):
         raise InputError(recording.path, "scenario", "the stored one is damaged")
     detector = content.get("detector")
-    name = detector.get("name") if isinstance(detector, dict) else content.get("detector.name")
+    name = content.get(
+        "detector.name", detector.get("name") if isinstance(detector, dict) else None
+    )
     default = DetectorSettings().name
     ours = name if isinstance(name, str) and name in DETECTORS else default
     if warn and name not in (None, ours):

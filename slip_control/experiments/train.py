@@ -54,7 +54,8 @@ class Trainer:
         if detector not in TRAINABLE:
             cause = f"{detector!r} cannot be trained; choose from {', '.join(TRAINABLE)}"
             raise InputError("--detector", None, cause)
-        self._detector, self._labels, self._options, self._warn = detector, labels, options, warn
+        self._detector, self._options, self._warn = detector, options, warn
+        self._labels = list(dict.fromkeys(labels))
         self._span = min(round(options.history_s / FRAME_PERIOD_S) - 2, LONGEST_SPAN)
         self._tapes = {} if detector == "correlation" else read_tapes(labels, warn, self._span)
 

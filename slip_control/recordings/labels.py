@@ -73,6 +73,7 @@ class _RowParser:
         self._names = [_name(cell) for cell in trimmed(table.header.cells)]
         self._slips: dict[Path, bool] = {}
         self._groups: dict[str, str] = {}
+        self._group_of: dict[Path, str] = {}
         self._fewest_cells: int | None = None
         for column in COLUMNS[:2]:
             if column not in self._names:
@@ -99,6 +100,8 @@ class _RowParser:
         group = None if is_blank(cells["group"]) else cells["group"]
         if group:  # Were Cup and cup two groups, one object could be on both sides of a split.
             group = self._groups.setdefault(group.casefold(), group)
+            if self._group_of.setdefault(file, group) != group:
+                raise self._error(row, "group", f"{cells['file']} is listed in two groups")
         return Label(file, slip, self._onset_s(row, cells["onset_s"], slip), direction, group)
 
     def _check_width(self, row: Row) -> None:

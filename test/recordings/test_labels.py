@@ -35,6 +35,7 @@ def test_labels_as_a_spreadsheet_saves_them(tmp_path):
         ("file,label,onset_ms\na,slip,5\n", "column onset_ms: .*seconds"),
         ("file,label\n\na,maybe\n", "line 3, column label: is 'maybe'"),
         ("file,label\na,slip\na,stable\n", "line 3.*both slip and stable"),
+        ("file,label,group\na,slip,cup\na,slip,jar\n", "line 3.*in two groups"),
         ("file,label,onset_s\na,slip,-1\n", "line 2, column onset_s: is -1"),
         ("file,label,onset_s\na,slip,1,5\n", "line 2: has 4 values"),
         ('file,label,onset_s\na,slip,"1,500"\n', "unclear"),

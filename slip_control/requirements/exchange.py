@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from scipy.spatial.transform import Rotation
 
 from slip_control.experiments.scenario import DEFAULT, load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.requirements.scoring import as_row
 from slip_control.sim import truth
 
@@ -46,6 +45,9 @@ class Reply(BaseModel):
 def answer(request: Request, source: str) -> Reply:
     """Run the trial. Errors in the settings name `source`."""
     scenario = load_scenario(request.scenario).with_settings(dict(request.settings), source)
+
+    from slip_control.experiments.trial import Trial  # Slow to import, so after the checks.
+
     last = np.empty(len(truth.COLUMNS))
     result = Trial(scenario, request.seed).run(
         [lambda _, step, __: np.copyto(last, step.truth[-1])]

@@ -111,6 +111,9 @@ def judge_trials(entry: Requirement, rows: Sequence[Row]) -> Finding:
     if not finding.every_trial and math.isfinite(span.cautious):
         finding.bound = span.cautious
         finding.bound_figure = f"{'≥' if quantity.wanted else '≤'} {shown(span.cautious, quantity)}"
+    if not finding.every_trial and not threshold.holds(span.hopeful):
+        parts.append(f"no better than {shown(span.hopeful, quantity)} with 95 % confidence")
+    elif finding.bound_figure:
         parts.append(f"{finding.bound_figure} with 95 % confidence")
     if finding.verdict == NOT_SHOWN:
         parts.append(f"it takes {needed} trials or more" if count < needed else "run more trials")

@@ -1,5 +1,6 @@
 """The whole of `verify`: demonstrations, trials, verdicts and files."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,9 @@ def verify(
         raise InputError(folder, None, cause)
     for name in REPORTS:
         require_new_file(folder / name)
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(folder, None, f"cannot be written: {nearest} is not a writable folder")
     plan = make_plan(first_seed, changes or {})
     campaigns = campaigns_called_for(entries)
     wanted = wanted_trials(plan, campaigns, trials)

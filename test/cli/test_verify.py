@@ -88,6 +88,7 @@ def test_trials_of_other_software_are_reported_but_never_mixed(verify, asked, mo
         (("--set", "detector.model=lost.json"), "lost.json"),
         (("--requirements", "lost.yaml"), "lost.yaml: cannot be read"),
         (("--from", "nowhere"), "nowhere"),
+        (("--out", "mine.yaml/out"), "not a writable folder"),
     ],
 )
 def test_bad_input_stops_it_before_anything_is_written(verify, arguments, said):

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 
 import pytest
 
@@ -45,11 +44,16 @@ def test_a_constraint_gets_one_number_a_call_from_one_trial(tmp_path):
     assert dict(second.settings)["grip.j2_speed_rad_s"] == 0.7
 
 
-def test_a_bad_setting_is_an_error_that_names_it_and_never_reaches_the_shell(tmp_path):
-    code = """try, slip_control_trial('object.friction', '$(touch ran)`touch ran` 100%s');
+def test_a_bad_setting_is_an_error_that_names_it_and_never_reaches_the_shell(tmp_path, cli):
+    python = tmp_path / "python"
+    python.write_text('#!/bin/sh\ncp "$4" asked.json; echo "error: $4: friction: 100%s"; exit 2\n')
+    python.chmod(0o755)
+    code = """try, slip_control_trial('object.friction', '$(touch ran)`touch ran`');
               catch problem, disp(problem.identifier), disp(problem.message), end"""
-    kind, message = octave(code, sys.executable, tmp_path).splitlines()
-    assert kind == "slip_control:trial"
-    assert message.startswith("object.friction: must be")
-    assert "$(touch ran)`touch ran` 100%s" in message
+    assert octave(code, python, tmp_path).splitlines() == ["slip_control:trial", "friction: 100%s"]
     assert not (tmp_path / "ran").exists()
+
+    status, _, said = cli("exchange", "asked.json", "reply.json")
+    assert status == 2
+    assert said.startswith("error: asked.json: object.friction: must be")
+    assert "$(touch ran)`touch ran`" in said

@@ -63,6 +63,7 @@ def test_one_crushed_cup_fails_and_none_needs_all_200():
 def test_what_went_wrong_counts_against_a_figure():
     late = judged("PDS", 10, 2, detection_latency_s=0.21)
     assert (late.value, late.worst_seeds) == (0.8, [0, 1])
+    assert "no better than 95 %" in judged("PDS", 1, 1, **MISSED).evidence
     never = judged("TOC", 100, 10, correction_time_s=None)
     assert (never.verdict, never.figure, never.value) == ("failed", "never", None)
     crashed = [{"seed": 1, "error": "boom"}]

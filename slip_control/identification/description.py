@@ -13,7 +13,7 @@ from slip_control.stored import check_version, read_text
 
 VERSION = 1
 FILE_NAME = "experiments.yaml"
-_SIZES = {"box": "length, width, height", "cylinder": "diameter, height", "ball": "diameter"}
+_SIZES = {"box": "length, width, height", "cylinder": "diameter, height", "sphere": "diameter"}
 _ONLY_FOR = {
     "slope_deg": ("slide", "drop"),
     "plate": ("slide", "tilt"),
@@ -26,9 +26,8 @@ _ONLY_FOR = {
 class SampleDescription(Settings):
     """A solid of even density with the object's surface, for an object that would tip over."""
 
-    shape: Literal["box", "cylinder", "ball"]
+    shape: Literal["box", "cylinder", "sphere"]
     size_m: tuple[float, ...]
-    mass_kg: float = Field(0.05, ge=0.001, le=50)
 
     @field_validator("size_m", mode="before")
     @classmethod

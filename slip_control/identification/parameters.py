@@ -89,11 +89,12 @@ class Experiment(ABC):
 
     def errors(self, values: Values, loss: Loss, *, mujoco: bool = False) -> Errors:
         """Prediction against measurement. With `mujoco`, by MuJoCo if that suits this kind."""
-        key = (loss, mujoco and self.kind in ("slide", "tilt"), *map(values.get, self.depends))
+        mujoco = mujoco and self.kind in ("slide", "tilt")
+        key = (loss, mujoco, *map(values.get, self.depends))
         if key not in self._known:
             if len(self._known) > 64:
                 self._known.pop(next(iter(self._known)))
-            self._known[key] = self._errors(values, loss, key[1])
+            self._known[key] = self._errors(values, loss, mujoco)
         return self._known[key]
 
     @abstractmethod

@@ -12,7 +12,7 @@ from slip_control.identification import rotations
 from slip_control.recordings.cells import is_blank, parse_number
 from slip_control.recordings.delimited import Delimited, Row, find_table, plain_name, trimmed
 from slip_control.recordings.recording import reading
-from slip_control.recordings.time_column import find_time
+from slip_control.recordings.time_column import find_time, time_positions
 from slip_control.stored import check_version, read_text
 
 VERSION = 1
@@ -72,6 +72,9 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
     columns = dict(zip(places, (values * scales).T, strict=True))
     if "qw" in columns:  # Some trackers write zeros for a body that they have lost.
         seen &= np.any([columns[name] != 0 for name in _QUATERNION], axis=0)
+    for name, column in columns.items():
+        if len(column) and np.isnan(column).all():
+            raise InputError(path, f"column {table.header.cells[places[name]].strip()}", "is empty")
     if seen.sum() < LEAST_ROWS:
         cause = f"has {seen.sum()} complete rows; at least {LEAST_ROWS} are needed"
         raise InputError(path, None, cause)
@@ -145,7 +148,9 @@ def _numbers(table: Delimited, row: Row, places: dict[str, int]) -> list[float]:
                 raise ValueError(f"{numbers[-1]:g} is too large")
         except ValueError as error:
             where = f"line {row.line}, column {table.header.cells[place].strip()}"
-            raise InputError(table.path, where, str(error)) from error
+            is_unit = plain_name(cell) in (*METRES, *_RADIANS, *_NEWTONS)
+            hint = "; remove this row, and put units in the header, as in x_mm" * is_unit
+            raise InputError(table.path, where, f"{error}{hint}") from error
     return numbers
 
 
@@ -155,8 +160,11 @@ def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndar
     except ValueError as error:
         raise InputError(table.path, None, str(error)) from error
     if column is None:
+        for place in time_positions(table.header.cells)[:1]:
+            where = f"column {table.header.cells[place].strip()}"
+            raise InputError(table.path, where, "must hold plain numbers that rise from row to row")
         return None, 0.0
-    times, kept = list[float](), []
+    times, kept = list[float](), list[float]()
     for row, complete in zip(rows, seen, strict=True):
         where = f"line {row.line}, column {table.header.cells[column.position].strip()}"
         try:

@@ -14,6 +14,8 @@ from slip_control.sim.scene import build_model
 from slip_control.sim.simulator import SimSettings
 
 _Geom = mujoco.mjtGeom
+_PIECE_KG = 0.05
+"""Any mass moves alike under gravity and friction."""
 _RIM_POINTS = 32
 _MOST_POINTS = 200
 _FLAT_RAD = np.radians(6)
@@ -43,11 +45,11 @@ class Sample:
         kinds = {
             "box": _Geom.mjGEOM_BOX,
             "cylinder": _Geom.mjGEOM_CYLINDER,
-            "ball": _Geom.mjGEOM_SPHERE,
+            "sphere": _Geom.mjGEOM_SPHERE,
         }
         size = np.pad(np.divide(given.size_m, 2), (0, 3 - len(given.size_m)))
         body = spec.worldbody.add_body(name=BODY)
-        body.add_geom(type=kinds[given.shape], size=size, mass=given.mass_kg)
+        body.add_geom(type=kinds[given.shape], size=size, mass=_PIECE_KG)
         return cls._of_model(spec.compile())
 
     @classmethod
@@ -58,7 +60,7 @@ class Sample:
     @classmethod
     def _of_model(cls, model: mujoco.MjModel) -> "Sample":
         body = model.body(BODY)
-        geoms = np.flatnonzero(model.geom_bodyid == body.id)
+        geoms = np.flatnonzero(model.geom_bodyid == body.id).tolist()
         mass, axes = float(body.mass[0]), rotations.rotate(body.iquat, np.eye(3))
         gyration = axes.T @ np.diag(body.inertia / mass) @ axes
         if len(geoms) == 1 and model.geom_type[geoms[0]] == _Geom.mjGEOM_SPHERE:

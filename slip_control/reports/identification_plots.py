@@ -1,6 +1,7 @@
 """The figures of `identify`: loss surfaces, loss curves, and each experiment beside its replay."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -18,7 +19,7 @@ from slip_control.reports.plots import _STYLE
 
 LOSS_NAMES = {"trajectory": "Trajectory", "velocity": "Velocity", "final_pose": "Final-pose"}
 _LOSS_COLOURS = {"trajectory": "#0072b2", "velocity": "#d55e00", "final_pose": "#009e73"}
-_MODELS = {"rigid model": ("#0072b2", "-"), "MuJoCo": ("#d55e00", "--")}
+_MODELS: dict[str, Any] = {"rigid model": ("#0072b2", "-"), "MuJoCo": ("#d55e00", "--")}
 _BAND = "#e4e8ed"
 _LEVELS = np.geomspace(0.999, 30, 16)
 

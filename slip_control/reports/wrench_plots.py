@@ -11,7 +11,7 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from slip_control.mechanics.grasp import FORCES, TORQUES, Contacts, WrenchSpace, project
 
-_CONE, _FORCE, _TORQUE, _WORST, _INK = "#e69f00", "#56b4e9", "#009e73", "#d55e00", "#222222"
+_CONE, _FORCE, _TORQUE, _WORST, _INK = "#e69f00", "#56b4e9", "#009e73", "#c01c28", "#222222"
 _LIGHT = np.array([0.35, -0.45, 0.82])
 
 

@@ -20,7 +20,7 @@ from slip_control.tactile.frame import FINGERS, TactileFrame
 
 G, RATE = 9.81, 200
 BOX = "sample: {shape: box, size_m: [0.08, 0.06, 0.02]}"
-BALL = "sample: {shape: ball, size_m: 0.06}"
+BALL = "sample: {shape: sphere, size_m: 0.06}"
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ class Contacts:
         array = np.asarray(values, dtype=float)
         if array.shape not in ((), (len(self),)) or not (array >= 0).all():
             raise ValueError(f"{name} must be one number or {len(self)}, each 0 or more")
-        return np.broadcast_to(array, len(self)).copy()
+        return np.full(len(self), array)
 
     def cone_axes(self) -> np.ndarray:
         """What each contact puts on the object at that contact, shape (n, 4, 6), N and Nm.
@@ -71,7 +71,7 @@ class Contacts:
     def cone_wrenches(self) -> np.ndarray:
         """`cone_axes` as wrenches about the centre, shape (n, 4, 6): the scaled grasp matrix."""
         wrenches = self.cone_axes()
-        wrenches[..., 3:] += np.cross((self.positions - self.centre)[:, None], wrenches[..., :3])
+        wrenches[..., 3:] += _cross((self.positions - self.centre)[:, None], wrenches[..., :3])
         return wrenches
 
     def edge_wrenches(self, edges: int = 8) -> np.ndarray:
@@ -97,6 +97,12 @@ def soft_finger_torsion_m(friction: float, patch_radius_m: float) -> float:
     return 3 * np.pi / 16 * friction * patch_radius_m
 
 
+def _cross(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """As `np.cross`, but quicker on arrays this small."""
+    ahead, behind = [1, 2, 0], [2, 0, 1]
+    return one[..., ahead] * other[..., behind] - one[..., behind] * other[..., ahead]
+
+
 def _vectors(name: str, values: ArrayLike) -> np.ndarray:
     array = np.array(values, dtype=float, ndmin=2)
     if array.size == 0:
@@ -111,10 +117,10 @@ def _frames(normals: np.ndarray, arms: np.ndarray) -> np.ndarray:
 
     Only a normal that passes through the centre has to take its tangent from the frame's axes.
     """
-    first = np.cross(normals, arms)
+    first = _cross(normals, arms)
     central = np.linalg.norm(first, axis=1) <= 1e-6 * np.linalg.norm(arms, axis=1)
     if central.any():
         least = np.abs(normals[central]).argmin(axis=1)
-        first[central] = np.cross(normals[central], np.eye(3)[least])
+        first[central] = _cross(normals[central], np.eye(3)[least])
     first /= np.linalg.norm(first, axis=1, keepdims=True)
-    return np.stack([normals, first, np.cross(normals, first)], axis=1)
+    return np.stack([normals, first, _cross(normals, first)], axis=1)

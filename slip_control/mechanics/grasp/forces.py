@@ -155,7 +155,8 @@ class _Problem:
         linear = np.vstack([bounds, self._rows[below], -self._rows[above]])
         room = np.concatenate([np.zeros(len(bounds)), self._upper[below], -self._lower[above]])
         settings = clarabel.DefaultSettings()
-        settings.verbose = False
+        settings.verbose = settings.iterative_refinement_enable = False
+        settings.tol_gap_abs = settings.tol_gap_rel = 1e-7
         solution = clarabel.DefaultSolver(
             _no_curvature(len(cost)),
             cost,
@@ -172,7 +173,7 @@ class _Problem:
         if status.endswith("Solved"):
             return self._result(np.array(solution.x), 1.0 if rising is None else solution.x[-1])
         # The solver may call a problem unbounded that has no solution at all.
-        unbounded = status.endswith("DualInfeasible") and cost.any()
+        unbounded = status.endswith("DualInfeasible") and bool(cost.any())
         unbounded = unbounded and self.solve(0 * cost, fixed, rising).feasible
         return self._result(np.full(len(cost), np.nan), np.inf if unbounded else None)
 

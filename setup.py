@@ -23,7 +23,7 @@ ROS_WHEELS = (
 )
 EXTRAS = {
     "cluster": ["dask[distributed]>=2024.8"],
-    "grasp": ["clarabel>=0.9", "coacd>=1.0", "trimesh>=4.4"],
+    "grasp": ["coacd>=1.0", "trimesh>=4.4"],
     "train": ["scikit-learn>=1.4"],
     "video": ["imageio-ffmpeg>=0.5", "opencv-contrib-python-headless>=4.10"],
 }
@@ -58,12 +58,14 @@ setup(
         *shared("urdf"),
     ],
     install_requires=[
+        "clarabel>=0.9",
         "jinja2>=3.1",
         "matplotlib>=3.6",
         "mink>=1.3",
         "mujoco>=4.2,<5",
         "numba>=0.60",
         "numpy>=1.26",
+        "pillow>=10",
         "pydantic>=2.7",
         "pyyaml>=6",
         "rich>=13",

@@ -1,10 +1,12 @@
 """Chooses and builds a detector from settings."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from pydantic import Field, field_validator
 
 from slip_control.detection.correlation import CorrelationDetector
+from slip_control.detection.friction_cone import FrictionConeDetector
 from slip_control.detection.fused import FusedDetector
 from slip_control.detection.learned import LearnedDetector
 from slip_control.detection.learned_model import shipped_learned_model
@@ -18,7 +20,7 @@ from slip_control.settings import Settings
 
 class DetectorSettings(Settings):
     name: str = "fused"
-    """`correlation`, `vibration`, `learned`, `fused`, or one from your own package."""
+    """`correlation`, `vibration`, `friction_cone`, `learned`, `fused`, or one from your own package."""
     model: str = "control"
     """`control`, `thesis`, or a template or learned model made by `slip-control train`."""
     samples_before: int | None = Field(None, ge=1, le=500)
@@ -31,6 +33,14 @@ class DetectorSettings(Settings):
     """Scales the evidence that the vibration detector needs."""
     learned_threshold: float = Field(1.0, ge=0.05, le=20)
     """Scales the score that the learned detector needs."""
+    friction_guess: float = Field(0.75, ge=0.1, le=3)
+    """The coefficient that `friction_cone` goes by until it has felt a slip."""
+    force_ratio: float | None = Field(None, gt=0, le=20)
+    """The thesis's rule: `friction_cone` raises its alarm whenever the sum of the normal forces
+    over that of the tangential ones is under this, and learns nothing."""
+    shear: Literal["auto", "trusted", "ignored"] = "auto"
+    """Whether the shear estimate may weigh, warn and set the grip. It is fitted to the simulated
+    skin, so `auto` trusts it only with `grip.calibration=simulated`."""
     always_direction: bool = False
     """The learned detector names a direction, or `stable`, outside alarms too. It takes longer."""
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
@@ -70,6 +80,11 @@ def _learned(settings: DetectorSettings, template: Template) -> LearnedDetector:
     )
 
 
+def _friction_cone(settings: DetectorSettings, template: Template) -> FrictionConeDetector:
+    teacher = _vibration(settings, template)
+    return FrictionConeDetector(teacher, settings.friction_guess, settings.force_ratio)
+
+
 def _fused(settings: DetectorSettings, template: Template) -> FusedDetector:
     return FusedDetector(_correlation(settings, template), _vibration(settings, template))
 
@@ -77,6 +92,7 @@ def _fused(settings: DetectorSettings, template: Template) -> FusedDetector:
 DETECTORS: dict[str, Callable[[DetectorSettings, Template], Detector]] = {
     "correlation": _correlation,
     "vibration": _vibration,
+    "friction_cone": _friction_cone,
     "learned": _learned,
     "fused": _fused,
 }

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from slip_control.estimation.shear import ShearEstimator
 from slip_control.tactile.conditioning import Touch
 
 
@@ -21,6 +22,10 @@ class Observation:
         since_eased_s: Where commands are unknown, since the force was felt to fall quickly.
         arm_speed_rad_s: Of the fastest arm joint; 0 without joint states.
         since_arm_moved_s: Since the arm was last seen moving.
+        arm_acceleration_rad_s2: How fast the arm's speed changes, either way.
+        shear: Each pad's friction force and normal force. It is overwritten at the next frame.
+        shear_trusted: The shear estimate was made for these sensors, or the user vouches for it.
+        friction_used: The load over what the friction learned so far can carry; 0 before that.
     """
 
     touch: Touch
@@ -30,6 +35,10 @@ class Observation:
     since_eased_s: float
     arm_speed_rad_s: float
     since_arm_moved_s: float
+    arm_acceleration_rad_s2: float = 0.0
+    shear: ShearEstimator | None = None
+    shear_trusted: bool = False
+    friction_used: float = 0.0
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +53,7 @@ class Evidence:
         traces: Named values to plot.
         limitation: What the detector cannot do with this input, for the user.
         direction: Which way it slips, in the words of the labels that a model was trained on.
+        warning: Nothing slips yet, but it is about to. `fingers` and `cues` then describe this.
     """
 
     slipping: bool = False
@@ -53,6 +63,7 @@ class Evidence:
     traces: dict[str, float] = field(default_factory=dict)
     limitation: str | None = None
     direction: str | None = None
+    warning: bool = False
 
 
 class Detector(Protocol):

@@ -57,9 +57,9 @@ class ContainerClassifier:
         self.compliance_m_n = compliance_m_n
         self._from_grip = _log_odds(BOUNDARY_M_N, max(compliance_m_n, 1e-6), 6.0)
 
-    def hear_impacts(self, impact_power: np.ndarray) -> None:
-        """Weigh the impacts' power so far in the thud and ring bands, shape (2,)."""
-        thud, ring = impact_power.tolist()
+    def hear_impacts(self, impact_power: tuple[float, float]) -> None:
+        """Weigh the impacts' power so far in the thud and ring bands."""
+        thud, ring = impact_power
         if thud + ring > _ENOUGH_IMPACT_POWER:
             self._from_ring = _log_odds(max(ring, 1.0), BOUNDARY_RING_TO_THUD * max(thud, 1.0), 2.0)
 

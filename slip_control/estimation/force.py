@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from slip_control.compiled import compiled
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json
@@ -52,25 +53,53 @@ class ForceEstimator:
     def __init__(self, models: list[ForceModel] | None = None) -> None:
         models = models or [nominal_force_model()] * len(FINGERS)
         self._weights = np.array([model.weights for model in models])
-        # The five curves are laid end to end, so that one lookup serves them all.
-        self._ends = np.array([(model.sums[0], model.sums[-1]) for model in models]).T
-        self._shifts = np.arange(len(FINGERS)) * (np.ptp(self._ends) + 1)
-        curves = zip(models, self._shifts, strict=True)
-        self._sums = np.concatenate([np.add(model.sums, shift) for model, shift in curves])
-        self._forces = np.concatenate([model.forces_n for model in models])
+        knots = max(len(model.sums) for model in models)
+        self._curves = np.array(
+            [
+                [np.pad(row, (0, knots - len(row)), "edge") for row in (model.sums, model.forces_n)]
+                for model in models
+            ],
+            float,
+        )
         self.force_n = np.zeros(len(FINGERS))
         self._lasting_n = np.zeros(len(FINGERS))
         self.contact = np.zeros(len(FINGERS), dtype=bool)
 
     def update(self, touch: Touch, tared: np.ndarray) -> None:
-        if touch.strain.shape[1] == SP_ELECTRODES:
-            sums = np.einsum("fe,fe->f", touch.strain, self._weights)
-            sums = np.minimum(np.maximum(sums, self._ends[0]), self._ends[1])
-            force = np.interp(sums + self._shifts, self._sums, self._forces)
+        force_n, contact = np.empty(len(FINGERS)), self.contact.copy()
+        felt = touch.strain, touch.pressure, touch.working, tared
+        _estimate(*felt, self._weights, self._curves, self._lasting_n, force_n, contact)
+        self.force_n, self.contact = force_n, contact
+
+
+@compiled
+def _estimate(
+    strain: np.ndarray,
+    pressure: np.ndarray,
+    working: np.ndarray,
+    tared: np.ndarray,
+    weights: np.ndarray,
+    curves: np.ndarray,
+    lasting_n: np.ndarray,
+    force_n: np.ndarray,
+    contact: np.ndarray,
+) -> None:
+    for finger in range(len(strain)):
+        if not (working[finger] and tared[finger]):
+            force = 0.0
+        elif strain.shape[1] == SP_ELECTRODES:
+            sums, forces, total, knot = curves[finger, 0], curves[finger, 1], 0.0, 1
+            for electrode in range(SP_ELECTRODES):
+                total += strain[finger, electrode] * weights[finger, electrode]
+            total = min(max(total, sums[0]), sums[-1])
+            while sums[knot] < total:
+                knot += 1
+            share = (total - sums[knot - 1]) / (sums[knot] - sums[knot - 1])
+            force = forces[knot - 1] + share * (forces[knot] - forces[knot - 1])
         else:  # We know no electrode layout for the older sensor; Pdc serves for light touch.
-            force = np.maximum(touch.pressure, 0) / OLDER_BIOTAC_PDC_PER_N
-        self.force_n = force * (touch.working & tared)
+            force = max(pressure[finger], 0.0) / OLDER_BIOTAC_PDC_PER_N
+        force_n[finger] = force
         # Noise alone passes CONTACT_N for a frame or two, so a light touch has to last.
-        self._lasting_n += 0.3 * (self.force_n - self._lasting_n)
-        begins = np.maximum(self._lasting_n, self.force_n / 2) > CONTACT_N
-        self.contact = (self.contact | begins) & (self.force_n > RELEASE_N)
+        lasting_n[finger] += 0.3 * (force - lasting_n[finger])
+        begins = max(lasting_n[finger], force / 2) > CONTACT_N
+        contact[finger] = (contact[finger] or begins) and force > RELEASE_N

@@ -73,4 +73,6 @@ def fit_perceptron(
     first = network.coefs_[0] / scale[:, None]
     hidden = np.vstack([first, network.intercepts_[0] - mean @ first]).T
     output = np.vstack([network.coefs_[1], network.intercepts_[1]]).T.astype(float)
-    return Perceptron(source=source, hidden=hidden.round(5).tolist(), output=output.round(5).tolist())
+    return Perceptron(
+        source=source, hidden=hidden.round(5).tolist(), output=output.round(5).tolist()
+    )

@@ -28,6 +28,8 @@ class ShearEstimator:
     Attributes:
         shear_n: Friction force on each pad in its sensor's axes, shape (5, 3); 0 out of contact.
         normal_n: The normal force that goes with it, shape (5,).
+        grip_n: The sum of those.
+        pads: How many touch.
         ratio: All the friction over all the normal force: the least friction coefficient that
             could hold.
     """
@@ -37,13 +39,15 @@ class ShearEstimator:
         self._smooth = np.zeros((len(FINGERS), SP_ELECTRODES))
         self._scratch = np.zeros(SP_ELECTRODES + 1 + self._hidden.shape[1] + 4)
         self.shear_n, self.normal_n = np.zeros((len(FINGERS), 3)), np.zeros(len(FINGERS))
-        self.ratio = 0.0
+        self.grip_n = self.ratio = 0.0
+        self.pads = 0
 
     def update(self, strain: np.ndarray, contact: np.ndarray) -> None:
         """The arrays are overwritten in place."""
         if strain.shape[1] == SP_ELECTRODES:
             layers, out = (self._hidden, self._output), (self.shear_n, self.normal_n)
-            self.ratio = _estimate(strain, contact, *layers, self._smooth, self._scratch, *out)
+            state = self._smooth, self._scratch
+            self.pads, self.grip_n, self.ratio = _estimate(strain, contact, *layers, *state, *out)
 
 
 @compiled
@@ -68,7 +72,7 @@ def _estimate(
     scratch: np.ndarray,
     shear_n: np.ndarray,
     normal_n: np.ndarray,
-) -> float:
+) -> tuple[int, float, float]:
     inputs, units, out = scratch[: SP_ELECTRODES + 1], scratch[SP_ELECTRODES + 1 : -4], scratch[-4:]
     friction = pressure = 0.0
     for finger in range(len(strain)):
@@ -86,4 +90,4 @@ def _estimate(
             shear_n[finger, axis] = normal * out[1 + axis]
         friction += normal * math.sqrt(out[1] ** 2 + out[2] ** 2 + out[3] ** 2)
         pressure += normal
-    return friction / pressure if pressure > 0 else 0.0
+    return np.count_nonzero(normal_n), pressure, friction / pressure if pressure > 0 else 0.0

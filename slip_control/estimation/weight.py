@@ -1,7 +1,10 @@
 """Added weight: the time for which pellets are felt landing, times the funnel's rate."""
 
+import math
+
 import numpy as np
 
+from slip_control.compiled import compiled
 from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import BLOCK_S, LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
 
@@ -26,7 +29,7 @@ class WeightEstimator:
 
     def __init__(self, rate_kg_s: float) -> None:
         self.rate_kg_s = rate_kg_s
-        self.impact_power = np.zeros(2)
+        self.impact_power = 0.0, 0.0
         self._rest = np.full(len(FINGERS), _REST)
         self._recent = 1.0
         self._poured_s = 0.0
@@ -47,27 +50,22 @@ class WeightEstimator:
 
     def update(self, power: np.ndarray, fingers: np.ndarray, mode: PacMode) -> None:
         """Add one block of band power, shape (5, 4), as felt by `fingers`, shape (5,), bool."""
-        count = int(np.count_nonzero(fingers))
+        count, level, spill, thud, ring = _listen(power, fingers, self._rest)
         if count == 0:
             self._end_burst(self._blind_s)
             return
-        fast = power[:, THUD] + power[:, RING]
-        spill = _SLIDE_LEAK * power[:, SLIDE] + _LOAD_LEAK * power[:, LOAD]
-        level = float((fast / (self._rest + spill)) @ fingers) / count
         sparse = mode is PacMode.SPARSE
         if sparse:  # One difference a frame is noisy; average over 100 ms.
             level = self._recent = self._recent + 0.1 * (min(level, 8.0) - self._recent)
-        if level > 1.3 + 1.6 / np.sqrt(count):
+        if level > 1.3 + 1.6 / math.sqrt(count):
             self._burst_s += self._quiet_s + self._blind_s + BLOCK_S
             self._quiet_s = self._blind_s = 0.0
             if mode is PacMode.FULL:
-                self.impact_power += fingers @ power[:, THUD:] - count * REST_POWER[THUD:]
+                self.impact_power = self.impact_power[0] + thud, self.impact_power[1] + ring
         elif self._burst_s == 0:
-            clipped = np.minimum(fast, (8 if sparse else 3) * self._rest)
-            learned = self._rest + (0.003 if sparse else 0.01) * (clipped - self._rest)
-            self._rest = np.minimum(np.maximum(learned, 0.5 * _REST), 3 * _REST)
+            _learn_rest(power, self._rest, *((8.0, 0.003) if sparse else (3.0, 0.01)))
         else:
-            if self.pouring and float(spill @ fingers) > 3 * _REST * count:
+            if self.pouring and spill > 3 * _REST * count:
                 self._blind_s += BLOCK_S
             else:
                 self._quiet_s += BLOCK_S
@@ -78,3 +76,26 @@ class WeightEstimator:
         if self.pouring:
             self._poured_s += self._burst_s + credit_s
         self._burst_s = self._quiet_s = self._blind_s = 0.0
+
+
+@compiled
+def _listen(
+    power: np.ndarray, fingers: np.ndarray, rest: np.ndarray
+) -> tuple[int, float, float, float, float]:
+    """The fingers' count, mean level over rest and spill, spill, and thud and ring above rest."""
+    count, level, spills, thud, ring = 0, 0.0, 0.0, 0.0, 0.0
+    for finger in range(len(power)):
+        if fingers[finger]:
+            spill = _SLIDE_LEAK * power[finger, SLIDE] + _LOAD_LEAK * power[finger, LOAD]
+            level += (power[finger, THUD] + power[finger, RING]) / (rest[finger] + spill)
+            thud += power[finger, THUD] - REST_POWER[THUD]
+            ring += power[finger, RING] - REST_POWER[RING]
+            count, spills = count + 1, spills + spill
+    return count, level / max(count, 1), spills, thud, ring
+
+
+@compiled
+def _learn_rest(power: np.ndarray, rest: np.ndarray, clip: float, rate: float) -> None:
+    for finger in range(len(power)):
+        fast = min(power[finger, THUD] + power[finger, RING], clip * rest[finger])
+        rest[finger] = min(max(rest[finger] + rate * (fast - rest[finger]), 0.5 * _REST), 3 * _REST)

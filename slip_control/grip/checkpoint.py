@@ -19,6 +19,7 @@ LIVE_SETTINGS = ("enabled", "j2_speed_rad_s", "force_cap_n", "max_force_n")
 _DIGITS = len(FINGERS)
 _SLOT = np.dtype(
     [(name, "f8") for name in ("phase", "stopped", "electrodes", "compliance", "added_kg")]
+    + [("friction", "f8"), ("shear_kg", "f8")]
     + [(name, "f8", _DIGITS) for name in ("target", "open", "gripping", "tared", "felt", "since")]
     + [("impacts", "f8", 2), ("settings", "f8", (2, len(LIVE_SETTINGS)))]
     + [("level", "f8", (_DIGITS, SP_ELECTRODES + 1))]
@@ -62,7 +63,9 @@ class Checkpoint:
             loop.supervisor.stopped,
             level.shape[1] - 1,
             np.nan if compliance is None else compliance,
-            output.percept.added_kg,
+            perception.weight.added_kg,
+            perception.loads.friction.friction or 0.0,
+            perception.loads.scale.added_kg,
             controller.target,
             controller.open_rad,
             controller.gripping,
@@ -112,8 +115,9 @@ class Checkpoint:
             saved["level"][:, : electrodes + 1], saved["tared"] > 0
         )
         perception.weight.resume(float(saved["added_kg"]))
-        perception.weight.impact_power = saved["impacts"].copy()
-        perception.classifier.hear_impacts(saved["impacts"])
+        perception.loads.resume(float(saved["friction"]) or None, float(saved["shear_kg"]))
+        perception.weight.impact_power = tuple(saved["impacts"].tolist())
+        perception.classifier.hear_impacts(perception.weight.impact_power)
         if np.isfinite(saved["compliance"]):
             perception.classifier.set_compliance(float(saved["compliance"]))
         return True

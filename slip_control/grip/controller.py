@@ -1,7 +1,8 @@
-"""The J2 controller: takes hold, closes while the object slips, and opens only when asked."""
+"""The J2 controller: takes hold, closes while the object slips, and lets go only when asked."""
 
 import numpy as np
 
+from slip_control.grip.anticipation import Anticipation
 from slip_control.grip.first_grip import FirstGrip
 from slip_control.grip.force_limit import ForceLimit
 from slip_control.grip.gripper import Gripper
@@ -28,6 +29,7 @@ class GripController:
     settings: May be replaced at any time.
     target: The closing command per digit, shape (5,), rad; NaN until the joints are known.
     gripping: Shape (5,), bool: the digits that took hold, and so close in a correction.
+    shares: Each digit's share of a correction, shape (5,), at most 1; None while it is equal.
     """
 
     def __init__(self, settings: GripSettings, gripper: Gripper | None = None) -> None:
@@ -38,9 +40,12 @@ class GripController:
         self.target = np.full(len(FINGERS), np.nan)
         self.open_rad = self.target.copy()
         self.gripping = np.zeros(len(FINGERS), dtype=bool)
+        self.shares: np.ndarray | None = None
         self._lower, self._upper = self.gripper.lower, self.gripper.upper
         self.limit = ForceLimit()
         self._first_grip = FirstGrip()
+        self._anticipation = Anticipation()
+        self._loosest_rad: np.ndarray | None = None
         self._ended = self.status
         self._time_s: float | None = None
         self._untouched_s = 0.0
@@ -55,8 +60,9 @@ class GripController:
         if (closure > self._upper).any():
             raise RefusedError("a digit is fully closed; release first")
         self._start_from(closure)
+        self.shares = None
         self._first_grip, self.limit = FirstGrip(), ForceLimit()
-        self._capped_at_n = None
+        self._anticipation, self._loosest_rad, self._capped_at_n = Anticipation(), None, None
         self._squeeze_rad = self._squeeze_goal_rad = self._untouched_s = 0.0
         self.phase = Phase.CLOSING
 
@@ -135,9 +141,12 @@ class GripController:
         return _CLOSING
 
     def _hold(self, percept: Percept, dt_s: float) -> GripStatus:
-        if not (self.gripping & percept.touch.working & percept.tared).any():
+        if self._loosest_rad is None:
+            self._loosest_rad = self.target
+        feeling = np.count_nonzero(self.gripping & percept.touch.working & percept.tared)
+        if not feeling:
             return GripStatus(State.FAULT, "no gripping fingertip works; holding still")
-        if not percept.contact.any():
+        if not np.count_nonzero(percept.contact):
             self._untouched_s += dt_s
             if self._untouched_s < GONE_AFTER_S:
                 return self.status
@@ -152,7 +161,8 @@ class GripController:
         limit_n = self.settings.limit_n(percept.container)
         if self._capped_at_n is not None and limit_n > self._capped_at_n:
             self._capped_at_n = None
-        slipping = percept.evidence.slipping
+        slipping, all_felt = percept.evidence.slipping, feeling == np.count_nonzero(self.gripping)
+        speed_rad_s = self._anticipation.speed_rad_s(percept, self.settings, all_felt=all_felt)
         if not slipping or self._capped_at_n is not None:
             self._held_back_s = 0.0
         if slipping and not self.settings.enabled:
@@ -165,7 +175,7 @@ class GripController:
             may_close = max(room_rad, self.limit.unfelt_rad) >= _SMALLEST_STEP_RAD
             if may_close and self._held_back_s < _HELD_BACK_S:
                 step_rad = min(self.settings.j2_speed_rad_s * dt_s, room_rad)
-                self._move(self.gripping * step_rad, step_rad)
+                self._close(step_rad)
                 self._squeeze_rad = self._squeeze_goal_rad = 0.0  # It is needed now, so it stays.
                 return _CORRECTING
             self._capped_at_n = limit_n
@@ -180,6 +190,13 @@ class GripController:
             reached = step_rad == wanted
             self._squeeze_rad = self._squeeze_goal_rad if reached else self._squeeze_rad + step_rad
             self._move(self.gripping * step_rad, step_rad)
+        elif self.settings.enabled and speed_rad_s > 0:
+            step_rad = min(speed_rad_s * dt_s, self._room_rad(percept))
+            if step_rad <= 0:
+                return _AT_LIMIT
+            self._close(step_rad)
+        elif self.settings.enabled and speed_rad_s < 0 and self._squeeze_rad == 0:
+            self._ease(-speed_rad_s * dt_s, self._loosest_rad)
         return _HOLDING
 
     def _open(self, dt_s: float) -> GripStatus:
@@ -198,6 +215,19 @@ class GripController:
         """No room is left, and no closing is still on its way to being felt."""
         return max(self._room_rad(percept), self.limit.unfelt_rad) < _SMALLEST_STEP_RAD
 
+    def _closing(self) -> np.ndarray:
+        plain = self.shares is None or self.settings.rule == "thesis"
+        return self.gripping if plain else self.gripping * self.shares
+
+    def _close(self, step_rad: float) -> None:
+        self._move(self._closing() * step_rad, step_rad)
+
+    def _ease(self, step_rad: float, loosest_rad: np.ndarray) -> None:
+        """Open, but never past the first grip. The limit counts on no relief until it is felt."""
+        eased = np.maximum(self.target - self._closing() * step_rad, loosest_rad)
+        if (eased < self.target).any():
+            self._move(eased - self.target, 0.0)
+
     def _move(self, steps_rad: np.ndarray, pressing_rad: float) -> None:
         self.target = np.minimum(np.maximum(self.target + steps_rad, self._lower), self._upper)
         self.limit.closed(self._time_s or 0.0, pressing_rad)
@@ -213,4 +243,5 @@ _TARING = GripStatus(State.TARING, "measuring the untouched levels")
 _OPEN = GripStatus(State.OPEN, "ready to grasp")
 _CLOSING = GripStatus(State.CLOSING, "closing each digit until it feels the object")
 _HOLDING = GripStatus(State.HOLDING, "no slip")
+_AT_LIMIT = GripStatus(State.HOLDING, "no slip, but the force limit leaves less margin than wanted")
 _CORRECTING = GripStatus(State.CORRECTING, "slip felt; closing J2")

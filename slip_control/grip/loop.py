@@ -8,6 +8,7 @@ from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template
 from slip_control.estimation.calibration import load_calibration
 from slip_control.grip.controller import GripController
+from slip_control.grip.force_split import closing_shares
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.perception import Percept, Perception
 from slip_control.grip.settings import GripSettings
@@ -50,7 +51,7 @@ class GripLoop:
         self.controller = GripController(grip, gripper)
         self.supervisor = Supervisor(self.controller.gripper)
         self._joints = np.full(len(JOINTS), np.nan)
-        self._tare = False
+        self._tare = self._planned = False
 
     def step(self, frame: TactileFrame, joints: np.ndarray, hold: str | None = None) -> LoopOutput:
         """Take one frame.
@@ -70,6 +71,10 @@ class GripLoop:
             controller.status = STOPPED
         else:
             controller.step(percept, hold)
+        if controller.phase is not Phase.HOLDING:
+            self._planned = False
+        elif not self._planned:
+            self._plan_shares()
         limit_n = controller.settings.limit_n(percept.container)
         force_n = percept.force_n * percept.caution
         if objection := self.supervisor.objection(last, controller.target, phase, force_n, limit_n):
@@ -104,6 +109,14 @@ class GripLoop:
         if self.controller.phase is not Phase.OPEN:
             raise RefusedError("the hand is not open; release it first")
         self._tare = True
+
+    def _plan_shares(self) -> None:
+        """Once a grasp, before anything is lifted. It takes a few milliseconds."""
+        controller, self._planned = self.controller, True
+        settings = controller.settings
+        if settings.split == "optimised" and controller.gripper.is_shadow_hand:
+            touching = controller.gripping
+            controller.shares = closing_shares(self._joints, touching, settings.friction_guess)
 
     def _refuse_if_stopped(self) -> None:
         if self.supervisor.stopped:

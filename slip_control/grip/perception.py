@@ -17,14 +17,17 @@ from slip_control.estimation.calibration import (
 )
 from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
 from slip_control.estimation.force import ForceEstimator
+from slip_control.estimation.load import Load, LoadEstimator
+from slip_control.estimation.shear import ShearEstimator
 from slip_control.estimation.weight import WeightEstimator
 from slip_control.grip.self_motion import SelfMotion
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.tactile.conditioning import Conditioner, Touch
-from slip_control.tactile.frame import FINGERS, THUMB, TactileFrame
+from slip_control.tactile.frame import FINGERS, SP_ELECTRODES, THUMB, TactileFrame
 
 EVENT_GAP_S = 0.25
 """Alarms closer together than this are one slip."""
+WARNING_GAP_S = 1.0
 REWIND_S = 0.1
 """A stamp this far back starts afresh, as when a bag loops. Less is only jitter."""
 _NO_FINGERS = np.zeros(len(FINGERS), dtype=bool)
@@ -32,12 +35,19 @@ _NO_FINGERS = np.zeros(len(FINGERS), dtype=bool)
 
 @dataclass(frozen=True)
 class SlipEvent:
-    """An alarm, at the time of the frame that raised it."""
+    """An alarm, at the time of the frame that raised it.
+
+    Attributes:
+        kind: `slip`, or `incipient` for the warning before one.
+        direction: Which way it slips, if the detector can tell.
+    """
 
     time_s: float
     fingers: tuple[str, ...]
     evidence: tuple[str, ...]
     score: float
+    kind: str = "slip"
+    direction: str | None = None
 
     def as_dict(self, start_s: float = 0.0) -> dict[str, Any]:
         """As JSON types, with the time counted from `start_s`."""
@@ -55,6 +65,7 @@ class Percept:
         event: Set on the frame at which a slip is first found.
         caution: What to multiply each force by before holding it against a limit: more than 1
             for a fingertip without a calibration.
+        load: The load, the friction, and how sure `added_kg` is.
     """
 
     touch: Touch
@@ -68,6 +79,7 @@ class Percept:
     added_kg: float
     container: ContainerClass
     caution: np.ndarray = field(default_factory=lambda: np.ones(len(FINGERS)))
+    load: Load = field(default_factory=Load)
 
 
 class Perception:
@@ -91,16 +103,19 @@ class Perception:
         self._caution = np.where(self.calibration.calibrated(), 1.0, 1 / UNCALIBRATED_SHARE)
         self._funnel_rate_kg_s = self.calibration.funnel_rate_kg_s or funnel_rate_kg_s
         self.template = template or load_template(detector.model)
+        simulated = self.calibration.fitted == dict.fromkeys(FINGERS, SIMULATED)
+        self._trusts_shear = simulated if detector.shear == "auto" else detector.shear == "trusted"
         self.reset()
 
     def reset(self) -> None:
         """Forget everything, the tare included."""
         self.conditioner: Conditioner | None = None
         self.force = ForceEstimator(self.calibration.force_models())
+        self.shear = ShearEstimator()
         self._motion = SelfMotion()
         self._detector = make_detector(self._settings, self.template)
         self._phase = Phase.OPEN
-        self._time_s = self._alarm_s = -math.inf
+        self._time_s = self._alarm_s = self._warned_s = -math.inf
         self._electrodes = self.alarms = 0
         self._new_object()
 
@@ -123,47 +138,64 @@ class Perception:
         touch = conditioner.update(frame, ~force.contact if hand_is_open else _NO_FINGERS)
         tared = conditioner.baseline.ready
         force.update(touch, tared)
-        self._motion.update(frame.time_s, hand, force.force_n)
+        time_s, motion, shear = frame.time_s, self._motion, self.shear
+        shear.update(touch.strain, force.contact)
+        motion.update(time_s, hand, force.force_n)
 
-        watched = touch.working
+        watched, holding = touch.working, hand is not None and hand.phase is Phase.HOLDING
         if hand is not None:
             self._follow_grip(hand)
-            watched = (
-                watched & (force.contact | ~tared) if hand.phase is Phase.HOLDING else _NO_FINGERS
-            )
+            watched = watched & (force.contact | ~tared) if holding else _NO_FINGERS
+        weight = self.weight
         for power in touch.pac:
-            self.weight.update(power, watched, touch.pac_mode)
-        if self.weight.pouring:
-            self.classifier.hear_impacts(self.weight.impact_power)
+            weight.update(power, watched, touch.pac_mode)
+        if weight.pouring:
+            self.classifier.hear_impacts(weight.impact_power)
 
-        evidence = self._detector.update(
-            Observation(
-                touch,
-                force.force_n,
-                watched,
-                since_squeeze_s=frame.time_s - self._motion.squeezed_s,
-                since_eased_s=frame.time_s - self._motion.eased_s,
-                arm_speed_rad_s=self._motion.arm_speed_rad_s,
-                since_arm_moved_s=frame.time_s - self._motion.arm_moved_s,
-            )
+        trusted = holding and self._trusts_shear and self._electrodes == SP_ELECTRODES
+        still_s = time_s - motion.arm_moved_s
+        if trusted:
+            pads, slipping = shear.pads, time_s - self._alarm_s < EVENT_GAP_S
+            load = self.loads.feel(shear, weight.added_kg, still_s, pads=pads, slipping=slipping)
+        else:
+            load = self.loads.reckon(sum(force.force_n.tolist()), weight.added_kg, still_s)
+        self.seen = Observation(
+            touch,
+            force.force_n,
+            watched,
+            time_s - motion.squeezed_s,
+            time_s - motion.eased_s,
+            motion.arm_speed_rad_s,
+            still_s,
+            motion.arm_acceleration_rad_s2,
+            shear,
+            trusted,
+            self.loads.friction.ratio / load.friction if load.friction else 0.0,
         )
+        evidence, event = self._detector.update(self.seen), None
+        if evidence.slipping or evidence.warning:
+            event = self._event(evidence)
+            if holding and load.steady:
+                self.loads.friction.learn(time_s, slipping=evidence.slipping)
         return Percept(
-            touch=touch,
-            force_n=force.force_n,
-            felt_at_s=conditioner.health.changed_s.tolist(),
-            contact=force.contact,
-            tared=tared,
-            faults=conditioner.health.faults,
-            evidence=evidence,
-            event=self._event(evidence),
-            added_kg=self.weight.added_kg,
-            container=self.classifier.verdict,
-            caution=self._caution,
+            touch,
+            force.force_n,
+            conditioner.health.changed_s.tolist(),
+            force.contact,
+            tared,
+            conditioner.health.faults,
+            evidence,
+            event,
+            load.added_kg,
+            self.classifier.verdict,
+            self._caution,
+            load,
         )
 
     def _new_object(self) -> None:
         self.weight = WeightEstimator(self._funnel_rate_kg_s)
         self.classifier = ContainerClassifier()
+        self.loads = LoadEstimator()
 
     def _follow_grip(self, hand: HandState) -> None:
         contact = self.force.contact
@@ -177,12 +209,16 @@ class Perception:
         self._phase = hand.phase
 
     def _event(self, evidence: Evidence) -> SlipEvent | None:
-        if not evidence.slipping:
+        now_s = self._time_s
+        if evidence.slipping:
+            news, self._alarm_s = now_s - self._alarm_s > EVENT_GAP_S, now_s
+            self.alarms += news
+        else:
+            news = now_s - max(self._warned_s, self._alarm_s) > WARNING_GAP_S
+            self._warned_s = now_s
+        if not news:
             return None
-        quiet_s, self._alarm_s = self._time_s - self._alarm_s, self._time_s
-        if quiet_s <= EVENT_GAP_S:
-            return None
-        self.alarms += 1
         felt = _NO_FINGERS if evidence.fingers is None else evidence.fingers
         fingers = tuple(name for name, yes in zip(FINGERS, felt, strict=True) if yes)
-        return SlipEvent(self._time_s, fingers, evidence.cues, round(evidence.score, 3))
+        kind, score = "slip" if evidence.slipping else "incipient", round(evidence.score, 3)
+        return SlipEvent(now_s, fingers, evidence.cues, score, kind, evidence.direction)

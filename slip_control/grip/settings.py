@@ -1,5 +1,7 @@
 """How the hand grips."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from slip_control.estimation.calibration import SIMULATED
@@ -10,6 +12,16 @@ from slip_control.settings import Settings
 class GripSettings(Settings):
     enabled: bool = True
     """Correct slip. When off, the first grip and detection still run."""
+    rule: Literal["anticipate", "reflex", "thesis"] = "anticipate"
+    """`thesis` closes while the object slips. `reflex` also tightens by the margin at a slip or its
+    warning. `anticipate` also follows the load, up and down."""
+    margin: float = Field(1.25, ge=1, le=4)
+    """The grip that is aimed at, over the least that would hold."""
+    friction_guess: float = Field(0.72, ge=0.1, le=3)
+    """The coefficient that `anticipate` goes by until a slip or its warning shows the real one."""
+    split: Literal["optimised", "equal"] = "optimised"
+    """How the digits share a correction: as the gentlest forces that hold the load without turning
+    it would have them, or equally. The `thesis` rule and other grippers always share equally."""
     j2_speed_rad_s: float = Field(0.5, gt=0, le=2.0)
     """How fast the J2 joints close while the object slips."""
     force_cap_n: float = Field(3.5, ge=0.5, le=50)

@@ -9,6 +9,7 @@ BLOCK_FRAMES = 100
 DRIFT_LIMIT_COUNTS = 7.0
 """A block's mean that moves no more than this from the last has drifted, with noise, untouched."""
 STEADY_COUNTS = 10.0
+OWN_DRIFT_COUNTS = 0.4
 
 
 class Baseline:
@@ -92,8 +93,12 @@ class Baseline:
             common[:, :-1] = np.median(change[:, :-1], axis=1, keepdims=True)
             weight = np.maximum(1 / np.maximum(self._rates_seen, 1), 0.1) * quiet
             self._rate += weight[:, None] * (common - self._rate)
-            drift = np.where(quiet[:, None], change, self._rate)
             settle = quiet & self._untouched
+            # Under a contact, what an electrode does on its own may be a slowly growing load.
+            own = np.where(settle[:, None], np.inf, OWN_DRIFT_COUNTS)
+            drift = np.where(
+                quiet[:, None], common + np.clip(change - common, -own, own), self._rate
+            )
             drift[settle] += 0.5 * (self._last_mean - self.level)[settle]
             self.level[tracked] += drift[tracked]
         self._start_block(mean)

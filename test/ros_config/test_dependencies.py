@@ -11,6 +11,7 @@ FROM_APT = {
     "jinja2": "python3-jinja2",
     "matplotlib": "python3-matplotlib",
     "numpy": "python3-numpy",
+    "pillow": "python3-pil",
     "pyyaml": "python3-yaml",
     "scipy": "python3-scipy",
     "xacro": "xacro",

@@ -1,0 +1,54 @@
+"""The friction-cone detector: the load nears what the grip and the friction can carry."""
+
+import numpy as np
+
+from slip_control.detection.protocol import Detector, Evidence, Observation
+from slip_control.estimation.friction import OVERREAD, FrictionEstimator
+from slip_control.tactile.frame import SP_ELECTRODES
+
+NEAR = 0.92
+"""The share of the friction coefficient at which the alarm is raised."""
+_CUES = ("friction_cone",)
+_LEAST_GRIP_N = 0.3
+_NO_SHEAR = "no friction cone: shear is felt only by a BioTac SP that was tared untouched"
+
+
+class FrictionConeDetector:
+    """Until it has felt a slip it can only guess the friction, so it also passes that slip on.
+
+    Args:
+        teacher: Feels the first slip.
+        guess: The coefficient until then.
+        force_ratio: In place of all that, the thesis's rule: an alarm whenever the normal forces
+            over the tangential ones, each summed, fall under this.
+    """
+
+    def __init__(self, teacher: Detector, guess: float, force_ratio: float | None = None) -> None:
+        self._teacher, self._guess, self._force_ratio = teacher, guess, force_ratio
+        self._learned = FrictionEstimator()
+
+    def update(self, seen: Observation) -> Evidence:
+        shear, learned = seen.shear, self._learned
+        if shear is None or seen.touch.strain.shape[1] != SP_ELECTRODES:
+            return Evidence(limitation=_NO_SHEAR)
+        if not seen.watched.any():
+            self._learned = FrictionEstimator()
+            return Evidence(traces={"friction_cone_score": 0.0})
+        drag_n = np.linalg.norm(shear.shear_n, axis=1) * seen.watched / OVERREAD
+        grip_n = float(shear.normal_n @ seen.watched)
+        learned.feel(float(drag_n.sum()), grip_n if grip_n > _LEAST_GRIP_N else 0.0)
+        if self._force_ratio is not None:
+            limit = 1 / self._force_ratio
+        else:
+            taught = self._teacher.update(seen)
+            if taught.slipping:
+                learned.learn(seen.touch.time_s, slipping=True)
+                taught.traces = {"friction_cone_score": taught.score}
+                return taught
+            limit = NEAR * (learned.friction or self._guess)
+        score = learned.ratio / limit
+        fingers = seen.watched & (drag_n >= min(score, 1) * 0.9 * limit * shear.normal_n)
+        limitation = None if grip_n > 0 else _NO_SHEAR
+        return Evidence(
+            score >= 1, score, fingers, _CUES, {"friction_cone_score": score}, limitation
+        )

@@ -1,0 +1,46 @@
+"""Grip that follows the load: tighten before it slips, and ease off to a small margin after."""
+
+from slip_control.grip.perception import Percept
+from slip_control.grip.settings import GripSettings
+
+_LEAD_S = 0.3
+"""The load is foreseen by this much, which makes up for the lag of the loop."""
+_TIGHTEN_PER_S = 5.0
+_EASE_PER_S = 0.6
+_SLACK = 1.15
+"""It eases off only from this far above the grip it wants, so that noise does not pump the hand."""
+_CALM_S = 0.6
+_REFLEX_S = 0.5
+
+
+class Anticipation:
+    def __init__(self) -> None:
+        self._alarmed_s = self._disturbed_s = -float("inf")
+        self._easing = False
+
+    def speed_rad_s(self, percept: Percept, settings: GripSettings, *, all_felt: bool) -> float:
+        """How fast to close; negative to open. Call it on every frame of a hold.
+
+        Args:
+            all_felt: Every gripping fingertip works. Otherwise the load is not known.
+        """
+        now_s, load = percept.touch.time_s, percept.load
+        if percept.evidence.slipping or percept.evidence.warning:
+            self._alarmed_s = self._disturbed_s = now_s
+        elif not all_felt or not load.steady:
+            self._disturbed_s = now_s
+        reflex_is_over = settings.rule == "reflex" and now_s - self._alarmed_s > _REFLEX_S
+        if settings.rule == "thesis" or reflex_is_over or load.grip_n <= 0:
+            return 0.0
+        friction = load.friction or settings.friction_guess
+        lead_n = _LEAD_S * max(load.load_n_s, 0.0) if load.steady else 0.0
+        wanted_n = settings.margin * (load.load_n + lead_n) / friction
+        # The thumb takes half of the sum.
+        error_rad = (wanted_n - load.grip_n) / 2 / settings.stiffness_n_rad
+        if error_rad >= 0:
+            self._easing = False
+            return min(_TIGHTEN_PER_S * error_rad, settings.j2_speed_rad_s)
+        calm = now_s - self._disturbed_s > _CALM_S and settings.rule == "anticipate"
+        over = load.grip_n / max(wanted_n, 1e-9)
+        self._easing = calm and load.measured and over > (1.05 if self._easing else _SLACK)
+        return _EASE_PER_S * error_rad if self._easing else 0.0

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from slip_control.detection.correlation import CorrelationDetector
 from slip_control.detection.friction_cone import FrictionConeDetector
 from slip_control.detection.fused import FusedDetector
+from slip_control.detection.incipient import IncipientSlip
 from slip_control.detection.learned import LearnedDetector
 from slip_control.detection.learned_model import shipped_learned_model
 from slip_control.detection.plugins import installed_detectors, load_plugin, names_a_plugin
@@ -86,7 +87,8 @@ def _friction_cone(settings: DetectorSettings, template: Template) -> FrictionCo
 
 
 def _fused(settings: DetectorSettings, template: Template) -> FusedDetector:
-    return FusedDetector(_correlation(settings, template), _vibration(settings, template))
+    pattern, motion = _correlation(settings, template), _vibration(settings, template)
+    return FusedDetector(pattern, motion, _learned(settings, template), IncipientSlip())
 
 
 DETECTORS: dict[str, Callable[[DetectorSettings, Template], Detector]] = {

@@ -1,67 +1,94 @@
-"""The default detector: vibration and correlation together."""
+"""The default detector: every sign of slip weighed together, and the warning before one."""
 
 import math
 
 from slip_control.detection.correlation import ALARM_S, CorrelationDetector
+from slip_control.detection.incipient import WARNING_SHARE, IncipientSlip
+from slip_control.detection.learned import LearnedDetector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.skin_shift import SkinShiftDetector
 from slip_control.detection.vibration import VibrationDetector
 from slip_control.tactile.pac_bands import PacMode
 
 _HOLD_S = 0.035
-_CORRELATION_ALONE = 2.0
-"""The pattern also shows the creep before a slip, so with Pac to ask, it must be this strong."""
+_VIBRATION, _LEARNED, _CORRELATION = 0.6, 0.5, 0.25
+"""The weights of the scores, each of which is 1 at its own threshold."""
+_NEAR_LIMIT = 0.15
+"""Added while the skin warns, or the load is close to the friction that was learned."""
+_CONE_IS_NEAR = 0.9
+_NAMED = 0.2
+"""A sign that gives this much of the sum is named in the event."""
 _CORRELATION_WITHOUT_PAC = 1.25
 """On real sensors that hold still, it often passes its own threshold."""
-_AGREEMENT = (0.7, 0.35)
-"""Or correlation and vibration reach these shares of their thresholds together."""
+_INCIPIENT = ("incipient",)
 
 
 class FusedDetector:
-    """Vibration is the quicker sign and also tells when the slip ends; correlation backs it up.
+    """Each sign allows for our own squeeze and for the arm, or sits those frames out.
 
-    Without full-rate Pac, the skin's shift takes vibration's place.
+    Vibration alone is enough for an alarm; the others need support. Without full-rate Pac, the
+    skin's shift and correlation are all that is left.
     """
 
-    def __init__(self, correlation: CorrelationDetector, vibration: VibrationDetector) -> None:
-        self._correlation = correlation
-        self._vibration = vibration
+    def __init__(
+        self,
+        correlation: CorrelationDetector,
+        vibration: VibrationDetector,
+        learned: LearnedDetector,
+        incipient: IncipientSlip,
+    ) -> None:
+        self._correlation, self._vibration = correlation, vibration
+        self._learned, self._incipient = learned, incipient
         self._shift = SkinShiftDetector()
-        self._last: list[Evidence] = []
+        self._last = Evidence()
         self._hold_until_s = -math.inf
 
     def update(self, seen: Observation) -> Evidence:
         pattern, motion = self._correlation.update(seen), self._vibration.update(seen)
-        limitation = motion.limitation
-        heard = seen.touch.pac_mode is PacMode.FULL
-        if heard:
+        in_use, time_s = self._incipient.update(seen), seen.touch.time_s
+        if seen.touch.pac_mode is PacMode.FULL:
             self._shift.interrupt()
+            found, hold_s = self._heard(seen, pattern, motion, in_use), _HOLD_S
         else:
-            motion = self._shift.update(seen)
-            limitation = f"{limitation}; slip is found from the electrodes alone"
-
-        score, signs = motion.score, [motion] * motion.slipping
-        if heard:
-            agreed = min(pattern.score / _AGREEMENT[0], motion.score / _AGREEMENT[1])
-            score = max(score, agreed, pattern.score / _CORRELATION_ALONE)
-            if agreed >= 1:
-                signs = [motion, pattern]
-            elif pattern.score >= _CORRELATION_ALONE:
-                signs.append(pattern)
-        else:
-            score = max(score, pattern.score / _CORRELATION_WITHOUT_PAC)
-            signs += [pattern] * (pattern.score >= _CORRELATION_WITHOUT_PAC)
+            found, hold_s = self._unheard(seen, pattern, motion), ALARM_S
         # Correlation is blind once the hand closes, so its alarm has to outlast one frame.
-        if pattern in signs:
-            self._last = signs
-            self._hold_until_s = seen.touch.time_s + (_HOLD_S if heard else ALARM_S)
-        elif not signs and seen.touch.time_s < self._hold_until_s:
-            signs = self._last
+        if found.slipping:
+            if "correlation" in found.cues:
+                self._last, self._hold_until_s = found, time_s + hold_s
+        elif time_s < self._hold_until_s:
+            found.slipping, found.fingers, found.cues = True, self._last.fingers, self._last.cues
+        elif in_use >= WARNING_SHARE:
+            found.warning, found.cues = True, _INCIPIENT
+            found.fingers = self._incipient.fingers(seen)
+        return found
+
+    def _heard(
+        self, seen: Observation, pattern: Evidence, motion: Evidence, in_use: float
+    ) -> Evidence:
+        learned = self._learned.update(seen)
+        warned, at_cone = in_use >= WARNING_SHARE, seen.friction_used >= _CONE_IS_NEAR
+        parts = _VIBRATION * motion.score, _LEARNED * learned.score, _CORRELATION * pattern.score
+        weighed = parts[0] + parts[1] + max(parts[2], 0.0) + _NEAR_LIMIT * (warned or at_cone)
+        traces = {**pattern.traces, **motion.traces, **learned.traces, "friction_in_use": in_use}
+        found = Evidence(False, max(weighed, motion.score), None, (), traces, pattern.limitation)
+        if found.score >= 1:
+            signs = sorted(zip(parts, (motion, learned, pattern), strict=True), key=lambda s: -s[0])
+            cues = [cue for part, sign in signs if part >= _NAMED for cue in sign.cues]
+            found.cues = (*cues, *_INCIPIENT * warned, *("friction_cone",) * at_cone)
+            named = (sign.fingers for _, sign in signs if sign.score >= 1)
+            found.slipping, found.fingers = True, next(named, seen.watched)
+            found.direction = learned.direction
+        return found
+
+    def _unheard(self, seen: Observation, pattern: Evidence, motion: Evidence) -> Evidence:
+        shift, height = self._shift.update(seen), pattern.score / _CORRELATION_WITHOUT_PAC
+        signs = [shift] * shift.slipping + [pattern] * (height >= 1)
+        limitation = f"{motion.limitation}; slip is found from the electrodes alone"
         return Evidence(
             slipping=bool(signs),
-            score=score,
+            score=max(shift.score, height),
             fingers=signs[0].fingers if signs else None,
             cues=tuple(cue for sign in signs for cue in sign.cues),
-            traces=pattern.traces | motion.traces,
-            limitation="; ".join(filter(None, (limitation, pattern.limitation))) or None,
+            traces=pattern.traces | shift.traces,
+            limitation="; ".join(filter(None, (limitation, pattern.limitation))),
         )

@@ -72,6 +72,11 @@ class IncipientSlip:
         self.ready = self._blocks >= _SETTLED_BLOCKS
         return self._share if self.ready else 0.0
 
+    def fingers(self, seen: Observation) -> np.ndarray:
+        """Shape (5,), bool: those whose shear is highest for their normal force."""
+        ratios = self._by_finger[:, 5] * seen.watched
+        return seen.watched & (ratios >= 0.85 * ratios.max())
+
 
 @compiled
 def _reckon(

@@ -17,7 +17,9 @@ from slip_control.sim.simulator import SimStep
 from slip_control.tactile.frame import TactileFrame
 
 FIRST_SEED = 1_100_000
-TRIALS = 240
+TRIALS = 440
+_MIXED = 240
+"""The trials after these are all left to fall: each holds only one example of an onset."""
 _LOWEST_SHARE = 0.6
 """Shares under this all count as this: there is nothing to warn of, and little to tell them by."""
 _KINDS = ("arm_motion", "tap", "squeeze")
@@ -25,7 +27,7 @@ _KINDS = ("arm_motion", "tap", "squeeze")
 
 def training_scenario(seed: int) -> Scenario:
     """In turn: cups left to fall, cups disturbed well short of that, and grips of any firmness."""
-    rng, turn = np.random.default_rng([seed, 3]), seed % 10
+    rng, turn = np.random.default_rng([seed, 3]), seed % 10 if seed < FIRST_SEED + _MIXED else 0
     changes: dict[str, object] = {**draw_envelope(seed), "detector.name": "vibration"}
     changes["pour.kind"] = "water" if rng.random() < 0.15 else "pellets"
     changes["pour.pauses"] = int(rng.random() < 0.15)

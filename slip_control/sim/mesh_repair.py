@@ -147,4 +147,4 @@ def _is_inside(piece: Mesh, outer: Mesh) -> bool:
 
 
 def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"
+    return f"{count} {thing}{'' if count == 1 else 's'}"

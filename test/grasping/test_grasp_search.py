@@ -1,0 +1,177 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from slip_control.errors import InputError
+from slip_control.experiments.measures import find_slips
+from slip_control.experiments.scenario import load_scenario
+from slip_control.grasping import search
+from slip_control.grasping.access import BLOCKED, OUT_OF_REACH, Access, Way
+from slip_control.grasping.distance_field import DistanceField
+from slip_control.grasping.hand_model import FREE_JOINTS, HandModel
+from slip_control.grasping.hold_test import DROPPED, Hold, hold_test
+from slip_control.grasping.objective import Objective
+from slip_control.grasping.proposals import propose
+from slip_control.grasping.rating import Candidate, Outcome
+from slip_control.grasping.slip_load import slip_load_n
+from slip_control.grasping.target import object_scenario
+from slip_control.robot.joints import JOINT_INDEX
+from slip_control.robot.kinematics import pad_centres
+from slip_control.sim import scene, truth
+from slip_control.sim.shape import primitive
+from slip_control.stored import load_json
+
+CUP = load_scenario()
+
+
+def test_the_distance_field_of_a_box_is_the_closed_forms():
+    half = np.array([0.02, 0.03, 0.05])
+    field = DistanceField(primitive("box", 2 * half))
+    points = np.random.default_rng(0).uniform(-1, 1, (500, 3)) * (half + 0.025)
+    beyond = np.maximum(np.abs(points) - half, 0)
+    exact = np.linalg.norm(beyond, axis=1)
+    clear = exact > 0.008
+    assert field.distance(points)[clear] == pytest.approx(exact[clear], abs=4e-4)
+    outward = (np.sign(points) * beyond)[clear] / exact[clear, None]
+    assert (field.normal(points)[clear] * outward).sum(axis=1).min() > 0.99
+    assert field.distance(np.zeros((1, 3))) < 0
+
+
+def test_the_batched_hand_agrees_with_the_urdfs_chains():
+    hand = HandModel(scene.build_model(CUP.object, CUP.hand, CUP.lab))
+    angles = np.random.default_rng(0).uniform(hand.lower, hand.upper, (8, len(FREE_JOINTS)))
+    joints = np.zeros((8, 30))
+    joints[:, [JOINT_INDEX[name] for name in FREE_JOINTS]] = angles
+    posed = hand.pose(np.zeros((8, 3)), np.tile(np.eye(3), (8, 1, 1)), angles)
+    assert posed.pads == pytest.approx(pad_centres(joints), abs=1e-9)
+
+
+def test_the_arms_way_is_refused_when_too_far_or_through_the_object():
+    assert isinstance(Access(CUP).find(CUP.grasp), Way)
+    assert (
+        Access(CUP.with_settings({"lab.stand_x_m": 1.5, "lab.stand_y_m": 1.5})).find(CUP.grasp)
+        == OUT_OF_REACH
+    )
+    assert (
+        Access(CUP.with_settings({"object.shape": "box", "object.diameter_m": 0.11})).find(
+            CUP.grasp
+        )
+        == BLOCKED
+    )
+
+
+def test_the_hold_score_averages_the_axes():
+    assert Hold(np.zeros(3), np.zeros(3)).score == 1
+    assert Hold(np.array([0.0025, 0, -0.05]), np.array([0, 5, 0])).score == pytest.approx(2 / 3)
+
+
+def test_a_heavy_object_fails_the_hold_test():
+    heavy = CUP.with_settings({"object.mass_kg": 0.6})
+    assert hold_test(heavy, Access(heavy).find(heavy.grasp), 1000) == DROPPED
+
+
+@pytest.mark.parametrize(("target", "digits"), [("cone:0.08,0.14", 5), ("box:0.05,0.05,0.06", 3)])
+def test_a_proposal_is_held_and_slips_at_the_predicted_load(target, digits):
+    scenario = object_scenario(target, ["pour.kind=force_ramp"])
+    proposals = propose(Objective(scenario), scenario.object.geometry(), 12, [1000])
+    fitting = [
+        one for one in sorted(proposals, key=lambda one: one.cost) if len(one.digits) == digits
+    ]
+    ways = map(Access(scenario).find, (one.settings() for one in fitting))
+    hold, sim = hold_test(scenario, next(way for way in ways if isinstance(way, Way)), 1000)
+    predicted_n = slip_load_n(sim.model, sim.data, scenario)
+    sim.start_pour()
+    rows = [sim.step().truth]
+    while sim.pour.running and truth.in_fingertips(rows[-1][-1]):
+        rows.append(sim.step().truth)
+    rows = np.vstack(rows)
+    assert (hold.score > 0.8, np.count_nonzero(rows[0, truth.NORMAL])) == (True, digits)
+    onset_s = find_slips(rows)[0].onset_s
+    onset_n = np.interp(onset_s, rows[:, truth.TIME], rows[:, truth.LOAD])
+    assert predicted_n == pytest.approx(onset_n, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("holds", "harder", "expected"),
+    [
+        (lambda load_n, grip_n: load_n == 2, True, (2, 3.2, True)),
+        (lambda load_n, grip_n: grip_n > 4, True, (3, 6.3, True)),
+        (lambda load_n, grip_n: grip_n > 4, False, (1, 3.2, False)),
+    ],
+)
+def test_the_first_grip_is_raised_only_when_no_finalist_holds(holds, harder, expected):
+    grasps = [Candidate.model_construct(slip_load_n=n, grasp=n, trials=[]) for n in (3, 2, 1)]
+
+    def each(trial, seeds):
+        (scenario,) = trial.args
+        held = holds(scenario.grasp, scenario.grip.first_grip_n)
+        outcome = Outcome.model_construct(
+            held=held, crushed=False, added_mass_kg=1 / scenario.grasp
+        )
+        return [outcome for _ in seeds]
+
+    best, grip_n, proven = search._prove(CUP, grasps, 0, each, harder, lambda _: None)
+    assert (best.slip_load_n, grip_n, proven) == expected
+
+
+def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path):
+    pytest.importorskip("clarabel")
+    box = pytest.importorskip("trimesh").creation.box([55, 60, 100])
+    box.update_faces(np.arange(1, 12))
+    box.export(tmp_path / "<my box>.stl")
+    quick = ["--set", "pour.total_kg=0.05", "--set", "pour.rate_kg_s=0.1", "--workers", 1]
+    status, out, _ = cli("grasp", "<my box>.stl", "--out", "a", "--candidates", 2, "--json", *quick)
+    assert (status, json.loads(out)["proven"]) == (0, True)
+    (tmp_path / "<my box>.stl").unlink()
+    folder = shutil.move(tmp_path / "a", tmp_path / "b")
+    ranking = load_json(folder / "grasps.json", search.Ranking)
+    saved, best = load_scenario(folder / "scenario.yaml"), ranking.grasps[0]
+    assert (saved.grasp, saved.object.mass_kg, saved.object.friction) == (best.grasp, 0.05, 0.8)
+    assert best.force_closure
+    assert best.slip_load_n < best.largest_load_n
+    weight = np.sum([pad.force_n for pad in best.contacts], axis=0)
+    assert np.linalg.norm(weight) == pytest.approx(0.05 * 9.81, rel=0.05)
+    page = (folder / "report.html").read_text()
+    assert (page.count("data:image/png"), "<my box>" in page) == (6, False)
+    assert "closed 1 hole" in page
+
+
+@pytest.mark.parametrize("text", ["box:0.05,0.06,0.1", "BOX: 50 x 60 x 100 mm", "box:5;6;10cm"])
+def test_a_primitive_is_read_as_typed(text):
+    assert object_scenario(text).object.size_m() == pytest.approx([0.05, 0.06, 0.1])
+
+
+@given(
+    st.sampled_from(["box", "cone", "ball", "cube"]), st.text("0123456789.,-emnai ", max_size=12)
+)
+def test_any_primitive_is_taken_or_refused_by_name(kind, sizes):
+    try:
+        outcome = object_scenario(f"{kind}:{sizes}").object.size_m().min() > 0
+    except InputError as error:
+        outcome = error.source == f"{kind}:{sizes}"
+    assert outcome
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.stl", "missing.stl: cannot be read"),
+        ("part.step", "is not a mesh (.stl, .obj, .ply)"),
+        ("box:0.06", "a box takes depth, width, height"),
+        ("box:60,60,100", "sizes are in metres"),
+        ("sphere:0.3", "too large for the hand"),
+        ("box --set lab.stand_y_m=1.5 --set lab.stand_x_m=1.5", "out of the arm's reach"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(cli, tmp_path, monkeypatch, arguments, message):
+    pytest.importorskip("clarabel")
+    monkeypatch.setattr(search, "_ROUNDS", 1)
+    status, out, err = cli(
+        "grasp", *arguments.split(), "--out", "a", "--candidates=1", "--workers=1"
+    )
+    assert (status, out, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in err

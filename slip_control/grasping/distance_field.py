@@ -32,7 +32,7 @@ class DistanceField:
                 skin if other == index else skin[~_within(part, skin, 1e-5)]
                 for other, skin in enumerate(skins)
             ]
-        tree = KDTree(np.vstack(skins), leafsize=32, compact_nodes=False)
+        tree = KDTree(np.vstack([*skins, shape.hull.vertices]), leafsize=32, compact_nodes=False)
         distance = np.where(inside, -1, 1) * tree.query(nodes)[0]
         self._grid = distance.reshape(counts)
         self._slopes = np.gradient(self._grid)

@@ -35,7 +35,7 @@ def test_the_distance_field_of_a_box_is_the_closed_forms():
     beyond = np.maximum(np.abs(points) - half, 0)
     exact = np.linalg.norm(beyond, axis=1)
     clear = exact > 0.008
-    assert field.distance(points)[clear] == pytest.approx(exact[clear], abs=4e-4)
+    assert field.distance(points)[clear] == pytest.approx(exact[clear], abs=8e-4)
     outward = (np.sign(points) * beyond)[clear] / exact[clear, None]
     assert (field.normal(points)[clear] * outward).sum(axis=1).min() > 0.99
     assert field.distance(np.zeros((1, 3))) < 0

@@ -41,20 +41,20 @@ def main() -> None:
             results = list(each(partial(run_trial, ranking.scenario(base)), seeds))
             kept = [result for result in results if result.held and not result.crushed]
             held += len(kept) == len(results)
-            unaided += len(kept) == len(results) and ranking.first_grip_n == base.grip.first_grip_n
+            unaided += len(kept) == len(results) and ranking.margin == base.grip.margin
             row = {
                 "object": name,
                 "held": f"{len(kept)}/{len(results)}",
                 "digits": len(ranking.grasps[0].digits),
-                "first_grip_n": ranking.first_grip_n,
+                "margin": ranking.margin,
                 "displacement_mm": [round(1e3 * result.displacement_m, 1) for result in kept],
                 "peak_force_n": [round(result.peak_force_n, 1) for result in kept],
                 "passed_hold_test": f"{len(ranking.grasps)}/{ranking.tested}",
-                "finalists": ["".join("-+"[t.held] for t in g.trials) for g in ranking.grasps[:4]],
+                "finalists": ["".join("-+"[t.held] for t in g.trials) for g in ranking.grasps[:3]],
                 "wall_s": ranking.wall_s,
             }
             print(json.dumps(row), flush=True)
-    print(f"Held in every trial: {held} of {len(chosen)}; from the usual first grip: {unaided}")
+    print(f"Held in every trial: {held} of {len(chosen)}; with the usual grip margin: {unaided}")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def grasp(
         int | None, typer.Option(min=1, max=256, help="Processes; by default one a core.")
     ] = None,
     keep_grip: Annotated[
-        bool, typer.Option("--keep-grip", help="Never raise grip.first_grip_n to hold the pour.")
+        bool, typer.Option("--keep-grip", help="Never raise grip.margin to hold the pour.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -13,6 +13,7 @@ from slip_control.robot.joints import ARM, COUPLED_J1, J2
 from slip_control.robot.lab import GraspSettings
 from slip_control.sim import truth
 from slip_control.sim.arm_planner import ArmMove
+from slip_control.sim.pour import GRAVITY
 from slip_control.sim.reach import Reach
 from slip_control.sim.simulator import Simulator
 from slip_control.tactile.frame import FRAME_PERIOD_S
@@ -21,7 +22,9 @@ HOLD_S = 4.0
 DROPPED = "dropped in the hold test"
 WORST_SHIFT_M, WORST_TURN_DEG = 0.005, 10.0
 """A movement of this much along or about an axis scores 0 for that axis."""
-_LIFT_M, _LIFT_S = 0.02, 0.45
+_LIFT_M, _LIFT_S, _SLOW_LIFT_S = 0.02, 0.45, 1.5
+_HEAVY = 0.5
+"""Of the weight that the first grip would hold on upright walls."""
 _CLOSE_WITHIN_S = 6.0
 
 
@@ -50,6 +53,8 @@ class _Arrived(GraspSettings):
 def hold_test(scenario: Scenario, way: Way, seed: int) -> tuple[Hold, Simulator] | str:
     """The loop takes its first grip by touch, and then leaves the hand as it is.
 
+    Only for an object that is heavy for that grip does the loop go on tightening through the lift.
+
     Returns:
         The movement and the simulator as it ends, or why the test failed.
     """
@@ -73,14 +78,19 @@ def hold_test(scenario: Scenario, way: Way, seed: int) -> tuple[Hold, Simulator]
     lifted = grasp.palm_pose(scenario.lab.object_centre(scenario.object.height_m + 2 * _LIFT_M))
     path = Reach(sim.model).line(targets, lifted)
     assert path is not None, "the way up was checked"
-    lift = ArmMove(path[:, ARM], _LIFT_S)
-    for _ in range(round((_LIFT_S + HOLD_S) / FRAME_PERIOD_S)):
-        if (elapsed_s := sim.time_s - closed_s) < _LIFT_S + FRAME_PERIOD_S:
+    held = scenario.object
+    heavy = held.mass_kg * GRAVITY > _HEAVY * held.friction * scenario.grip.first_grip_n
+    lift = ArmMove(path[:, ARM], _SLOW_LIFT_S if heavy else _LIFT_S)
+    for _ in range(round((lift.duration_s + HOLD_S) / FRAME_PERIOD_S)):
+        if (elapsed_s := sim.time_s - closed_s) < lift.duration_s + FRAME_PERIOD_S:
             targets[ARM] = lift.at(elapsed_s)
+            if heavy:
+                targets[J2] = loop.step(step.frame, step.joints).target
             sim.command(targets)
-        row = sim.step().truth[-1]
+        step = sim.step()
+        row = step.truth[-1]
         if row[truth.OBJECT_POSE][2] - closed[truth.OBJECT_POSE][2] < _LIFT_M / 4 and (
-            elapsed_s > _LIFT_S
+            elapsed_s > lift.duration_s
         ):
             return DROPPED
     (was_m, was), (now_m, now) = _in_palm(closed), _in_palm(row)

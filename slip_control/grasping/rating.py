@@ -45,7 +45,8 @@ class Outcome(BaseModel):
     """A whole trial with the pour, as `run` does it."""
 
     seed: int
-    first_grip_n: float
+    margin: float
+    friction: float
     held: bool
     crushed: bool
     added_mass_kg: float
@@ -174,7 +175,8 @@ def ranked(scenario: Scenario, candidates: Sequence[Candidate]) -> list[Candidat
     )
     scores = measures / np.maximum(measures.max(axis=0), 1e-12) @ list(WEIGHTS.values())
     grips_n = np.array([one.grip_n for one in candidates])
-    scores *= np.minimum(_FELT_WITHIN * scenario.grip.first_grip_n / grips_n, 1) ** 2
+    aim_n = max(scenario.grip.first_grip_n, grips_n.min())
+    scores *= np.minimum(_FELT_WITHIN * aim_n / grips_n, 1) ** 2
     return [
         candidates[index].model_copy(update={"score": round(float(scores[index]), 4)})
         for index in np.argsort(-scores, kind="stable")

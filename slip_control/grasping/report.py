@@ -45,11 +45,12 @@ def summary(ranking: Ranking) -> str:
     tested = f"{len(ranking.grasps)} of {ranking.tested} candidates passed the hold test."
     if not ranking.proven:
         return f"{tested} None of the best held the whole pour."
-    trials = [one for one in ranking.grasps[0].trials if one.first_grip_n == ranking.first_grip_n]
+    trials = [one for one in ranking.grasps[0].trials if one.margin == ranking.margin]
     moved_mm = 1e3 * max(trial.displacement_m or 0 for trial in trials)
     return (
         f"{tested} The first held the whole load of {ranking.full_load_n:.1f} N in {len(trials)} "
-        f"simulated trials, moving up to {moved_mm:.1f} mm, with at most "
+        f"simulated trials, half of them with less friction, moving up to {moved_mm:.1f} mm, "
+        "with at most "
         f"{max(trial.peak_force_n for trial in trials):.1f} N on a fingertip."
     )
 

@@ -53,10 +53,10 @@ def warnings(scenario: Scenario, ranking: Ranking) -> list[str]:
     best, found = ranking.grasps[0], []
     if not ranking.proven:
         found.append("no finalist held the whole pour uncrushed; the one that held most is saved")
-    if ranking.first_grip_n != scenario.grip.first_grip_n:
+    if ranking.margin != scenario.grip.margin:
         found.append(
-            f"from a first grip of {scenario.grip.first_grip_n:g} N the loop did not hold the pour "
-            f"with any finalist, so the scenario sets grip.first_grip_n to {ranking.first_grip_n:g}"
+            f"no finalist always held the pour with a grip margin of {scenario.grip.margin:g}, so "
+            f"the scenario sets grip.margin to {ranking.margin:g}"
         )
     if not best.force_closure:
         found.append("the saved grasp has no force closure: it carries weight, but not every push")

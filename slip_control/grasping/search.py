@@ -7,31 +7,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain, zip_longest
-from typing import Any
 
 from pydantic import BaseModel
 
 from slip_control.errors import InputError
 from slip_control.experiments.scenario import Scenario
-from slip_control.experiments.trial import run_trial
 from slip_control.experiments.workers import local_pool
 from slip_control.extras import require_extra
 from slip_control.grasping.access import OUT_OF_REACH, Access, Way
 from slip_control.grasping.hold_test import DROPPED
 from slip_control.grasping.objective import Objective
 from slip_control.grasping.proposals import Proposal, propose
-from slip_control.grasping.rating import Candidate, Outcome, full_load_n, ranked, rate
+from slip_control.grasping.proving import FIRST_SEED, Map, prove, with_grasp
+from slip_control.grasping.rating import Candidate, full_load_n, ranked, rate
 from slip_control.sim.mesh_file import in_mm
 
-FINALISTS = 4
 _STARTS = 20
 """In one batch. The batches do not depend on the number of workers, so neither does the result."""
 _STARTS_PER_CANDIDATE, _ROUNDS = 1.6, 3
-_TRIALS = 2
-_FIRST_SEED = 2_000_000
 _NO_FIT = "did not fit the surface"
-
-Map = Callable[..., Iterator[Any]]
 
 
 class Ranking(BaseModel):
@@ -40,7 +34,7 @@ class Ranking(BaseModel):
     Attributes:
         tested: How many candidates took the hold test.
         rejected: How many of the proposals fell out, by cause.
-        first_grip_n: What the saved scenario grips with.
+        margin: The saved scenario's `grip.margin`.
         proven: Whether the first grasp held the whole pour, uncrushed, in each of its last trials.
         grasps: Those that passed the hold test, best first.
     """
@@ -53,7 +47,7 @@ class Ranking(BaseModel):
     tested: int
     rejected: dict[str, int]
     full_load_n: float
-    first_grip_n: float
+    margin: float
     proven: bool
     ranking_wall_s: float
     wall_s: float
@@ -61,7 +55,7 @@ class Ranking(BaseModel):
 
     def scenario(self, base: Scenario, rank: int = 0) -> Scenario:
         """`base` with one of the grasps."""
-        return _with_grasp(base, self.grasps[rank], self.first_grip_n)
+        return with_grasp(base, self.grasps[rank], self.margin)
 
 
 def find_grasps(
@@ -76,7 +70,7 @@ def find_grasps(
     """Raises `InputError`, naming the cause, if no grasp passes the hold test.
 
     Args:
-        may_grip_harder: If no finalist holds the pour, try them with a firmer first grip.
+        may_grip_harder: If no finalist holds the pour, try them with a wider `grip.margin`.
         say: Is told of the progress.
     """
     require_extra("grasp", "grasp", "clarabel")
@@ -89,13 +83,13 @@ def find_grasps(
         say("Fitting hands to the object, and checking the arm's way to each")
         ways, proposed, rejected = reachable_grasps(scenario, candidates, seed, each)
         say(f"Holding {len(ways)} candidates for 4 s each")
-        seeds = [_FIRST_SEED + seed] * len(ways)
+        seeds = [FIRST_SEED + seed] * len(ways)
         rated = list(each(partial(rate, scenario), ways, seeds))
         rejected.update(one for one in rated if isinstance(one, str))
         if not (passed := [one for one in rated if isinstance(one, Candidate)]):
             raise InputError(scenario.name, None, _why_none(scenario, rejected))
         grasps, ranking_s = ranked(scenario, passed), time.perf_counter() - began
-        best, grip_n, proven = _prove(scenario, grasps, seed, each, may_grip_harder, say)
+        best, margin, proven = prove(scenario, grasps, seed, each, may_grip_harder, say)
     return Ranking(
         object=scenario.name,
         seed=seed,
@@ -103,7 +97,7 @@ def find_grasps(
         tested=len(ways),
         rejected=dict(+rejected),
         full_load_n=round(full_load_n(scenario), 3),
-        first_grip_n=grip_n,
+        margin=margin,
         proven=proven,
         ranking_wall_s=round(ranking_s, 2),
         wall_s=round(time.perf_counter() - began, 2),
@@ -157,52 +151,6 @@ def _batch(scenario: Scenario, seed: list[int]) -> list[tuple[Proposal, Way | st
 def _tools(settings: str, _shape: object) -> tuple[Objective, Access]:
     scenario = Scenario.model_validate_json(settings)
     return Objective(scenario), Access(scenario)
-
-
-def _prove(
-    scenario: Scenario,
-    grasps: list[Candidate],
-    seed: int,
-    each: Map,
-    may_grip_harder: bool,
-    say: Callable[[str], None],
-) -> tuple[Candidate, float, bool]:
-    """The first finalist to hold the pour in every trial, its first grip, and whether one did."""
-    usual_n = scenario.grip.first_grip_n
-    seeds = [_FIRST_SEED + seed + 1 + index for index in range(_TRIALS)]
-    finalists = grasps[:FINALISTS]
-    rounds = [(one, usual_n) for one in finalists]
-    if may_grip_harder:
-        firmer = [(one, _firm_grip_n(scenario, one)) for one in finalists]
-        rounds += [(one, grip_n) for one, grip_n in firmer if grip_n > usual_n]
-    for one, grip_n in rounds:
-        say(f"Pouring into grasp {grasps.index(one) + 1}, with a first grip of {grip_n:g} N")
-        outcomes = list(each(partial(_trial, _with_grasp(scenario, one, grip_n)), seeds))
-        one.trials = one.trials + outcomes
-        if all(outcome.held and not outcome.crushed for outcome in outcomes):
-            return one, grip_n, True
-
-    def carried_kg(one: Candidate) -> float:
-        return sum(trial.added_mass_kg * (not trial.crushed) for trial in one.trials[:_TRIALS])
-
-    return max(finalists, key=carried_kg), usual_n, False
-
-
-def _firm_grip_n(scenario: Scenario, one: Candidate) -> float:
-    """The first grip whose predicted slip load is the full load, within the force limits."""
-    needed_n = 1.1 * scenario.grip.first_grip_n * full_load_n(scenario) / one.slip_load_n
-    most_n = 1.5 * min(scenario.object.crush_force_n, scenario.grip.max_force_n)
-    return round(min(needed_n, most_n, 40.0), 1)
-
-
-def _with_grasp(scenario: Scenario, one: Candidate, grip_n: float) -> Scenario:
-    grip = scenario.grip.model_copy(update={"first_grip_n": grip_n})
-    return scenario.model_copy(update={"grasp": one.grasp, "grip": grip})
-
-
-def _trial(scenario: Scenario, seed: int) -> Outcome:
-    fields = run_trial(scenario, seed).model_dump()
-    return Outcome.model_validate(fields | {"first_grip_n": scenario.grip.first_grip_n})
 
 
 def _why_none(scenario: Scenario, rejected: Counter[str]) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from slip_control.errors import InputError
 from slip_control.experiments.measures import find_slips
 from slip_control.experiments.scenario import load_scenario
-from slip_control.grasping import search
+from slip_control.grasping import proving, search
 from slip_control.grasping.access import BLOCKED, OUT_OF_REACH, Access, Way
 from slip_control.grasping.distance_field import DistanceField
 from slip_control.grasping.hand_model import FREE_JOINTS, HandModel
@@ -70,7 +70,7 @@ def test_the_hold_score_averages_the_axes():
 
 
 def test_a_heavy_object_fails_the_hold_test():
-    heavy = CUP.with_settings({"object.mass_kg": 0.6})
+    heavy = CUP.with_settings({"object.mass_kg": 0.6, "grip.enabled": False})
     assert hold_test(heavy, Access(heavy).find(heavy.grasp), 1000) == DROPPED
 
 
@@ -98,27 +98,26 @@ def test_a_proposal_is_held_and_slips_at_the_predicted_load(target, digits):
 @pytest.mark.parametrize(
     ("holds", "harder", "expected"),
     [
-        (lambda load_n, grip_n: load_n == 2, True, (2, 3.2, True)),
-        (lambda load_n, grip_n: grip_n > 4, True, (3, 6.3, True)),
-        (lambda load_n, grip_n: grip_n > 4, False, (1, 3.2, False)),
+        (lambda rank, margin, friction: rank == 2, True, (2, 1, True)),
+        (lambda rank, margin, friction: friction == 0.8 or margin > 1.5, True, (1, 1.8, True)),
+        (lambda rank, margin, friction: margin > 1, False, (3, 1, False)),
     ],
 )
-def test_the_first_grip_is_raised_only_when_no_finalist_holds(holds, harder, expected):
-    grasps = [Candidate.model_construct(slip_load_n=n, grasp=n, trials=[]) for n in (3, 2, 1)]
+def test_the_margin_is_widened_only_when_no_finalist_always_holds(holds, harder, expected):
+    grasps = [Candidate.model_construct(grasp=rank, trials=[]) for rank in (1, 2, 3)]
 
-    def each(trial, seeds):
-        (scenario,) = trial.args
-        held = holds(scenario.grasp, scenario.grip.first_grip_n)
-        outcome = Outcome.model_construct(
-            held=held, crushed=False, added_mass_kg=1 / scenario.grasp
-        )
-        return [outcome for _ in seeds]
+    def each(_, scenarios, seeds):
+        for one in scenarios:
+            held = holds(one.grasp, one.grip.margin, one.object.friction)
+            yield Outcome.model_construct(held=held, crushed=False, added_mass_kg=one.grasp)
 
-    best, grip_n, proven = search._prove(CUP, grasps, 0, each, harder, lambda _: None)
-    assert (best.slip_load_n, grip_n, proven) == expected
+    scenario = CUP.with_settings({"grip.margin": 1})
+    best, margin, proven = proving.prove(scenario, grasps, 0, each, harder, lambda _: None)
+    assert (best.grasp, margin, proven) == expected
 
 
-def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path):
+def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(proving, "_PAIRS", 1)
     pytest.importorskip("clarabel")
     box = pytest.importorskip("trimesh").creation.box([55, 60, 100])
     box.update_faces(np.arange(1, 12))

@@ -17,6 +17,7 @@ _MEASURED = ("diameter_m", "height_m", "depth_m")
 _ALWAYS = {
     "object": ("shape", "mass_kg", "friction", "kinetic_ratio", "crush_force_n"),
     "pour": ("rate_kg_s", "total_kg"),
+    "grip": ("split",),
 }
 
 

@@ -35,7 +35,12 @@ _USUAL = {
 
 
 def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
-    """A scenario as it is; anything else with `rigid_cup`'s mass, friction and pour."""
+    """A scenario as it is; anything else with `rigid_cup`'s mass, friction and pour.
+
+    Unless `overrides` say otherwise the digits close equally, which the grasps are fitted for. The
+    optimised split takes the object for an upright cylinder, and would squeeze a ball out.
+    """
+    overrides = ["grip.split=equal", *overrides]
     path, changes = Path(text), dict(map(parse_override, overrides))
     kind, colon, sizes = text.partition(":")
     kind = kind.strip().lower().replace("ball", "sphere")

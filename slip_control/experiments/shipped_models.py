@@ -26,8 +26,10 @@ from slip_control.experiments.trial import Trial
 from slip_control.experiments.workers import local_pool
 from slip_control.extras import require_extra
 from slip_control.files import new_files
+from slip_control.grip.loop import LoopOutput
 from slip_control.recordings import Label
 from slip_control.sim import truth
+from slip_control.sim.simulator import SimStep
 from slip_control.stored import save_json
 
 FIRST_SEED = 1_000_000
@@ -37,7 +39,9 @@ _ROUND = (
     *("slip", "none", "slip", "arm_motion", "slip", "corrected", "slip", "tap", "slip", "squeeze"),
 )  # fmt: skip
 _CORRECTED = ("rigid_cup", "soft_cup", "bottle", "paper_cup")
-_FALSE_SHARE = 0.05
+_FRAMES_A_TAP = 21
+"""Taps are what sounds most like slip, so a training trial has far more than a scored one."""
+_FALSE_SHARES = {"pac": 0.1, "electrodes": 0.05}
 """Of held-out trials, for each fold's network. The mean of the networks has far fewer."""
 
 
@@ -52,7 +56,8 @@ def training_scenario(index: int) -> tuple[str, Scenario]:
         return kind, load_scenario(name).with_settings(plain | {"pour.rate_kg_s": 0.08})
     if kind == "slip":
         return kind, load_scenario().with_settings(drawn | plain)
-    return kind, load_scenario("no_slip").with_settings(drawn | plain | {"disturbance.kind": kind})
+    disturbed = {"disturbance.kind": "none" if kind == "tap" else kind}  # `record_trial` taps.
+    return kind, load_scenario("no_slip").with_settings(drawn | plain | disturbed)
 
 
 def record_trial(folder: Path, index: int) -> tuple[Label, Tape]:
@@ -66,8 +71,14 @@ def record_trial(folder: Path, index: int) -> tuple[Label, Tape]:
     )
     trial, path = Trial(scenario, FIRST_SEED + index, template=blank), folder / f"{index}.mcap"
     rows: list[np.ndarray] = []
+
+    def follow(_: Trial, step: SimStep, __: LoopOutput) -> None:
+        rows.append(step.truth)
+        if kind == "tap" and trial.task.stage == "hold" and len(rows) % _FRAMES_A_TAP == 0:
+            trial.sim.tap()
+
     with TrialRecorder(path, trial) as recorder:
-        onset_s = trial.run([recorder, lambda _, step, __: rows.append(step.truth)]).slip_onset_s
+        onset_s = trial.run([recorder, follow]).slip_onset_s
     tape = read_tape(Label(path, slip=False))
     target = truth_targets(tape.time_s + rows[0][-1, 0], np.vstack(rows), scenario.object.friction)
     none = tape.raw[..., :0]  # The shipped model reads no single electrode to find slip.
@@ -106,9 +117,8 @@ def record_rub(index: int) -> Tape:
 def fit_shipped(trials: list[Tape], rubbed: list[Tape], source: str) -> LearnedModel:
     """Slip from the trials and a few of the rubs; direction from the rubs."""
     tapes = trials + rubbed[: len(trials) // 6]
-    pac, electrodes = (
-        fit_slip_head(tapes, Summaries(pac=pac), _FALSE_SHARE) for pac in (True, False)
-    )
+    pac = fit_slip_head(tapes, Summaries(pac=True), _FALSE_SHARES["pac"])
+    electrodes = fit_slip_head(tapes, Summaries(pac=False), _FALSE_SHARES["electrodes"])
     view = Patterns(rubbed)
     checks = {"pac": pac.summary(), "electrodes": electrodes.summary()}
     return LearnedModel(

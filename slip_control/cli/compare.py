@@ -12,6 +12,9 @@ from slip_control.cli import common
 from slip_control.cli.common import AsJson, ModelFile, Overrides
 from slip_control.files import new_files
 
+_MOST_COLUMNS = 5
+"""A table with more is turned on its side, to fit a terminal."""
+
 
 def compare(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report and its data go.")],
@@ -46,12 +49,15 @@ def compare(
     if as_json:
         common.print_json(found.model_dump(mode="json"))
     for table in () if as_json else found.tables:
-        shown = Table("", box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
-        for name in table.rows:
-            shown.add_column(Text(name), min_width=max(8, *map(len, name.split())), overflow="fold")
-        for column in table.columns:
-            cells = (row[column.key].text for row in table.rows.values())
-            shown.add_row(outputs.heading(column), *cells)
+        lines = [["", *map(outputs.heading, table.columns)]]
+        lines += [[name, *(c.text for c in row.values())] for name, row in table.rows.items()]
+        if len(table.columns) > _MOST_COLUMNS:
+            lines = list(map(list, zip(*lines, strict=True)))
+        shown = Table(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+        for text in lines[0]:
+            shown.add_column(Text(text), overflow="fold")
+        for line in lines[1:]:
+            shown.add_row(*map(Text, line))
         common.out.print(table.title, style="bold")
         common.out.print(shown, soft_wrap=False)
     common.err.print(f"Wrote the report, its figure and its data: {out / outputs.PAGE}")

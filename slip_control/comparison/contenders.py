@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from slip_control.detection.factory import DETECTORS, DetectorSettings, detector_names
+from slip_control.detection.factory import DETECTORS, detector_names
 from slip_control.grip.settings import GripSettings
 
 Settings = dict[str, Any]
@@ -11,30 +11,22 @@ LIGHT, FIRM = "fixed light", "fixed firm"
 FIRM_GRIP_N = 16.0
 """The heaviest, most slippery cup of the envelope needs 13.3 N; this is a fifth more."""
 FORCE_RATIO = 1.25
+"""Where the default cup slips. The thesis found its own 0.18 in that way, for its own cup."""
 
 
 def detectors() -> dict[str, Settings]:
     """Ours, the thesis's force-ratio rule, and those of installed packages."""
     found: dict[str, Settings] = {name: {"detector.name": name} for name in DETECTORS}
-    if "force_ratio" in DetectorSettings.model_fields:
-        found["force ratio"] = {
-            "detector.name": "friction_cone",
-            "detector.force_ratio": FORCE_RATIO,
-        }
-    return found | {name: {"detector.name": name} for name in detector_names() if name not in found}
+    found["force ratio"] = {"detector.name": "friction_cone", "detector.force_ratio": FORCE_RATIO}
+    return found | {name: {"detector.name": name} for name in detector_names()}
 
 
 def grips() -> dict[str, Settings]:
     """The fixed grips and each rule. The firm one is not told to spare a soft cup."""
-    field = GripSettings.model_fields.get("rule")
-    rules = (
-        {rule: {"grip.rule": rule} for rule in get_args(field.annotation)}
-        if field
-        else {"reflex": {}}
-    )
+    rules = reversed(get_args(GripSettings.model_fields["rule"].annotation))
     firm = {"grip.first_grip_n": FIRM_GRIP_N, "grip.force_cap_n": GripSettings().max_force_n}
     return {
         LIGHT: {"grip.enabled": False},
         FIRM: {"grip.enabled": False, **firm},
-        **{rule: {"grip.enabled": True, **settings} for rule, settings in rules.items()},
+        **{rule: {"grip.enabled": True, "grip.rule": rule} for rule in rules},
     }

@@ -18,8 +18,8 @@ _COLUMNS = (
 )
 _NOTE = (
     "Rows marked retrained meet each group with a model trained on the other groups alone. The "
-    "others use the models of the simulated trials, which need not suit this sensor. A detector "
-    "that needs Pac or hand states raises no alarm where they were not recorded."
+    "others use the models of the simulated trials, which need not suit this sensor. Vibration "
+    "raises no alarm where Pac was not recorded."
 )
 
 

@@ -82,6 +82,11 @@ def test_the_files_with_recordings_and_users_text(cli, made_up_trials, tmp_path)
     assert "already exists" in cli("compare", "--out", "out")[2]
 
 
+def test_the_tables_fit_a_terminal(cli, made_up_trials):
+    _, out, _ = cli("compare", "--trials", 1, "--seed", 1001, "--workers", 1, "--out", "out")
+    assert all(name in out for name in (*contenders.detectors(), *contenders.grips()))
+
+
 def test_only_what_the_labels_can_train_is_retrained(monkeypatch, tmp_path):
     monkeypatch.setattr(real, "cross_validate", lambda *_: [])
     monkeypatch.setattr(real, "replay_labels", lambda *_: [])

@@ -16,7 +16,21 @@ _SHIPPED_GRASP_M = {"diameter_m": (0.05, 0.09), "height_m": (0.1, 0.25)}
 
 
 def measured_object(held: ObjectSettings, grasp: GraspSettings, source: str) -> ObjectSettings:
-    """With the sizes that follow from its mesh or its shape. Errors name `source`, or the mesh."""
+    """With the sizes that follow from its mesh or its shape. Errors name `source`."""
+    held = _measured(held, source)
+    for name, (low, high) in _SHIPPED_GRASP_M.items() if grasp.is_shipped() else ():
+        if not low <= (size := getattr(held, name)) <= high:
+            cause = (
+                f"must be from {low:g} to {high:g} for the shipped grasp, not {size:g}; "
+                "`slip-control grasp` finds another"
+            )
+            if held.shape == "cylinder":
+                raise InputError(source, f"object.{name}", cause)
+            _tell(f"object.{name}", (cause,))
+    return held
+
+
+def _measured(held: ObjectSettings, source: str) -> ObjectSettings:
     if held.mesh:
         try:
             shape = held.geometry()
@@ -32,15 +46,7 @@ def measured_object(held: ObjectSettings, grasp: GraspSettings, source: str) -> 
         held = held.model_copy(update={"height_m": held.diameter_m})
     if held.shape == "capsule" and held.height_m < held.diameter_m:
         raise InputError(source, "object.height_m", "of a capsule must be its diameter or more")
-    if held.shape == "cylinder" and grasp.is_shipped():
-        for name, (low, high) in _SHIPPED_GRASP_M.items():
-            if not low <= (size := getattr(held, name)) <= high:
-                cause = (
-                    f"must be from {low:g} to {high:g} for the shipped grasp, not {size:g}; "
-                    "`slip-control grasp` finds another"
-                )
-                raise InputError(source, f"object.{name}", cause)
-    elif narrowest_m(held.geometry().hull) > WIDEST_GRASP_M:
+    if held.size_m().min() > WIDEST_GRASP_M and narrowest_m(held.geometry().hull) > WIDEST_GRASP_M:
         raise InputError(source, "object", too_wide(held.size_m()))
     return held
 
@@ -51,7 +57,7 @@ def check_robot(lab: LabSettings) -> None:
 
 
 @cache
-def _tell(file: str, notes: tuple[str, ...]) -> None:
+def _tell(about: str, notes: tuple[str, ...]) -> None:
     """Once in a process."""
     for note in notes:
-        logging.getLogger(__name__).warning("warning: %s: %s", file, note)
+        logging.getLogger(__name__).warning("warning: %s: %s", about, note)

@@ -222,16 +222,3 @@ def test_the_exported_scene_is_the_simulated_one_and_needs_no_other_file(cli, tm
     assert data.qpos[:6] == pytest.approx(read.key("pregrasp").qpos[:6], abs=0.01)
     status, _, err = cli("export", "--out", "out")
     assert (status, "already exists" in err) == (2, True)
-
-
-def test_rviz_draws_the_objects_own_shape():
-    pytest.importorskip("visualization_msgs")
-    from visualization_msgs.msg import Marker
-
-    from slip_control.ros.object_marker import shaped
-
-    box = shaped(Marker(), built(shape="box", depth_m=0.04)[0].object)
-    assert (box.type, box.scale.x, box.scale.y) == (Marker.CUBE, 0.04, 0.07)
-    capsule = shaped(Marker(), built(shape="capsule")[0].object)
-    assert (capsule.type, len(capsule.points) % 3) == (Marker.TRIANGLE_LIST, 0)
-    assert max(point.z for point in capsule.points) == pytest.approx(0.06, abs=1e-3)

@@ -83,6 +83,9 @@ def _as_plain(raw: bytes, suffix: str) -> bytes:
         lines = (line.partition(b"#")[0].split() for line in raw.splitlines())
         kept = (words for words in lines if words[:1] in ([b"v"], [b"f"]))
         return b"\n".join(b" ".join(word.split(b"/")[0] for word in words) for words in kept)
+    if suffix == ".ply":
+        header, end, body = raw.partition(b"end_header")
+        return header.decode("ascii", errors="ignore").encode() + end + body
     if suffix == ".stl" and len(raw) != 84 + 50 * int.from_bytes(raw[80:84], "little"):
         return raw.decode("ascii", errors="ignore").encode()
     return raw

@@ -63,7 +63,7 @@ def detector_changes(
 ) -> dict[str, Any]:
     """The settings that `--detector`, `--model` and `--set` change, checked at once."""
     from slip_control.detection.factory import DETECTORS, make_detector
-    from slip_control.detection.template import load_template
+    from slip_control.detection.template import SHIPPED, holds_a_learned_model, load_template
     from slip_control.experiments.scenario import Scenario, parse_override
 
     changes = dict(map(parse_override, overrides or ()))
@@ -74,6 +74,8 @@ def detector_changes(
         changes["detector.model"] = model
     settings = Scenario().with_settings(changes).detector
     load_template(settings.model)
+    if settings.model not in SHIPPED and holds_a_learned_model(Path(settings.model)):
+        changes.setdefault("detector.name", "learned")
     if settings.name not in DETECTORS:
         make_detector(settings)
     return changes

@@ -72,7 +72,8 @@ def _show(found: "Detection", as_json: bool) -> None:
         common.out.print(f"{found.file}: {found.summary()}")
         for event in found.events:
             fingers, evidence = " ".join(event["fingers"]), " and ".join(event["evidence"])
-            common.out.print(f"  {event['time_s']:8.2f} s  slip on {fingers}, by {evidence}")
+            way = f" ({event['direction']})" if event.get("direction") else ""
+            common.out.print(f"  {event['time_s']:8.2f} s  slip{way} on {fingers}, by {evidence}")
     for message in found.warnings:
         common.warn(f"{found.file}: {message}")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from slip_control import __version__
@@ -208,7 +208,8 @@ def _show_scores(scores: "list[Score]", detector: str) -> None:
     from slip_control.reports.evaluation import table
 
     headings, *groups, total = table(scores)
-    shown = Table(*(heading for heading, _ in headings), box=box.SIMPLE_HEAD, title=Text(detector))
+    columns = (Column(heading, overflow="fold") for heading, _ in headings)
+    shown = Table(*columns, box=box.SIMPLE_HEAD, title=Text(detector), padding=0, show_edge=False)
     for row in (*groups, total):
         shown.add_row(*(Text(figure) for figure, _ in row), style="bold" if row is total else "")
     shown.add_row("95 % limits", *(limits for _, limits in total[1:]), style="dim")

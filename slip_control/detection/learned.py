@@ -15,6 +15,8 @@ UNHEARD_ALARM_S = 0.08
 """The electrodes show that a slip began better than that it goes on, so their alarm lasts."""
 MIRROR = np.r_[10:20, 0:10, 20, 22, 21, 23]
 """Each of a BioTac SP's electrodes, on the other side of the finger."""
+_DIRECTION_S = 0.045
+"""Naming the direction costs several times the rest, so an alarm does it every fifth frame."""
 _SCORE_SCALE = 2.0
 _FELT_WITHIN = 2.0
 """A finger is named if its output is within this of the highest."""
@@ -84,16 +86,17 @@ class LearnedDetector:
         if score >= 1:
             self._fingers = self._outputs >= highest - _FELT_WITHIN
             self._until_s = touch.time_s + (0.0 if heard else UNHEARD_ALARM_S)
-        slipping, direction = score >= 1 or touch.time_s < self._until_s, None
-        if self._direction and (slipping or self._always):
-            inputs = self._patterns(seen) if inputs is None else inputs
-            if inputs is not None:
+        slipping = score >= 1 or touch.time_s < self._until_s
+        if not (slipping or self._always):
+            self._named, self._name_again_s = None, -math.inf
+        elif self._direction and (self._always or touch.time_s >= self._name_again_s):
+            self._named, self._name_again_s = None, touch.time_s + _DIRECTION_S
+            if (inputs := self._patterns(seen) if inputs is None else inputs) is not None:
                 votes = outputs(self._direction, inputs).sum(axis=0)
-                direction = self._classes[
-                    (votes + self._not_stable if slipping else votes).argmax()
-                ]
+                votes = votes + self._not_stable if slipping else votes
+                self._named = self._classes[votes.argmax()]
         return Evidence(
-            slipping, score, self._fingers, _CUES, {"learned_score": score}, None, direction
+            slipping, score, self._fingers, _CUES, {"learned_score": score}, None, self._named
         )
 
     def _patterns(self, seen: Observation) -> np.ndarray | None:
@@ -112,7 +115,8 @@ class LearnedDetector:
         self._electrodes = electrodes
         self._features = Features(electrodes, self._span)
         self._fingers = np.zeros(len(FINGERS), dtype=bool)
-        self._until_s = -math.inf
+        self._until_s = self._name_again_s = -math.inf
+        self._named: str | None = None
 
     def _warm_up(self) -> None:
         """Load the compiled code now, so that no frame waits for it."""

@@ -22,8 +22,8 @@ def fit_direction_head(tapes: Sequence[Tape], view: Patterns) -> DirectionHead |
     """None unless the labels name two directions or more."""
     frames: dict[str, list[tuple[Tape, np.ndarray]]] = {}
     for tape in tapes:
-        for name, kinds in ((tape.direction, (SLIP, SOMETIME)), (STABLE, (QUIET,))):
-            if name and len(found := np.flatnonzero(np.isin(tape.target, kinds))):
+        for name, targets in ((tape.direction, (SLIP, SOMETIME)), (STABLE, (QUIET,))):
+            if name and len(found := np.flatnonzero(np.isin(tape.target, targets))):
                 frames.setdefault(name, []).append((tape, found))
     classes = sorted(frames)
     if len(set(classes) - {STABLE}) < 2:

@@ -87,7 +87,7 @@ class Patterns:
     def inputs(self, tape: Tape, frames: np.ndarray) -> np.ndarray:
         levels, change = self._both(tape, frames)
         filled = tape.filled[frames].repeat(len(tape.slots))
-        flat = patterns(*(part.reshape(len(filled), -1) for part in (levels, change)), filled)
+        flat = patterns(levels.reshape(len(filled), -1), change.reshape(len(filled), -1), filled)
         return flat.reshape(len(frames), len(tape.slots), -1)
 
     def examples(

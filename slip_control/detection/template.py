@@ -60,13 +60,14 @@ def load_template(name: str | Path) -> Template:
         raise InputError(
             name, None, f"no such model file; the shipped ones are {', '.join(SHIPPED)}"
         )
-    if _holds_a_learned_model(Path(name)):
+    if holds_a_learned_model(Path(name)):
         learned = load_json(Path(name), LearnedModel)
         return load_template("control").model_copy(update={"learned": learned})
     return load_json(Path(name), Template)
 
 
-def _holds_a_learned_model(path: Path) -> bool:
+def holds_a_learned_model(path: Path) -> bool:
+    """Whether it is a learned model's file, and not a template's."""
     try:
         content = json.loads(read_text(path))
     except (json.JSONDecodeError, RecursionError):

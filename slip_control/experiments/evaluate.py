@@ -81,8 +81,8 @@ def cross_validate(
 def seen_in_training(outcomes: Sequence[Outcome], model: Template) -> int:
     """How many of the recordings the model was trained on, whatever they are called now."""
     known = set()
-    for part in filter(None, (model, model.learned)):
-        listed = part.trained_on.get("recordings")
+    for trained_on in (model.trained_on, model.learned.trained_on if model.learned else {}):
+        listed = trained_on.get("recordings")
         known |= set(map(str, listed)) if isinstance(listed, list) else set()
     return sum(fingerprint(one.label.file) in known for one in outcomes) if known else 0
 
@@ -100,7 +100,8 @@ def _checked(labels_path: Path, outcomes: list[Outcome]) -> list[Outcome]:
     if not outcomes:
         raise InputError(labels_path, "file", "none of its recordings could be read")
     named = {name for one in outcomes for _, name in one.directions} - {STABLE}
-    if named & {one.label.direction for one in outcomes}:
+    labelled = {one.label.direction for one in outcomes} - {None}
+    if labelled and 2 * len(named & labelled) >= len(labelled):
         return outcomes
     return [replace(one, directions=Counter()) for one in outcomes]
 

@@ -1,9 +1,12 @@
 """Runs the loop's perception over a recording."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from slip_control.detection.factory import DETECTORS, DetectorSettings
 from slip_control.detection.learned_model import shipped_learned_model
@@ -124,10 +127,10 @@ def detect(
     """
     recording = open_recording(Path(path))
     perception, settings = recorded_perception(recording, changes, template)
-    notices, events, frames, worked, last_s = Notices(), [], 0, 0, 0.0
+    notices, events, last_s = Notices(), [], 0.0
+    frames_with: dict[bytes, int] = defaultdict(int)  # By the fingers that worked.
     for time_s, sample, percept in perceive(recording, perception):
-        frames += 1
-        worked = worked + percept.touch.working
+        frames_with[percept.touch.working.tobytes()] += 1
         if time_s < last_s - 0.1:
             notices.add("time runs backwards in it; the loop started afresh there")
         last_s = time_s
@@ -136,12 +139,13 @@ def detect(
             events.append(percept.event.as_dict(sample.frame.time_s - time_s))
         if observe:
             observe(sample, percept)
-    if frames == 0:
+    if not (frames := sum(frames_with.values())):
         raise InputError(path, None, "holds no tactile frames")
     if percept.evidence.limitation:
         notices.add(percept.evidence.limitation)
     if last_s < 0.3:
         notices.add("it is shorter than 0.3 s, too short to find a slip in")
+    worked = sum(count * np.frombuffer(key, bool) for key, count in frames_with.items())
     working = percept.touch.working & (2 * worked > frames)
     fingers = [name for name, works in zip(FINGERS, working, strict=True) if works]
     if not fingers:

@@ -82,8 +82,10 @@ class Score:
 def by_group(outcomes: Sequence[Outcome]) -> dict[str | None, list[Outcome]]:
     """All the outcomes under None, then each group's."""
     groups = sorted({one.label.group for one in outcomes if one.label.group})
-    parts = {group: [one for one in outcomes if one.label.group == group] for group in groups}
-    return {None: list(outcomes), **parts}
+    return {
+        group: [one for one in outcomes if group in (None, one.label.group)]
+        for group in (None, *groups)
+    }
 
 
 def scores(outcomes: Sequence[Outcome]) -> list[Score]:

@@ -98,7 +98,7 @@ def truth_targets(time_s: np.ndarray, rows: np.ndarray, friction: float) -> np.n
     for slip in slips:
         since_s = time_s - slip.onset_s
         end_s = np.inf if slip.end_s is None else slip.end_s - slip.onset_s
-        target[(target == QUIET) & (since_s > -FORESIGHT_S) & (since_s < end_s + 0.25)] = CALM
+        target[(target == QUIET) & (since_s >= -FORESIGHT_S) & (since_s < end_s + 0.25)] = CALM
         target[(since_s > -0.3) & (since_s <= end_s)] = UNKNOWN
     for slip in slips:
         end_s = min(slip.end_s or np.inf, slip.onset_s + 0.2)

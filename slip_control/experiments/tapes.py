@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -80,7 +80,7 @@ def tape_of(
                 rows[name].append(value)
     if not rows:
         raise InputError(recording.path, None, "has no frame in which a working fingertip holds on")
-    columns = {name: np.array(values) for name, values in rows.items()}
+    columns: dict[str, Any] = {name: np.array(values) for name, values in rows.items()}
     slots = np.flatnonzero(columns["watched"].any(axis=0))
     for name in ("watched", "own", "raw", "tared", "change"):
         columns[name] = columns[name][:, slots]

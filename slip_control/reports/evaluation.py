@@ -25,7 +25,7 @@ HEADINGS = (
     "With a false alarm",
     "False alarms a minute",
     "Median delay, ms",
-    "95th percentile, ms",
+    "Delay, 95th, ms",
     "ROC area",
     "Direction right, %",
 )
@@ -111,23 +111,39 @@ def _roc(outcomes: Sequence[Outcome], scores: Sequence[Score]) -> Figure | None:
         return None
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    lines, names = [], []
+    lines, names, curves = [], [], []
     for index, (score, part) in enumerate(zip(scores, by_group(outcomes).values(), strict=True)):
         if score.roc_area is not None:
             style: dict[str, Any] = {"color": "#222222", "linewidth": 2.2, "zorder": 3}
             if index:
                 named = len(scores) <= _MOST_NAMED + 1
                 style = {"color": colormaps["tab10"](index - 1) if named else "#bbbbbb"}
-            line = axes.plot(*100 * roc_curve(part)[:, 1:].T, **{"linewidth": 1} | style)
+                style["linewidth"] = 1
+            curves.append(100 * roc_curve(part)[:, 1:])
+            line = axes.plot(*curves[-1].T, **style)
             if not index or named:
                 lines += line
                 names.append(f"{(score.group or 'all')[:24]} (area {score.roc_area:.3f})")
     point = np.array([total.false_alarm_share, total.detection_share], float)
     limits = np.array([total.false_alarm_interval, total.detection_interval], float)
     across, up = 100 * np.abs(limits - point[:, None])[..., None]
-    marker = axes.errorbar(*100 * point, up, across, "o", color="#d62728", capsize=3, zorder=4)
+    marker = axes.errorbar(
+        100 * point[0],
+        100 * point[1],
+        up,
+        across,
+        "D",
+        color="#222222",
+        mfc="white",
+        lw=1,
+        capsize=3,
+        zorder=4,
+    )
     axes.legend([*lines, marker], [*names, "its threshold, 95 % limits"], loc=(1.02, 0))
-    axes.set(xlim=(-2, 100), ylim=(0, 102), ylabel="Slips detected, %", aspect="equal")
+    # Below the lowest point at which a curve leaves the left edge, there is nothing to see.
+    lowest = min(100 * limits[1, 0], *(curve[curve[:, 0] == 0, 1].max() for curve in curves))
+    bottom = max(10 * (lowest // 10) - 10, 0)
+    axes.set(xlim=(-2, 100), ylim=(bottom, 102 - bottom / 50), ylabel="Slips detected, %")
     axes.set_xlabel("Recordings with a false alarm, %")
     axes.grid(alpha=0.25)
     return figure
@@ -158,9 +174,9 @@ def _confusion(outcomes: Sequence[Outcome]) -> Figure | None:
     columns = rows + sorted({named for _, named in tally} - set(rows))
     counts = np.array([[tally[labelled, named] for named in columns] for labelled in rows])
     shares = 100 * counts / counts.sum(axis=1, keepdims=True)
-    figure = Figure(figsize=(7, 4), layout="constrained")
+    figure = Figure(figsize=(7, min(1.6 + 0.35 * len(rows), 9)), layout="constrained")
     axes = figure.subplots()
-    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     for (row, column), share in np.ndenumerate(shares):
         colour = "white" if share > 55 else "#222222"
         axes.text(column, row, f"{share:.0f}", ha="center", va="center", color=colour)

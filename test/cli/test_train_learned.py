@@ -29,9 +29,10 @@ def test_a_model_finds_slips_and_directions_in_other_recordings(cli, tmp_path):
     trained_on = load_template("m.json").learned.trained_on
     assert (trained_on["source"], trained_on["groups"]) == ("labels.csv", ["cup", "jar"])
 
-    chosen = ("--detector", "learned", "--model", "m.json", "--json")
+    chosen = ("--model", "m.json", "--json")
     score = json.loads(cli("evaluate", others, *chosen, "--out", "score")[1])
     assert (score["detected"], score["stable_with_alarm"], score["warnings"]) == (4, 0, [])
+    assert score["detector"] == "learned"
     assert score["direction_accuracy"] > 0.85
     assert json.loads((tmp_path / "score/scores.json").read_text()) == score
     assert (tmp_path / "score/roc.png").read_bytes().startswith(b"\x89PNG")

@@ -108,3 +108,10 @@ def test_a_newer_or_damaged_model_is_refused(tmp_path, damage, message):
     (tmp_path / "m.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match=message):
         load_template(tmp_path / "m.json")
+
+
+def test_a_model_as_a_windows_editor_saves_it_reads_the_same(tmp_path):
+    text = json.dumps(shipped_learned_model().model_dump(), indent=1).replace("\n", "\r\n")
+    for encoding in ("utf-8-sig", "utf-16"):
+        (tmp_path / "m.json").write_bytes(text.encode(encoding))
+        assert load_template(tmp_path / "m.json").learned == shipped_learned_model()

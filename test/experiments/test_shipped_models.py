@@ -1,0 +1,21 @@
+"""What the simulator's truth teaches the shipped model."""
+
+import numpy as np
+
+from slip_control.detection.learned_tape import CALM, QUIET, SLIP, UNKNOWN
+from slip_control.experiments.measures import find_slips, is_false_alarm
+from slip_control.experiments.shipped_models import truth_targets
+from slip_control.sim import truth
+
+
+def test_a_frame_is_quiet_only_where_an_alarm_would_be_scored_as_false():
+    rows = np.zeros((1000, len(truth.COLUMNS)))
+    rows[:, truth.TIME], rows[:, truth.NORMAL], rows[:, truth.LOAD] = np.arange(1000) / 200, 1, 1
+    rows[600:620, truth.SPEED] = 0.01  # A slip from 3 s to 3.1 s.
+    rows[900:, truth.LOAD] = 3.9
+    time_s = np.arange(500) / 100
+    target = truth_targets(time_s, rows, 0.8)
+    expected = {100: QUIET, 250: CALM, 290: UNKNOWN, 305: SLIP, 320: CALM, 400: QUIET, 460: CALM}
+    assert {frame: target[frame] for frame in expected} == expected
+    slips = find_slips(rows)
+    assert all(is_false_alarm(quiet_s, rows, slips, 0.8) for quiet_s in time_s[target == QUIET])

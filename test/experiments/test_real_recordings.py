@@ -15,8 +15,8 @@ def test_an_untouched_hand_has_three_fingers_and_no_slip(real_data, pattern):
 
 
 def test_every_direction_of_slip_clip_is_read_and_most_are_judged_right(real_data):
-    skipped = []
-    total, *_ = evaluate(real_data / "biotacsp-dos" / "labels.csv", {}, skipped.append)
+    skipped, quick = [], {"detector.always_direction": False}
+    total, *_ = evaluate(real_data / "biotacsp-dos" / "labels.csv", quick, skipped.append)
     assert (skipped, total.slips, total.stable) == ([], 191, 32)
     assert total.detected >= 175
     assert total.stable_with_alarm <= 8

@@ -21,7 +21,7 @@ from slip_control.settings import Settings
 
 class DetectorSettings(Settings):
     name: str = "fused"
-    """`correlation`, `vibration`, `friction_cone`, `learned`, `fused`, or one from your own package."""
+    """`correlation`, `vibration`, `friction_cone`, `learned`, `fused`, or your own."""
     model: str = "control"
     """`control`, `thesis`, or a template or learned model made by `slip-control train`."""
     samples_before: int | None = Field(None, ge=1, le=500)

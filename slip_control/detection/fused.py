@@ -3,7 +3,7 @@
 import math
 
 from slip_control.detection.correlation import ALARM_S, CorrelationDetector
-from slip_control.detection.incipient import WARNING_SHARE, IncipientSlip
+from slip_control.detection.incipient import IncipientSlip
 from slip_control.detection.learned import LearnedDetector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.skin_shift import SkinShiftDetector
@@ -45,10 +45,10 @@ class FusedDetector:
 
     def update(self, seen: Observation) -> Evidence:
         pattern, motion = self._correlation.update(seen), self._vibration.update(seen)
-        in_use, time_s = self._incipient.update(seen), seen.touch.time_s
+        incipient, time_s = self._incipient.update(seen), seen.touch.time_s
         if seen.touch.pac_mode is PacMode.FULL:
             self._shift.interrupt()
-            found, hold_s = self._heard(seen, pattern, motion, in_use), _HOLD_S
+            found, hold_s = self._heard(seen, pattern, motion, incipient), _HOLD_S
         else:
             found, hold_s = self._unheard(seen, pattern, motion), ALARM_S
         # Correlation is blind once the hand closes, so its alarm has to outlast one frame.
@@ -57,19 +57,19 @@ class FusedDetector:
                 self._last, self._hold_until_s = found, time_s + hold_s
         elif time_s < self._hold_until_s:
             found.slipping, found.fingers, found.cues = True, self._last.fingers, self._last.cues
-        elif in_use >= WARNING_SHARE:
+        elif incipient >= 1:
             found.warning, found.cues = True, _INCIPIENT
             found.fingers = self._incipient.fingers(seen)
         return found
 
     def _heard(
-        self, seen: Observation, pattern: Evidence, motion: Evidence, in_use: float
+        self, seen: Observation, pattern: Evidence, motion: Evidence, incipient: float
     ) -> Evidence:
         learned = self._learned.update(seen)
-        warned, at_cone = in_use >= WARNING_SHARE, seen.friction_used >= _CONE_IS_NEAR
+        warned, at_cone = incipient >= 1, seen.friction_used >= _CONE_IS_NEAR
         parts = _VIBRATION * motion.score, _LEARNED * learned.score, _CORRELATION * pattern.score
         weighed = parts[0] + parts[1] + max(parts[2], 0.0) + _NEAR_LIMIT * (warned or at_cone)
-        traces = {**pattern.traces, **motion.traces, **learned.traces, "friction_in_use": in_use}
+        traces = {**pattern.traces, **motion.traces, **learned.traces, "incipient_score": incipient}
         found = Evidence(False, max(weighed, motion.score), None, (), traces, pattern.limitation)
         if found.score >= 1:
             signs = sorted(zip(parts, (motion, learned, pattern), strict=True), key=lambda s: -s[0])

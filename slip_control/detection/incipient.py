@@ -13,138 +13,143 @@ from slip_control.stored import load_json
 from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import LOAD, RING, SLIDE, THUD, PacMode
 
-WARNING_SHARE = 0.88
-"""It warns when it reckons that this share of the friction limit is in use."""
-FEATURES = 26
-_QUICK, _SLOW, _SLOWEST = 0.12, 0.03, 0.008
-"""Per block of 10 ms: memories of about 0.08, 0.3 and 1.2 s."""
+_RATES = (0.5, 0.12, 0.03, 0.008)
+"""Of the running means, per 10 ms: memories of about 0.015, 0.08, 0.3 and 1.2 s."""
+_RUB, _HISS, _BLOWS, _RATIO, _DRAG, _NORMAL, _FLUID, _JERK, _TREMOR, _SHEAR = range(10)
+_SIGNALS, _SIGNS, _OWN_MOVES = _SHEAR + 3, 23, 8
+FEATURES = 4 * _SIGNS + _OWN_MOVES
+_PDC_PER_N = 80.0
 _SETTLED_BLOCKS = 30
 
 
 @cache
 def shipped_incipient_model() -> Perceptron:
-    """From the features to the share of the friction limit in use. Fitted to simulated trials."""
+    """From the features to log-odds of a slip, 0 at the threshold. Fitted to simulated trials."""
     return load_json(resource("config", "models", "incipient.json"), Perceptron)
 
 
 class IncipientSlip:
-    """Reckons how much of the friction limit is in use, without knowing the coefficient.
+    """Feels that the friction limit is near, without knowing the coefficient.
 
-    Near the limit the skin's shear grows faster than the load, the fingers that still stick take
-    over from those that do not, and each blow makes the rims rub, which Pac hears below 25 Hz.
+    Near it the skin's shear grows faster than the load and in small jerks, the fingers that still
+    stick take over force from those that do not, and the rims rub, which Pac hears below 25 Hz.
 
     Attributes:
-        features: The network's last inputs; they are also what it is fitted to.
+        features: The network's last inputs, which are also what it is fitted to.
         ready: The last frame gave an answer.
     """
 
     def __init__(self, model: Perceptron | None = None) -> None:
-        self._hidden, self._output = (model or shipped_incipient_model()).packed()
-        self._units = np.zeros(self._hidden.shape[1] + 1)
-        self._by_finger, self._pooled = np.zeros((len(FINGERS), 10)), np.zeros(10)
+        self._layers = (model or shipped_incipient_model()).packed()
+        self._units, self._odds = np.zeros(self._layers[0].shape[1]), np.zeros(1)
+        self._means = np.zeros((len(FINGERS) + 1, _SIGNALS, len(_RATES)))
         self.features = np.zeros(FEATURES)
         self.ready = False
         self._blocks = 0
-        self._share = 0.0
 
     def update(self, seen: Observation) -> float:
-        """The share in use; 0 without trusted shear, full-rate Pac and two fingers that hold."""
+        """The score, which warns from 1. It needs trusted shear, full-rate Pac and two fingers."""
         touch, shear = seen.touch, seen.shear
         if shear is None or not seen.shear_trusted or touch.pac_mode is not PacMode.FULL:
+            self._blocks, self.ready = 0, False
+            return 0.0
+        if touch.gap:
             self._blocks = 0
-        else:
-            for power in touch.pac:
-                self._share = _reckon(
-                    power,
-                    shear.shear_n,
-                    shear.normal_n,
-                    seen.watched,
-                    (seen.since_squeeze_s, seen.arm_speed_rad_s, seen.arm_acceleration_rad_s2),
-                    self._blocks,
-                    self._by_finger,
-                    self._pooled,
-                    self.features,
-                    self._hidden,
-                    self._output,
-                    self._units,
-                )
-                self._blocks = self._blocks + 1 if self._share >= 0 else 0
+        moves = seen.since_squeeze_s, seen.arm_speed_rad_s, seen.arm_acceleration_rad_s2
+        for power in touch.pac:
+            felt = power, shear.shear_n, shear.normal_n, touch.pressure, seen.watched
+            held = _add_block(*felt, moves, self._blocks == 0, self._means, self.features)
+            self._blocks = self._blocks + 1 if held else 0
         self.ready = self._blocks >= _SETTLED_BLOCKS
-        return self._share if self.ready else 0.0
+        if not self.ready:
+            return 0.0
+        forward(*self._layers, self.features, self._units, self._odds)
+        return math.log2(1 + math.exp(min(self._odds[0] / 2, 50.0)))
 
     def fingers(self, seen: Observation) -> np.ndarray:
         """Shape (5,), bool: those whose shear is highest for their normal force."""
-        ratios = self._by_finger[:, 5] * seen.watched
+        ratios = self._means[:-1, _RATIO, 1] * seen.watched
         return seen.watched & (ratios >= 0.85 * ratios.max())
 
 
 @compiled
-def _reckon(
+def _remember(means: np.ndarray, signal: int, value: float, fresh: bool) -> None:
+    for memory, rate in enumerate(_RATES):
+        means[signal, memory] += (1.0 if fresh else rate) * (value - means[signal, memory])
+
+
+@compiled
+def _add_block(
     power: np.ndarray,
     shear_n: np.ndarray,
     normal_n: np.ndarray,
+    pressure: np.ndarray,
     watched: np.ndarray,
-    motion: tuple[float, float, float],
-    blocks: int,
-    by_finger: np.ndarray,
-    pooled: np.ndarray,
+    moves: tuple[float, float, float],
+    fresh: bool,
+    means: np.ndarray,
     out: np.ndarray,
-    hidden: np.ndarray,
-    output: np.ndarray,
-    units: np.ndarray,
-) -> float:
-    """Add one block to the running means and give the share, or -1 with too few fingers."""
+) -> bool:
+    """Update the running means, and fill `out`. False with fewer than two fingers.
+
+    Each of a finger's signs is pooled over the fingers four ways: the mean, the mean weighted by
+    force, the largest and the smallest. What the robot itself is doing comes last.
+    """
     count, grip = 0, 0.0
     for finger in range(len(watched)):
         count += watched[finger] and normal_n[finger] > 0
         grip += watched[finger] * normal_n[finger]
     if count < 2:
-        return -1.0
-    least = 1 / (blocks + 1)
-    quick, slow, slowest = max(_QUICK, least), max(_SLOW, least), max(_SLOWEST, least)
-    load = 0.0
-    out[:] = 0.0
-    out[3] = out[8] = out[10] = np.inf
-    out[4] = out[9] = out[11] = -np.inf
+        return False
+    pooled = out[: 4 * _SIGNS].reshape(4, _SIGNS)
+    pooled[:2], pooled[2], pooled[3] = 0.0, -np.inf, np.inf
     for finger in range(len(watched)):
-        if not watched[finger] or normal_n[finger] <= 0:
+        m, normal = means[finger], normal_n[finger]
+        if not watched[finger] or normal <= 0:
+            m[_NORMAL, 0] = 0.0
             continue
-        own, part = by_finger[finger], normal_n[finger] / grip
-        drag = math.sqrt(
-            shear_n[finger, 0] ** 2 + shear_n[finger, 1] ** 2 + shear_n[finger, 2] ** 2
+        new = fresh or m[_NORMAL, 0] == 0
+        scale, drag, jerk = 1 / math.sqrt(max(normal, 0.02) * grip / 5), 0.0, 0.0
+        for axis in range(3):
+            _remember(m, _SHEAR + axis, shear_n[finger, axis], new)
+            drag += shear_n[finger, axis] ** 2
+            jerk += (shear_n[finger, axis] - m[_SHEAR + axis, 1]) ** 2
+        drag, fluid = math.sqrt(drag), pressure[finger] / _PDC_PER_N
+        _remember(m, _RUB, math.log(power[finger, LOAD] + 5), new)
+        _remember(m, _HISS, power[finger, SLIDE], new)
+        _remember(m, _BLOWS, power[finger, THUD] + power[finger, RING], new)
+        _remember(m, _RATIO, min(drag / normal, 2.0), new)
+        _remember(m, _DRAG, drag, new)
+        _remember(m, _NORMAL, normal, new)
+        _remember(m, _FLUID, fluid, new)
+        _remember(m, _JERK, math.sqrt(jerk) * scale, new)
+        _remember(m, _TREMOR, math.log(abs(fluid - m[_FLUID, 1]) * scale + 0.003), new)
+        signs = (
+            *(m[_RUB, 0], m[_RUB, 1], m[_RUB, 2], m[_RUB, 3]),
+            *(math.log(m[_HISS, 0] + 5), math.log(m[_HISS, 2] + 5)),
+            *(math.log(m[_BLOWS, 1] + 5), math.log(m[_BLOWS, 2] + 5)),
+            *(m[_RATIO, 1], m[_JERK, 1], m[_JERK, 2]),
+            *(m[_TREMOR, 0], m[_TREMOR, 1], m[_TREMOR, 2], m[_TREMOR, 3]),
+            (drag - m[_DRAG, 1]) * scale,
+            (m[_DRAG, 1] - m[_DRAG, 2]) * scale,
+            (m[_DRAG, 2] - m[_DRAG, 3]) * scale,
+            (m[_NORMAL, 0] - m[_NORMAL, 2]) * scale,
+            (fluid - m[_FLUID, 0]) * scale,
+            (fluid - m[_FLUID, 1]) * scale,
+            (m[_FLUID, 1] - m[_FLUID, 2]) * scale,
+            (m[_FLUID, 2] - m[_FLUID, 3]) * scale,
         )
-        rub, ratio = math.log(power[finger, LOAD] + 5), min(drag / normal_n[finger], 2.0)
-        load += drag
-        own[0] += quick * (rub - own[0])
-        own[1] += slow * (rub - own[1])
-        own[2] += slowest * (rub - own[2])
-        own[3] += slow * (power[finger, SLIDE] - own[3])
-        own[4] += slow * (power[finger, THUD] + power[finger, RING] - own[4])
-        own[5] += quick * (ratio - own[5])
-        own[6] += slow * (ratio - own[6])
-        own[7] += slowest * (ratio - own[7])
-        for memory in range(3):
-            out[memory] += own[memory] / count
-        out[3], out[4] = min(out[3], own[1]), max(out[4], own[1])
-        out[5] += part * own[1]
-        out[6] += math.log(own[3] + 5) / count
-        out[7] += math.log(own[4] + 5) / count
-        out[8], out[9] = min(out[8], own[5]), max(out[9], own[5])
-        out[10], out[11] = min(out[10], own[6] - own[7]), max(out[11], own[6] - own[7])
-        out[12] += part * own[5]
-        out[13] += own[5] / count
-        out[14] += part * (own[5] - own[6])
-        out[15] += abs(own[5] - own[6]) / count
-    squeezing = math.exp(-motion[0] / 0.05)
-    now = (load, load, load, math.log(grip), math.log(grip), squeezing, squeezing)
-    rates = (quick, slow, slowest, quick, slow, slow, slowest)
-    for index in range(len(now)):
-        pooled[index] += rates[index] * (now[index] - pooled[index])
-    pooled[7] += slow * (min(motion[1], 0.5) - pooled[7])
-    pooled[8] += slow * (min(motion[2], 3.0) - pooled[8])
-    pooled[9] += slow * (abs(pooled[3] - pooled[4]) - pooled[9])
-    out[16], out[17] = (pooled[0] - pooled[1]) / grip, (pooled[1] - pooled[2]) / grip
-    out[18], out[19], out[20] = pooled[3], pooled[3] - pooled[4], squeezing
-    out[21:] = pooled[5:]
-    forward(hidden, output, out, units[:-1], units[-1:])
-    return max(units[-1], 0.0)
+        for index, sign in enumerate(signs):
+            pooled[0, index] += sign / count
+            pooled[1, index] += sign * normal / grip
+            pooled[2, index] = max(pooled[2, index], sign)
+            pooled[3, index] = min(pooled[3, index], sign)
+    own = means[-1]
+    _remember(own, 0, math.exp(-moves[0] / 0.05), fresh)
+    _remember(own, 1, min(moves[1], 0.5), fresh)
+    _remember(own, 2, min(moves[2], 3.0), fresh)
+    last = (own[0, 0], own[0, 2], own[0, 3], own[1, 0], own[1, 2], own[2, 0], own[2, 2])
+    for index, value in enumerate(last):
+        out[4 * _SIGNS + index] = value
+    out[-1] = math.log(grip)
+    return True

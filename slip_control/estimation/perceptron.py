@@ -55,14 +55,17 @@ def forward(
 def fit_perceptron(
     inputs: np.ndarray, targets: np.ndarray, units: int, source: str, epochs: int, decay: float
 ) -> Perceptron:
-    """Least squares, from inputs of shape (n, k) to targets of shape (n, m). Needs scikit-learn."""
+    """From inputs, shape (n, k), to targets, shape (n, m), by least squares. Needs scikit-learn.
+
+    Targets of shape (n,) and type bool give a network of log-odds.
+    """
     from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPRegressor
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
 
     mean, scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-9
     scaled = ((inputs - mean) / scale).astype(np.float32)
-    wanted = targets.astype(np.float32).squeeze()
-    network = MLPRegressor(
+    wanted = targets if targets.dtype == bool else targets.astype(np.float32)
+    network = (MLPClassifier if targets.dtype == bool else MLPRegressor)(
         hidden_layer_sizes=(units,), alpha=decay, batch_size=512, random_state=0, warm_start=True
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

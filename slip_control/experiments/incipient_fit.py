@@ -1,4 +1,4 @@
-"""Fits the incipient-slip warning to simulated trials, labelled with the friction in use."""
+"""Fits the incipient-slip warning to simulated trials, labelled by their true onsets."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,7 @@ import numpy as np
 from slip_control.detection.incipient import FEATURES, IncipientSlip
 from slip_control.estimation.perceptron import Perceptron, fit_perceptron
 from slip_control.experiments.envelope import draw_envelope
+from slip_control.experiments.measures import FALSE_LOAD_SHARE, FORESIGHT_S, SLIDING_M_S, find_slips
 from slip_control.experiments.scenario import Scenario, load_scenario
 from slip_control.experiments.trial import Trial
 from slip_control.grip.loop import LoopOutput
@@ -20,8 +21,12 @@ FIRST_SEED = 1_100_000
 TRIALS = 440
 _MIXED = 240
 """The trials after these are all left to fall: each holds only one example of an onset."""
-_LOWEST_SHARE = 0.6
-"""Shares under this all count as this: there is nothing to warn of, and little to tell them by."""
+SLIP, FALSE, HARD_FALSE, EITHER = range(4)
+"""What a warning on a frame would be. It is hard to tell under a high load or a moving arm."""
+_AROUND_ONSET_S = -0.03, 0.07
+_FOLDS = 3
+_FALSE_TRIALS = 0.007
+"""The threshold lets this share of held-out trials without correction have a false warning."""
 _KINDS = ("arm_motion", "tap", "squeeze")
 
 
@@ -44,26 +49,45 @@ def training_scenario(seed: int) -> Scenario:
 
 
 def examples(
-    scenario: Scenario, samples: Iterable[tuple[TactileFrame, HandState]], rows: np.ndarray
+    scenario: Scenario,
+    samples: Iterable[tuple[TactileFrame, HandState]],
+    rows: np.ndarray,
+    lifted_s: float,
 ) -> np.ndarray:
-    """For each frame that has features: its time, the share in use, and the features.
+    """For each frame that has features: its time, what a warning would be, and the features.
 
     Args:
-        rows: The truth at each frame.
+        rows: The trial's truth, two rows a frame.
     """
     blank = Perceptron(source="", hidden=[[0.0] * (FEATURES + 1)], output=[[0.0, 0.0]])
     perception, warning = (
         Perception(scenario.detector, scenario.pour.rate_kg_s),
         IncipientSlip(blank),
     )
-    limits_n = scenario.object.friction * rows[:, truth.NORMAL].sum(axis=1)
-    found = []
-    for sample, row, limit_n in zip(samples, rows, limits_n, strict=True):
+    onsets_s, found = (
+        [slip.onset_s for slip in find_slips(rows[rows[:, truth.TIME] >= lifted_s])],
+        [],
+    )
+    for sample, row in zip(samples, rows[1::2], strict=True):
         perception.update(*sample)
         warning.update(perception.seen)
-        if warning.ready and limit_n > 0:
-            found.append([row[truth.TIME], row[truth.LOAD] / limit_n, *warning.features])
-    return np.reshape(found, (-1, FEATURES + 2))
+        if not warning.ready:
+            continue
+        after_s = row[truth.TIME] - np.array(onsets_s)
+        share = row[truth.LOAD] / (scenario.object.friction * row[truth.NORMAL].sum() + 1e-9)
+        slides = (row[truth.SPEED] * (row[truth.NORMAL] > truth.TOUCH_N)).max() > SLIDING_M_S
+        if ((after_s > _AROUND_ONSET_S[0]) & (after_s < _AROUND_ONSET_S[1])).any():
+            kind = SLIP
+        elif (
+            slides
+            or share >= FALSE_LOAD_SHARE
+            or ((after_s > -FORESIGHT_S) & (after_s < 0.3)).any()
+        ):
+            kind = EITHER
+        else:
+            kind = HARD_FALSE if share > 0.68 or perception.seen.arm_speed_rad_s > 0.01 else FALSE
+        found.append([row[truth.TIME], kind, *warning.features])
+    return np.reshape(found, (-1, FEATURES + 2)).astype(np.float32)
 
 
 def simulate_examples(seed: int) -> np.ndarray:
@@ -71,14 +95,40 @@ def simulate_examples(seed: int) -> np.ndarray:
 
     def keep(_: Trial, step: SimStep, output: LoopOutput) -> None:
         samples.append((step.frame, output.hand))
-        rows.append(step.truth[-1])
+        rows.append(step.truth)
 
-    Trial(scenario, seed).run([keep])
-    return examples(scenario, samples, np.array(rows))
+    trial = Trial(scenario, seed)
+    trial.run([keep])
+    return examples(scenario, samples, np.vstack(rows), trial.task.began_s.get("lifted", np.inf))
 
 
-def fit_incipient_model(trials: list[np.ndarray], source: str) -> Perceptron:
-    """From each trial's `examples`."""
-    table = np.vstack([trial[::3] for trial in trials])
-    shares = np.clip(table[:, 1], _LOWEST_SHARE, 1.0)
-    return fit_perceptron(table[:, 2:], shares, 24, source, 60, 0.05)
+def fit_incipient_model(trials: dict[int, np.ndarray]) -> Perceptron:
+    """The mean of three networks, each of which left out a third of the trials.
+
+    Args:
+        trials: Each seed's `examples`.
+    """
+    networks, highest = [], []
+    for fold in range(_FOLDS):
+        left_out = [seed for seed in trials if seed // 10 % _FOLDS == fold]
+        table = np.vstack([_thinned(rows) for seed, rows in trials.items() if seed not in left_out])
+        networks.append(fit_perceptron(table[:, 2:], table[:, 1] == SLIP, 24, "", 30, 0.3))
+        hidden, output = networks[-1].packed()
+        for seed in left_out:
+            false = trials[seed][np.isin(trials[seed][:, 1], (FALSE, HARD_FALSE)), 2:]
+            if len(false) and not training_scenario(seed).grip.enabled:
+                odds = np.maximum(false @ hidden[:-1] + hidden[-1], 0) @ output[0, :-1]
+                highest.append(odds.max() + output[0, -1])
+    outputs = np.array([network.output[0] for network in networks]) / _FOLDS
+    bias = outputs[:, -1].sum() - np.quantile(highest, 1 - _FALSE_TRIALS)
+    return Perceptron(
+        source=f"simulated trials, seeds {min(trials)} to {max(trials)}",
+        hidden=[row for network in networks for row in network.hidden],
+        output=[np.append(outputs[:, :-1], bias).round(5).tolist()],
+    )
+
+
+def _thinned(rows: np.ndarray) -> np.ndarray:
+    """Neighbouring frames are much alike, so only the onsets keep all of theirs."""
+    every = np.array([1, 10, 3, 0])[rows[:, 1].astype(int)]
+    return rows[(every > 0) & (np.arange(len(rows)) % np.maximum(every, 1) == 0)]

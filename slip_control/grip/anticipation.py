@@ -6,6 +6,7 @@ from slip_control.grip.settings import GripSettings
 _LEAD_S = 0.3
 """The load is foreseen by this much, which makes up for the lag of the loop."""
 _TIGHTEN_PER_S = 5.0
+_URGENT_PER_S, _URGENT_S = 30.0, 0.15
 _EASE_PER_S = 0.6
 _SLACK = 1.15
 """It eases off only from this far above the grip it wants, so that noise does not pump the hand."""
@@ -18,10 +19,13 @@ class Anticipation:
         self._alarmed_s = self._disturbed_s = -float("inf")
         self._easing = False
 
-    def speed_rad_s(self, percept: Percept, settings: GripSettings, *, all_felt: bool) -> float:
+    def speed_rad_s(
+        self, percept: Percept, settings: GripSettings, unfelt_rad: float, *, all_felt: bool
+    ) -> float:
         """How fast to close; negative to open. Call it on every frame of a hold.
 
         Args:
+            unfelt_rad: Closing that is still on its way to being felt.
             all_felt: Every gripping fingertip works. Otherwise the load is not known.
         """
         now_s, load = percept.touch.time_s, percept.load
@@ -39,7 +43,9 @@ class Anticipation:
         error_rad = (wanted_n - load.grip_n) / 2 / settings.stiffness_n_rad
         if error_rad >= 0:
             self._easing = False
-            return min(_TIGHTEN_PER_S * error_rad, settings.j2_speed_rad_s)
+            urgent = now_s - self._alarmed_s < _URGENT_S
+            hurry = _URGENT_PER_S * (error_rad - unfelt_rad) if urgent else 0.0
+            return min(max(_TIGHTEN_PER_S * error_rad, hurry), settings.j2_speed_rad_s)
         calm = now_s - self._disturbed_s > _CALM_S and settings.rule == "anticipate"
         over = load.grip_n / max(wanted_n, 1e-9)
         self._easing = calm and load.measured and over > (1.05 if self._easing else _SLACK)

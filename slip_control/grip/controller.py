@@ -162,7 +162,9 @@ class GripController:
         if self._capped_at_n is not None and limit_n > self._capped_at_n:
             self._capped_at_n = None
         slipping, all_felt = percept.evidence.slipping, feeling == np.count_nonzero(self.gripping)
-        speed_rad_s = self._anticipation.speed_rad_s(percept, self.settings, all_felt=all_felt)
+        speed_rad_s = self._anticipation.speed_rad_s(
+            percept, self.settings, self.limit.unfelt_rad, all_felt=all_felt
+        )
         if not slipping or self._capped_at_n is not None:
             self._held_back_s = 0.0
         if slipping and not self.settings.enabled:

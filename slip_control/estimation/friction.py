@@ -8,7 +8,7 @@ OVERREAD = 1.25
 """Near the friction limit the skin has crept, and its shear reads this much too high."""
 LEAST_FRICTION = 0.25
 """A slip at a lower ratio of load to grip was a blow or a twist, and teaches nothing."""
-_WARNED_SHARE = 0.92
+_WARNED_SHARE = 0.87
 """The share of the limit that is in use when the skin warns."""
 _LEVEL, _TREND = 0.16, 0.007
 _LOOK_BACK = 12

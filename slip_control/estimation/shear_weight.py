@@ -7,7 +7,7 @@ import numpy as np
 from slip_control.compiled import compiled
 
 GRAVITY = 9.81
-_OVERREAD_SMOOTH, _OVERREAD_PELLETS = 1.05, 1.12
+_OVERREAD_SMOOTH, _OVERREAD_PELLETS = 1.05, 1.09
 """The skin creeps under a load, and further under one that wavers."""
 _SHEAR_SHARE, _SHEAR_KG = 0.085, 0.012
 _TIMED_SHARE, _TIMED_KG = 0.02, 0.003

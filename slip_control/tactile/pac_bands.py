@@ -4,7 +4,6 @@ from enum import Enum
 from functools import cache
 
 import numpy as np
-from scipy import signal
 
 from slip_control.compiled import vectorised
 from slip_control.tactile.frame import FINGERS, FULL_SCALE, PAC_RATE_HZ
@@ -31,16 +30,22 @@ class PacMode(Enum):
     NONE = "none"
 
 
+def band_pass_response(order: int, low_hz: float, high_hz: float) -> np.ndarray:
+    """The impulse response of a Butterworth band-pass. SciPy's takes a second to import."""
+    low, high = np.tan(np.pi * np.array([low_hz, high_hz]) / PAC_RATE_HZ)
+    s = 1j * np.tan(np.linspace(0, np.pi / 2, 4097)[1:-1])
+    poles = np.exp(1j * np.pi * (2 * np.arange(order) + order + 1) / (2 * order))
+    prototype = (s * s + low * high) / (s * (high - low))
+    return np.fft.irfft(np.pad(1 / np.prod(prototype[:, None] - poles, axis=1), 1))
+
+
 @cache
 def _filter_bank() -> np.ndarray:
     """Each band's impulse response, newest sample last, shape (4, taps)."""
     bank = np.zeros((len(BANDS_HZ), _TAPS), np.float32)
     fade = np.minimum(np.linspace(4, 0, _TAPS), 1)
     for band, edges in enumerate(BANDS_HZ):
-        sections = signal.butter(
-            1 if band == LOAD else 3, edges, "band", fs=PAC_RATE_HZ, output="sos"
-        )
-        response = signal.sosfilt(sections, signal.unit_impulse(_TAPS)) * fade
+        response = band_pass_response(1 if band == LOAD else 3, *edges)[:_TAPS] * fade
         window = np.hanning(_TAPS)
         response -= window * response.sum() / window.sum()  # Cutting it short must let no DC in.
         bank[band] = response[::-1]

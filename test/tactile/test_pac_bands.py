@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import signal
 
-from slip_control.tactile.pac_bands import RING, SLIDE, THUD, PacBands
+from slip_control.tactile.pac_bands import RING, SLIDE, THUD, PacBands, band_pass_response
 
 
 def blocks(stream, sizes):
@@ -27,3 +28,10 @@ def test_a_tone_puts_its_power_into_its_own_band(hz, band):
 def test_batching_changes_no_block(sizes):
     stream = np.random.default_rng(0).integers(1900, 2200, (5, 1200))
     np.testing.assert_allclose(blocks(stream, [20, *sizes]), blocks(stream, []))
+
+
+@pytest.mark.parametrize(("order", "edges"), [(1, (8, 25)), (3, (45, 170)), (3, (420, 950))])
+def test_the_filters_are_scipys_butterworths(order, edges):
+    sections = signal.butter(order, edges, "band", fs=2000, output="sos")
+    expected = signal.sosfilt(sections, signal.unit_impulse(200))
+    np.testing.assert_allclose(band_pass_response(order, *edges)[:200], expected, atol=1e-9)

@@ -20,6 +20,7 @@ _NAMED = 0.2
 """A sign that gives this much of the sum is named in the event."""
 _CORRELATION_WITHOUT_PAC = 1.25
 """On real sensors that hold still, it often passes its own threshold."""
+_HINT = float(__import__("os").environ.get("HINT",0.3))
 _INCIPIENT = ("incipient",)
 
 
@@ -51,6 +52,7 @@ class FusedDetector:
             found, hold_s = self._heard(seen, pattern, motion, incipient), _HOLD_S
         else:
             found, hold_s = self._unheard(seen, pattern, motion), ALARM_S
+        found.hint = incipient >= _HINT
         # Correlation is blind once the hand closes, so its alarm has to outlast one frame.
         if found.slipping:
             if "correlation" in found.cues:

@@ -54,6 +54,7 @@ class Evidence:
         limitation: What the detector cannot do with this input, for the user.
         direction: Which way it slips, in the words of the labels that a model was trained on.
         warning: Nothing slips yet, but it is about to. `fingers` and `cues` then describe this.
+        hint: Too faint for a warning. Tightening a little costs less than a false alarm does.
     """
 
     slipping: bool = False
@@ -64,6 +65,7 @@ class Evidence:
     limitation: str | None = None
     direction: str | None = None
     warning: bool = False
+    hint: bool = False
 
 
 class Detector(Protocol):

@@ -29,7 +29,7 @@ class FrictionEstimator:
         self.load_n = self.load_n_s = self.ratio = 0.0
         self.friction: float | None = None
         self._ratios: deque[float] = deque([0.0], maxlen=_LOOK_BACK)
-        self._told_s = -float("inf")
+        self._told_s, self._at_episode = -float("inf"), 0.0
 
     def feel(self, load_n: float, grip_n: float) -> None:
         """Take one frame's friction and normal force, each summed over the fingertips."""
@@ -41,8 +41,10 @@ class FrictionEstimator:
         self._ratios.append(self.ratio)
 
     def learn(self, time_s: float, *, slipping: bool) -> None:
-        """Take a frame with an alarm or a warning. Only the first of an episode teaches."""
+        """Take a frame with an alarm or a warning. The ratio as the episode began teaches."""
         quiet_s, self._told_s = time_s - self._told_s, time_s
-        found = sum(self._ratios) / len(self._ratios) / (1.0 if slipping else _WARNED_SHARE)
-        if quiet_s > _NEW_EPISODE_S and found >= LEAST_FRICTION:
+        if quiet_s > _NEW_EPISODE_S:
+            self._at_episode = sum(self._ratios) / len(self._ratios)
+        found = self._at_episode / (1.0 if slipping else _WARNED_SHARE)
+        if found >= LEAST_FRICTION:
             self.friction = min(found, self.friction or found)

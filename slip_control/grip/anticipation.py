@@ -29,7 +29,7 @@ class Anticipation:
             all_felt: Every gripping fingertip works. Otherwise the load is not known.
         """
         now_s, load = percept.touch.time_s, percept.load
-        if percept.evidence.slipping or percept.evidence.warning:
+        if percept.evidence.slipping or percept.evidence.warning or percept.evidence.hint:
             self._alarmed_s = self._disturbed_s = now_s
         elif not all_felt or not load.steady:
             self._disturbed_s = now_s

@@ -173,8 +173,8 @@ class Perception:
             self.loads.friction.ratio / load.friction if load.friction else 0.0,
         )
         evidence, event = self._detector.update(self.seen), None
-        if evidence.slipping or evidence.warning:
-            event = self._event(evidence)
+        if evidence.slipping or evidence.warning or evidence.hint:
+            event = self._event(evidence) if evidence.slipping or evidence.warning else None
             if holding and load.steady:
                 self.loads.friction.learn(time_s, slipping=evidence.slipping)
         return Percept(

@@ -18,7 +18,7 @@ from slip_control.campaigns.measures import Measure
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
 _MARKERS = "osD^v"
-_STYLE: Any = {
+STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -38,7 +38,7 @@ def curves(analysis: Analysis, levels: Levels, measures: Sequence[Measure] = ())
     series = _series(analysis, levels)
     across = min(3, len(measures))
     down = math.ceil(len(measures) / across)
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 1.9 * down + 0.7), layout="constrained")
         panels = figure.subplots(down, across, sharex=True, squeeze=False).ravel()
         for panel in panels[len(measures) :]:
@@ -70,7 +70,7 @@ def ranking(analysis: Analysis) -> Figure | None:
     if not measures:
         return None
     shares = 100 * np.array([[r.share, *(r.effects[m.key].share for m in measures)] for r in rows])
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 0.36 * len(rows) + 1.5), layout="constrained")
         panel = figure.subplots()
         panel.pcolormesh(shares, cmap="Blues", vmin=0, vmax=100, edgecolors="white", linewidth=2)
@@ -98,7 +98,7 @@ def ranking(analysis: Analysis) -> Figure | None:
 def rendered(figure: Figure, kind: str = "svg") -> bytes:
     """As `svg`, `pdf` or `png`. The same figure always gives the same SVG."""
     out, undated = io.BytesIO(), {"Date": None, "Creator": None} if kind == "svg" else None
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure.savefig(out, format=kind, dpi=150, metadata=undated)
     return out.getvalue()
 

@@ -73,7 +73,8 @@ def _show(found: "Detection", as_json: bool) -> None:
         for event in found.events:
             fingers, evidence = " ".join(event["fingers"]), " and ".join(event["evidence"])
             way = f" ({event['direction']})" if event.get("direction") else ""
-            common.out.print(f"  {event['time_s']:8.2f} s  slip{way} on {fingers}, by {evidence}")
+            what = f"slip{way}" if event["kind"] == "slip" else "about to slip"
+            common.out.print(f"  {event['time_s']:8.2f} s  {what} on {fingers}, by {evidence}")
     for message in found.warnings:
         common.warn(f"{found.file}: {message}")
 

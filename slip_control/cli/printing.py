@@ -11,6 +11,7 @@ from slip_control.cli.common import err, out, print_json, warn
 
 if TYPE_CHECKING:
     from slip_control.experiments.result import TrialResult
+    from slip_control.grip.perception import SlipEvent
 
 _COLOURS = {"objective met": "green", "threshold met": "yellow", "failed": "bold red"}
 _STAGES = {
@@ -28,8 +29,10 @@ def show_stage(time_s: float, stage: str) -> None:
         err.print(f"{time_s:6.2f} s  {_STAGES[stage]}")
 
 
-def show_slip(time_s: float, fingers: list[str], evidence: list[str]) -> None:
-    err.print(f"{time_s:6.2f} s    slip on {' '.join(fingers)}, by {' and '.join(evidence)}")
+def show_slip(time_s: float, event: "SlipEvent") -> None:
+    what = "slip" if event.kind == "slip" else "about to slip"
+    by = f", by {' and '.join(event.evidence)}" * (event.kind == "slip")
+    err.print(f"{time_s:6.2f} s    {what} on {' '.join(event.fingers)}{by}")
 
 
 def show_result(result: "TrialResult", folder: Path | None, as_json: bool) -> None:

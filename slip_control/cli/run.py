@@ -70,7 +70,7 @@ class _Progress:
             self._stage = trial.task.stage
             show_stage(time_s, self._stage)
         if event := output.percept.event:
-            show_slip(time_s, list(event.fingers), list(event.evidence))
+            show_slip(time_s, event)
 
 
 COMMANDS = {"run": run}

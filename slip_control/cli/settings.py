@@ -28,7 +28,7 @@ def settings(
         value, span = json.dumps(values[section][name], ensure_ascii=False), _range(field)
         meaning = " ".join((field.description or "").split())
         if markdown:
-            shown = "the shipped grasp" if value.startswith("{") else f"`{value}`".replace('"', "")
+            shown = "the shipped grasp" if value.startswith('{"') else f"`{value}`".replace('"', "")
             lines.append(f"| `{key}` | {shown} | {span} | {meaning} |")
             continue
         if f"{section}:" not in lines:

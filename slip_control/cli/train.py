@@ -168,7 +168,7 @@ def rebuild_models(
     trials: Annotated[int, typer.Option(min=4, help="Simulated trials; half slip.")] = 80,
     workers: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
 ) -> None:
-    """Rebuild the shipped templates, learned model and force model from the simulator."""
+    """Rebuild the shipped templates, networks and force model from the simulator."""
     from slip_control.experiments import shipped_models
 
     names = shipped_models.rebuild_models(out, common.err.print, trials, workers)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from slip_control.comparison.contenders import FIRM, LIGHT
 from slip_control.comparison.tables import Column, Table
-from slip_control.reports.plots import _STYLE
+from slip_control.reports.plots import STYLE
 
 _DRAWN = (
     "detected",
@@ -24,7 +24,7 @@ _SIMULATED, _REAL, _FIXED = "#0072b2", "#d55e00", "#6b7480"
 
 def comparison_figure(tables: list[Table]) -> Figure:
     heights = [0.95 + 0.24 * len(table.rows) for table in tables]
-    with rc_context({**_STYLE, "text.parse_math": False}):
+    with rc_context({**STYLE, "text.parse_math": False}):
         figure = Figure(figsize=(9, sum(heights)), layout="constrained")
         rows = figure.subfigures(len(tables), height_ratios=heights, squeeze=False)[:, 0]
         for row, table in zip(rows, tables, strict=True):

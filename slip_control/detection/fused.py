@@ -20,7 +20,7 @@ _NAMED = 0.2
 """A sign that gives this much of the sum is named in the event."""
 _CORRELATION_WITHOUT_PAC = 1.25
 """On real sensors that hold still, it often passes its own threshold."""
-_HINT = float(__import__("os").environ.get("HINT",0.3))
+_HINT = 0.33
 _INCIPIENT = ("incipient",)
 
 

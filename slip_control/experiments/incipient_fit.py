@@ -6,6 +6,7 @@ import numpy as np
 
 from slip_control.detection.incipient import FEATURES, IncipientSlip
 from slip_control.estimation.perceptron import Perceptron, fit_perceptron
+from slip_control.estimation.shear import ShearEstimator
 from slip_control.experiments.envelope import draw_envelope
 from slip_control.experiments.measures import FALSE_LOAD_SHARE, FORESIGHT_S, SLIDING_M_S, find_slips
 from slip_control.experiments.scenario import Scenario, load_scenario
@@ -53,17 +54,20 @@ def examples(
     samples: Iterable[tuple[TactileFrame, HandState]],
     rows: np.ndarray,
     lifted_s: float,
+    shear: Perceptron,
 ) -> np.ndarray:
     """For each frame that has features: its time, what a warning would be, and the features.
 
     Args:
         rows: The trial's truth, two rows a frame.
+        shear: The shear model that the warning will be shipped with.
     """
     blank = Perceptron(source="", hidden=[[0.0] * (FEATURES + 1)], output=[[0.0, 0.0]])
     perception, warning = (
         Perception(scenario.detector, scenario.pour.rate_kg_s),
         IncipientSlip(blank),
     )
+    perception.shear = ShearEstimator(shear)
     onsets_s, found = (
         [slip.onset_s for slip in find_slips(rows[rows[:, truth.TIME] >= lifted_s])],
         [],
@@ -90,7 +94,7 @@ def examples(
     return np.reshape(found, (-1, FEATURES + 2)).astype(np.float32)
 
 
-def simulate_examples(seed: int) -> np.ndarray:
+def simulate_examples(seed: int, shear: Perceptron) -> np.ndarray:
     scenario, samples, rows = training_scenario(seed), [], []
 
     def keep(_: Trial, step: SimStep, output: LoopOutput) -> None:
@@ -99,7 +103,9 @@ def simulate_examples(seed: int) -> np.ndarray:
 
     trial = Trial(scenario, seed)
     trial.run([keep])
-    return examples(scenario, samples, np.vstack(rows), trial.task.began_s.get("lifted", np.inf))
+    return examples(
+        scenario, samples, np.vstack(rows), trial.task.began_s.get("lifted", np.inf), shear
+    )
 
 
 def fit_incipient_model(trials: dict[int, np.ndarray]) -> Perceptron:

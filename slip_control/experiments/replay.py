@@ -37,7 +37,10 @@ class Detection:
     detector: str
 
     def summary(self) -> str:
-        slips = {0: "no slip", 1: "1 slip"}.get(len(self.events), f"{len(self.events)} slips")
+        count = sum(event.get("kind") != "incipient" for event in self.events)
+        slips = {0: "no slip", 1: "1 slip"}.get(count, f"{count} slips")
+        if warned := len(self.events) - count:
+            slips += f" and {warned} warning{'s' * (warned > 1)} of one"
         fingers = " ".join(self.fingers) or "none"
         return (
             f"{slips} in {self.frames} frames ({self.duration_s:.1f} s); working fingers: {fingers}"

@@ -36,6 +36,7 @@ class TrialResult(BaseModel):
     force_cap_reached: bool
     added_mass_kg: float
     estimated_added_mass_kg: float
+    estimated_added_mass_sd_kg: float | None = None
     container: ContainerClass
     simulated_s: float
     wall_s: float
@@ -55,6 +56,7 @@ class BenchResult(BaseModel):
     held: bool
     force_cap_reached: bool
     estimated_added_mass_kg: float
+    estimated_added_mass_sd_kg: float | None = None
     container: ContainerClass
     wall_s: float
     events: list[dict[str, Any]]

@@ -122,7 +122,7 @@ def load_scenario(
     elif not path.exists():
         cause = f"no such file; the shipped scenarios are {', '.join(shipped_scenarios())}"
         raise InputError(name, None, cause)
-    content = _parse_yaml(read_text(path), path, None)
+    content = parse_yaml(read_text(path), path, None)
     if not isinstance(content, dict):
         raise InputError(path, None, "must hold settings, such as `object: {mass_kg: 0.05}`")
     scenario = scenario_from_dict({"name": path.stem} | content, str(path))
@@ -165,7 +165,7 @@ def parse_override(text: str) -> tuple[str, Any]:
     field = setting_fields().get(key)
     if field is not None and field.annotation is str:
         return key, value.strip()
-    return key, _parse_yaml(value, "--set", key)
+    return key, parse_yaml(value, "--set", key)
 
 
 def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
@@ -205,7 +205,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _parse_yaml(text: str, source: str | Path, field: str | None) -> Any:
+def parse_yaml(text: str, source: str | Path, field: str | None) -> Any:
     try:
         return yaml.load(text.replace("\u00a0", " ").expandtabs(2), _Loader)
     except Exception as error:  # On a wrong tag, such as `!!bool 3`, PyYAML raises anything.

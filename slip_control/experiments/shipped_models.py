@@ -14,12 +14,13 @@ from slip_control.detection.learned_model import LearnedModel
 from slip_control.detection.learned_tape import CALM, QUIET, SLIP, UNKNOWN, Tape
 from slip_control.detection.learned_views import Patterns, Summaries
 from slip_control.detection.template import SHIPPED, Template
-from slip_control.experiments import rubs
+from slip_control.experiments import incipient_fit, rubs
 from slip_control.experiments.envelope import draw_envelope
 from slip_control.experiments.force_fit import fit_force_model
 from slip_control.experiments.measures import FALSE_LOAD_SHARE, FORESIGHT_S, SLIDING_M_S, find_slips
 from slip_control.experiments.recorder import TrialRecorder
 from slip_control.experiments.scenario import Scenario, load_scenario
+from slip_control.experiments.shear_fit import PRESSES, fit_shear_model
 from slip_control.experiments.tapes import read_tape, tape_of
 from slip_control.experiments.train_template import train_template
 from slip_control.experiments.trial import Trial
@@ -133,9 +134,10 @@ def fit_shipped(trials: list[Tape], rubbed: list[Tape], source: str) -> LearnedM
 def rebuild_models(
     out: Path, say: Callable[[str], None], trials: int = TRIALS, workers: int | None = None
 ) -> list[str]:
-    """Write the force model, the templates and the learned model into `out`; give their names."""
+    """Write every shipped model into `out`, and give their names. `trials` scales them all."""
     require_extra("rebuild-models", "train", "sklearn")
     names = ["force.json", *(f"{name}.json" for name in SHIPPED), "learned.json"]
+    names += ["shear.json", "incipient.json"]
     with new_files(out, names) as scratch, tempfile.TemporaryDirectory() as folder:
         save_json(scratch / "force.json", fit_force_model())
         labels, tapes = [], []
@@ -153,4 +155,15 @@ def rebuild_models(
             save_json(scratch / f"{name}.json", template)
         say("training the learned model")
         save_json(scratch / "learned.json", fit_shipped(tapes, rubbed, source))
+        say("fitting the shear estimate")
+        shear = fit_shear_model(PRESSES * trials // TRIALS)
+        save_json(scratch / "shear.json", shear)
+        first, found = incipient_fit.FIRST_SEED, {}
+        wanted = range(first, first + max(incipient_fit.TRIALS * trials // TRIALS, 30))
+        with local_pool(workers) as pool:
+            simulate = partial(incipient_fit.simulate_examples, shear=shear)
+            for seed, examples in zip(wanted, pool.map(simulate, wanted), strict=True):
+                found[seed] = examples
+                say(f"simulated {len(found)} of {len(wanted)} trials for the warning")
+        save_json(scratch / "incipient.json", incipient_fit.fit_incipient_model(found))
     return names

@@ -76,7 +76,7 @@ class Trial:
             if "lifted" in self.task.began_s and not truth.in_fingertips(step.truth[-1]):
                 fallen_s += FRAME_PERIOD_S
             else:
-                fallen_s, estimate_kg = 0.0, output.percept.added_kg
+                fallen_s, load = 0.0, output.percept.load
             running = self._advance(script, notices)
             wall_s += time.perf_counter() - began
             for observe in observers:
@@ -89,7 +89,8 @@ class Trial:
             self.task.began_s.get("lifted"),
             events,
             force_cap_reached=capped,
-            estimated_added_mass_kg=estimate_kg,
+            estimated_added_mass_kg=load.added_kg,
+            estimated_added_mass_sd_kg=load.added_sd_kg,
             container=output.percept.container,
             wall_s=wall_s,
             warnings=notices.messages,

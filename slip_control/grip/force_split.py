@@ -1,7 +1,5 @@
 """Each digit's share of a correction, from the gentlest forces that hold the object's weight."""
 
-import importlib.util
-
 import numpy as np
 
 from slip_control.mechanics.grasp import Contacts, ForceLimits, gentlest_forces, shadow_hand
@@ -35,7 +33,7 @@ def closing_shares(
         load_n: The weight to plan for. It matters only once a joint's torque is at its limit.
 
     Returns:
-        None without Clarabel, a joint's position, the thumb and a finger, or forces that hold.
+        None without a joint's position, the thumb and a finger, or forces that hold.
     """
     touching = np.asarray(touching, dtype=bool)
     joints = np.array(joints, dtype=float)
@@ -44,7 +42,7 @@ def closing_shares(
     if not (opposed and np.isfinite(joints).all() and 0 < friction < np.inf):
         return None
     contacts = estimated_contacts(joints, touching, friction)
-    if contacts is None or importlib.util.find_spec("clarabel") is None:
+    if contacts is None:
         return None
     links = [link for link, touches in zip(BIOTAC_LINKS, touching, strict=True) if touches]
     hand = shadow_hand(joints, contacts, links, frame="world")

@@ -1,6 +1,7 @@
 """The whole loop: frames and joint states in, J2 targets out. Time comes from the frames."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.grip.supervisor import Supervisor
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.robot.joints import JOINTS, closure
+from slip_control.robot.lab import GraspSettings
 from slip_control.tactile.frame import FINGERS, TactileFrame
 
 STOPPED = GripStatus(State.STOPPED, "stopped on request; the hand is frozen until resumed")
@@ -52,6 +54,8 @@ class GripLoop:
         self.supervisor = Supervisor(self.controller.gripper)
         self._joints = np.full(len(JOINTS), np.nan)
         self._tare = self._planned = False
+        if grip.split == "optimised":
+            _load_solver()
 
     def step(self, frame: TactileFrame, joints: np.ndarray, hold: str | None = None) -> LoopOutput:
         """Take one frame.
@@ -116,8 +120,16 @@ class GripLoop:
         settings = controller.settings
         if settings.split == "optimised" and controller.gripper.is_shadow_hand:
             touching = controller.gripping
-            controller.shares = closing_shares(self._joints, touching, settings.friction_guess)
+            best = closing_shares(self._joints, touching, settings.friction_guess)
+            # The object's shape is only guessed, so no digit is left out on the strength of it.
+            controller.shares = None if best is None else 0.25 + 0.75 * best
 
     def _refuse_if_stopped(self) -> None:
         if self.supervisor.stopped:
             raise RefusedError("the hand is stopped; resume first")
+
+
+@cache
+def _load_solver() -> None:
+    """Its first call takes a third of a second, which no frame should wait for."""
+    closing_shares(GraspSettings().home(), np.ones(len(FINGERS), dtype=bool), 1.0)

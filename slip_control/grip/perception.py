@@ -21,6 +21,7 @@ from slip_control.estimation.load import Load, LoadEstimator
 from slip_control.estimation.shear import ShearEstimator
 from slip_control.estimation.weight import WeightEstimator
 from slip_control.grip.self_motion import SelfMotion
+from slip_control.grip.warm_up import made_up_grasp
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.tactile.conditioning import Conditioner, Touch
 from slip_control.tactile.frame import FINGERS, SP_ELECTRODES, THUMB, TactileFrame
@@ -91,6 +92,8 @@ class Perception:
         calibration: By default, that of the simulated sensors. Its funnel rate, if any, wins.
     """
 
+    _warm = False
+
     def __init__(
         self,
         detector: DetectorSettings,
@@ -106,6 +109,9 @@ class Perception:
         simulated = self.calibration.fitted == dict.fromkeys(FINGERS, SIMULATED)
         self._trusts_shear = simulated if detector.shear == "auto" else detector.shear == "trusted"
         self.reset()
+        if not Perception._warm:
+            Perception._warm = True
+            _warm_up()
 
     def reset(self) -> None:
         """Forget everything, the tare included."""
@@ -222,3 +228,10 @@ class Perception:
         fingers = tuple(name for name, yes in zip(FINGERS, felt, strict=True) if yes)
         kind, score = "slip" if evidence.slipping else "incipient", round(evidence.score, 3)
         return SlipEvent(now_s, fingers, evidence.cues, score, kind, evidence.direction)
+
+
+def _warm_up() -> None:
+    """Load all the compiled code, so that no real frame has to wait for it."""
+    perception = Perception(DetectorSettings(), 0.05)
+    for frame, hand in made_up_grasp():
+        perception.update(frame, hand)

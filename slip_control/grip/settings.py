@@ -15,7 +15,7 @@ class GripSettings(Settings):
     rule: Literal["anticipate", "reflex", "thesis"] = "anticipate"
     """`thesis` closes while the object slips. `reflex` also tightens by the margin at a slip or its
     warning. `anticipate` also follows the load, up and down."""
-    margin: float = Field(1.25, ge=1, le=4)
+    margin: float = Field(1.23, ge=1, le=4)
     """The grip that is aimed at, over the least that would hold."""
     friction_guess: float = Field(0.72, ge=0.1, le=3)
     """The coefficient that `anticipate` goes by until a slip or its warning shows the real one."""

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import DEFAULT, _parse_yaml
+from slip_control.experiments.scenario import DEFAULT, parse_yaml
 from slip_control.settings import Settings
 from slip_control.stored import check_version, read_text
 
@@ -92,7 +92,7 @@ class Description(Settings):
 
 def read_description(path: Path) -> Description:
     """Read an experiments file."""
-    content = _parse_yaml(read_text(path), path, None)
+    content = parse_yaml(read_text(path), path, None)
     if not isinstance(content, dict) or "experiments" not in content:
         cause = "must be YAML with a list of `experiments`; `identify --example DIR` writes one"
         raise InputError(path, None, cause)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from slip_control.experiments.scores import Limits, Outcome, Score, by_group, roc_curve
 from slip_control.files import new_files
-from slip_control.reports.plots import _STYLE, FINGER_COLOURS, as_svg
+from slip_control.reports.plots import FINGER_COLOURS, STYLE, as_svg
 from slip_control.reports.spreadsheet import write_csv
 
 TABLES = ["scores.json", "recordings.csv", "roc.csv", "report.html"]
@@ -57,7 +57,7 @@ def write_evaluation(
     folder: Path, outcomes: Sequence[Outcome], scores: Sequence[Score], content: dict[str, Any]
 ) -> list[str]:
     """Write the files together, and give their names. `content` goes into `scores.json`."""
-    with rc_context(_STYLE | {"text.parse_math": False}):
+    with rc_context(STYLE | {"text.parse_math": False}):
         drawn = {
             "roc": _roc(outcomes, scores),
             "delay": _delays(outcomes),

@@ -26,7 +26,7 @@ _STUCK, _SLIPPING, _LINE, _OTHER = "#e69f00", "#cfe3f1", "#003f6b", "#009e73"
 _FACES = np.array([to_rgba(_STUCK), to_rgba(_SLIPPING)])
 _FAST: dict[str, Any] = {"color": "#d55e00", "linestyle": "--", "linewidth": 1.1}
 _GUIDE: dict[str, Any] = {"color": "#666666", "linestyle": ":", "linewidth": 1.1}
-_STYLE: Any = plots._STYLE | {"pdf.fonttype": 42, "legend.fontsize": 8}
+STYLE: Any = plots.STYLE | {"pdf.fonttype": 42, "legend.fontsize": 8}
 _MOTIONS = {
     "slide": "sliding",
     "reversal": "sliding back and forth",
@@ -39,7 +39,7 @@ _MOTIONS = {
 
 def save_figure(paths: list[Path], slide: Slide, run: History, fast: np.ndarray | None) -> None:
     """Three plots over five maps. `fast` is the real-time form's output on the same path."""
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 5.9), layout="constrained")
         upper, lower = figure.subfigures(2, height_ratios=(1.15, 1))  # type: ignore[misc]
         friction, stuck, third = upper.subplots(1, 3)
@@ -71,7 +71,7 @@ def save_figure(paths: list[Path], slide: Slide, run: History, fast: np.ndarray 
 
 def save_animation(path: Path, slide: Slide, run: History) -> None:
     """A GIF of five seconds, in which only what moves is drawn again."""
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(8.4, 4), dpi=100, layout="constrained")
         canvas = FigureCanvasAgg(figure)
         friction, patch_axes = figure.subplots(1, 2)

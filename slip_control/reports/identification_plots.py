@@ -15,7 +15,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from slip_control.identification.fit import Problem
 from slip_control.identification.parameters import LOSSES, PARAMETERS, WALL, Experiment
 from slip_control.identification.result import Identification
-from slip_control.reports.plots import _STYLE
+from slip_control.reports.plots import STYLE
 
 LOSS_NAMES = {"trajectory": "Trajectory", "velocity": "Velocity", "final_pose": "Final-pose"}
 _LOSS_COLOURS = {"trajectory": "#0072b2", "velocity": "#d55e00", "final_pose": "#009e73"}
@@ -31,7 +31,7 @@ def surface_figure(
     pairs = list(dict.fromkeys(one.depends for one in experiments if len(one.depends) == 2))
     if not pairs:
         return None
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 2.9 * len(pairs) + 0.3), layout="constrained")
         for row, pair in zip(figure.subplots(len(pairs), 3, squeeze=False), pairs, strict=True):
             across, up = (_around(name, found, count) for name in pair)
@@ -69,7 +69,7 @@ def curve_figure(
 ) -> Figure:
     """Each loss along each parameter, with the others at their fitted values."""
     names = [name for name in found.parameters if name in found.best]
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 2.9), layout="constrained")
         panels = figure.subplots(1, max(len(names), 3))
         for axes, name in zip(panels, names, strict=False):
@@ -108,7 +108,7 @@ def curve_figure(
 def replay_figure(experiments: Sequence[Experiment], found: Identification) -> Figure:
     """What was measured, and what the fitted values predict from the first state alone."""
     rows = -(-len(experiments) // 3)
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 2.2 * rows + 0.3), layout="constrained")
         panels = figure.subplots(rows, 3).ravel()
         for axes, experiment in zip(panels, experiments, strict=False):

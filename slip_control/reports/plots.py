@@ -17,7 +17,7 @@ FINGER_NAMES = ("first", "middle", "ring", "little", "thumb")
 FINGER_COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#e69f00")
 _ONSET: dict[str, Any] = {"color": "#222222", "linestyle": "--", "linewidth": 1.0}
 _ALARM: dict[str, Any] = {"color": "#d62728", "linestyle": "-", "linewidth": 1.0, "alpha": 0.8}
-_STYLE: Any = {
+STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -67,7 +67,7 @@ def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Fig
     panels: list[Callable[[Axes, Signals], None]] = [_electrodes]
     panels += [_pac] * has_pac + [_correlation] * ("correlation" in columns) + [_scores, _grip]
     panels += [_weight] * (has_pac and span_s is None)
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(10, 1.65 * len(panels) + 0.6), layout="constrained")
         all_axes = figure.subplots(len(panels), sharex=True)
         times = part.columns["time_s"]
@@ -87,7 +87,7 @@ def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Fig
 def as_svg(figure: Figure) -> bytes:
     """Text and axes stay vectors; the dense traces are drawn at 200 dots an inch."""
     out = io.BytesIO()
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure.savefig(out, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     return out.getvalue()
 
@@ -125,6 +125,7 @@ def _correlation(axes: Axes, signals: Signals) -> None:
 
 def _scores(axes: Axes, signals: Signals) -> None:
     colours = {"correlation_score": "#5e3c99", "vibration_score": "#008080"}
+    colours |= {"incipient_score": "#e69f00", "learned_score": "#cc79a7"}
     for name in sorted(name for name in signals.columns if name.endswith("_score")):
         label = name.removesuffix("_score").replace("_", " ")
         values = signals.columns[name]
@@ -133,7 +134,7 @@ def _scores(axes: Axes, signals: Signals) -> None:
         )
     axes.axhline(1, color="#888888", linewidth=0.8, linestyle=":", label="threshold")
     axes.set(title="Evidence of slip", ylabel="Over threshold")
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, min(axes.get_ylim()[1], 4.0))
 
 
 def _grip(axes: Axes, signals: Signals) -> None:
@@ -162,6 +163,9 @@ def _weight(axes: Axes, signals: Signals) -> None:
         color="#003f6b",
         label="estimate",
     )
+    grams, doubt = 1e3 * signals.columns["added_kg"], 2e3 * signals.columns["added_sd_kg"]
+    band: dict[str, Any] = {"color": "#003f6b", "alpha": 0.15, "linewidth": 0, "label": "± 2 σ"}
+    axes.fill_between(signals.columns["time_s"], grams - doubt, grams + doubt, **band)
     axes.set(title="Added weight", ylabel="g")
     top = max(axes.get_ylim()[1], 10.0)
     axes.set_ylim(-0.05 * top, top)

@@ -32,6 +32,7 @@ class Traces:
             ),
             "force_n": percept.force_n,
             "added_kg": np.array(percept.added_kg),
+            "added_sd_kg": np.array(percept.load.added_sd_kg),
             "pac_low": np.fmin.reduce(pac, axis=1, initial=np.nan),
             "pac_high": np.fmax.reduce(pac, axis=1, initial=np.nan),
         } | {name: np.array(value) for name, value in percept.evidence.traces.items()}

@@ -11,7 +11,7 @@ from std_msgs.msg import Float64, String
 
 from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
-from slip_control.grip.status import GripStatus
+from slip_control.grip.status import GRIPPING_STATES, GripStatus
 from slip_control.recordings.cloud import hand_to_cloud
 from slip_control.robot.hand_state import HandState
 from slip_control.ros import names, qos
@@ -103,11 +103,15 @@ class LoopOutputs:
         self._said, self._said_s, percept = status, time.monotonic(), self._percept
         values: dict[str, object] = {"correction": "on" if settings.enabled else "off"}
         if percept is not None:
+            holds = status.state in GRIPPING_STATES
             uncalibrated = _named(percept.touch.working & (percept.caution > 1))
             values |= {
                 "first_stamp_s": repr(self._start_s),
                 "container": percept.container,
                 "added_mass_kg": percept.added_kg,
+                "added_mass_sd_kg": percept.load.added_sd_kg,
+                "friction": percept.load.friction or "",
+                "load_margin_n": percept.load.margin_n(settings.friction_guess) if holds else "",
                 "grip_n": float(percept.force_n.sum()),
                 "force_limit_n": settings.limit_n(percept.container) / float(percept.caution.max()),
                 "left_out": _named(~percept.touch.working),

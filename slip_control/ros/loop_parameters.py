@@ -15,6 +15,9 @@ _LIVE = tuple(f"grip.{name}" for name in LIVE_SETTINGS)
 _FIXED = (
     "detector.name",
     "detector.model",
+    "grip.rule",
+    "grip.margin",
+    "grip.friction_guess",
     "grip.first_grip_n",
     "grip.calibration",
     "pour.rate_kg_s",

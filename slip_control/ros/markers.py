@@ -14,6 +14,7 @@ from slip_control.experiments.scenario import Scenario
 from slip_control.grip.status import WARNING_STATES, GripStatus, State
 from slip_control.robot import lab as layout
 from slip_control.robot.description import BIOTAC_LINKS, PALM_LINK
+from slip_control.ros.object_marker import shaped
 from slip_control.tactile.frame import FINGERS, SP_ELECTRODES
 from slip_control.tactile.layout import ELECTRODE_DIRECTIONS, PAD_RADIUS_M
 
@@ -102,7 +103,7 @@ def scene_markers(scenario: Scenario, object_pose: Pose | None, gripped: bool) -
         cup.header.frame_id, cup.pose.position = PALM_LINK, _point(in_palm[:3, 3])
         turn = cup.pose.orientation
         turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(in_palm[:3, :3]).as_quat().tolist()
-    return [*markers, cup]
+    return [*markers, shaped(cup, held)]
 
 
 def status_markers(
@@ -125,12 +126,18 @@ def status_markers(
         texts.append(
             ("weight", f"+{grams:.0f} g, {values['container']}, grip {grip_n:.1f} N", _WHITE)
         )
+    margin = ""
+    if values.get("load_margin_n"):
+        known = "felt" if values.get("friction") else "guessed"
+        margin = f"load margin {float(values['load_margin_n']):+.1f} N (friction {known})"
+    texts.insert(0, ("load_margin", margin, _WHITE))
     markers = []
-    for (name, text, shade), drop in zip(texts, (0.115, 0.085), strict=False):
+    for (name, text, shade), drop in zip(texts, (0.065, 0.115, 0.085), strict=False):
         marker = _marker(
             name, Marker.TEXT_VIEW_FACING, "world", (0.004, 0, 0.013), shade, (x, y, z - drop)
         )
         marker.text = textwrap.fill(text, 48)
+        marker.action = Marker.ADD if text else Marker.DELETE
         markers.append(marker)
     alarm = _marker("slip_alarm", Marker.SPHERE, "world", (0.03,) * 3, _RED, (x, y, z + 0.11))
     alarm.action = Marker.ADD if slipping else Marker.DELETE

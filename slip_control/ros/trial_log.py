@@ -42,7 +42,7 @@ class TrialLog:
         self._rows: list[np.ndarray] = []
         self._values: dict[str, str] = {}
         self._last: Reported | None = None
-        self.estimate_kg = 0.0
+        self.estimate_kg = self._estimate_sd_kg = 0.0
         self._capped = self._gripping = False
         self._began_s = self._ended_s = time.monotonic()
 
@@ -82,6 +82,7 @@ class TrialLog:
             self._gripping = state in GRIPPING_STATES
         if self.fallen_s == 0 and state is not State.DROPPED:
             self.estimate_kg = float(reported.values["added_mass_kg"])
+            self._estimate_sd_kg = float(reported.values.get("added_mass_sd_kg", 0))
         self.warn(reported.status.reason if state in WARNING_STATES else "")
         self.warn(reported.values["limitation"])
         if reported.values["left_out"]:
@@ -111,6 +112,7 @@ class TrialLog:
         reported: dict[str, Any] = {
             "force_cap_reached": self._capped,
             "estimated_added_mass_kg": self.estimate_kg,
+            "estimated_added_mass_sd_kg": self._estimate_sd_kg,
             "container": last.values["container"] if last else "soft",
             "wall_s": round(self._ended_s - self._began_s, 3),
             "warnings": self.warnings,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from slip_control.reports.plots import _STYLE
+from slip_control.reports.plots import STYLE
 from slip_control.video.labelling import Finding
 from slip_control.video.patches import patch_side
 from slip_control.video.search import Search
@@ -28,7 +28,7 @@ def draw(finding: Finding, path: Path) -> None:
     wanted = {int(found.numbers[index]) for index in (0, *shown)}
     frames = finding.clip.frames(found.times_s[0], found.times_s[shown[-1]], colour=True)
     images = {number: image for number, _, image in frames if number in wanted}
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure(figsize=(11, 6.6), layout="constrained")
         top, bottom = figure.subfigures(2, height_ratios=(1.75, 1), squeeze=False)[:, 0]
         axes = top.subplot_mosaic([["scene", "speed"], ["scene", "touch"]])

@@ -19,12 +19,13 @@ from slip_control.sim.simulator import SimStep
 from slip_control.tactile.frame import TactileFrame
 
 FIRST_SEED = 1_100_000
-TRIALS = 440
-_MIXED = 240
-"""The trials after these are all left to fall: each holds only one example of an onset."""
+TRIALS = 720
+_MIXED, _ANY_RATE = 240, 440
+"""Later trials are all left to fall, since each holds only one onset. The last are poured slowly,
+where a first slip may be no more than a twitch."""
 SLIP, FALSE, HARD_FALSE, EITHER = range(4)
 """What a warning on a frame would be. It is hard to tell under a high load or a moving arm."""
-_AROUND_ONSET_S = -0.03, 0.07
+_AROUND_ONSET_S = -0.03, 0.12
 _FOLDS = 3
 _FALSE_TRIALS = 0.007
 """The threshold lets this share of held-out trials without correction have a false warning."""
@@ -37,6 +38,8 @@ def training_scenario(seed: int) -> Scenario:
     changes: dict[str, object] = {**draw_envelope(seed), "detector.name": "vibration"}
     changes["pour.kind"] = "water" if rng.random() < 0.15 else "pellets"
     changes["pour.pauses"] = int(rng.random() < 0.15)
+    if seed >= FIRST_SEED + _ANY_RATE:
+        changes["pour.rate_kg_s"] = rng.uniform(0.01, 0.035)
     changes["grip.enabled"] = turn >= 7
     if turn in (4, 5, 6):
         changes["disturbance.kind"] = _KINDS[turn - 4]

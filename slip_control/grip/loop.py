@@ -21,6 +21,7 @@ from slip_control.robot.lab import GraspSettings
 from slip_control.tactile.frame import FINGERS, TactileFrame
 
 STOPPED = GripStatus(State.STOPPED, "stopped on request; the hand is frozen until resumed")
+_LEAST_SHARE = 0.25
 
 
 @dataclass(slots=True)
@@ -122,7 +123,7 @@ class GripLoop:
             touching = controller.gripping
             best = closing_shares(self._joints, touching, settings.friction_guess)
             # The object's shape is only guessed, so no digit is left out on the strength of it.
-            controller.shares = None if best is None else 0.25 + 0.75 * best
+            controller.shares = None if best is None else np.maximum(best, _LEAST_SHARE)
 
     def _refuse_if_stopped(self) -> None:
         if self.supervisor.stopped:

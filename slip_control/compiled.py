@@ -7,17 +7,23 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy"}
+_REORDER = {"reassoc", "contract"}
+
 
 def compiled(function: Function) -> Function:
     """Compile at the first call, and keep the machine code on disk for the next process.
 
     Division follows NumPy: it gives inf or NaN and never raises. The cache watches only the
-    function's own file, so keep the compiled functions that it calls there too.
+    function's own file: after editing one that it calls from another, delete the `*.nb?` files.
     """
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def vectorised(function: Function) -> Function:
-    """As `compiled`, but sums may be reordered, which lets long ones use vector instructions."""
-    options = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(Function, numba.njit(**options)(function))
+def in_place(function: Function) -> Function:
+    """As `compiled`, for a function of every frame that makes no array, and so cannot allocate.
+
+    Its arrays are not reference-counted, which costs more than a short function's arithmetic,
+    and its sums may be reordered to use vector instructions.
+    """
+    return cast(Function, numba.njit(**_OPTIONS, fastmath=_REORDER, _nrt=False)(function))

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
 from slip_control.tactile.frame import FRAME_PERIOD_S
@@ -26,40 +26,51 @@ def standardise(template: np.ndarray) -> np.ndarray:
     return np.divide(centred, norm, out=np.zeros_like(centred), where=norm > 1e-9)
 
 
-@compiled
 def pearson(window: np.ndarray, standardised: np.ndarray) -> np.ndarray:
     """Each electrode's correlation with the template, shape (5, electrodes); 0 if one is flat."""
-    samples, size = len(window), window[0].size
-    seen, wanted = window.reshape(samples, size), standardised.reshape(samples, size)
-    sums, squares, products = np.zeros(size), np.zeros(size), np.zeros(size)
-    for sample in range(1, samples):
-        for electrode in range(size):
-            change = seen[sample, electrode] - seen[0, electrode]
-            sums[electrode] += change
-            squares[electrode] += change * change
-            products[electrode] += change * wanted[sample, electrode]
-    for electrode in range(size):
-        spread = max(squares[electrode] - sums[electrode] ** 2 / samples, 0.0)
-        products[electrode] /= math.sqrt(spread + 1e-12)
-    return products.reshape(window.shape[1:])
+    sums = np.empty((3, window[0].size))
+    _correlate(_flat(window), _flat(standardised), sums)
+    return sums[0].reshape(window.shape[1:])
 
 
-@compiled
+def _flat(series: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(series, float).reshape(len(series), -1)
+
+
+@in_place
+def _correlate(window: np.ndarray, standardised: np.ndarray, out: np.ndarray) -> None:
+    """Put each column's correlation in `out[0]`. The other two rows are scratch space."""
+    products, sums, squares, first = out[0], out[1], out[2], window[0]
+    out[:] = 0.0
+    for sample in range(1, len(window)):
+        seen, wanted = window[sample], standardised[sample]
+        for column in range(len(first)):
+            change = seen[column] - first[column]
+            sums[column] += change
+            squares[column] += change * change
+            products[column] += change * wanted[column]
+    for column in range(len(first)):
+        spread = max(squares[column] - sums[column] ** 2 / len(window), 0.0)
+        products[column] /= math.sqrt(spread + 1e-12)
+
+
+@in_place
 def _sum_up(
     window: np.ndarray,
     standardised: np.ndarray,
     useful: np.ndarray,
     working: np.ndarray,
     was_watched: np.ndarray,
+    scratch: np.ndarray,
     by_finger: np.ndarray,
 ) -> tuple[float, float, int]:
     """The sum over the working fingers, that over the watched ones, and the latter's electrodes."""
-    each = pearson(window, standardised)
-    total, counted, electrodes = 0.0, 0.0, 0
-    for finger in range(len(each)):
+    _correlate(window, standardised, scratch)
+    total, counted, electrodes, each = 0.0, 0.0, 0, window.shape[1] // len(working)
+    for finger in range(len(working)):
         value = 0.0
-        for electrode in range(each.shape[1]):
-            value += each[finger, electrode] * working[finger]
+        for column in range(finger * each, (finger + 1) * each):
+            value += scratch[0, column] * working[finger]
         counts = working[finger] and was_watched[finger]
         by_finger[finger] = value * counts
         total += value
@@ -87,7 +98,9 @@ class OutlierPeak:
         peak = height >= 1.5 or (self._last >= 1 and height <= self._last)
         self._last = height
         # Outliers are clipped, so that a slip barely moves the level it is judged against.
-        deviation = min(max(value - self._level, -2.5 * sigma), 2.5 * sigma)
+        deviation = value - self._level
+        if abs(deviation) > 2.5 * sigma:
+            deviation = math.copysign(2.5 * sigma, deviation)
         self._level += 0.002 * deviation
         self._variance += 0.002 * (deviation**2 - self._variance)
         return height, peak
@@ -110,9 +123,12 @@ class CorrelationDetector:
         self._watched: deque[np.ndarray] = deque(maxlen=samples_after + 1)
         self._by_finger = np.zeros(template.shape[1])
         self._spans_the_fall = samples_after > _SAMPLES_TO_FALL
-        self._template = np.ascontiguousarray(standardise(template), float)
-        self._useful = np.count_nonzero(self._template.any(axis=0), axis=1)
-        self._window = Window(len(template), template.shape[1:])
+        # Counts are exact in single precision, and the window then fits the fastest cache.
+        self._template = _flat(standardise(template)).astype(np.float32)
+        self._electrodes = template.shape[2]
+        self._useful = np.count_nonzero(standardise(template).any(axis=0), axis=1)
+        self._window = Window(len(template), self._template.shape[1:], np.float32)
+        self._scratch = np.zeros((3, self._template.shape[1]), np.float32)
         self._blind_s = len(template) * FRAME_PERIOD_S + SETTLE_S
         self._peaks = OutlierPeak(threshold)
         self._alarm_until_s = -math.inf
@@ -121,7 +137,7 @@ class CorrelationDetector:
 
     def update(self, seen: Observation) -> Evidence:
         touch = seen.touch
-        have, need = touch.electrodes.shape[1], self._template.shape[2]
+        have, need = touch.electrodes.shape[1], self._electrodes
         if have != need:
             return Evidence(
                 limitation=f"no correlation: the template has {need} electrodes a finger and this "
@@ -130,16 +146,12 @@ class CorrelationDetector:
         if touch.gap:
             self._window.clear()
         if touch.steps:
-            self._window.push(touch.electrodes, touch.steps)
+            self._window.push(touch.electrodes.ravel(), touch.steps)
             self._watched.extend([seen.watched] * min(touch.steps, len(self._template)))
             self._test(seen)
-        return Evidence(
-            slipping=touch.time_s < self._alarm_until_s,
-            score=self._height,
-            fingers=self._fingers,
-            cues=("correlation",),
-            traces={"correlation": self._sum, "correlation_score": self._height},
-        )
+        traces = {"correlation": self._sum, "correlation_score": self._height}
+        slipping = touch.time_s < self._alarm_until_s
+        return Evidence(slipping, self._height, self._fingers, ("correlation",), traces)
 
     def _test(self, seen: Observation) -> None:
         self._sum = self._height = 0.0
@@ -154,6 +166,7 @@ class CorrelationDetector:
             self._useful,
             seen.touch.working,
             self._watched[0],
+            self._scratch,
             by_finger,
         )
         eased_s = math.inf if self._spans_the_fall else seen.since_eased_s

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.detection.protocol import Observation
 from slip_control.estimation.perceptron import Perceptron, forward
 from slip_control.resources import resource
@@ -72,13 +72,13 @@ class IncipientSlip:
         return seen.watched & (ratios >= 0.85 * ratios.max())
 
 
-@compiled
+@in_place
 def _remember(means: np.ndarray, signal: int, value: float, fresh: bool) -> None:
     for memory, rate in enumerate(_RATES):
         means[signal, memory] += (1.0 if fresh else rate) * (value - means[signal, memory])
 
 
-@compiled
+@in_place
 def _add_block(
     power: np.ndarray,
     shear_n: np.ndarray,
@@ -101,8 +101,9 @@ def _add_block(
         grip += watched[finger] * normal_n[finger]
     if count < 2:
         return False
-    pooled = out[: 4 * _SIGNS].reshape(4, _SIGNS)
-    pooled[:2], pooled[2], pooled[3] = 0.0, -np.inf, np.inf
+    mean, weighted = out[:_SIGNS], out[_SIGNS : 2 * _SIGNS]
+    most, least = out[2 * _SIGNS : 3 * _SIGNS], out[3 * _SIGNS : 4 * _SIGNS]
+    mean[:], weighted[:], most[:], least[:] = 0.0, 0.0, -np.inf, np.inf
     for finger in range(len(watched)):
         m, normal = means[finger], normal_n[finger]
         if not watched[finger] or normal <= 0:
@@ -140,10 +141,9 @@ def _add_block(
             (m[_FLUID, 2] - m[_FLUID, 3]) * scale,
         )
         for index, sign in enumerate(signs):
-            pooled[0, index] += sign / count
-            pooled[1, index] += sign * normal / grip
-            pooled[2, index] = max(pooled[2, index], sign)
-            pooled[3, index] = min(pooled[3, index], sign)
+            mean[index] += sign / count
+            weighted[index] += sign * normal / grip
+            most[index], least[index] = max(most[index], sign), min(least[index], sign)
     own = means[-1]
     _remember(own, 0, math.exp(-moves[0] / 0.05), fresh)
     _remember(own, 1, min(moves[1], 0.5), fresh)

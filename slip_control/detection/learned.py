@@ -58,6 +58,8 @@ class LearnedDetector:
         self._reference = np.array(model.skin.reference if model.skin else [[]])
         self._tared = model.skin is not None and model.skin.levels == "tared"
         self._outputs = np.zeros(len(FINGERS))
+        widest = max(head[0][0].shape[1] for head in (self._felt, self._heard) if head)
+        self._sums = np.zeros((2, widest), np.float32)
         self._start(SP_ELECTRODES)
         self._warm_up()
         self._start(SP_ELECTRODES)
@@ -77,7 +79,13 @@ class LearnedDetector:
         else:
             (first, output), threshold = heard or self._felt
             highest = slip_outputs(
-                first, output, features.own, features.context, seen.watched, self._outputs
+                first,
+                output,
+                features.own,
+                features.context,
+                seen.watched,
+                self._sums,
+                self._outputs,
             )
         score = 0.0
         if heard or features.samples >= self._span:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import compiled, in_place
 from slip_control.detection.protocol import Observation
 from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import REST_POWER, PacMode
@@ -92,7 +92,7 @@ class Features:
         return self._blocks > 0
 
 
-@compiled
+@in_place
 def _hear(powers: np.ndarray, blocks: int, power: np.ndarray, own: np.ndarray) -> None:
     for finger in range(power.shape[0]):
         for band in range(power.shape[1]):
@@ -110,7 +110,7 @@ def _hear(powers: np.ndarray, blocks: int, power: np.ndarray, own: np.ndarray) -
             own[finger, at + 4] = total / PAC_BLOCKS
 
 
-@compiled
+@in_place
 def _feel(
     ring: np.ndarray, sums: np.ndarray, samples: int, steps: int, counts: np.ndarray,
     watched: np.ndarray, squeezed_s: float, eased_s: float, moved_s: float, arm_rad_s: float,
@@ -147,7 +147,7 @@ def _feel(
     context[3] = max(1 - moved_s / OWN_MOTION_S, 0) * (1 + min(arm_rad_s, 1))
 
 
-@compiled
+@in_place
 def _summarise(change: np.ndarray, out: np.ndarray, at: int) -> None:
     """Seven sizes of a change that do not depend on where on the skin it happens."""
     rise = fall = total = size = squares = 0.0
@@ -163,14 +163,20 @@ def _summarise(change: np.ndarray, out: np.ndarray, at: int) -> None:
     out[at + 6] = mean / (2 + size)
 
 
-@compiled
+@in_place
 def slip_outputs(
     first: np.ndarray, output: np.ndarray, own: np.ndarray, context: np.ndarray,
-    watched: np.ndarray, out: np.ndarray,
+    watched: np.ndarray, scratch: np.ndarray, out: np.ndarray,
 ) -> float:  # fmt: skip
-    """Put each finger's output into `out`, and give the highest; -inf where none is watched."""
+    """Put each finger's output into `out`, and give the highest; -inf where none is watched.
+
+    Args:
+        scratch: Two rows, each as long as one of `first`, or longer.
+    """
     width, units = (len(first) - 1 - CONTEXT) // 2, len(output)
-    shared, sums = first[-1].copy(), first[-1].copy()
+    shared, sums = scratch[0], scratch[1]
+    for unit in range(units + 1):
+        shared[unit] = first[-1, unit]
     for index in range(width + CONTEXT):
         value = np.float32(0)
         if index < width:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
@@ -57,16 +57,13 @@ class VibrationDetector:
                     self._score = score
                     if score >= _NAMES_FINGERS:
                         self._fingers = self._sums >= 0.4 * self._sums.max()
+        score = self._score
         return Evidence(
-            slipping=self._score >= 1,
-            score=self._score,
-            fingers=self._fingers,
-            cues=("vibration",),
-            traces={"vibration_score": self._score},
+            score >= 1, score, self._fingers, ("vibration",), {"vibration_score": score}
         )
 
 
-@compiled
+@in_place
 def _add_block(
     power: np.ndarray, watched: np.ndarray, arm_power: float, alarm_sum: float, state: np.ndarray
 ) -> float:

@@ -6,9 +6,9 @@ import numpy as np
 class Window:
     """Keeps the last `length` samples contiguous, by writing each one twice."""
 
-    def __init__(self, length: int, shape: tuple[int, ...]) -> None:
+    def __init__(self, length: int, shape: tuple[int, ...], dtype: type = float) -> None:
         self._length = length
-        self._buffer = np.zeros((2 * length, *shape))
+        self._buffer = np.zeros((2 * length, *shape), dtype)
         self._count = 0
 
     @property
@@ -22,8 +22,10 @@ class Window:
         return self._buffer[start : start + self._length]
 
     def push(self, sample: np.ndarray, times: int = 1) -> None:
-        for _ in range(min(times, self._length)):
-            self._buffer[self._count % self._length :: self._length] = sample
+        buffer, length = self._buffer, self._length
+        for _ in range(times if times < length else length):
+            at = self._count % length
+            buffer[at] = buffer[at + length] = sample
             self._count += 1
 
     def clear(self) -> None:

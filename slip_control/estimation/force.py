@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json
@@ -72,7 +72,7 @@ class ForceEstimator:
         self.force_n, self.contact = force_n, contact
 
 
-@compiled
+@in_place
 def _estimate(
     strain: np.ndarray,
     pressure: np.ndarray,

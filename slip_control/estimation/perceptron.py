@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from slip_control.compiled import vectorised
+from slip_control.compiled import in_place
 from slip_control.settings import Settings
 
 
@@ -34,7 +34,7 @@ class Perceptron(Settings):
         return np.array(np.transpose(self.hidden), order="C"), np.array(self.output)
 
 
-@vectorised
+@in_place
 def forward(
     hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, units: np.ndarray, out: np.ndarray
 ) -> None:

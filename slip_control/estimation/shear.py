@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.estimation.perceptron import Perceptron, forward
 from slip_control.resources import resource
 from slip_control.stored import load_json
@@ -50,7 +50,7 @@ class ShearEstimator:
             self.pads, self.grip_n, self.ratio = _estimate(strain, contact, *layers, *state, *out)
 
 
-@compiled
+@in_place
 def pattern(strain: np.ndarray, out: np.ndarray) -> None:
     """One fingertip's strains over their norm, then the log of that norm."""
     squares = _FLOOR**2
@@ -62,7 +62,7 @@ def pattern(strain: np.ndarray, out: np.ndarray) -> None:
     out[len(strain)] = math.log(norm)
 
 
-@compiled
+@in_place
 def _estimate(
     strain: np.ndarray,
     contact: np.ndarray,
@@ -74,7 +74,7 @@ def _estimate(
     normal_n: np.ndarray,
 ) -> tuple[int, float, float]:
     inputs, units, out = scratch[: SP_ELECTRODES + 1], scratch[SP_ELECTRODES + 1 : -4], scratch[-4:]
-    friction = pressure = 0.0
+    pads, friction, pressure = 0, 0.0, 0.0
     for finger in range(len(strain)):
         for electrode in range(SP_ELECTRODES):
             change = strain[finger, electrode] - smooth[finger, electrode]
@@ -84,10 +84,10 @@ def _estimate(
         if contact[finger]:
             pattern(smooth[finger], inputs)
             forward(hidden, output, inputs, units, out)
-            normal = math.exp(min(out[0], 5.0))
+            normal, pads = math.exp(min(out[0], 5.0)), pads + 1
         normal_n[finger] = normal
         for axis in range(3):
             shear_n[finger, axis] = normal * out[1 + axis]
         friction += normal * math.sqrt(out[1] ** 2 + out[2] ** 2 + out[3] ** 2)
         pressure += normal
-    return np.count_nonzero(normal_n), pressure, friction / pressure if pressure > 0 else 0.0
+    return pads, pressure, friction / pressure if pressure > 0 else 0.0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 
 GRAVITY = 9.81
 _OVERREAD_SMOOTH, _OVERREAD_PELLETS = 1.05, 1.09
@@ -15,6 +15,7 @@ _FUNNEL_SHARE = 0.3
 """Standard deviations: of shear, of a timed pour, and of a funnel that is off its rate."""
 _RIGHT, _OFF, _UNHEARD = 0.72, 0.2, 0.08
 """How likely each is beforehand: the stated rate holds; it does not; impacts go unfelt."""
+_UNCHECKED_SHARE = math.sqrt(_TIMED_SHARE**2 + _OFF / (_RIGHT + _OFF) * _FUNNEL_SHARE**2)
 _SMOOTHING = 0.08
 
 
@@ -56,11 +57,10 @@ class ShearScale:
 
 def timed_alone(timed_kg: float) -> tuple[float, float]:
     """The estimate and its standard deviation, kg, where nothing can check the funnel's rate."""
-    share = math.sqrt(_TIMED_SHARE**2 + _OFF / (_RIGHT + _OFF) * _FUNNEL_SHARE**2)
-    return timed_kg, math.hypot(share * timed_kg, _TIMED_KG)
+    return timed_kg, math.hypot(_UNCHECKED_SHARE * timed_kg, _TIMED_KG)
 
 
-@compiled
+@in_place
 def combine(timed_kg: float, shear_kg: float) -> tuple[float, float]:
     """The estimate and its standard deviation, kg, over three accounts of the two readings.
 
@@ -85,7 +85,7 @@ def combine(timed_kg: float, shear_kg: float) -> tuple[float, float]:
     return mean, math.sqrt(max(square / total - mean**2, 0.0))
 
 
-@compiled
+@in_place
 def _grown(shear_n: np.ndarray, smooth: np.ndarray, zero: np.ndarray) -> float:
     total = 0.0
     for pad in range(len(shear_n)):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.tactile.frame import FINGERS
 from slip_control.tactile.pac_bands import BLOCK_S, LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
 
@@ -78,7 +78,7 @@ class WeightEstimator:
         self._burst_s = self._quiet_s = self._blind_s = 0.0
 
 
-@compiled
+@in_place
 def _listen(
     power: np.ndarray, fingers: np.ndarray, rest: np.ndarray
 ) -> tuple[int, float, float, float, float]:
@@ -94,7 +94,7 @@ def _listen(
     return count, level / max(count, 1), spills, thud, ring
 
 
-@compiled
+@in_place
 def _learn_rest(power: np.ndarray, rest: np.ndarray, clip: float, rate: float) -> None:
     for finger in range(len(power)):
         fast = min(power[finger, THUD] + power[finger, RING], clip * rest[finger])

@@ -31,6 +31,8 @@ EVENT_GAP_S = 0.25
 WARNING_GAP_S = 1.0
 REWIND_S = 0.1
 """A stamp this far back starts afresh, as when a bag loops. Less is only jitter."""
+_NEED_NO_SHEAR = frozenset({"correlation", "vibration", "learned", "fused"})
+"""In a recording without the hand's states, where nothing is known to be held."""
 _NO_FINGERS = np.zeros(len(FINGERS), dtype=bool)
 
 
@@ -145,7 +147,8 @@ class Perception:
         tared = conditioner.baseline.ready
         force.update(touch, tared)
         time_s, motion, shear = frame.time_s, self._motion, self.shear
-        shear.update(touch.strain, force.contact)
+        if hand is not None or self._settings.name not in _NEED_NO_SHEAR:
+            shear.update(touch.strain, force.contact)
         motion.update(time_s, hand, force.force_n)
 
         watched, holding = touch.working, hand is not None and hand.phase is Phase.HOLDING

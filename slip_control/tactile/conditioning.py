@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.tactile.frame import FRAME_PERIOD_S, FULL_SCALE, TactileFrame
 from slip_control.tactile.health import SensorHealth
 from slip_control.tactile.pac_bands import PacBands, PacMode
@@ -92,7 +92,7 @@ class Conditioner:
         return steps
 
 
-@compiled
+@in_place
 def _take_in(
     values: np.ndarray, valid: np.ndarray, step: bool, history: np.ndarray, first_seen: np.ndarray
 ) -> bool:
@@ -113,7 +113,7 @@ def _take_in(
     return any_new
 
 
-@compiled
+@in_place
 def _tared(
     history: np.ndarray,
     level: np.ndarray,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.tactile.frame import FINGERS, FULL_SCALE, MISSING, TactileFrame
 
 FROZEN_AFTER_S = 0.2
@@ -48,7 +48,7 @@ class SensorHealth:
             self.working = self._state[_FAULT] == _NONE
 
 
-@compiled
+@in_place
 def _judge(
     now_s: float, values: np.ndarray, last: np.ndarray, state: np.ndarray, valid: np.ndarray
 ) -> bool:

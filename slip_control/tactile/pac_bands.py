@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import vectorised
+from slip_control.compiled import in_place
 from slip_control.tactile.frame import FINGERS, FULL_SCALE, PAC_RATE_HZ
 
 BLOCK = 20
@@ -93,7 +93,7 @@ class PacBands:
         power = np.empty((waiting // BLOCK, len(FINGERS), len(BANDS_HZ)))
         _filter(fresh, splice, self._samples, self._filled, self._bank, power)
         self._filled = _TAPS + waiting % BLOCK
-        blocks = [power[block] for block in range(len(power))]
+        blocks = [power[0]] if len(power) == 1 else list(power)
         for block in blocks:
             if self._spliced_blocks:  # A cut through an impact's ring would pass for sliding.
                 self._spliced_blocks -= 1
@@ -109,7 +109,7 @@ class PacBands:
         return short_by > self._most_made_up + 0.85 * BLOCK
 
 
-@vectorised
+@in_place
 def _filter(
     fresh: np.ndarray,
     splice: bool,

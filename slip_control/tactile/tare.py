@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 
 TARE_FRAMES = 30
 BLOCK_FRAMES = 100
@@ -111,7 +111,7 @@ class Baseline:
         self._untouched = np.ones(len(self.level), dtype=bool)
 
 
-@compiled
+@in_place
 def _add_to_block(
     counts: np.ndarray,
     untouched: np.ndarray,

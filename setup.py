@@ -80,7 +80,7 @@ setup(
         "all": [requirement for extra in EXTRAS.values() for requirement in extra],
         "dev": ["hypothesis", "mypy", "pytest>=7.4,<9.1", "pytest-xdist", "ruff", "types-PyYAML"],
         # Parsers that are not ours, against which the tests check the exported models.
-        "check": ["reqif"],
+        "check": ["reqif", "sysml"],
     },
     entry_points={"console_scripts": ["slip-control = slip_control.cli.main:main"]},
     zip_safe=False,

@@ -8,7 +8,7 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy"}
-_REORDER = {"reassoc", "contract"}
+_IN_PLACE = _OPTIONS | {"fastmath": {"reassoc", "contract"}, "_nrt": False}
 
 
 def compiled(function: Function) -> Function:
@@ -26,4 +26,4 @@ def in_place(function: Function) -> Function:
     Its arrays are not reference-counted, which costs more than a short function's arithmetic,
     and its sums may be reordered to use vector instructions.
     """
-    return cast(Function, numba.njit(**_OPTIONS, fastmath=_REORDER, _nrt=False)(function))
+    return cast(Function, numba.njit(**_IN_PLACE)(function))

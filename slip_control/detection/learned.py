@@ -58,6 +58,7 @@ class LearnedDetector:
         self._reference = np.array(model.skin.reference if model.skin else [[]])
         self._tared = model.skin is not None and model.skin.levels == "tared"
         self._outputs = np.zeros(len(FINGERS))
+        self._named: str | None = None
         widest = max(head[0][0].shape[1] for head in (self._felt, self._heard) if head)
         self._sums = np.zeros((2, widest), np.float32)
         self._start(SP_ELECTRODES)
@@ -124,7 +125,7 @@ class LearnedDetector:
         self._features = Features(electrodes, self._span)
         self._fingers = np.zeros(len(FINGERS), dtype=bool)
         self._until_s = self._name_again_s = -math.inf
-        self._named: str | None = None
+        self._named = None
 
     def _warm_up(self) -> None:
         """Load the compiled code now, so that no frame waits for it."""

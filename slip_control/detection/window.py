@@ -8,7 +8,7 @@ class Window:
 
     def __init__(self, length: int, shape: tuple[int, ...], dtype: type = float) -> None:
         self._length = length
-        self._buffer = np.zeros((2 * length, *shape), dtype)
+        self._buffer: np.ndarray = np.zeros((2 * length, *shape), dtype)
         self._count = 0
 
     @property

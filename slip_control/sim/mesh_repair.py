@@ -27,7 +27,8 @@ def repaired(mesh: Mesh) -> tuple[Mesh, list[str]]:
     kept = np.flatnonzero(areas >= min(_SPECK * areas.sum(), areas.max()))
     if specks := len(np.unique(piece)) - len(kept):
         notes.append(f"dropped {_counted(specks, 'loose speck')}")
-    solids, holes, turned = [], 0, 0
+    solids: list[Mesh] = []
+    holes = turned = 0
     for index in kept[np.argsort(-areas[kept])]:
         own = piece == index
         solid, count = _closed(Mesh(vertices, faces[own]))
@@ -37,7 +38,7 @@ def repaired(mesh: Mesh) -> tuple[Mesh, list[str]]:
         if solids and _is_inside(solid, solids[0]) and (flipped[own] != inward).all():
             solid = Mesh(solid.vertices, solid.faces[:, ::-1])  # A sealed cavity.
         else:
-            turned += np.count_nonzero(flipped[own] != inward)
+            turned += int(np.count_nonzero(flipped[own] != inward))
         solids.append(solid)
     if holes:
         notes.append(f"is open; closed {_counted(holes, 'hole')}")

@@ -136,7 +136,7 @@ def _filter(
             at += 1
             if at < _TAPS + BLOCK:
                 continue
-            load = slide = thud = ring = 0.0
+            load = slide = thud = ring = np.float32(0)
             for sample in range(1, BLOCK + 1):
                 window = row[sample : sample + _TAPS]
                 a = b = c = d = np.float32(0)

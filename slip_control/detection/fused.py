@@ -20,7 +20,7 @@ _NAMED = 0.2
 """A sign that gives this much of the sum is named in the event."""
 _CORRELATION_WITHOUT_PAC = 1.25
 """On real sensors that hold still, it often passes its own threshold."""
-_HINT = 0.33
+_HINT = 0.56
 _INCIPIENT = ("incipient",)
 
 
@@ -68,7 +68,7 @@ class FusedDetector:
         self, seen: Observation, pattern: Evidence, motion: Evidence, incipient: float
     ) -> Evidence:
         learned = self._learned.update(seen)
-        warned, at_cone = incipient >= 1, seen.friction_used >= _CONE_IS_NEAR
+        warned, at_cone = incipient >= 1, bool(seen.friction_used >= _CONE_IS_NEAR)
         parts = _VIBRATION * motion.score, _LEARNED * learned.score, _CORRELATION * pattern.score
         weighed = parts[0] + parts[1] + max(parts[2], 0.0) + _NEAR_LIMIT * (warned or at_cone)
         traces = {**pattern.traces, **motion.traces, **learned.traces, "incipient_score": incipient}
@@ -84,7 +84,7 @@ class FusedDetector:
 
     def _unheard(self, seen: Observation, pattern: Evidence, motion: Evidence) -> Evidence:
         shift, height = self._shift.update(seen), pattern.score / _CORRELATION_WITHOUT_PAC
-        signs = [shift] * shift.slipping + [pattern] * (height >= 1)
+        signs = [sign for sign, on in ((shift, shift.slipping), (pattern, height >= 1)) if on]
         limitation = f"{motion.limitation}; slip is found from the electrodes alone"
         return Evidence(
             slipping=bool(signs),

@@ -22,6 +22,8 @@ _SURE = 3.0
 class ContainerClassifier:
     """Each cue gives clipped log-odds of rigid. With no cue, or in doubt, the verdict is soft.
 
+    A wall that was felt to give stays soft: a hum can pass for a ring.
+
     Attributes:
         compliance_m_n: Measured in the first grip; None without one, or without joint states.
     """
@@ -33,7 +35,8 @@ class ContainerClassifier:
 
     @property
     def verdict(self) -> ContainerClass:
-        return "rigid" if self._from_grip + self._from_ring > 1.0 else "soft"
+        rigid = self._from_grip >= 0 and self._from_grip + self._from_ring > 1.0
+        return "rigid" if rigid else "soft"
 
     def feel_grip(self, joints: np.ndarray, force_n: np.ndarray) -> None:
         """Note one frame of the first grip, in which the thumb and fingers all touch."""

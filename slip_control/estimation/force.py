@@ -16,6 +16,7 @@ from slip_control.tactile.frame import FINGERS, SP_ELECTRODES
 CONTACT_N = 0.07
 RELEASE_N = 0.04
 OLDER_BIOTAC_PDC_PER_N = 80.0
+PDC_KNEE_N = 1.6
 
 
 class ForceModel(Settings):

@@ -11,7 +11,7 @@ LEAST_FRICTION = 0.25
 _WARNED_SHARE = 0.87
 """The share of the limit that is in use when the skin warns."""
 _LEVEL, _TREND = 0.16, 0.007
-_LOOK_BACK = 12
+_LOOK_BACK, _SETTLING_FRAMES = 12, 25
 _NEW_EPISODE_S = 0.4
 
 
@@ -29,10 +29,14 @@ class FrictionEstimator:
         self.load_n = self.load_n_s = self.ratio = 0.0
         self.friction: float | None = None
         self._ratios: deque[float] = deque([0.0], maxlen=_LOOK_BACK)
+        self._frames = 0
         self._told_s, self._at_episode = -float("inf"), 0.0
 
     def feel(self, load_n: float, grip_n: float) -> None:
         """Take one frame's friction and normal force, each summed over the fingertips."""
+        self._frames += 1
+        if self._frames <= _SETTLING_FRAMES:  # A load that was there all along has not risen.
+            self.load_n, self.load_n_s = load_n, 0.0
         expected_n = self.load_n + self.load_n_s * FRAME_PERIOD_S
         surprise_n = load_n - expected_n
         self.load_n = max(expected_n + _LEVEL * surprise_n, 0.0)
@@ -46,5 +50,5 @@ class FrictionEstimator:
         if quiet_s > _NEW_EPISODE_S:
             self._at_episode = sum(self._ratios) / len(self._ratios)
         found = self._at_episode / (1.0 if slipping else _WARNED_SHARE)
-        if found >= LEAST_FRICTION:
+        if found >= LEAST_FRICTION and self._frames > _SETTLING_FRAMES + _LOOK_BACK:
             self.friction = min(found, self.friction or found)

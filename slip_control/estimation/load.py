@@ -20,6 +20,8 @@ class Load:
     measured: The load is felt as shear. Otherwise it is only the weight of the timed pour.
     steady: The arm is at rest.
     added_kg, added_sd_kg: The weight that was added, and its standard deviation.
+    followable: The grip may follow the load. That takes full-rate Pac, since the electrodes find
+        no slip while the hand closes, and a force estimate that does not level off.
     """
 
     load_n: float = 0.0
@@ -30,6 +32,7 @@ class Load:
     steady: bool = True
     added_kg: float = 0.0
     added_sd_kg: float = 0.0
+    followable: bool = True
 
     def margin_n(self, friction_guess: float) -> float:
         """How much more load the present grip would hold."""

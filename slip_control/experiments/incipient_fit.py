@@ -29,6 +29,8 @@ _AROUND_ONSET_S = -0.03, 0.12
 _FOLDS = 3
 _FALSE_TRIALS = 0.007
 """The threshold lets this share of held-out trials without correction have a false warning."""
+_LENIENCE = 1.2
+"""The networks' mean errs less than each one. Chosen on 320 trials with seeds 1300 to 1699."""
 _KINDS = ("arm_motion", "tap", "squeeze")
 
 
@@ -129,7 +131,7 @@ def fit_incipient_model(trials: dict[int, np.ndarray]) -> Perceptron:
                 odds = np.maximum(false @ hidden[:-1] + hidden[-1], 0) @ output[0, :-1]
                 highest.append(odds.max() + output[0, -1])
     outputs = np.array([network.output[0] for network in networks]) / _FOLDS
-    bias = outputs[:, -1].sum() - np.quantile(highest, 1 - _FALSE_TRIALS)
+    bias = outputs[:, -1].sum() - np.quantile(highest, 1 - _FALSE_TRIALS) + _LENIENCE
     return Perceptron(
         source=f"simulated trials, seeds {min(trials)} to {max(trials)}",
         hidden=[row for network in networks for row in network.hidden],

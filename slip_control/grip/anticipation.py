@@ -12,12 +12,15 @@ _SLACK = 1.15
 """It eases off only from this far above the grip it wants, so that noise does not pump the hand."""
 _CALM_S = 0.6
 _REFLEX_S = 0.5
+_UNCONFIRMED = 2.0
+"""A hum can pass for a pour, so timing alone may raise the grip only this much between slips."""
 
 
 class Anticipation:
     def __init__(self) -> None:
         self._alarmed_s = self._disturbed_s = -float("inf")
         self._easing = False
+        self._confirmed_n = 0.0
 
     def speed_rad_s(
         self, percept: Percept, settings: GripSettings, unfelt_rad: float, *, all_felt: bool
@@ -34,11 +37,15 @@ class Anticipation:
         elif not all_felt or not load.steady:
             self._disturbed_s = now_s
         reflex_is_over = settings.rule == "reflex" and now_s - self._alarmed_s > _REFLEX_S
-        if settings.rule == "thesis" or reflex_is_over or load.grip_n <= 0:
+        if self._alarmed_s == now_s or not self._confirmed_n:
+            self._confirmed_n = load.grip_n
+        if settings.rule == "thesis" or reflex_is_over or not load.followable or load.grip_n <= 0:
             return 0.0
         friction = load.friction or settings.friction_guess
         lead_n = _LEAD_S * max(load.load_n_s, 0.0) if load.steady else 0.0
         wanted_n = settings.margin * (load.load_n + lead_n) / friction
+        if not load.measured:
+            wanted_n = min(wanted_n, _UNCONFIRMED * self._confirmed_n)
         # The thumb takes half of the sum.
         error_rad = (wanted_n - load.grip_n) / 2 / settings.stiffness_n_rad
         if error_rad >= 0:

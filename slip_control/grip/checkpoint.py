@@ -111,9 +111,7 @@ class Checkpoint:
             )
         loop.supervisor.stopped = bool(saved["stopped"])
         perception.conditioner = Conditioner(frame)
-        perception.conditioner.baseline.restore(
-            saved["level"][:, : electrodes + 1], saved["tared"] > 0
-        )
+        perception.conditioner.restore(saved["level"][:, : electrodes + 1], saved["tared"] > 0)
         perception.weight.resume(float(saved["added_kg"]))
         perception.loads.resume(float(saved["friction"]) or None, float(saved["shear_kg"]))
         perception.weight.impact_power = tuple(saved["impacts"].tolist())

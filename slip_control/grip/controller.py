@@ -183,6 +183,8 @@ class GripController:
             self._capped_at_n = limit_n
         if self._capped_at_n is not None:
             return _capped(limit_n, percept)
+        if speed_rad_s > 0 and self._squeeze_goal_rad < self._squeeze_rad and self.settings.enabled:
+            self._squeeze_rad = self._squeeze_goal_rad  # The load has come to need the rest.
         if self._squeeze_rad != self._squeeze_goal_rad:
             most = self._squeeze_speed_rad_s * dt_s
             wanted = self._squeeze_goal_rad - self._squeeze_rad

@@ -16,7 +16,7 @@ from slip_control.estimation.calibration import (
     load_calibration,
 )
 from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
-from slip_control.estimation.force import ForceEstimator
+from slip_control.estimation.force import PDC_KNEE_N, ForceEstimator
 from slip_control.estimation.load import Load, LoadEstimator
 from slip_control.estimation.shear import ShearEstimator
 from slip_control.estimation.weight import WeightEstimator
@@ -25,6 +25,7 @@ from slip_control.grip.warm_up import made_up_grasp
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.tactile.conditioning import Conditioner, Touch
 from slip_control.tactile.frame import FINGERS, SP_ELECTRODES, THUMB, TactileFrame
+from slip_control.tactile.pac_bands import PacMode
 
 EVENT_GAP_S = 0.25
 """Alarms closer together than this are one slip."""
@@ -125,6 +126,7 @@ class Perception:
         self._phase = Phase.OPEN
         self._time_s = self._alarm_s = self._warned_s = -math.inf
         self._electrodes = self.alarms = 0
+        self._felt_at_s = [0.0] * len(FINGERS)
         self._new_object()
 
     def starts_afresh(self, frame: TactileFrame) -> bool:
@@ -163,11 +165,17 @@ class Perception:
 
         trusted = holding and self._trusts_shear and self._electrodes == SP_ELECTRODES
         still_s = time_s - motion.arm_moved_s
+        rest_s = min(still_s, time_s - motion.arm_lost_s)
         if trusted:
             pads, slipping = shear.pads, time_s - self._alarm_s < EVENT_GAP_S
-            load = self.loads.feel(shear, weight.added_kg, still_s, pads=pads, slipping=slipping)
+            load = self.loads.feel(shear, weight.added_kg, rest_s, pads=pads, slipping=slipping)
         else:
-            load = self.loads.reckon(sum(force.force_n.tolist()), weight.added_kg, still_s)
+            load = self.loads.reckon(sum(force.force_n.tolist()), weight.added_kg, rest_s)
+        felt_at_s = conditioner.health.changed_s.tolist()
+        if self._electrodes != SP_ELECTRODES:  # Past its knee, Pdc tells nothing new of the force.
+            felt_at_s = np.where(force.force_n < PDC_KNEE_N, felt_at_s, self._felt_at_s).tolist()
+        self._felt_at_s = felt_at_s
+        load.followable = self._electrodes == SP_ELECTRODES and touch.pac_mode is PacMode.FULL
         self.seen = Observation(
             touch,
             force.force_n,
@@ -189,7 +197,7 @@ class Perception:
         return Percept(
             touch,
             force.force_n,
-            conditioner.health.changed_s.tolist(),
+            felt_at_s,
             force.contact,
             tared,
             conditioner.health.faults,

@@ -26,11 +26,13 @@ class SelfMotion:
         arm_speed_rad_s: Of the fastest arm joint.
         arm_acceleration_rad_s2: How fast that speed changes, either way.
         arm_moved_s, squeezed_s, eased_s: When each was last seen.
+        arm_lost_s: When an arm that had been reporting its joints last failed to.
     """
 
     def __init__(self) -> None:
         self.arm_speed_rad_s = self.arm_acceleration_rad_s2 = 0.0
-        self.arm_moved_s = self.squeezed_s = self.eased_s = -math.inf
+        self.arm_moved_s = self.squeezed_s = self.eased_s = self.arm_lost_s = -math.inf
+        self._has_arm = False
         self._target = b""
         self._lagging_speed_rad_s = 0.0
         self._arm: _History = deque()
@@ -50,6 +52,10 @@ class SelfMotion:
             self.squeezed_s = time_s
         self._target = target
         now = hand.joints[ARM].tolist()
+        if not math.isnan(sum(now)):
+            self._has_arm = True
+        elif self._has_arm:
+            self.arm_lost_s = time_s
         then_s, then = _remember(self._arm, time_s, now, _ARM_SPAN_S)
         change = max(map(abs, map(sub, now, then)))
         speed = self.arm_speed_rad_s = (

@@ -20,6 +20,6 @@ def made_up_grasp() -> Iterator[tuple[TactileFrame, HandState]]:
         electrodes = np.full((count, SP_ELECTRODES), 3200 - 100 * pressed + index % 2, np.int16)
         phase = Phase.HOLDING if pressed else Phase.OPEN
         yield (
-            TactileFrame(index * FRAME_PERIOD_S, electrodes, pac, slow, slow, slow),
+            TactileFrame(index * FRAME_PERIOD_S, electrodes, pac + index % 2, slow, slow, slow),
             HandState(np.zeros(len(JOINTS)), np.zeros(count), phase),
         )

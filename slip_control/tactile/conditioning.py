@@ -84,6 +84,11 @@ class Conditioner:
             self._bands.mode,
         )
 
+    def restore(self, level: np.ndarray, ready: np.ndarray) -> None:
+        """Go on from an earlier tare. A channel that has no value yet keeps its level too."""
+        self.baseline.restore(level, ready)
+        self._history[:] = np.where(self._history < 0, level, self._history)
+
     def _steps(self, time_s: float) -> int:
         on_time = abs(time_s - self._last_s - FRAME_PERIOD_S) < 0.35 * FRAME_PERIOD_S
         steps = 1 if on_time else max(round((time_s - self._grid_s) / FRAME_PERIOD_S), 0)

@@ -63,7 +63,8 @@ class PacBands:
         # Counts from mid-scale are exact in single precision, which filters twice as fast.
         self._samples = np.zeros((len(FINGERS), _TAPS + BLOCK), np.float32)
         self._filled = 0
-        self._last_s = -np.inf
+        self._last_s = self._changed_s = -np.inf
+        self._newest = np.zeros(len(FINGERS))
         self._sparse_frames = self._spliced_blocks = 0
         self._most_made_up = 0.0
         self._last_power = np.tile(REST_POWER, (len(FINGERS), 1))
@@ -75,8 +76,16 @@ class PacBands:
             if since_s > _LONGEST_BATCH_S:
                 self.mode = PacMode.NONE
             return []
+        if len(batch) != len(FINGERS):
+            raise ValueError(f"pac must have a row for each of 5 fingers, not shape {batch.shape}")
         self._last_s = time_s
         fresh = np.array(batch, float, order="C")
+
+        if _changes(fresh, self._newest) or self._changed_s == -np.inf:
+            self._changed_s = time_s
+        elif time_s - self._changed_s > _LONGEST_BATCH_S:  # Noise never stops on a live channel.
+            self.mode, self._filled = PacMode.NONE, 0
+            return []
 
         # Two samples may also be a short batch of the full stream, so wait for a few in a row.
         self._sparse_frames = self._sparse_frames + 1 if count <= 2 and since_s > 0.004 else 0
@@ -107,6 +116,18 @@ class PacBands:
         short_by = since_s * PAC_RATE_HZ - count
         self._most_made_up = max(0.99 * self._most_made_up, -short_by)
         return short_by > self._most_made_up + 0.85 * BLOCK
+
+
+@in_place
+def _changes(fresh: np.ndarray, newest: np.ndarray) -> bool:
+    """Whether any finger has a good sample that differs from its last."""
+    changed = False
+    for finger in range(len(fresh)):
+        for value in fresh[finger]:
+            if 0 <= value <= FULL_SCALE:
+                changed |= value != newest[finger]
+                newest[finger] = value
+    return changed
 
 
 @in_place

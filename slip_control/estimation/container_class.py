@@ -10,8 +10,8 @@ from slip_control.tactile.frame import THUMB
 
 ContainerClass = Literal["rigid", "soft"]
 
-BOUNDARY_M_N = 1.25e-3
-"""Closing of the gap per newton on the thumb. The skins alone give about 0.75 mm."""
+BOUNDARY_M_N = 1.05e-3
+"""Closing of the gap per newton on the thumb. The skins alone give about 0.55 mm."""
 BOUNDARY_RING_TO_THUD = 1.0
 _JOINT_LAG_FRAMES = 3
 """Reported positions trail the force estimate by this much."""
@@ -31,6 +31,7 @@ class ContainerClassifier:
     def __init__(self) -> None:
         self.compliance_m_n: float | None = None
         self._from_grip = self._from_ring = 0.0
+        self._touching = 0
         self._grip: list[tuple[np.ndarray, float]] = []
 
     @property
@@ -38,12 +39,15 @@ class ContainerClassifier:
         rigid = self._from_grip >= 0 and self._from_grip + self._from_ring > 1.0
         return "rigid" if rigid else "soft"
 
-    def feel_grip(self, joints: np.ndarray, force_n: np.ndarray) -> None:
-        """Note one frame of the first grip, in which the thumb and fingers all touch."""
-        self._grip.append((joints, float(force_n[THUMB])))
+    def feel_grip(self, joints: np.ndarray, force_n: np.ndarray, contact: np.ndarray) -> None:
+        """Note one frame of the first grip, in which the thumb and a finger touch."""
+        if (count := int(contact.sum())) > self._touching:
+            # Until now that digit closed on air, which would pass for a wall that gives.
+            self._grip, self._touching = [], count
+        self._grip.append((joints, float(force_n.sum()) / 2))
 
     def finish_grip(self, contact: np.ndarray) -> None:
-        """Fit the gap between the thumb and the touching fingers against the thumb's force."""
+        """Fit the gap between the thumb and the touching fingers against the force across it."""
         grip, self._grip = self._grip, []
         pairs = list(zip(grip[_JOINT_LAG_FRAMES:], grip, strict=False))
         pairs = pairs[:: len(pairs) // 40 + 1]
@@ -53,7 +57,7 @@ class ContainerClassifier:
         force = np.array([earlier[1] for _, earlier in pairs])
         fingers = pads[:, :THUMB][:, contact[:THUMB]].mean(axis=1)
         gap = np.linalg.norm(fingers - pads[:, THUMB], axis=1)
-        if np.isfinite(gap).all() and np.ptp(force) > 0.4:
+        if np.isfinite(gap).all() and np.ptp(force) > 0.25:
             self.set_compliance(-float(np.polyfit(force, gap, 1)[0]))
 
     def set_compliance(self, compliance_m_n: float) -> None:

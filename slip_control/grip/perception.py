@@ -220,7 +220,7 @@ class Perception:
             if self._phase is not Phase.CLOSING:
                 self._new_object()
             if contact[THUMB] and contact[:THUMB].any():
-                self.classifier.feel_grip(hand.joints, self.force.force_n)
+                self.classifier.feel_grip(hand.joints, self.force.force_n, contact)
         elif self._phase is Phase.CLOSING:
             self.classifier.finish_grip(contact)
         self._phase = hand.phase

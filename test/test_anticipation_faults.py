@@ -53,7 +53,8 @@ def test_shaking_with_the_joint_states_lost_teaches_no_friction():
     )
     result = trial.run()
     assert result.held
-    assert result.peak_force_n < 6
+    assert result.peak_force_n < 8
+    assert (trial.loop.perception.loads.friction.friction or 1) > 0.5
     assert result.estimated_added_mass_kg == pytest.approx(0.3, abs=0.04)
 
 

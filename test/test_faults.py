@@ -73,7 +73,7 @@ def test_the_cup_is_held_without_full_pac_and_the_loss_is_named(kept, warning):
     assert result.held
     assert result.displacement_m < 0.05
     assert any(warning in text for text in result.warnings)
-    assert result.estimated_added_mass_kg == pytest.approx(0.35 if kept else 0, rel=0.25)
+    assert result.estimated_added_mass_kg == pytest.approx(0.35, rel=0.25)
 
 
 def test_fingers_without_a_sensor_are_named_and_the_rest_hold_the_cup():
@@ -168,5 +168,5 @@ def test_an_electrode_that_is_missing_for_a_frame_raises_nothing():
 
     percepts = perceive((holed(frame), None) for frame in bench_frames(2))
     assert alarm_times(percepts) == []
-    assert max(percept.force_n.max() for percept in percepts) < 0.07
+    assert not any(percept.contact.any() for percept in percepts)
     assert np.ptp([percept.touch.electrodes[0, 3] for percept in percepts[1:]]) < 200

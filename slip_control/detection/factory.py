@@ -34,7 +34,7 @@ class DetectorSettings(Settings):
     """Scales the evidence that the vibration detector needs."""
     learned_threshold: float = Field(1.0, ge=0.05, le=20)
     """Scales the score that the learned detector needs."""
-    friction_guess: float = Field(0.75, ge=0.1, le=3)
+    friction_guess: float = Field(0.83, ge=0.1, le=3)
     """The coefficient that `friction_cone` goes by until it has felt a slip."""
     force_ratio: float | None = Field(None, gt=0, le=20)
     """The thesis's rule: `friction_cone` raises its alarm whenever the sum of the normal forces

@@ -101,6 +101,6 @@ def _estimate(
             force = max(pressure[finger], 0.0) / OLDER_BIOTAC_PDC_PER_N
         force_n[finger] = force
         # Noise alone passes CONTACT_N for a frame or two, so a light touch has to last.
-        lasting_n[finger] += 0.3 * (force - lasting_n[finger])
-        begins = max(lasting_n[finger], force / 2) > CONTACT_N
+        lasting_n[finger] += 0.2 * (force - lasting_n[finger])
+        begins = max(lasting_n[finger], force / 3) > CONTACT_N
         contact[finger] = (contact[finger] or begins) and force > RELEASE_N

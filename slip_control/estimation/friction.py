@@ -4,8 +4,8 @@ from collections import deque
 
 from slip_control.tactile.frame import FRAME_PERIOD_S
 
-OVERREAD = 1.25
-"""Near the friction limit the skin has crept, and its shear reads this much too high."""
+OVERREAD = 1.08
+"""Under a load that has grown the skin has crept, and its shear reads this much too high."""
 LEAST_FRICTION = 0.25
 """A slip at a lower ratio of load to grip was a blow or a twist, and teaches nothing."""
 _WARNED_SHARE = 0.87
@@ -29,13 +29,17 @@ class FrictionEstimator:
         self.load_n = self.load_n_s = self.ratio = 0.0
         self.friction: float | None = None
         self._ratios: deque[float] = deque([0.0], maxlen=_LOOK_BACK)
-        self._frames = 0
+        self._frames, self._settled_at = 0, _SETTLING_FRAMES
         self._told_s, self._at_episode = -float("inf"), 0.0
+
+    def settle(self) -> None:
+        """The next readings may jump by a load that was there all along, which is no rise."""
+        self._settled_at = self._frames + _SETTLING_FRAMES
 
     def feel(self, load_n: float, grip_n: float) -> None:
         """Take one frame's friction and normal force, each summed over the fingertips."""
         self._frames += 1
-        if self._frames <= _SETTLING_FRAMES:  # A load that was there all along has not risen.
+        if self._frames <= self._settled_at:
             self.load_n, self.load_n_s = load_n, 0.0
         expected_n = self.load_n + self.load_n_s * FRAME_PERIOD_S
         surprise_n = load_n - expected_n

@@ -65,6 +65,8 @@ class LoadEstimator:
         Args:
             pads: How many fingertips touch. When one drops out, its part of the weight goes unfelt.
         """
+        if pads > self._pads:
+            self.friction.settle()
         self._frames = self._frames + 1 if pads == self._pads else 0
         self._pads, self._weighs = pads, True
         steady = since_arm_moved_s > SETTLE_S

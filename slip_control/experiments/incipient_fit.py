@@ -47,7 +47,7 @@ def training_scenario(seed: int) -> Scenario:
         changes["disturbance.kind"] = _KINDS[turn - 4]
         changes["pour.load_share"] = rng.uniform(0.5, 0.7)
     elif turn >= 7:
-        changes["grip.friction_guess"] = rng.uniform(0.6, 1.0)
+        changes["grip.friction_guess"] = rng.uniform(0.7, 1.15)
         changes["pour.total_kg"] = min(
             rng.uniform(0.3, 0.55), 14 * draw_envelope(seed)["pour.rate_kg_s"]
         )

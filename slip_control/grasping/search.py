@@ -13,7 +13,6 @@ from pydantic import BaseModel
 from slip_control.errors import InputError
 from slip_control.experiments.scenario import Scenario
 from slip_control.experiments.workers import local_pool
-from slip_control.extras import require_extra
 from slip_control.grasping.access import OUT_OF_REACH, Access, Way
 from slip_control.grasping.hold_test import DROPPED
 from slip_control.grasping.objective import Objective
@@ -73,7 +72,6 @@ def find_grasps(
         may_grip_harder: If no finalist holds the pour, try them with a wider `grip.margin`.
         say: Is told of the progress.
     """
-    require_extra("grasp", "grasp", "clarabel")
     if scenario.gripper.digits:
         raise InputError(
             scenario.name, "gripper.digits", "grasps are found for the Shadow Hand only"

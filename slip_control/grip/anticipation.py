@@ -17,10 +17,14 @@ _UNCONFIRMED = 2.0
 
 
 class Anticipation:
+    """Attributes:
+    spare_rad: How far the hand could open and keep its margin; infinite where that is not known.
+    """
+
     def __init__(self) -> None:
         self._alarmed_s = self._disturbed_s = -float("inf")
         self._easing = False
-        self._confirmed_n = 0.0
+        self._confirmed_n, self.spare_rad = 0.0, float("inf")
 
     def speed_rad_s(
         self, percept: Percept, settings: GripSettings, unfelt_rad: float, *, all_felt: bool
@@ -40,6 +44,7 @@ class Anticipation:
         if self._alarmed_s == now_s or not self._confirmed_n:
             self._confirmed_n = load.grip_n
         if settings.rule == "thesis" or reflex_is_over or not load.followable or load.grip_n <= 0:
+            self.spare_rad = float("inf")
             return 0.0
         friction = load.friction or settings.friction_guess
         lead_n = _LEAD_S * max(load.load_n_s, 0.0) if load.steady else 0.0
@@ -48,6 +53,7 @@ class Anticipation:
             wanted_n = min(wanted_n, _UNCONFIRMED * self._confirmed_n)
         # The thumb takes half of the sum.
         error_rad = (wanted_n - load.grip_n) / 2 / settings.stiffness_n_rad
+        self.spare_rad = max(unfelt_rad - error_rad, 0.0)
         if error_rad >= 0:
             self._easing = False
             urgent = now_s - self._alarmed_s < _URGENT_S

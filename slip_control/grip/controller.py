@@ -183,12 +183,13 @@ class GripController:
             self._capped_at_n = limit_n
         if self._capped_at_n is not None:
             return _capped(limit_n, percept)
-        if speed_rad_s > 0 and self._squeeze_goal_rad < self._squeeze_rad and self.settings.enabled:
+        spare_rad = self._anticipation.spare_rad if self.settings.enabled else np.inf
+        if self._squeeze_goal_rad < self._squeeze_rad and spare_rad < _SMALLEST_STEP_RAD:
             self._squeeze_rad = self._squeeze_goal_rad  # The load has come to need the rest.
         if self._squeeze_rad != self._squeeze_goal_rad:
             most = self._squeeze_speed_rad_s * dt_s
             wanted = self._squeeze_goal_rad - self._squeeze_rad
-            step_rad = min(max(wanted, -most), most, self._room_rad(percept))
+            step_rad = min(max(wanted, -most, -spare_rad), most, self._room_rad(percept))
             if wanted > _SMALLEST_STEP_RAD and self._at_limit(percept):
                 return _capped(limit_n, percept)
             reached = step_rad == wanted

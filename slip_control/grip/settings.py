@@ -17,7 +17,7 @@ class GripSettings(Settings):
     warning. `anticipate` also follows the load, up and down."""
     margin: float = Field(1.23, ge=1, le=4)
     """The grip that is aimed at, over the least that would hold."""
-    friction_guess: float = Field(0.72, ge=0.1, le=3)
+    friction_guess: float = Field(0.83, ge=0.1, le=3)
     """The coefficient that `anticipate` goes by until a slip or its warning shows the real one."""
     split: Literal["optimised", "equal"] = "optimised"
     """How the digits share a correction: as the gentlest forces that hold the load without turning

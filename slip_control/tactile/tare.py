@@ -9,7 +9,7 @@ BLOCK_FRAMES = 100
 DRIFT_LIMIT_COUNTS = 7.0
 """A block's mean that moves no more than this from the last has drifted, with noise, untouched."""
 STEADY_COUNTS = 10.0
-OWN_DRIFT_COUNTS = 0.4
+OWN_DRIFT_COUNTS = 0.45
 
 
 class Baseline:
@@ -28,7 +28,7 @@ class Baseline:
         self.level = first.astype(float, order="C")
         self.at_tare = self.level.copy()
         self.ready = np.zeros(len(first), dtype=bool)
-        self._rate = np.zeros_like(self.level)
+        self._rate, self._own = np.zeros((2, *self.level.shape))
         self._rates_seen = np.zeros(len(first))
         self._tare_count = np.zeros(len(first))
         self._pending = True
@@ -95,10 +95,10 @@ class Baseline:
             self._rate += weight[:, None] * (common - self._rate)
             settle = quiet & self._untouched
             # Under a contact, what an electrode does on its own may be a slowly growing load.
-            own = np.where(settle[:, None], np.inf, OWN_DRIFT_COUNTS)
-            drift = np.where(
-                quiet[:, None], common + np.clip(change - common, -own, own), self._rate
-            )
+            self._own += 0.1 * quiet[:, None] * (change - common - self._own)
+            own = np.minimum(np.maximum(self._own, -OWN_DRIFT_COUNTS), OWN_DRIFT_COUNTS)
+            drift = np.where(quiet[:, None], common + own, self._rate)
+            drift[settle] = change[settle]
             drift[settle] += 0.5 * (self._last_mean - self.level)[settle]
             self.level[tracked] += drift[tracked]
         self._start_block(mean)

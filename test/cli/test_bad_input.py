@@ -30,7 +30,7 @@ def files(tmp_path):
         ("run --set grip.enable=false", "grip.enable: unknown setting; did you mean grip.enabled"),
         ("run --set object.friction=-1", "object.friction: must be greater than or equal to 0.1"),
         ("run --set object.friction", "must be KEY=VALUE"),
-        ("run --set detector.name=guess", "choose from correlation, vibration, fused"),
+        ("run --set detector.name=guess", "choose from correlation, vibration, friction_cone"),
         ("run --model cut.json", "cut.json: is not JSON, or is cut short"),
         ("run --model nothing.json", "nothing.json: no such model file"),
         ("run --out taken.txt", "taken.txt: cannot be written"),

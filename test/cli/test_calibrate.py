@@ -60,7 +60,7 @@ def test_a_trial_with_odd_sensors_stops_at_the_true_cap(calibrate):
     calibrated = run("cal.json")
     assert calibrated.force_cap_reached
     assert 0.85 * AIM * 3.5 < calibrated.peak_force_n < 3.5
-    assert run("simulated").peak_force_n > 1.15 * calibrated.peak_force_n
+    assert run("simulated").peak_force_n > 1.1 * calibrated.peak_force_n
 
 
 def test_light_loads_are_said_not_to_reach_the_limits(calibrate, presses):

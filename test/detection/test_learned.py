@@ -43,7 +43,7 @@ def test_the_compiled_network_is_the_matrix_product():
     rng, watched = np.random.default_rng(0), np.array([1, 0, 1, 0, 1], dtype=bool)
     own, context = rng.normal(size=(5, 34)).astype("f4"), np.array([1 / 3, 0.5, 0, 1], "f4")
     packed, found = shipped_learned_model().pac.network.packed(), np.zeros(5)
-    highest = slip_outputs(*packed, own, context, watched, np.zeros((2, 64), np.float32), found)
+    highest = slip_outputs(*packed, own, context, watched, packed[0][:2].copy(), found)
     rows = [np.r_[row, own[watched].mean(axis=0), context] for row in own[watched]]
     np.testing.assert_allclose(found[watched], outputs(packed, np.array(rows))[:, 0], atol=1e-3)
     assert highest == found.max()

@@ -31,7 +31,7 @@ def test_shear_that_is_not_trusted_gives_no_warning():
     assert {event.kind for event in events(shear="ignored")} == {"slip"}
 
 
-@pytest.mark.parametrize("force_ratio", [2.0, 3.0])
+@pytest.mark.parametrize("force_ratio", [1.6, 2.2])
 def test_the_thesis_rule_fires_at_its_ratio_of_normal_to_tangential_force(force_ratio):
     first = events(name="friction_cone", force_ratio=force_ratio)[0]
     assert first.evidence == ("friction_cone",)

@@ -27,8 +27,9 @@ def test_the_weight_follows_the_pour_through_slips_and_corrections():
     assert np.abs(estimate_kg - run.truth[1::2, truth.ADDED]).max() < 0.035
 
 
-def test_slip_and_squeeze_without_pellets_weigh_nothing():
-    result = trials.run(changes={"pour.kind": "force_ramp", "disturbance.kind": "squeeze"}).result
-    assert result.held
-    assert result.events
-    assert result.estimated_added_mass_kg < 0.02
+def test_slip_and_squeeze_without_pellets_are_not_heard_as_a_pour():
+    changes = {"pour.kind": "force_ramp", "disturbance.kind": "squeeze", "grip.rule": "thesis"}
+    run = trials.run(changes=changes)
+    assert run.result.held
+    assert run.result.events
+    assert run.trial.loop.perception.weight.added_kg < 0.02

@@ -10,7 +10,7 @@ from slip_control.grip.status import State
 
 def assert_well_held(result, container):
     assert (result.held, result.crushed, result.container) == (True, False, container)
-    assert result.events
+    assert result.grip_ratio < 1.8  # It has one only if the first grip would not have held.
     assert result.displacement_m < 0.05
     assert result.rotation_deg < 20
     assert result.estimated_added_mass_kg == pytest.approx(result.added_mass_kg, rel=0.1)

@@ -118,7 +118,6 @@ def test_the_margin_is_widened_only_when_no_finalist_always_holds(holds, harder,
 
 def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(proving, "_PAIRS", 1)
-    pytest.importorskip("clarabel")
     box = pytest.importorskip("trimesh").creation.box([55, 60, 100])
     box.update_faces(np.arange(1, 12))
     box.export(tmp_path / "<my box>.stl")
@@ -167,7 +166,6 @@ def test_any_primitive_is_taken_or_refused_by_name(kind, sizes):
     ],
 )
 def test_bad_input_is_named_and_leaves_nothing(cli, tmp_path, monkeypatch, arguments, message):
-    pytest.importorskip("clarabel")
     monkeypatch.setattr(search, "_ROUNDS", 1)
     status, out, err = cli(
         "grasp", *arguments.split(), "--out", "a", "--candidates=1", "--workers=1"

@@ -13,7 +13,6 @@ from slip_control.robot.lab import GraspSettings
 from slip_control.sim.scene import SKIN_STIFFNESS_N_M
 from slip_control.sim.servos import HandSettings
 
-pytest.importorskip("clarabel")
 ALL = np.ones(5, dtype=bool)
 
 
@@ -55,13 +54,11 @@ def test_a_stiffer_thumb_closes_less(joints, monkeypatch):
     assert after[4] / after[1] < 0.9 * before[4] / before[1]
 
 
-def test_no_answer_is_none(joints, monkeypatch):
+def test_no_answer_is_none(joints):
     assert closing_shares(joints, np.array([1, 1, 1, 1, 0], dtype=bool), 0.8) is None
     assert closing_shares(joints, ALL, 0.01) is None
     assert closing_shares(joints, ALL, np.nan) is None
     assert closing_shares(np.where(np.arange(30) < 6, np.nan, joints), ALL, 0.8) is None
-    monkeypatch.setitem(sys.modules, "clarabel", None)
-    assert closing_shares(joints, ALL, 0.8) is None
 
 
 def test_it_knows_the_simulated_hand_without_importing_it():

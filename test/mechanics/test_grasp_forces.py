@@ -19,7 +19,6 @@ from slip_control.robot.kinematics import chain
 from slip_control.robot.lab import GraspSettings
 from slip_control.sim import scene, servos
 
-pytest.importorskip("clarabel")
 PINCH = Contacts([[0.03, 0, 0], [-0.03, 0, 0]], [[-1, 0, 0], [1, 0, 0]], 0.5, torsion_m=0.002)
 DOWN = [0, 0, -1]
 

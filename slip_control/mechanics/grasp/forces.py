@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+import clarabel
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_matrix
 
-from slip_control.extras import require_extra
 from slip_control.mechanics.grasp.contacts import Contacts
 from slip_control.mechanics.grasp.hand import HandLimits
 
@@ -138,11 +138,6 @@ class _Problem:
 
     def solve(self, cost: np.ndarray, fixed: np.ndarray, rising: np.ndarray | None) -> GraspForces:
         """Balance `fixed` and the scalar times `rising`; without that, the scalar is the peak."""
-        try:
-            import clarabel
-        except ImportError:
-            require_extra("force optimisation", "grasp", "clarabel")
-            raise
         contacts = self._contacts
         balance = np.zeros((6, len(cost)))
         balance[:, :-1] = contacts.cone_wrenches().reshape(-1, 6).T

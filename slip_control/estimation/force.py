@@ -13,7 +13,7 @@ from slip_control.stored import load_json
 from slip_control.tactile.conditioning import Touch
 from slip_control.tactile.frame import FINGERS, SP_ELECTRODES
 
-CONTACT_N = 0.07
+CONTACT_N = 0.08
 RELEASE_N = 0.04
 OLDER_BIOTAC_PDC_PER_N = 80.0
 PDC_KNEE_N = 1.6

@@ -97,7 +97,7 @@ class Baseline:
             # Under a contact, what an electrode does on its own may be a slowly growing load.
             self._own += 0.1 * quiet[:, None] * (change - common - self._own)
             own = np.minimum(np.maximum(self._own, -OWN_DRIFT_COUNTS), OWN_DRIFT_COUNTS)
-            drift = np.where(quiet[:, None], common + own, self._rate)
+            drift = np.where(quiet[:, None], common, self._rate) + own
             drift[settle] = change[settle]
             drift[settle] += 0.5 * (self._last_mean - self.level)[settle]
             self.level[tracked] += drift[tracked]

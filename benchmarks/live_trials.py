@@ -1,33 +1,39 @@
-"""`slip-control live` on several seeds, each replayed by `detect`.
+"""A sample of `verify`'s campaigns through `slip-control live`, each replayed by `detect`.
 
-python benchmarks/live_trials.py [--trials 10] [--first-seed 6000]
+python benchmarks/live_trials.py [--trials 20] [--first-seed 60000]
 """
 
 import argparse
 import tempfile
+from collections import defaultdict
 from pathlib import Path
-
-import numpy as np
 
 from slip_control.experiments.outputs import RECORDING
 from slip_control.experiments.replay import detect
-from slip_control.experiments.scenario import load_scenario
+from slip_control.requirements.campaigns import campaign_scenario
+from slip_control.requirements.scoring import score
 from slip_control.ros.live import run_live
+
+TURNS = ("corrected", "slipping", "no_slip", "corrected", "fragile")
+LAST_TURNS = ("corrected", "slipping", "pours", "slipping", "pours")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=10)
-    parser.add_argument("--first-seed", type=int, default=6000)
+    parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=60000)
     options = parser.parse_args()
-    results, replayed = [], 0
-    for seed in range(options.first_seed, options.first_seed + options.trials):
+    results, replayed = defaultdict(list), 0
+    for index in range(options.trials):
+        name, seed = (TURNS * 3 + LAST_TURNS)[index % 20], options.first_seed + index
         with tempfile.TemporaryDirectory() as folder:
-            result = run_live(load_scenario(), seed, Path(folder), lambda *_: None, lambda _: None)
+            scenario = campaign_scenario(name, seed)
+            result = run_live(scenario, seed, Path(folder), lambda *_: None, lambda _: None)
             same = detect(Path(folder, RECORDING)).events == result.events
-        results.append(result)
+        results[name].append(result)
         replayed += same
-        print(f"seed {seed}: held {result.held}, same events {same}, {result.warnings}", flush=True)
-    moved_mm = 1e3 * np.array([result.displacement_m for result in results])
-    print(f"held {sum(result.held for result in results)} of {len(results)}")
+        figures = {key: round(value, 4) for key, value in score({name: [result]}).items()}
+        print(f"{name} {seed}: same events {same}, {figures}, {result.warnings}", flush=True)
+    print(", ".join(f"{len(trials)} {name}" for name, trials in results.items()))
     print(f"the replay gave the same events in {replayed}")
-    print(f"displacement: median {np.median(moved_mm):.1f} mm, worst {moved_mm.max():.1f} mm")
+    for key, value in score(results).items():
+        print(f"{key}: {value:.4g}")

@@ -84,7 +84,8 @@ class Bench:
 
     def pick_up(self):
         self.run_until(lambda: self.state is State.OPEN)
-        assert self.graph.call(names.GRASP).success
+        # It is refused until joint states have come, which a new process may hear late.
+        self.run_until(lambda: self.graph.call(names.GRASP).success, 5)
         self.run_until(lambda: self.state is State.HOLDING)
         self.move(0.15)
         self.run(0.5)

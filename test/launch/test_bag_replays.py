@@ -15,7 +15,8 @@ from slip_control.ros import names, qos
 
 @pytest.mark.launch_test
 def generate_test_description():
-    trial = Trial(load_scenario("rigid_cup", ["pour.rate_kg_s=0.1", "pour.total_kg=0.3"]), 4)
+    changes = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3", "grip.rule=thesis"]
+    trial = Trial(load_scenario("rigid_cup", changes), 4)
     path = scratch_folder() / "trial.mcap"
     with TrialRecorder(path, trial) as recorder:
         events = trial.run([recorder]).events

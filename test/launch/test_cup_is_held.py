@@ -16,7 +16,8 @@ from slip_control.ros import names
 
 @pytest.mark.launch_test
 def generate_test_description():
-    return stack(backend="mujoco", set="pour.total_kg=0.3", paused="true", namespace="cell")
+    slippery = "pour.total_kg=0.3 object.friction=0.55"
+    return stack(backend="mujoco", set=slippery, paused="true", namespace="cell")
 
 
 class TestRunning(unittest.TestCase):

@@ -20,10 +20,12 @@ from slip_control.ros.monitor_node import MonitorNode
 from slip_control.ros.watch_node import WatchNode
 
 FAST_POUR = "pour.rate_kg_s=0.1"
+SLIPPERY = "object.friction=0.5"
+"""Under the friction that the grip counts on, so that the cup does begin to slip."""
 
 
-def start(graph, name="rigid_cup", changes=(), **options):
-    node = graph.add(ControlNode, use_sim_time=True, set=FAST_POUR)
+def start(graph, name="rigid_cup", changes=(), rule="anticipate", **options):
+    node = graph.add(ControlNode, use_sim_time=True, set=FAST_POUR, grip__rule=rule)
     return node, Bench(graph, name, changes, **options)
 
 
@@ -37,7 +39,7 @@ def targets(bench):
     ids=["reliable", "best_effort"],
 )
 def test_faults_11_16_18_holds_with_either_split_and_reliability(graph, coupling, profile):
-    _, bench = start(graph, changes=[f"hand.coupling={coupling}"], profile=profile)
+    _, bench = start(graph, changes=[f"hand.coupling={coupling}", SLIPPERY], profile=profile)
     events = graph.collect(String, names.SLIP_EVENTS, qos.LOG, lambda m: json.loads(m.data))
     mass = graph.collect(Float64, names.ADDED_MASS, qos.LATCHED)
     container = graph.collect(String, names.CONTAINER, qos.LATCHED)
@@ -52,12 +54,15 @@ def test_faults_11_16_18_holds_with_either_split_and_reliability(graph, coupling
     assert all(event["fingers"] and event["evidence"] for event in events)
     assert mass[-1].data == pytest.approx(0.5, rel=0.1)
     assert container[-1].data == "rigid"
+    values = bench.statuses[-1].values
+    assert float(values["friction"]) == pytest.approx(0.5, rel=0.3)
+    assert 0 < float(values["load_margin_n"]) < 4
     assert {len(command.data) for command in bench.commands} == {5}
     assert np.isfinite(targets(bench)).all()
 
 
 def test_services_and_live_parameters(graph):
-    _, bench = start(graph)
+    _, bench = start(graph, rule="thesis")
     assert "not tared" in graph.call(names.GRASP).message
     bench.pick_up()
     refused = graph.call(names.TARE)
@@ -132,7 +137,8 @@ def test_fault_21_a_dead_backend_is_a_fault(graph):
 
 
 def test_fault_14_a_killed_node_resumes_without_opening_the_hand(graph):
-    control = graph.children.start("control", use_sim_time=True, set=FAST_POUR)
+    plain = f"{FAST_POUR} grip.rule=thesis"
+    control = graph.children.start("control", use_sim_time=True, set=plain)
     graph.add(MonitorNode)
     diagnostics = graph.diagnostics()
     bench = Bench(graph, "paper_cup", ["pour.total_kg=0.25"])
@@ -153,7 +159,7 @@ def test_fault_14_a_killed_node_resumes_without_opening_the_hand(graph):
     assert bench.held
     assert felt == pytest.approx(bench.forces[-50].sum(), rel=0.01)
 
-    graph.children.start("control", use_sim_time=True, set=FAST_POUR)
+    graph.children.start("control", use_sim_time=True, set=plain)
     bench.await_control()
     bench.lockstep = False
     graph.until(lambda: bench.step() or len(bench.commands) > sent, "a command")

@@ -11,12 +11,13 @@ from slip_control.experiments.result import TrialResult
 from slip_control.ros.domain import free_domain
 
 LIVE = [sys.executable, "-m", "slip_control", "live"]
+SLIPPERY = ["--set", "pour.total_kg=0.3", "--set", "object.friction=0.55"]
 
 
 def test_live_holds_the_cup_and_its_recording_gives_the_same_events(domain, tmp_path):
     out = tmp_path / "a trial: 1"
     ran = subprocess.run(
-        [*LIVE, "--seed", "11", "--set", "pour.total_kg=0.3", "--out", str(out), "--json"],
+        [*LIVE, "--seed", "11", *SLIPPERY, "--out", str(out), "--json"],
         capture_output=True,
         text=True,
         check=False,

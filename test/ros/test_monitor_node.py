@@ -42,7 +42,7 @@ def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
             )
             received[topic["Value"]] = graph.collect(MarkerArray, topic["Value"], profile)
     assert set(received) == {names.FINGERTIP_MARKERS, names.SCENE_MARKERS, names.STATUS_MARKERS}
-    bench = Bench(graph)
+    bench = Bench(graph, changes=["object.friction=0.5"])
     bench.pick_up()
     bench.sim.start_pour()
 
@@ -54,6 +54,7 @@ def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
     assert sum(len(drawn[f"electrodes_{finger}"].colors) for finger in FINGERS) == 120
     assert all(drawn[f"force_{finger}"].action == Marker.ADD for finger in FINGERS)
     assert " g, rigid" in drawn["weight"].text
+    assert drawn["load_margin"].text.startswith("load margin +")
     assert all(
         f'<link name="{marker.header.frame_id}"' in robot_urdf() for marker in drawn.values()
     )

@@ -10,7 +10,7 @@ from ros1_support import need_ros1
 
 def test_the_cup_is_held_through_the_stand_in_and_the_bridge(domain, tmp_path):
     need_ros1()
-    with Rehearsal(tmp_path, 21, ["pour.total_kg=0.3"]) as rehearsal:
+    with Rehearsal(tmp_path, 21, ["pour.total_kg=0.3", "object.friction=0.55"]) as rehearsal:
         rehearsal.await_stage("done")
     result = json.loads((tmp_path / "result.json").read_text())
     assert (result["held"], result["crushed"], result["container"]) == (True, False, "rigid")

@@ -34,6 +34,7 @@ def collect_events(graph):
 
 def test_fault_19_a_looped_recording_gives_its_events_again(graph, tmp_path):
     changes = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3", "detector.name=vibration"]
+    changes.append("grip.rule=thesis")
     trial, path = Trial(load_scenario("rigid_cup", changes), 3), tmp_path / "trial.mcap"
     with TrialRecorder(path, trial) as recorder:
         expected = trial.run([recorder]).events

@@ -54,7 +54,7 @@ def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
     assert sum(len(drawn[f"electrodes_{finger}"].colors) for finger in FINGERS) == 120
     assert all(drawn[f"force_{finger}"].action == Marker.ADD for finger in FINGERS)
     assert " g, rigid" in drawn["weight"].text
-    assert drawn["load_margin"].text.startswith("load margin +")
+    assert drawn["load_margin"].text.endswith("N (friction felt)")
     assert all(
         f'<link name="{marker.header.frame_id}"' in robot_urdf() for marker in drawn.values()
     )

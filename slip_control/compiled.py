@@ -8,7 +8,7 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy"}
-_IN_PLACE = _OPTIONS | {"fastmath": {"reassoc", "contract"}, "_nrt": False}
+_IN_PLACE: dict[str, Any] = _OPTIONS | {"fastmath": {"reassoc", "contract"}, "_nrt": False}
 
 
 def compiled(function: Function) -> Function:

@@ -20,6 +20,12 @@ class Pairing:
     def __init__(self) -> None:
         self._frames: deque[tuple[float, TactileFrame]] = deque(maxlen=_MOST)
         self._hands: deque[tuple[float, HandState]] = deque(maxlen=_MOST)
+        self._last_had_hand = False
+
+    @property
+    def has_hands(self) -> bool:
+        """Whether hand states have come with the latest frames."""
+        return self._last_had_hand or bool(self._hands)
 
     def add_frame(self, frame: TactileFrame) -> None:
         self._frames.append((time.monotonic(), frame))
@@ -40,4 +46,5 @@ class Pairing:
             for _ in range(count):
                 _, hand = self._hands.popleft()
             self._frames.popleft()
+            self._last_had_hand = hand is not None
             yield frame, hand

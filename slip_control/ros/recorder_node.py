@@ -37,6 +37,7 @@ class RecorderNode(StackNode):
         self._box = BlackBox(Path(box), self._tell) if box else None
         self._writer: RecordingWriter | None = None
         self._described = False
+        self._frames = 0
         self._problem: str | None = None
         self._pairing, self._expect_hands = Pairing(), True
         self._early: deque[Callable[[RecordingWriter], None]] = deque(maxlen=5000)
@@ -56,7 +57,7 @@ class RecorderNode(StackNode):
 
     def diagnose(self) -> list[DiagnosticStatus]:
         said = self._problem or (f"writing {self._path}" if self._path else "no recording is open")
-        return [self.report("files", ERROR if self._problem else OK, said)]
+        return [self.report("files", ERROR if self._problem else OK, said, frames=self._frames)]
 
     def close(self) -> None:
         with suppress(RefusedError):
@@ -79,6 +80,7 @@ class RecorderNode(StackNode):
 
     def _on_frame(self, message: PointCloud2) -> None:
         self._pairing.add_frame(messages.read_frame(message, names.SEEN_FRAME))
+        self._frames += 1
 
     def _on_truth(self, message: PointCloud2) -> None:
         for time_s, *row in messages.read_table(message, COLUMNS, names.TRUTH).tolist():
@@ -132,6 +134,8 @@ class RecorderNode(StackNode):
                 self._lose(error)
 
     def _finish(self) -> str:
+        # Where no hand states come, the last second of frames must not be left waiting for them.
+        self._expect_hands &= self._pairing.has_hands
         self._pair()
         path = self._path
         self._write(RecordingWriter.close)

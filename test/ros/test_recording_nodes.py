@@ -8,6 +8,7 @@ import pytest
 pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
 
 from ros_bench import Bench
+from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
 from slip_control.experiments.recorder import TrialRecorder
@@ -16,13 +17,14 @@ from slip_control.experiments.scenario import load_scenario
 from slip_control.experiments.trial import Trial
 from slip_control.grip.status import State
 from slip_control.recordings import open_recording
-from slip_control.ros import names, qos
+from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR
 from slip_control.ros.children import node_command
 from slip_control.ros.control_node import ControlNode
 from slip_control.ros.player_node import PlayerNode
 from slip_control.ros.recorder_node import RecorderNode
 from slip_control.ros.watch_node import ReplayNode
+from slip_control.sim.simulator import Simulator
 
 
 def collect_events(graph):
@@ -71,11 +73,29 @@ def test_ctrl_c_closes_the_recording_whole(graph, tmp_path):
     recorder = graph.children.start("recorder", recording=str(tmp_path / "cut.mcap"))
     diagnostics = graph.diagnostics()
     graph.until(lambda: "/recorder: files" in diagnostics, "the recorder")
+
+    def frames_heard():
+        return next(v.value for v in diagnostics["/recorder: files"].values if v.key == "frames")
+
+    graph.until(lambda: frames_heard() == "100", "the frames from before the recorder")
     recorder.send_signal(signal.SIGINT)
     recorder.send_signal(signal.SIGINT)
     assert recorder.wait(60) == 0
     assert detect(tmp_path / "cut.mcap").frames == 100
     assert [path.name for path in tmp_path.glob(".*")] == []
+
+
+def test_closing_keeps_the_last_frames_when_no_hand_states_come(graph, tmp_path):
+    recorder = graph.add(RecorderNode, recording=str(tmp_path / "frames.mcap"))
+    graph.publisher(String, names.LOOP_INFO, qos.LATCHED).publish(String(data="{}"))
+    frames = graph.publisher(PointCloud2, names.SEEN_FRAME, qos.LOG)
+    sim = Simulator(load_scenario("rigid_cup"), 7)
+    graph.until(lambda: recorder._described, "the loop's description")
+    for _ in range(20):
+        frames.publish(messages.frame_message(sim.step()[0]))
+    graph.until(lambda: recorder._frames == 20, "the frames")
+    assert graph.call(names.CLOSE_RECORDING).success
+    assert len(list(open_recording(tmp_path / "frames.mcap"))) == 20
 
 
 def test_a_full_disk_costs_the_recording_and_not_the_grip(graph, tmp_path):

@@ -92,8 +92,11 @@ def test_the_stuck_share_shrinks_before_the_object_slips():
     time_s, stuck = run.truth[:, truth.TIME], run.truth[:, truth.STUCK]
     onset_s, pour_s = run.result.slip_onset_s, run.trial.task.began_s["pour"]
     assert not stuck[time_s < 1].any()
-    assert stuck[(pour_s - 0.2 < time_s) & (time_s < pour_s)].mean() > 0.7
-    assert 0 < stuck[(onset_s - 0.3 < time_s) & (time_s < onset_s)].mean() < 0.4
+    holding = stuck[(pour_s - 0.2 < time_s) & (time_s < pour_s)].mean(axis=0)
+    about_to_slip = stuck[(onset_s - 0.3 < time_s) & (time_s < onset_s)].mean(axis=0)
+    assert holding.min() > 0.6
+    assert 0 < about_to_slip.mean() < 2 / 3 * holding.mean()
+    assert about_to_slip.min() < 0.2
     assert not stuck[run.truth[:, truth.SPEED] > 2e-3].any()
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import JointState, PointCloud2
 
 from slip_control.errors import InputError
@@ -38,15 +39,21 @@ class PlayerNode(StackNode):
         if next(iter(self._recording)).hand is not None:
             self._hands = self.create_publisher(PointCloud2, names.HAND_STATE, qos.OUTPUT)
         self._home = GraspSettings().home()
+        self._heard_control = False
+        self.listen(DiagnosticArray, names.STATUS, self._on_status, qos.NEWEST_INPUT)
         self._script = self._play()
         self.every(FRAME_PERIOD_S / 2 / self._rate, self._advance)
+
+    def _on_status(self, _: DiagnosticArray) -> None:
+        self._heard_control = True
 
     def _advance(self) -> None:
         if next(self._script, True):
             self.exit_code = 0
 
     def _play(self) -> Iterator[None]:
-        while not (self.count_publishers(names.STATUS) and self._frames.get_subscription_count()):
+        # The control node's topics appear before it has compiled the loop, its status only after.
+        while not (self._heard_control and self._frames.get_subscription_count()):
             yield
         due_s, frames = time.monotonic() + _SETTLE_S, 0
         while frames == 0 or self._loop:

@@ -2,11 +2,14 @@ import json
 import resource
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
 pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
 
+from diagnostic_msgs.msg import DiagnosticArray
 from ros_bench import Bench
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
@@ -46,6 +49,18 @@ def test_fault_19_a_looped_recording_gives_its_events_again(graph, tmp_path):
     assert expected
     graph.until(lambda: len(events) >= 2 * len(expected), "two rounds of events")
     assert events == 2 * expected
+
+
+def test_the_player_waits_for_a_control_node_that_is_still_compiling(graph):
+    """Such a node has its topics already, but takes no frame and says nothing."""
+    frames = graph.collect(PointCloud2, names.FRAME)
+    graph.add(PlayerNode, bag=str(Path(__file__).parents[1] / "stored" / "recording_v1.mcap"))
+    status = graph.publisher(DiagnosticArray, names.STATUS, qos.LATCHED, listeners=0)
+    ready_s = time.monotonic() + 3
+    graph.until(lambda: time.monotonic() > ready_s)
+    assert len(frames) == 0
+    graph.probe.create_timer(0.1, lambda: status.publish(DiagnosticArray()))
+    graph.until(lambda: frames, "the frames")
 
 
 def test_the_black_box_keeps_the_seconds_around_a_slip_and_a_drop(graph, tmp_path):

@@ -59,7 +59,7 @@ def main() -> None:
     )
     parser.add_argument("--objects", choices=("unseen", "tuning"), default="unseen")
     parser.add_argument("--each", type=int, default=2, help="grasps of each object")
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=20000)
     options = parser.parse_args()
     rng, rows, left_out = np.random.default_rng(options.first_seed), [], 0
     with tempfile.TemporaryDirectory() as folder:

@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="NAME")
     parser.add_argument("--candidates", type=int, default=100)
     parser.add_argument("--trials", type=int, default=3, help="of each saved grasp, on new seeds")
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=20000)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     chosen = UNSEEN if options.objects == "unseen" else TUNING

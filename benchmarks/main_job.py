@@ -1,7 +1,7 @@
 """The simulated figures that `slip-control verify` does not give: each shipped container, a driver
 that sends only two Pac samples a frame, and the thesis's 75 + 75 template.
 
-python benchmarks/main_job.py [--trials 20] [--first-seed 5000] [--only holding|thesis]
+python benchmarks/main_job.py [--trials 20] [--first-seed 40000] [--only holding|thesis]
 """
 
 import argparse
@@ -84,7 +84,7 @@ def thesis(pool, seeds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=5000)
+    parser.add_argument("--first-seed", type=int, default=40000)
     parser.add_argument("--only", choices=("holding", "thesis"))
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()

@@ -1,7 +1,7 @@
 """The simulated figures that `slip-control verify` does not give: each shipped container, a driver
-that sends only two Pac samples a frame, and the thesis's 75 + 75 template.
+that sends only two Pac samples a frame, and correlation alone with each shipped template.
 
-python benchmarks/main_job.py [--trials 20] [--first-seed 40000] [--only holding|thesis]
+python benchmarks/main_job.py [--trials 20] [--first-seed 40000] [--only holding|correlation]
 """
 
 import argparse
@@ -10,7 +10,6 @@ from dataclasses import replace
 from slip_control.experiments.scenario import load_scenario
 from slip_control.experiments.trial import Trial, run_trial
 from slip_control.experiments.workers import local_pool
-from slip_control.requirements.campaigns import campaign_scenario
 from slip_control.requirements.limits import shown
 from slip_control.requirements.quantities import QUANTITIES
 from slip_control.requirements.scoring import statistic_of, values_of
@@ -25,8 +24,7 @@ FIGURES = {
     "Median grip ratio": ("grip_ratio", "median"),
     "Median weight error": ("weight_error", "median"),
 }
-THESIS = {"detector.name": "correlation", "detector.model": "thesis"}
-THESIS_IN_TIME_S = 2.0
+IN_TIME_S = {"control": 0.2, "thesis": 2.0}
 
 
 def row(*cells):
@@ -66,30 +64,35 @@ def holding(pool, seeds):
         )
 
 
-def thesis(pool, seeds):
-    """On the detection campaigns of `verify`, against the thesis's own deadline."""
-    slipping, still = (
-        list(pool.map(run_trial, [campaign_scenario(name, seed, THESIS) for seed in seeds], seeds))
-        for name in ("slipping", "no_slip")
-    )
-    delays_s = values_of("detection_delay", slipping)
-    heading("Detected within 2 s", "Median delay", "Longest delay", "Trials with a false alarm")
-    row(
-        f"{sum(delay_s <= THESIS_IN_TIME_S for delay_s in delays_s)} / {len(delays_s)}",
-        *(figure(slipping, "detection_delay", how) for how in ("median", "worst")),
-        f"{sum(result.false_alarms > 0 for result in slipping + still)} / {2 * len(seeds)}",
-    )
+def correlation(pool, seeds):
+    """Correction is off: `rigid_cup` falls, and `no_slip` is left undisturbed."""
+    heading("Template", "In time", "Median delay", "Longest delay", "Trials with a false alarm")
+    for template, in_time_s in IN_TIME_S.items():
+        alone = {"detector.name": "correlation", "detector.model": template, "grip.enabled": False}
+        slipping, still = (
+            list(
+                pool.map(run_trial, [load_scenario(name).with_settings(alone)] * len(seeds), seeds)
+            )
+            for name in ("rigid_cup", "no_slip")
+        )
+        delays_s = values_of("detection_delay", slipping)
+        row(
+            f"`{template}`",
+            f"{sum(delay_s <= in_time_s for delay_s in delays_s)} / {len(delays_s)}",
+            *(figure(slipping, "detection_delay", how) for how in ("median", "worst")),
+            f"{sum(result.false_alarms > 0 for result in slipping + still)} / {2 * len(seeds)}",
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=40000)
-    parser.add_argument("--only", choices=("holding", "thesis"))
+    parser.add_argument("--only", choices=("holding", "correlation"))
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     with local_pool(options.workers) as workers:
-        for part in (holding, thesis):
+        for part in (holding, correlation):
             if options.only in (None, part.__name__):
                 part(workers, range(options.first_seed, options.first_seed + options.trials))
                 print()

@@ -11,6 +11,8 @@ _EASE_PER_S = 0.6
 _SLACK = 1.15
 """It eases off only from this far above the grip it wants, so that noise does not pump the hand."""
 _CALM_S = 0.6
+_GAP_S, _CALM_AFTER_FAULT_S = 0.1, 5.0
+"""Nothing was felt in a gap, and one fault is often followed by another: so it stays tight."""
 _REFLEX_S = 0.5
 _UNCONFIRMED = 2.0
 """A hum can pass for a pour, so timing alone may raise the grip only this much between slips."""
@@ -23,8 +25,14 @@ class Anticipation:
 
     def __init__(self) -> None:
         self._alarmed_s = self._disturbed_s = -float("inf")
+        self._time_s: float | None = None
+        self._faulted_s = -float("inf")
         self._easing = False
         self._confirmed_n, self.spare_rad = 0.0, float("inf")
+
+    def interrupted(self) -> None:
+        """The hold began before the next frame, as after a restart."""
+        self._time_s = -float("inf")
 
     def speed_rad_s(
         self, percept: Percept, settings: GripSettings, unfelt_rad: float, *, all_felt: bool
@@ -36,9 +44,12 @@ class Anticipation:
             all_felt: Every gripping fingertip works. Otherwise the load is not known.
         """
         now_s, load = percept.touch.time_s, percept.load
+        if not all_felt or (self._time_s is not None and now_s - self._time_s > _GAP_S):
+            self._faulted_s = now_s
+        self._time_s = now_s
         if percept.evidence.slipping or percept.evidence.warning or percept.evidence.hint:
             self._alarmed_s = self._disturbed_s = now_s
-        elif not all_felt or not load.steady:
+        elif not load.steady:
             self._disturbed_s = now_s
         reflex_is_over = settings.rule == "reflex" and now_s - self._alarmed_s > _REFLEX_S
         if self._alarmed_s == now_s or not self._confirmed_n:
@@ -60,6 +71,7 @@ class Anticipation:
             hurry = _URGENT_PER_S * (error_rad - unfelt_rad) if urgent else 0.0
             return min(max(_TIGHTEN_PER_S * error_rad, hurry), settings.j2_speed_rad_s)
         calm = now_s - self._disturbed_s > _CALM_S and settings.rule == "anticipate"
+        calm = calm and now_s - self._faulted_s > _CALM_AFTER_FAULT_S
         over = load.grip_n / max(wanted_n, 1e-9)
         self._easing = calm and load.measured and over > (1.05 if self._easing else _SLACK)
         return _EASE_PER_S * error_rad if self._easing else 0.0

@@ -99,7 +99,7 @@ class Checkpoint:
         ):
             return False
         controller, perception = loop.controller, loop.perception
-        controller.phase = Phase(int(saved["phase"]))
+        controller.take_up(Phase(int(saved["phase"])))
         controller.target, controller.open_rad = saved["target"].copy(), saved["open"].copy()
         controller.gripping = saved["gripping"] > 0
         controller.limit.recall(saved["felt"].tolist(), saved["since"].tolist())

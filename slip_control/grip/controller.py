@@ -66,6 +66,11 @@ class GripController:
         self._squeeze_rad = self._squeeze_goal_rad = self._untouched_s = 0.0
         self.phase = Phase.CLOSING
 
+    def take_up(self, phase: Phase) -> None:
+        """Go on in the phase in which an earlier process ended."""
+        self.phase = phase
+        self._anticipation.interrupted()
+
     def release(self, closure: np.ndarray | None = None) -> None:
         """Go to the gripper's open pose or, if it has none, to where the grasp began.
 

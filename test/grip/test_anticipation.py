@@ -81,6 +81,23 @@ def test_it_does_not_ease_off_in_doubt(doubt):
     assert held.hold(3, 1.0, **doubt) >= tight_n
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda held: setattr(held, "_time_s", held._time_s + 0.8),
+        lambda held: held.hold(0.05, 6.0, working=(False, True, True, True, True)),
+        lambda held: held.controller.take_up(Phase.HOLDING),
+    ],
+    ids=["a gap in the frames", "a fingertip that comes back", "a restart"],
+)
+def test_after_a_fault_it_stays_tight_for_some_seconds(fault):
+    held = Loaded()
+    tight_n = held.hold(3, 6.0)
+    fault(held)
+    assert held.hold(4.5, 1.0) >= tight_n
+    assert held.hold(4, 1.0) < 0.8 * tight_n
+
+
 @pytest.mark.parametrize("settings", [{"rule": "thesis"}, {"enabled": False}])
 def test_without_the_rule_neither_load_nor_warning_moves_the_hand(settings):
     held = Loaded(**settings)

@@ -1,6 +1,6 @@
 """Scores `identify` on simulated experiments whose parameters it is not told.
 
-python benchmarks/identification.py [--sets 20] [--first-seed 20000] [--rate-hz 240] [--noise-mm .3]
+python benchmarks/identification.py [--sets 20] [--first-seed 21000] [--rate-hz 240] [--noise-mm .3]
 python benchmarks/identification.py --tosses
 """
 
@@ -86,7 +86,7 @@ def score(seed, camera, loss, tosses, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=20000)
+    parser.add_argument("--first-seed", type=int, default=21000)
     parser.add_argument("--rate-hz", type=float, default=240)
     parser.add_argument("--noise-mm", type=float, default=0.3, help="and 2/3 of it in degrees")
     parser.add_argument("--loss", choices=LOSSES, default="velocity")

@@ -63,7 +63,7 @@ class Motion(Experiment):
         super().__init__(name, kind, (self._friction, *more))
         self.track, self.setup = track, setup
         self._states = [self._state(leg) for leg in setup.legs]
-        self._checks = track.smooth(np.array([leg.check for leg in setup.legs]), setup.half)
+        self._measured = [self._twists(track, leg, 0) for leg in setup.legs]
 
     def repeated(self, rng: np.random.Generator) -> Self:
         return type(self)(
@@ -93,7 +93,7 @@ class Motion(Experiment):
                 fallen = self.setup.gravity[leg.check] * (
                     self.track.time_s[leg.check] - leg.impact_s
                 )
-                both = self._checks.velocity[index], self._twist(values, index, False)[:3]
+                both = self._measured[index][0, :3], self._predicted(values, index, False)[0, :3]
                 measured, predicted = np.linalg.norm(both - fallen, axis=1)
                 speeds.append((leg.impact_s, float(measured), float(predicted)))
         return speeds
@@ -116,8 +116,8 @@ class Motion(Experiment):
     def _errors(self, values: Values, loss: Loss, mujoco: bool) -> Errors:
         length_m, oriented = self.setup.sample.length_m, self.setup.oriented
         if loss == "velocity":
-            predicted = [self._twist(values, leg, mujoco) for leg in range(len(self._states))]
-            missed = np.hstack([self._checks.velocity, self._checks.spin]) - predicted
+            predicted = [self._predicted(values, leg, mujoco) for leg in range(len(self._states))]
+            missed = np.vstack(self._measured) - np.vstack(predicted)
             return Errors(missed * np.repeat([1, oriented * length_m / 2], 3), np.ones(len(missed)))
         measured = self.track[self.setup.legs[0].start :]
         track = self.predict(values, mujoco=mujoco)
@@ -128,12 +128,23 @@ class Motion(Experiment):
             apart, turned = (part[last].mean(axis=0, keepdims=True) for part in (apart, turned))
         return Errors.mean_of(apart, turned)
 
-    def _twist(self, values: Values, index: int, mujoco: bool) -> np.ndarray:
+    def _predicted(self, values: Values, index: int, mujoco: bool) -> np.ndarray:
         """Smoothed as the measurement is, so that what smoothing blurs is blurred in both."""
-        leg, half = self.setup.legs[index], self.setup.half
-        track = self.predict(values, index, leg.check + half + 1, mujoco=mujoco)
-        states = track.smooth(np.array([leg.check - leg.start]), half)
-        return np.concatenate([states.velocity[0], states.spin[0]])
+        leg = self.setup.legs[index]
+        track = self.predict(values, index, leg.check + self.setup.half + 1, mujoco=mujoco)
+        return self._twists(track, leg, leg.start)
+
+    def _twists(self, track: Track, leg: Leg, first_row: int) -> np.ndarray:
+        """Velocity and spin in the leg's window and, after an impact, in its first half too.
+
+        A low bounce is over within the window, and so looks in it like no bounce at all.
+        """
+        half, twists = self.setup.half, []
+        shorter = leg.impact_s is not None and half // 2 >= 2
+        for width in (half, half // 2) if shorter else (half,):
+            states = track.smooth(np.array([leg.check - half + width - first_row]), width)
+            twists.append(np.concatenate([states.velocity[0], states.spin[0]]))
+        return np.array(twists)
 
     def _state(self, leg: Leg) -> np.ndarray:
         state = self.track.smooth(np.array([leg.start]), leg.half).packed()[0]

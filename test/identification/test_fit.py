@@ -6,7 +6,7 @@ import pytest
 from slip_control.errors import InputError
 from slip_control.experiments.scenario import Scenario
 from slip_control.identification import rotations
-from slip_control.identification.example import Camera
+from slip_control.identification.example import Camera, write_example
 from slip_control.identification.fit import Problem, best_fit
 from slip_control.identification.held import Held
 from slip_control.identification.loading import load_experiments
@@ -115,6 +115,15 @@ def test_a_tilt_that_never_slides_gives_only_a_bound(load):
     assert (static.value, static.high) == (None, None)
     assert static.low == pytest.approx(np.tan(slope[-1]), rel=0.1)
     assert fitted_settings(Scenario(), found)[0] == {}
+
+
+@pytest.mark.parametrize("seed", [20000, 20011, 20013])
+def test_a_bounce_that_ends_within_the_smoothing_window_is_not_taken_for_none(tmp_path, seed):
+    truth = write_example(tmp_path / "set", seed)
+    drops = [one for one in load_experiments(tmp_path / "set")[1] if one.kind == "drop"]
+    assert truth.restitution < 0.18
+    found = best_fit(Problem(drops, "velocity"))[RESTITUTION]
+    assert found == pytest.approx(truth.restitution, abs=0.03)
 
 
 def test_an_oblique_bounce_gives_friction_and_restitution(load):

@@ -43,6 +43,9 @@ class Outcome(NamedTuple):
     jumped: bool
     dropped: bool
     of_cap: float
+    opened_rad: float
+    opened_until_s: float | None
+    """From the start of the episode. Easing that was under way takes a moment to stop."""
 
 
 def wait(path, seconds):
@@ -87,7 +90,10 @@ def episode(path, name, rng):
         watch(0 if found else 0.1)
     recover()
     heard = len(path.statuses)
-    graph.until(lambda: len(path.statuses) > heard + 4 and _sound(path.statuses[-1]), "a recovery")
+    graph.until(
+        lambda: len(path.statuses) > heard + 4 and _sound(path.statuses[-1]),
+        f"a recovery from {name}",
+    )
     ended_s = time.time()
     path.squeeze.publish(Float64MultiArray(data=[0.0, 0.5]))
     wait(path, 0.5 + cap_n / 12)
@@ -169,10 +175,13 @@ def _judge(began_s, ended_s, cap_n, reported_s, log):
     closing = np.diff(log.set_points[during][:, J2], axis=0)
     posture = np.diff(log.set_points[during][:, _POSTURE], axis=0)
     rows = log.truth[np.repeat(during, len(log.truth) // len(during))]
+    opening_s = log.step_times_s[during][1:][closing.min(axis=1) < -1e-9]
     return Outcome(
         reported_s=None if reported_s is None else round(reported_s, 3),
         opened=bool(closing.min() < -1e-9),
         jumped=bool(closing.max() > 2 * 0.01 * MAX_SPEED_RAD_S or np.abs(posture).max() > 1e-9),
         dropped=not truth.in_fingertips(rows).all(),
         of_cap=round(float(rows[:, truth.NORMAL].max()) / cap_n, 3),
+        opened_rad=round(float(np.maximum(-closing, 0).sum(axis=0).max()), 5),
+        opened_until_s=round(float(opening_s[-1] - began_s), 3) if len(opening_s) else None,
     )

@@ -1,6 +1,6 @@
-"""Predicted slip loads against the weight at which the simulator slips, over 20 grasps.
+"""Predicted slip loads against the weight at which the simulator slips, over 20 or more grasps.
 
-Each of ten objects gives two grasps, with a friction drawn from 0.5 to 1. Each grasp goes through a
+Each of ten objects gives up to three grasps, with a friction drawn from 0.5 to 1. Each grasp goes through a
 whole trial with correction off and a rising force. Three predictions are compared with its onset:
 
   from_lift   `slip_load_n` on that trial's own contacts and forces as the load starts;
@@ -58,7 +58,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--objects", choices=("unseen", "tuning"), default="unseen")
-    parser.add_argument("--each", type=int, default=2, help="grasps of each object")
+    parser.add_argument("--each", type=int, default=3, help="grasps of each object")
     parser.add_argument("--first-seed", type=int, default=20000)
     options = parser.parse_args()
     rng, rows, left_out = np.random.default_rng(options.first_seed), [], 0

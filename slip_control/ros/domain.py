@@ -1,13 +1,18 @@
-"""Finds a ROS domain that no other trial on this machine is using."""
+"""Finds a ROS domain that no other trial on this machine is using, and makes one fit to join."""
 
+import os
 import socket
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from slip_control.errors import InputError
 
 _DOMAINS = range(69, 19, -1)
 _DISCOVERY_PORT, _PORTS_PER_DOMAIN = 7410, 250
+_FIRST_PORT = 7400
+_ABANDONED_S = 1.0
 
 
 @contextmanager
@@ -22,6 +27,7 @@ def free_domain() -> Iterator[dict[str, str]]:
                     first_participant.bind(("127.0.0.1", port))
             except OSError:
                 continue
+            clear_broken_ports(domain)
             yield {
                 "ROS_DOMAIN_ID": str(domain),
                 "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
@@ -31,3 +37,18 @@ def free_domain() -> Iterator[dict[str, str]]:
     raise InputError(
         "ROS_DOMAIN_ID", None, f"domains {_DOMAINS[-1]} to {_DOMAINS[0]} are all in use"
     )
+
+
+def clear_broken_ports(domain: int, folder: Path = Path("/dev/shm")) -> None:
+    """Remove this user's empty Fast DDS port files in the domain.
+
+    A killed process can leave one. Whoever is given that port next waits for ever for it to fill.
+    """
+    first = _FIRST_PORT + _PORTS_PER_DOMAIN * domain
+    for port in range(first, first + _PORTS_PER_DOMAIN):
+        with suppress(OSError):
+            path = folder / f"fastrtps_port{port}"
+            found = path.lstat()
+            abandoned = found.st_size == 0 and time.time() - found.st_mtime > _ABANDONED_S
+            if abandoned and found.st_uid == os.getuid():
+                path.unlink()

@@ -11,6 +11,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from slip_control.errors import InputError
 from slip_control.ros.base import StackNode
+from slip_control.ros.domain import clear_broken_ports
 
 
 def make_executor(**options: Any) -> Executor:
@@ -33,6 +34,7 @@ def run_node(make: Callable[[], StackNode]) -> int:
         signal.signal(number, lambda caught, _: signals.append(caught))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
+        clear_broken_ports(rclpy.get_default_context().get_domain_id())
         node = make()
         executor = make_executor()
         executor.add_node(node)

@@ -1,7 +1,7 @@
 """Predicted slip loads against the weight at which the simulator slips, over 20 or more grasps.
 
-Each of ten objects gives up to three grasps, with a friction drawn from 0.5 to 1. Each grasp goes through a
-whole trial with correction off and a rising force. Three predictions are compared with its onset:
+Each of ten objects gives up to three grasps, with a friction drawn from 0.5 to 1. Each goes through
+a trial with correction off and a rising force. Three predictions are compared with its onset:
 
   from_lift   `slip_load_n` on that trial's own contacts and forces as the load starts;
   beforehand  the figure that `slip-control grasp` reports, from other fingertips and placement;

@@ -69,7 +69,7 @@ setup(
         "pydantic>=2.7",
         "pyyaml>=6",
         "rich>=13",
-        "rosbags>=0.11,<0.12",
+        "rosbags>=0.11.7,<0.12",
         "scipy>=1.11",
         "typer>=0.15",
         "xacro>=2.1",

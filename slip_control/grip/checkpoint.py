@@ -101,6 +101,7 @@ class Checkpoint:
         controller, perception = loop.controller, loop.perception
         controller.take_up(Phase(int(saved["phase"])))
         controller.target, controller.open_rad = saved["target"].copy(), saved["open"].copy()
+        loop.supervisor.start_from(controller.target)
         controller.gripping = saved["gripping"] > 0
         controller.limit.recall(saved["felt"].tolist(), saved["since"].tolist())
         # A process that was started with other settings is meant to use them.

@@ -67,8 +67,8 @@ class GripLoop:
         """
         controller = self.controller
         self._joints = joints
-        last, phase = controller.target, controller.phase
-        hand = HandState(joints, controller.target, controller.phase, self._tare)
+        last, phase = self.supervisor.command, controller.phase
+        hand = HandState(joints, last.copy(), controller.phase, self._tare)
         self._tare = False
         percept = self.perception.update(frame, hand)
         if self.supervisor.stopped:
@@ -83,9 +83,10 @@ class GripLoop:
         limit_n = controller.settings.limit_n(percept.container)
         force_n = percept.force_n * percept.caution
         if objection := self.supervisor.objection(last, controller.target, phase, force_n, limit_n):
-            controller.target, controller.phase = last, phase
+            controller.target, controller.phase = last.copy(), phase
             controller.status = GripStatus(State.FAULT, f"{objection}; holding still")
-        return LoopOutput(controller.target, controller.status, percept, hand)
+        self.supervisor.start_from(controller.target)
+        return LoopOutput(controller.target.copy(), controller.status, percept, hand)
 
     def grasp(self, closure_now: np.ndarray | None = None) -> None:
         """Close on the object by touch. Raises `RefusedError` if the hand is not ready.
@@ -98,11 +99,13 @@ class GripLoop:
         if conditioner is None or self._tare or not conditioner.baseline.ready.any():
             raise RefusedError("the fingertips are not tared yet")
         self.controller.grasp(closure(self._joints) if closure_now is None else closure_now)
+        self.supervisor.start_from(self.controller.target)
 
     def release(self, closure_now: np.ndarray | None = None) -> None:
         """Open the hand. This is the only way in which it lets go."""
         self._refuse_if_stopped()
         self.controller.release(closure(self._joints) if closure_now is None else closure_now)
+        self.supervisor.start_from(self.controller.target)
 
     def tare(self) -> None:
         """Take new untouched levels. Raises `RefusedError` if a finger may be touching."""

@@ -14,12 +14,18 @@ _LARGEST_STEP_RAD = MAX_SPEED_RAD_S * 2 * FRAME_PERIOD_S + 1e-9
 class Supervisor:
     """Attributes:
     stopped: The hand is frozen until this is cleared; not even a release moves it.
+    command: Its own copy of the last target that it passed, which no controller can edit.
     """
 
     def __init__(self, gripper: Gripper) -> None:
         self.stopped = False
         self._gripper = gripper
+        self.command = np.full(len(gripper.lower), np.nan)
         self._grip_rad: np.ndarray | None = None
+
+    def start_from(self, target: np.ndarray) -> None:
+        """Take a target on trust: where the joints are when a move is asked for."""
+        self.command = target.copy()
 
     def objection(
         self,
@@ -39,7 +45,7 @@ class Supervisor:
             self._grip_rad = None
         elif self._grip_rad is None:
             self._grip_rad = last
-        if target is last:
+        if target.tobytes() == last.tobytes():
             return None
         step = target - last
         if not np.isfinite(step).all():

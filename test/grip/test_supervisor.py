@@ -54,6 +54,23 @@ def test_it_keeps_a_runaway_controller_from_crushing_the_cup():
     assert any("presses harder" in warning for warning in result.warnings)
 
 
+def test_a_target_that_is_edited_in_place_does_not_pass():
+    trial = Trial(load_scenario("soft_cup", ["pour.total_kg=0"]), 2)
+    controller, targets = trial.loop.controller, []
+    honest = controller.step
+
+    def in_place(percept, hold=None):
+        honest(percept, hold)
+        if trial.task.stage == "hold":
+            controller.target += 3
+
+    controller.step = in_place
+    result = trial.run([lambda _, step, output: targets.append(output.target)])
+    assert (result.held, result.crushed) == (True, False)
+    assert np.ptp(targets[-150:], axis=0).max() == 0
+    assert any("beyond a joint's limit" in warning for warning in result.warnings)
+
+
 def test_another_gripper_closes_its_own_joint_in_its_own_direction():
     """Two fingertips on one jaw that closes towards 0, against a wall of 20 N/rad at 0.5."""
     jaw = "{joint: jaw, open: 0.8, closed: 0.1}"

@@ -10,6 +10,7 @@ from slip_control.cli.common import (
     Seed,
     err,
     require_ros,
+    warn,
 )
 from slip_control.cli.printing import show_result, show_stage
 from slip_control.cli.run import OutFolder
@@ -32,6 +33,9 @@ def live(
     chosen = load_scenario(scenario, overrides or ())
     if model is not None:
         chosen = chosen.with_settings({"detector.model": model}, "--model")
+    chosen, left_out = chosen.as_simulated()
+    for message in left_out:
+        warn(message)
     make_detector(chosen.detector), load_calibration(chosen.grip.calibration)
     require_ros("live")
     from slip_control.ros.live import LiveError, run_live

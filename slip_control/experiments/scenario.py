@@ -79,6 +79,13 @@ class Scenario(SimSettings):
                 cause += f", not {first['input']!r}"
             raise InputError(source, ".".join(map(str, first["loc"])), cause) from error
 
+    def as_simulated(self) -> tuple["Scenario", list[str]]:
+        """Without the settings that the simulator cannot follow, and a warning for each."""
+        if not self.gripper.digits:
+            return self, []
+        warning = "gripper.digits describes a real gripper and has no model, so it was left out"
+        return self.model_copy(update={"gripper": GripperSettings()}), [warning]
+
     def with_absolute_paths(self) -> "Scenario":
         """A copy that names the same files from any working directory."""
         files = {key: str(Path(name).resolve()) for key, name in self.files().items()}

@@ -51,6 +51,7 @@ class Trial:
         template: Template | None = None,
         corrupt: Callable[[TactileFrame], TactileFrame] | None = None,
     ) -> None:
+        scenario, self._warnings = scenario.as_simulated()
         self.scenario, self.seed = scenario, seed
         self.loop = GripLoop(scenario.detector, scenario.grip, scenario.pour.rate_kg_s, template)
         self.sim = Simulator(scenario, seed, visuals=visuals)
@@ -93,7 +94,7 @@ class Trial:
             estimated_added_mass_sd_kg=load.added_sd_kg,
             container=output.percept.container,
             wall_s=wall_s,
-            warnings=notices.messages,
+            warnings=self._warnings + notices.messages,
         )
 
     def _step(self) -> tuple[SimStep, LoopOutput]:

@@ -72,3 +72,11 @@ def test_a_seed_gives_the_same_trial_twice_and_another_seed_does_not():
 def test_the_loop_imports_neither_a_simulator_nor_ros():
     code = "import sys, slip_control.grip.loop; print({'mujoco', 'rclpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_what_is_recorded_is_the_hand_that_was_simulated():
+    jaw = {"joint": "jaw", "open": 0.8, "closed": 0.1}
+    result = trials.run(changes={"gripper.digits": {"ff": jaw}, "pour.total_kg": 0}).result
+    assert result.provenance.robot == "UR10 + Shadow Hand"
+    assert result.settings["gripper"] == {"digits": {}}
+    assert any("gripper.digits" in warning for warning in result.warnings)

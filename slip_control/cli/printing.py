@@ -13,7 +13,12 @@ if TYPE_CHECKING:
     from slip_control.experiments.result import TrialResult
     from slip_control.grip.perception import SlipEvent
 
-_COLOURS = {"objective met": "green", "threshold met": "yellow", "failed": "bold red"}
+_COLOURS = {
+    "objective met": "green",
+    "not needed": "green",
+    "threshold met": "yellow",
+    "failed": "bold red",
+}
 _STAGES = {
     "reach": "reaching",
     "grasp": "closing until the fingertips feel the object",

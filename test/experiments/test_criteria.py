@@ -14,8 +14,8 @@ def lines(**fields):
 
 def test_a_dropped_cup_against_the_eight_measures():
     assert lines() == {
-        "PDS": ("yes", "> 97 %", "> 99 %", "objective met"),
-        "PFS": ("0", "< 3 %", "< 1 %", "objective met"),
+        "PDS": ("yes", "", "", "one sample"),
+        "PFS": ("0", "", "", "one sample"),
         "TOS": ("65 ms", "< 5 s", "< 2 s", "objective met"),
         "TOC": ("never", "< 200 ms", "< 100 ms", "failed"),
         "OD": ("159.1 mm", "< 100 mm", "< 50 mm", "failed"),
@@ -27,5 +27,18 @@ def test_a_dropped_cup_against_the_eight_measures():
 
 def test_a_prevented_slip_has_no_detection_to_judge():
     found = lines(slip_onset_s=None, correction_time_s=0.0, held=True, peak_force_n=38.0)
-    assert (found["PDS"][0], found["PDS"][3]) == ("prevented", "not measured")
+    assert (found["PDS"][0], found["PDS"][3]) == ("prevented", "not needed")
     assert [found[code][3] for code in ("TOC", "MGF")] == ["objective met", "threshold met"]
+
+
+def test_a_slip_that_the_grip_stopped_before_any_alarm_is_no_failure():
+    well_held = {"held": True, "correction_time_s": 0.045, "displacement_m": 0.004}
+    for latency_s in (None, 6.0):  # The second is an alarm at a later slip.
+        found = lines(**well_held, detection_latency_s=latency_s, false_alarms=1)
+        assert found["PDS"][0] == found["TOS"][0] == "stopped first"
+        assert "failed" not in [verdict for *_, verdict in found.values()]
+
+
+def test_a_slip_that_was_missed_and_went_on_is_a_failure():
+    found = lines(detection_latency_s=None)
+    assert (found["PDS"][0], found["TOS"][0], found["TOS"][3]) == ("no", "never", "failed")

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from ros1_support import HOME, Probe, ScriptedHand, running_master
 from ros_support import private_domain
 
-from slip_control.robot.joints import J2
+from slip_control.robot.shadow.joints import J2
 
 LIMIT_MS = 3.0
 CLOSING = ("ffj0", "mfj0", "rfj0", "lfj0", "thj2")

@@ -13,11 +13,11 @@ from std_msgs.msg import Float64MultiArray
 
 from slip_control.grip.status import State
 from slip_control.grip.supervisor import MAX_SPEED_RAD_S
-from slip_control.robot.joints import J2, JOINTS, POSTURE_JOINTS
+from slip_control.robot.shadow.joints import J2, JOINTS, POSTURE_JOINTS
 from slip_control.ros import names
 from slip_control.ros.base import OK
 from slip_control.sim import truth
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 CAP_N = 4.0
 FAULTS = (

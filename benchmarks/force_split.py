@@ -8,9 +8,9 @@ import argparse
 import numpy as np
 from scipy import stats
 
-from slip_control.experiments.trial import run_trial
-from slip_control.experiments.workers import local_pool
-from slip_control.requirements.campaigns import campaign_scenario
+from slip_control.studies.requirements.campaigns import campaign_scenario
+from slip_control.trials.trial import run_trial
+from slip_control.trials.workers import local_pool
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -18,12 +18,12 @@ import numpy as np
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.robot.hand_state import Phase
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.shadow.joints import JOINTS
 from slip_control.ros.children import Children
 from slip_control.ros.domain import free_domain
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 PLANNER = """
 from slip_control.robot.lab import GraspSettings, LabSettings

@@ -11,7 +11,6 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 
-from slip_control.grip.force_split import closing_shares, estimated_contacts
 from slip_control.mechanics.grasp import (
     Contacts,
     ForceLimits,
@@ -21,8 +20,9 @@ from slip_control.mechanics.grasp import (
     shadow_hand,
     weight,
 )
-from slip_control.robot.joints import ARM, J2
+from slip_control.mechanics.grasp.shadow_split import closing_shares, estimated_contacts
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.joints import ARM, J2
 
 GRASPS = 100
 BUDGETS_MS = {

@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 from objects import TUNING, UNSEEN, as_arguments
 
-from slip_control.experiments.measures import find_slips
-from slip_control.experiments.trial import Trial
-from slip_control.grasping.rating import Candidate, pad_contacts, rate, wrench_space
-from slip_control.grasping.search import reachable_grasps
-from slip_control.grasping.slip_load import slip_load_n
-from slip_control.grasping.target import object_scenario
+from slip_control.handling.grasping.rating import Candidate, pad_contacts, rate, wrench_space
+from slip_control.handling.grasping.search import reachable_grasps
+from slip_control.handling.grasping.slip_load import slip_load_n
+from slip_control.handling.grasping.target import object_scenario
 from slip_control.mechanics.grasp import ForceLimits, largest_load
 from slip_control.sim import truth
+from slip_control.trials.measures import find_slips
+from slip_control.trials.trial import Trial
 
 UNCORRECTED = ["grip.enabled=false", "pour.kind=force_ramp", "pour.total_kg=2"]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from objects import TUNING, UNSEEN, as_arguments
 
 from slip_control.errors import InputError
-from slip_control.experiments.trial import run_trial
-from slip_control.experiments.workers import local_pool
-from slip_control.grasping.search import find_grasps
-from slip_control.grasping.target import object_scenario
+from slip_control.handling.grasping.search import find_grasps
+from slip_control.handling.grasping.target import object_scenario
+from slip_control.trials.trial import run_trial
+from slip_control.trials.workers import local_pool
 
 
 def main() -> None:

@@ -14,14 +14,20 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 
-from slip_control.identification import rigid, rotations
-from slip_control.identification.description import SampleDescription
-from slip_control.identification.example import Camera, Truth, dropped, write_example
-from slip_control.identification.loading import load_experiments
-from slip_control.identification.parameters import LOSSES, RESTITUTION, SLIDING, STATIC, WALL
-from slip_control.identification.pose_file import write_poses
-from slip_control.identification.result import identify
-from slip_control.identification.sample import Sample
+from slip_control.handling.identification import rigid, rotations
+from slip_control.handling.identification.description import SampleDescription
+from slip_control.handling.identification.example import Camera, Truth, dropped, write_example
+from slip_control.handling.identification.loading import load_experiments
+from slip_control.handling.identification.parameters import (
+    LOSSES,
+    RESTITUTION,
+    SLIDING,
+    STATIC,
+    WALL,
+)
+from slip_control.handling.identification.pose_file import write_poses
+from slip_control.handling.identification.result import identify
+from slip_control.handling.identification.sample import Sample
 from slip_control.sim.simulator import SimSettings
 
 SPEED = "speed after a new impact"

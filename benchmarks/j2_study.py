@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 import slip_control as sc
-from slip_control.campaigns import plots
-from slip_control.campaigns.axes import Axis
-from slip_control.campaigns.measures import find_measure
-from slip_control.experiments.workers import usable_cores
+from slip_control.studies.sweeps import plots
+from slip_control.studies.sweeps.axes import Axis
+from slip_control.studies.sweeps.measures import find_measure
+from slip_control.trials.workers import usable_cores
 
 SPEED = "grip.j2_speed_rad_s"
 SHOWN = [find_measure(key) for key in ("held", "displacement_m", "peak_force_n")]

@@ -8,11 +8,11 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from slip_control.experiments.outputs import RECORDING
-from slip_control.experiments.replay import detect
-from slip_control.requirements.campaigns import campaign_scenario
-from slip_control.requirements.scoring import score
 from slip_control.ros.live import run_live
+from slip_control.studies.requirements.campaigns import campaign_scenario
+from slip_control.studies.requirements.scoring import score
+from slip_control.trials.outputs import RECORDING
+from slip_control.trials.replay import detect
 
 TURNS = ("corrected", "slipping", "no_slip", "corrected", "fragile")
 LAST_TURNS = ("corrected", "slipping", "pours", "slipping", "pours")

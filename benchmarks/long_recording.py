@@ -46,7 +46,7 @@ def write_csv(path, trial, frames):
     """A column for each of a frame's counts, with the trial's usual number of Pac samples."""
     import numpy as np
 
-    from slip_control.tactile.frame import FINGERS
+    from slip_control.tactile.biotac.frame import FINGERS
 
     source = [sample.frame for sample in trial]
     samples = int(np.median([frame.pac.shape[1] for frame in source]))

@@ -25,10 +25,10 @@ def microseconds(step, samples):
 def main():
     import numpy as np
 
-    from slip_control.experiments.scenario import load_scenario
-    from slip_control.experiments.trial import Trial
     from slip_control.grip.loop import GripLoop
     from slip_control.robot.hand_state import Phase
+    from slip_control.trials.scenario import load_scenario
+    from slip_control.trials.trial import Trial
 
     scenario, samples = load_scenario(), []
     Trial(scenario, 0).run([lambda _, step, output: samples.append((step.frame, output.hand))])

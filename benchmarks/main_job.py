@@ -7,12 +7,12 @@ python benchmarks/main_job.py [--trials 20] [--first-seed 40000] [--only holding
 import argparse
 from dataclasses import replace
 
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial, run_trial
-from slip_control.experiments.workers import local_pool
-from slip_control.requirements.limits import shown
-from slip_control.requirements.quantities import QUANTITIES
-from slip_control.requirements.scoring import statistic_of, values_of
+from slip_control.studies.requirements.limits import shown
+from slip_control.studies.requirements.quantities import QUANTITIES
+from slip_control.studies.requirements.scoring import statistic_of, values_of
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial, run_trial
+from slip_control.trials.workers import local_pool
 
 CONTAINERS = {"rigid_cup": "rigid", "bottle": "rigid", "soft_cup": "soft", "paper_cup": "soft"}
 FIGURES = {

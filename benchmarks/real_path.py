@@ -24,7 +24,7 @@ from rehearsal import Rehearsal
 from ros_support import private_domain
 
 from slip_control.sim import truth
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from slip_control.experiments.evaluate import cross_validate, evaluate
-from slip_control.experiments.replay import detect
-from slip_control.experiments.scores import scores
-from slip_control.experiments.train import TrainingOptions
-from slip_control.reports.evaluation import table
+from slip_control.learning.evaluate import cross_validate, evaluate
+from slip_control.learning.evaluation_report import table
+from slip_control.learning.scores import scores
+from slip_control.learning.train import TrainingOptions
+from slip_control.trials.replay import detect
 
 TUNED_ON = {"bottle", "case", "plate", "sponge"}
 UNLABELLED = {

@@ -17,8 +17,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 def trials(count):
     """Building the scene, stepping it and scoring it all count; importing does not."""
-    from slip_control.experiments.scenario import load_scenario
-    from slip_control.experiments.trial import run_trial
+    from slip_control.trials.scenario import load_scenario
+    from slip_control.trials.trial import run_trial
 
     by_cpu, by_wall = [], []
     for seed in range(count):

@@ -20,9 +20,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import mujoco
 import numpy as np
 
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.sim.simulator import Simulator
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 FIRST_SEED = 1000
 BLOCK_FRAMES = 100

@@ -23,13 +23,13 @@ import imageio_ffmpeg
 import mujoco
 import numpy as np
 
-from slip_control.experiments.recorder import TrialRecorder
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
+from slip_control.learning.video.labelling import examine
+from slip_control.learning.video.pairs import Pair
+from slip_control.learning.video.region import Region
 from slip_control.sim.container import BODY, Container
-from slip_control.video.labelling import examine
-from slip_control.video.pairs import Pair
-from slip_control.video.region import Region
+from slip_control.trials.recorder import TrialRecorder
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 WIDTH, HEIGHT, FPS = 480, 360, 25
 VISIBLE_PX = 0.5

@@ -6,7 +6,11 @@ The names of `slip_control.api` can be imported from here. They load at their fi
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from slip_control import moved
+
 __version__ = "0.1.0"
+
+moved.install()
 
 # ruff: noqa: F405
 __all__ = [

@@ -10,30 +10,30 @@ from typing import Any
 
 import numpy as np
 
-from slip_control.campaigns.analysis import Analysis, analyse
-from slip_control.campaigns.catalogue import Record, find_records
-from slip_control.campaigns.measures import DEFAULT_GOAL, find_measure
-from slip_control.campaigns.planning import Request, make_plan, plain_value
-from slip_control.campaigns.query import parse_term, search
-from slip_control.campaigns.running import run_plan
-from slip_control.campaigns.study import load_study
-from slip_control.campaigns.sweep import Row, Sweep
-from slip_control.campaigns.sweep import read_sweep as _read_sweep
-from slip_control.campaigns.table import filled
 from slip_control.errors import InputError
-from slip_control.experiments import replay
-from slip_control.experiments.replay import Detection
-from slip_control.experiments.result import TrialResult
-from slip_control.experiments.scenario import DEFAULT, Scenario
-from slip_control.experiments.scenario import load_scenario as _load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.perception import Percept
 from slip_control.grip.status import RefusedError
 from slip_control.recordings import Recording, Sample, open_recording
-from slip_control.robot.joints import J2
-from slip_control.tactile.frame import FINGERS, TactileFrame
+from slip_control.robot.shadow.joints import J2
+from slip_control.studies.sweeps.analysis import Analysis, analyse
+from slip_control.studies.sweeps.catalogue import Record, find_records
+from slip_control.studies.sweeps.measures import DEFAULT_GOAL, find_measure
+from slip_control.studies.sweeps.planning import Request, make_plan, plain_value
+from slip_control.studies.sweeps.query import parse_term, search
+from slip_control.studies.sweeps.running import run_plan
+from slip_control.studies.sweeps.study import load_study
+from slip_control.studies.sweeps.sweep import Row, Sweep
+from slip_control.studies.sweeps.sweep import read_sweep as _read_sweep
+from slip_control.studies.sweeps.table import filled
+from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from slip_control.trials import replay
+from slip_control.trials.replay import Detection
+from slip_control.trials.result import TrialResult
+from slip_control.trials.scenario import DEFAULT, Scenario
+from slip_control.trials.scenario import load_scenario as _load_scenario
+from slip_control.trials.trial import Trial
 
 __all__ = [
     "FINGERS",
@@ -125,7 +125,7 @@ def run_sweep(
     plan = make_plan(request)
     done = run_plan(plan, Path(out), workers, scheduler, timeout_s, progress, _warn)
     if report:
-        from slip_control.campaigns.report import write_report
+        from slip_control.studies.sweeps.report import write_report
 
         write_report(analyse(done, goal))
     return done

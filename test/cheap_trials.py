@@ -53,7 +53,7 @@ def starts(folder):
 
 def plan(log=None, orders=None, **request):
     """By default, three speeds with a drawn friction, twice each, from seed 10."""
-    from slip_control.campaigns.planning import Request, make_plan
+    from slip_control.studies.sweeps.planning import Request, make_plan
 
     name = {"name": json.dumps({"log": str(log), **(orders or {})})} if log else {}
     default = {

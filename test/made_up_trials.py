@@ -1,9 +1,9 @@
 """Rows of trials that never ran, for testing what is made of them."""
 
-from slip_control.requirements.campaigns import CAMPAIGNS, campaign_case, campaign_seeds
-from slip_control.requirements.catalogue import load_requirements
-from slip_control.requirements.demonstrations import DEMONSTRATIONS, Outcome
-from slip_control.requirements.verification import assemble
+from slip_control.studies.requirements.campaigns import CAMPAIGNS, campaign_case, campaign_seeds
+from slip_control.studies.requirements.catalogue import load_requirements
+from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS, Outcome
+from slip_control.studies.requirements.verification import assemble
 
 GOOD = {
     **{"slip_onset_s": 9.0, "detection_latency_s": 0.02, "false_alarms": 0, "held": True},

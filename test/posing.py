@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from slip_control.robot.joints import ARM, JOINTS
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.joints import ARM, JOINTS
 from slip_control.sim.arm_planner import straight_move
 
 STAND_M = (0.9, 0.2, 0.3)

@@ -5,7 +5,7 @@ import numpy as np
 from slip_control.recordings import RecordingWriter
 from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
 from slip_control.sim.contacts import PadContacts
-from slip_control.tactile.frame import FINGERS, TactileFrame
+from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
 
 GAINS = np.array([0.5, 2.0, 0.7, 1.4, 0.5])
 LOADS_N = (0.5, 1.0, 2.0, 3.5, 5.0, 8.0, 11.0, 15.0)

@@ -6,13 +6,13 @@ from pathlib import Path
 from ros_probe import Graph
 from std_msgs.msg import String
 
-from slip_control.estimation.calibration import SIMULATED, load_calibration
 from slip_control.ros import names, qos
 from slip_control.ros.children import Children
-from slip_control.stand_in.log import read_log
-from slip_control.stand_in.master import Master
-from slip_control.stand_in.remote import StandIn
+from slip_control.ros.shadow.stand_in.log import read_log
+from slip_control.ros.shadow.stand_in.master import Master
+from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.stored import save_json
+from slip_control.tactile.biotac.calibration import SIMULATED, load_calibration
 
 
 class Rehearsal:

@@ -12,14 +12,14 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from slip_control.robot.joints import JOINTS
 from slip_control.robot.lab import GraspSettings
-from slip_control.ros1 import shadow
-from slip_control.ros1.node import Node
-from slip_control.ros1.standard import FLOAT64, JOINT_STATE, encode_joints
-from slip_control.stand_in.master import Master
-from slip_control.stand_in.system_ros import missing_packages
-from slip_control.tactile.frame import FRAME_PERIOD_S, TactileFrame
+from slip_control.robot.shadow.joints import JOINTS
+from slip_control.ros.shadow.ros1 import shadow
+from slip_control.ros.shadow.ros1.node import Node
+from slip_control.ros.shadow.ros1.standard import FLOAT64, JOINT_STATE, encode_joints
+from slip_control.ros.shadow.stand_in.master import Master
+from slip_control.ros.shadow.stand_in.system_ros import missing_packages
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
 
 HOME = GraspSettings().home()
 

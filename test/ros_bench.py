@@ -5,13 +5,13 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Float64, Float64MultiArray
 
-from slip_control.experiments.scenario import load_scenario
 from slip_control.grip.status import State
-from slip_control.robot.joints import ARM, COUPLED_J1, J2, JOINTS
+from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2, JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.sim import truth
 from slip_control.sim.arm_planner import straight_move
 from slip_control.sim.simulator import Simulator
+from slip_control.trials.scenario import load_scenario
 
 
 class Bench:

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import trials
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.grip.checkpoint import Checkpoint
 from slip_control.grip.loop import GripLoop
-from slip_control.robot.joints import closure
-from slip_control.tactile.frame import MISSING, THUMB
+from slip_control.robot.shadow.joints import closure
+from slip_control.tactile.biotac.frame import MISSING, THUMB
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 SLIPPERY = {"object.friction": 0.5, "pour.total_kg": 0.3}
 SHORT = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3"]

@@ -8,13 +8,13 @@ import pytest
 import trials
 from slip_control.detection.factory import DetectorSettings
 from slip_control.errors import InputError
-from slip_control.experiments.replay import detect
 from slip_control.grip.loop import GripLoop
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import RefusedError, State
-from slip_control.robot.joints import COUPLED_J1
-from slip_control.tactile.frame import MISSING, THUMB
+from slip_control.robot.shadow.joints import COUPLED_J1
+from slip_control.tactile.biotac.frame import MISSING, THUMB
 from slip_control.tactile.health import FROZEN
+from slip_control.trials.replay import detect
 from trials import alarm_times, bench_frames, perceive, pressed_from, with_values
 
 

@@ -7,13 +7,13 @@ import pytest
 
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
-from slip_control.estimation.calibration import load_calibration
-from slip_control.experiments.replay import detect
-from slip_control.experiments.result import BenchResult, TrialResult
-from slip_control.experiments.scenario import load_scenario
 from slip_control.recordings import open_recording
 from slip_control.robot.hand_state import Phase
 from slip_control.stored import load_json
+from slip_control.tactile.biotac.calibration import load_calibration
+from slip_control.trials.replay import detect
+from slip_control.trials.result import BenchResult, TrialResult
+from slip_control.trials.scenario import load_scenario
 
 STORED = Path(__file__).parent / "stored"
 

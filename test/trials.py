@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 
 from slip_control.detection.factory import DetectorSettings
-from slip_control.experiments.result import TrialResult
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.grip.perception import Perception
 from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.contacts import PadContacts
+from slip_control.trials.result import TrialResult
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 SEED = 7
 QUICK_POUR = {"pour.rate_kg_s": 0.1, "pour.total_kg": 0.35}

@@ -14,8 +14,8 @@ from slip_control.errors import InputError
 from slip_control.files import require_new_file
 
 if TYPE_CHECKING:
-    from slip_control.estimation.calibration import Calibration
-    from slip_control.experiments.calibrate import FingertipFit
+    from slip_control.learning.calibrate import FingertipFit
+    from slip_control.tactile.biotac.calibration import Calibration
 
 
 def calibrate(
@@ -59,12 +59,12 @@ def calibrate(
     if poured_g is not None and not 0 < poured_g <= 1e5:
         raise InputError("--poured-g", None, f"must be a mass above 0 g, not {poured_g:g}")
     require_new_file(out)
-    from slip_control.estimation.calibration import Calibration
-    from slip_control.estimation.sensor_names import parse_sensors, place_sensors
-    from slip_control.experiments.calibrate import fit_fingertips, fit_funnel
-    from slip_control.experiments.scenario import load_scenario
-    from slip_control.recordings.loads import read_loads
+    from slip_control.learning.calibrate import fit_fingertips, fit_funnel
+    from slip_control.recordings.biotac.loads import read_loads
     from slip_control.stored import load_json, save_json
+    from slip_control.tactile.biotac.calibration import Calibration
+    from slip_control.tactile.biotac.sensor_names import parse_sensors, place_sensors
+    from slip_control.trials.scenario import load_scenario
 
     grip = load_scenario(scenario, overrides or ()).grip
     earlier = load_json(earlier_file, Calibration) if earlier_file else Calibration()
@@ -95,8 +95,8 @@ def _show(
     warnings: list[str],
     as_json: bool,
 ) -> None:
-    from slip_control.estimation.calibration import UNCALIBRATED_SHARE
-    from slip_control.tactile.frame import FINGERS
+    from slip_control.tactile.biotac.calibration import UNCALIBRATED_SHARE
+    from slip_control.tactile.biotac.frame import FINGERS
 
     if bare := [finger for finger in FINGERS if finger not in calibration.fitted]:
         lowered = f"the force limits there are lowered to {UNCALIBRATED_SHARE:.0%}"

@@ -64,7 +64,7 @@ def detector_changes(
     """The settings that `--detector`, `--model` and `--set` change, checked at once."""
     from slip_control.detection.factory import DETECTORS, make_detector
     from slip_control.detection.template import SHIPPED, holds_a_learned_model, load_template
-    from slip_control.experiments.scenario import Scenario, parse_override
+    from slip_control.trials.scenario import Scenario, parse_override
 
     changes = dict(map(parse_override, overrides or ()))
     if detector is not None:

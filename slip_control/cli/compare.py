@@ -36,8 +36,8 @@ def compare(
     """Compare every detector and grip rule on the same trials, and on real recordings."""
     changes = common.detector_changes(None, model, overrides)
 
-    from slip_control.comparison import compare as comparing
-    from slip_control.comparison import outputs
+    from slip_control.studies.comparison import compare as comparing
+    from slip_control.studies.comparison import outputs
 
     with new_files(out, outputs.FILES) as scratch:
         found, rows = comparing.compare(

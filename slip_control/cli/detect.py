@@ -12,8 +12,8 @@ from slip_control.errors import InputError
 from slip_control.files import new_file, require_new_file
 
 if TYPE_CHECKING:
-    from slip_control.experiments.replay import Detection
     from slip_control.reports.page import Part
+    from slip_control.trials.replay import Detection
 
 
 def detect(
@@ -52,7 +52,7 @@ def detect(
 
 
 def _examine(path: str, changes: dict[str, Any], parts: "list[Part] | None") -> "Detection":
-    from slip_control.experiments import replay
+    from slip_control.trials import replay
 
     if parts is None:
         return replay.detect(path, changes)

@@ -10,9 +10,9 @@ from rich.text import Text
 from slip_control.cli import common
 from slip_control.cli.common import AsJson
 from slip_control.cli.namespace import Namespace, absolute_namespace
-from slip_control.doctor import packages
-from slip_control.doctor.finding import Finding, Level
 from slip_control.errors import InputError
+from slip_control.ros.doctor import packages
+from slip_control.ros.doctor.finding import Finding, Level
 
 _COLOURS = {Level.OK: "green", Level.SKIP: "dim", Level.WARN: "yellow", Level.FAIL: "bold red"}
 
@@ -31,7 +31,7 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check a running set-up, and say what to fix. It only listens, and moves nothing."""
-    from slip_control.doctor.survey import BACKENDS
+    from slip_control.ros.doctor.survey import BACKENDS
 
     namespace = absolute_namespace(namespace)
     if backend not in ("auto", *BACKENDS):
@@ -56,8 +56,8 @@ def doctor(
 
 def _examine(namespace: str, backend: str | None, listen_s: float) -> tuple[str, list[Finding]]:
     try:
-        from slip_control.doctor.examination import examine
-        from slip_control.ros.survey import take_survey
+        from slip_control.ros.doctor.examination import examine
+        from slip_control.ros.doctor.listening import take_survey
     except ImportError as error:
         fix = "install what is missing, or source ROS 2 afresh, and run the doctor again"
         found = f"cannot be listened to: {error}"

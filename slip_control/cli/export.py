@@ -18,9 +18,9 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the robot, the lab and the object as one MJCF file for MuJoCo."""
-    from slip_control.experiments.scenario import load_scenario
     from slip_control.files import new_file, require_new_file
     from slip_control.sim.mjcf import scene_mjcf
+    from slip_control.trials.scenario import load_scenario
 
     path = out if out.suffix.lower() in (".xml", ".mjcf") else out / "scene.xml"
     require_new_file(path)

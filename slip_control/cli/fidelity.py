@@ -18,11 +18,11 @@ def fidelity(
     as_json: AsJson = False,
 ) -> None:
     """Set the simulated BioTac's signals beside real recordings."""
-    from slip_control.experiments.fidelity import Fidelity, compare
-    from slip_control.experiments.fidelity_page import FILES, write_report
-    from slip_control.experiments.fidelity_real import real_signals
-    from slip_control.experiments.fidelity_simulated import simulated_signals
     from slip_control.files import new_files
+    from slip_control.studies.fidelity.page import FILES, write_report
+    from slip_control.studies.fidelity.real import real_signals
+    from slip_control.studies.fidelity.report import Fidelity, compare
+    from slip_control.studies.fidelity.simulated import simulated_signals
 
     with new_files(folder, FILES) as scratch:
         real, warnings = real_signals(data)

@@ -10,7 +10,7 @@ from slip_control.cli import common
 from slip_control.cli.common import AsJson, Overrides
 
 if TYPE_CHECKING:
-    from slip_control.grasping.search import Ranking
+    from slip_control.handling.grasping.search import Ranking
 
 _SHOWN = 5
 
@@ -42,11 +42,16 @@ def grasp(
     as_json: AsJson = False,
 ) -> None:
     """Find and rank grasps of an object, and save the best as a scenario for `run`."""
-    from slip_control.experiments.outputs import fresh_folder
     from slip_control.files import new_files
-    from slip_control.grasping.saving import SCENARIO_FILE, file_names, save_grasps, warnings
-    from slip_control.grasping.search import find_grasps
-    from slip_control.grasping.target import object_scenario
+    from slip_control.handling.grasping.saving import (
+        SCENARIO_FILE,
+        file_names,
+        save_grasps,
+        warnings,
+    )
+    from slip_control.handling.grasping.search import find_grasps
+    from slip_control.handling.grasping.target import object_scenario
+    from slip_control.trials.outputs import fresh_folder
 
     overrides = [*(overrides or ()), *([f"object.mesh_units={units}"] if units else ())]
     scenario = object_scenario(target, overrides)
@@ -77,7 +82,7 @@ def grasp(
 def _show(ranking: "Ranking") -> None:
     from rich.table import Table
 
-    from slip_control.grasping.report import COLUMNS, summary, table_row
+    from slip_control.handling.grasping.report import COLUMNS, summary, table_row
 
     table = Table(*COLUMNS, box=None, pad_edge=False)
     for rank, one in enumerate(ranking.grasps[:_SHOWN], 1):

@@ -11,7 +11,7 @@ from slip_control.cli.run import OutFolder
 from slip_control.errors import InputError
 
 if TYPE_CHECKING:
-    from slip_control.identification.result import Identification
+    from slip_control.handling.identification.result import Identification
 
 SCENARIO, RESULT, REPORT = FILES = ["scenario.yaml", "identification.json", "report.html"]
 
@@ -41,9 +41,9 @@ def identify(
     if example is not None or experiments is None:
         raise InputError("identify", None, "give either an experiments file or --example DIR")
 
-    from slip_control.experiments.outputs import fresh_folder
     from slip_control.files import new_files, require_new_file
-    from slip_control.identification.parameters import LOSSES
+    from slip_control.handling.identification.parameters import LOSSES
+    from slip_control.trials.outputs import fresh_folder
 
     chosen = next((one for one in LOSSES if one == loss.lower().replace("-", "_")), None)
     if chosen is None:
@@ -52,10 +52,10 @@ def identify(
     for name in FILES:
         require_new_file(folder / name)
 
-    from slip_control.identification import result
-    from slip_control.identification.loading import load_experiments
-    from slip_control.identification.scenario_file import fitted_settings, scenario_text
-    from slip_control.reports.identification_page import write_report
+    from slip_control.handling.identification import result
+    from slip_control.handling.identification.loading import load_experiments
+    from slip_control.handling.identification.page import write_report
+    from slip_control.handling.identification.scenario_file import fitted_settings, scenario_text
     from slip_control.stored import save_json
 
     base, loaded = load_experiments(experiments)
@@ -74,7 +74,7 @@ def identify(
 
 
 def _write_example(folder: Path, seed: int, as_json: bool) -> None:
-    from slip_control.identification.example import TRUTH_FILE, write_example
+    from slip_control.handling.identification.example import TRUTH_FILE, write_example
 
     truth = write_example(folder, seed)
     if as_json:
@@ -87,7 +87,7 @@ def _show(found: "Identification", as_json: bool) -> None:
     from rich import box
     from rich.table import Table
 
-    from slip_control.identification.result import table_rows
+    from slip_control.handling.identification.result import table_rows
 
     for message in found.warnings:
         warn(message)

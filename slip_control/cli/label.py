@@ -13,8 +13,8 @@ from slip_control.extras import require_extra
 from slip_control.files import new_file, require_new_file
 
 if TYPE_CHECKING:
+    from slip_control.learning.video.pairs import Pair
     from slip_control.recordings import Label
-    from slip_control.video.pairs import Pair
 
 LABELS = "labels.csv"
 
@@ -77,7 +77,7 @@ def label(
 
 
 def _pairs(paths: list[Path], table: Path | None, given: dict[str, str | None]) -> "list[Pair]":
-    from slip_control.video.pairs import PARSERS, pairs_from_paths, read_pairs
+    from slip_control.learning.video.pairs import PARSERS, pairs_from_paths, read_pairs
 
     options = {}
     for name, text in given.items():
@@ -106,8 +106,8 @@ def _picture_name(number: int, pair: "Pair") -> str:
 def _label(pair: "Pair", picture: Path, as_json: bool) -> "Label | None":
     import cv2
 
-    from slip_control.video.labelling import examine
-    from slip_control.video.picture import draw
+    from slip_control.learning.video.labelling import examine
+    from slip_control.learning.video.picture import draw
 
     if not hasattr(cv2, "legacy"):
         cause = "this OpenCV has no Median Flow; replace it with opencv-contrib-python-headless"

@@ -8,7 +8,7 @@ import typer
 from slip_control.cli.common import AsJson, err, out, print_json, warn
 
 if TYPE_CHECKING:
-    from slip_control.campaigns.catalogue import Record
+    from slip_control.studies.sweeps.catalogue import Record
 
 Text = Annotated[str | None, typer.Option(metavar="TEXT", help="Its name contains this.")]
 _COLUMNS = ("scenario", "object", "robot", "sensor", "backend", "seed", "software_version", "held")
@@ -33,9 +33,9 @@ def list_records(
     as_json: AsJson = False,
 ) -> None:
     """Find trials and recordings by object, robot, sensor, settings, seed, software or result."""
-    from slip_control.campaigns.catalogue import find_records
-    from slip_control.campaigns.query import Term, parse_term, search
     from slip_control.files import require_new_file
+    from slip_control.studies.sweeps.catalogue import find_records
+    from slip_control.studies.sweeps.query import Term, parse_term, search
 
     if csv:
         require_new_file(csv)
@@ -63,7 +63,7 @@ def list_records(
 
 def _show(records: list["Record"], folder: Path, searched: list[str]) -> None:
     """A line a record. Columns that are the same in every line are given once, above."""
-    from slip_control.campaigns.axes import show
+    from slip_control.studies.sweeps.axes import show
 
     keys = list(dict.fromkeys([*_COLUMNS, *searched]))
     columns: dict[str, list[str]] = {key: [] for key in ("where", "kind", *keys)}

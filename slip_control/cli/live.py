@@ -26,9 +26,9 @@ def live(
 ) -> None:
     """Run the same trial through the ROS 2 nodes, in real time, without launch or ros2_control."""
     from slip_control.detection.factory import make_detector
-    from slip_control.estimation.calibration import load_calibration
-    from slip_control.experiments.outputs import fresh_folder
-    from slip_control.experiments.scenario import load_scenario
+    from slip_control.tactile.biotac.calibration import load_calibration
+    from slip_control.trials.outputs import fresh_folder
+    from slip_control.trials.scenario import load_scenario
 
     chosen = load_scenario(scenario, overrides or ())
     if model is not None:

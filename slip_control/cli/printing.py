@@ -10,8 +10,8 @@ from rich.text import Text
 from slip_control.cli.common import err, out, print_json, warn
 
 if TYPE_CHECKING:
-    from slip_control.experiments.result import TrialResult
     from slip_control.grip.perception import SlipEvent
+    from slip_control.trials.result import TrialResult
 
 _COLOURS = {
     "objective met": "green",
@@ -41,7 +41,7 @@ def show_slip(time_s: float, event: "SlipEvent") -> None:
 
 
 def show_result(result: "TrialResult", folder: Path | None, as_json: bool) -> None:
-    from slip_control.experiments.criteria import judge, summary
+    from slip_control.trials.criteria import judge, summary
 
     for message in result.warnings:
         warn(message)

@@ -10,9 +10,9 @@ from slip_control.cli.common import AsJson, ModelFile, Overrides, ScenarioName, 
 from slip_control.cli.printing import show_result, show_slip, show_stage
 
 if TYPE_CHECKING:
-    from slip_control.experiments.trial import Observer, Trial
     from slip_control.grip.loop import LoopOutput
     from slip_control.sim.simulator import SimStep
+    from slip_control.trials.trial import Observer, Trial
 
 OutFolder = Annotated[
     Path | None,
@@ -33,18 +33,18 @@ def run(
     video: Annotated[bool, typer.Option("--video", help="Write video.mp4 too.")] = False,
 ) -> None:
     """Run one simulated trial: lift, pour, feel the slip, hold on."""
-    from slip_control.experiments.outputs import fresh_folder
-    from slip_control.experiments.scenario import load_scenario
+    from slip_control.trials.outputs import fresh_folder
+    from slip_control.trials.scenario import load_scenario
 
     chosen = load_scenario(scenario, overrides or ())
     if model is not None:
         chosen = chosen.with_settings({"detector.model": model}, "--model")
     folder = out or fresh_folder(chosen.name, seed)
 
-    from slip_control.experiments.trial import Trial
     from slip_control.reports.film import Film
     from slip_control.reports.trial_files import run_into
     from slip_control.reports.viewer import Viewer
+    from slip_control.trials.trial import Trial
 
     trial = Trial(chosen, seed, visuals=view or video)
     film = Film() if video else None

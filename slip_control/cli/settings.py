@@ -18,7 +18,7 @@ def settings(
     """Print every setting with its meaning and range, as a scenario file to start from."""
     import json
 
-    from slip_control.experiments.scenario import VERSION, load_scenario, setting_fields
+    from slip_control.trials.scenario import VERSION, load_scenario, setting_fields
 
     values = load_scenario(scenario, overrides or ()).as_dict()
     lines = ["| Key | Default | Range | Meaning |", "|---|---|---|---|"]

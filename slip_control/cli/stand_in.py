@@ -36,14 +36,14 @@ def stand_in(
 ) -> None:
     """Stand in for the Shadow Hand's ROS 1 driver, to rehearse without the robot."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle BLAS threads would spin.
-    from slip_control.experiments.scenario import load_scenario
-    from slip_control.ros1.rpc import LOOPBACK, RpcError, call, own_host
-    from slip_control.ros1.shadow import Hand
-    from slip_control.stand_in.driver import Driver
-    from slip_control.stand_in.log import LogWriter
-    from slip_control.stand_in.master import Master
-    from slip_control.stand_in.relay import Relay
-    from slip_control.stand_in.sources import BagSource, SimSource
+    from slip_control.ros.shadow.ros1.rpc import LOOPBACK, RpcError, call, own_host
+    from slip_control.ros.shadow.ros1.shadow import Hand
+    from slip_control.ros.shadow.stand_in.driver import Driver
+    from slip_control.ros.shadow.stand_in.log import LogWriter
+    from slip_control.ros.shadow.stand_in.master import Master
+    from slip_control.ros.shadow.stand_in.relay import Relay
+    from slip_control.ros.shadow.stand_in.sources import BagSource, SimSource
+    from slip_control.trials.scenario import load_scenario
 
     chosen = load_scenario(scenario, overrides or ())
     if host and master is None:

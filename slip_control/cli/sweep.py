@@ -13,7 +13,7 @@ from slip_control.cli.common import AsJson, ModelFile, Overrides, err, out, prin
 from slip_control.errors import InputError
 
 if TYPE_CHECKING:
-    from slip_control.campaigns.analysis import Analysis
+    from slip_control.studies.sweeps.analysis import Analysis
 
 _INTERRUPTED = 130
 _LOG_EVERY_S = 5.0
@@ -65,12 +65,12 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run many trials over grids and random draws of settings, and report on them."""
-    from slip_control.campaigns.analysis import analyse
-    from slip_control.campaigns.measures import find_measure
-    from slip_control.campaigns.planning import Request, make_plan
-    from slip_control.campaigns.running import run_plan
-    from slip_control.campaigns.study import load_study, shipped_studies
-    from slip_control.experiments.scenario import parse_override
+    from slip_control.studies.sweeps.analysis import analyse
+    from slip_control.studies.sweeps.measures import find_measure
+    from slip_control.studies.sweeps.planning import Request, make_plan
+    from slip_control.studies.sweeps.running import run_plan
+    from slip_control.studies.sweeps.study import load_study, shipped_studies
+    from slip_control.trials.scenario import parse_override
 
     find_measure(goal)
     if scenario in shipped_studies() and not Path(scenario).exists():
@@ -89,7 +89,7 @@ def sweep(
         err.print("Stopped. The finished trials are kept; the same command takes up the rest.")
         raise typer.Exit(_INTERRUPTED) from None
 
-    from slip_control.campaigns.report import write_report
+    from slip_control.studies.sweeps.report import write_report
 
     write_report(analysis := analyse(done, goal))
     if done.failures:
@@ -151,8 +151,8 @@ def _show(analysis: "Analysis") -> None:
     from rich import box
     from rich.table import Table
 
-    from slip_control.campaigns.axes import show
-    from slip_control.campaigns.measures import INTACT
+    from slip_control.studies.sweeps.axes import show
+    from slip_control.studies.sweeps.measures import INTACT
 
     title = f"{len(analysis.sweep.rows)} simulated trials, with 95 % intervals"
     if not analysis.best:

@@ -24,13 +24,13 @@ def teach(
     as_json: AsJson = False,
 ) -> None:
     """Save the robot's pose as the grasp. First put the open hand around the object."""
-    from slip_control.experiments.scenario import load_scenario
+    from slip_control.trials.scenario import load_scenario
 
     namespace = absolute_namespace(namespace)
     require_new_file(out)
     chosen = load_scenario(scenario, overrides or ())
     common.require_ros("teach")
-    from slip_control.experiments import teach as teaching
+    from slip_control.handling import teach as teaching
     from slip_control.ros.listener import hear_positions
 
     warnings: list[str] = []

@@ -17,9 +17,9 @@ from slip_control.errors import InputError
 from slip_control.files import require_new_file
 
 if TYPE_CHECKING:
-    from slip_control.detection.learned_model import LearnedModel
-    from slip_control.experiments.scores import Score
-    from slip_control.experiments.train import TrainingOptions
+    from slip_control.detection.learned.model import LearnedModel
+    from slip_control.learning.scores import Score
+    from slip_control.learning.train import TrainingOptions
 
 Before = Annotated[int, typer.Option(min=1, max=500, help="Template: samples before onset.")]
 After = Annotated[int, typer.Option(min=1, max=500, help="Template: samples after onset.")]
@@ -56,7 +56,7 @@ def train(
 ) -> None:
     """Build a slip template or a learned model from labelled recordings."""
     require_new_file(out)
-    from slip_control.experiments.train import Trainer
+    from slip_control.learning.train import Trainer
     from slip_control.recordings import read_labels
     from slip_control.stored import save_json
 
@@ -102,10 +102,10 @@ def evaluate(
 ) -> None:
     """Score a detector on labelled recordings, in all and by group."""
     from slip_control.detection.template import load_template
-    from slip_control.experiments import evaluate as scoring
-    from slip_control.experiments.scores import scores
-    from slip_control.experiments.train import TrainingOptions
-    from slip_control.reports.evaluation import TABLES, write_evaluation
+    from slip_control.learning import evaluate as scoring
+    from slip_control.learning.evaluation_report import TABLES, write_evaluation
+    from slip_control.learning.scores import scores
+    from slip_control.learning.train import TrainingOptions
 
     changes = common.detector_changes(detector, model, overrides)
     options = _options(before, after, plain, history_ms, false_share)
@@ -169,7 +169,7 @@ def rebuild_models(
     workers: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
 ) -> None:
     """Rebuild the shipped templates, networks and force model from the simulator."""
-    from slip_control.experiments import shipped_models
+    from slip_control.learning import shipped_models
 
     names = shipped_models.rebuild_models(out, common.err.print, trials, workers)
     common.out.print(f"Wrote {', '.join(names)} into {out}")
@@ -178,7 +178,7 @@ def rebuild_models(
 def _options(
     before: int, after: int, plain: bool, history_ms: int, false_share: float | None
 ) -> "TrainingOptions":
-    from slip_control.experiments.train import TrainingOptions
+    from slip_control.learning.train import TrainingOptions
 
     if false_share is not None and not 0 <= false_share <= 0.5:
         cause = f"must be a share from 0 to 0.5, such as 0.05 for 5 %, not {false_share:g}"
@@ -205,7 +205,7 @@ def _show_learned(model: "LearnedModel", lead: str) -> None:
 
 
 def _show_scores(scores: "list[Score]", detector: str) -> None:
-    from slip_control.reports.evaluation import table
+    from slip_control.learning.evaluation_report import table
 
     headings, *groups, total = table(scores)
     columns = (Column(heading, overflow="fold") for heading, _ in headings)

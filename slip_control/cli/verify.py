@@ -15,7 +15,7 @@ from slip_control.cli import common
 from slip_control.cli.common import AsJson, Overrides, err, print_json, warn
 
 if TYPE_CHECKING:
-    from slip_control.requirements.verification import Verification
+    from slip_control.studies.requirements.verification import Verification
 
 VERIFICATION_FAILED = 1
 _COLOURS = {"failed": "bold red", "not": "yellow", "needs": "dim"}
@@ -48,14 +48,14 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check the requirements by trials and demonstrations, and write the matrices."""
-    from slip_control.experiments.scenario import parse_override
-    from slip_control.requirements.catalogue import load_requirements, shipped_file
+    from slip_control.studies.requirements.catalogue import load_requirements, shipped_file
+    from slip_control.trials.scenario import parse_override
 
     entries = load_requirements(source or shipped_file())
     changes = dict(map(parse_override, overrides or ()))
 
-    from slip_control.requirements import outputs
-    from slip_control.requirements.verify import verify as run
+    from slip_control.studies.requirements import outputs
+    from slip_control.studies.requirements.verify import verify as run
 
     try:
         found = run(
@@ -87,16 +87,16 @@ def requirements(
     as_json: AsJson = False,
 ) -> None:
     """List the requirements, or write them out for editing and for modelling tools."""
-    from slip_control.requirements.catalogue import load_requirements, shipped_file
+    from slip_control.studies.requirements.catalogue import load_requirements, shipped_file
 
     source = source or shipped_file()
     entries = load_requirements(source)
 
-    from slip_control.requirements.verification import untraced
+    from slip_control.studies.requirements.verification import untraced
 
     _warn_of_untraced(untraced(entries))
     if out is not None:
-        from slip_control.requirements.outputs import write_kit
+        from slip_control.studies.requirements.outputs import write_kit
 
         err.print(f"Wrote into {out}: {', '.join(write_kit(out, source, entries))}")
     if as_json:
@@ -120,8 +120,8 @@ def exchange(
 ) -> None:
     """Run one trial for another program, such as MATLAB, and write its measures."""
     from slip_control.files import require_new_file
-    from slip_control.requirements.exchange import Request, answer
     from slip_control.stored import load_json, save_json
+    from slip_control.studies.requirements.exchange import Request, answer
 
     require_new_file(reply)
     save_json(reply, answer(load_json(request, Request), str(request)))

@@ -8,7 +8,7 @@ import numpy as np
 from slip_control.compiled import in_place
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
-from slip_control.tactile.frame import FRAME_PERIOD_S
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 ALARM_S = 0.08
 """A peak marks an onset and says nothing of the end, so its alarm lasts this long."""

@@ -9,13 +9,13 @@ from slip_control.detection.correlation import CorrelationDetector
 from slip_control.detection.friction_cone import FrictionConeDetector
 from slip_control.detection.fused import FusedDetector
 from slip_control.detection.incipient import IncipientSlip
-from slip_control.detection.learned import LearnedDetector
-from slip_control.detection.learned_model import shipped_learned_model
-from slip_control.detection.plugins import installed_detectors, load_plugin, names_a_plugin
+from slip_control.detection.learned.detector import LearnedDetector
+from slip_control.detection.learned.model import shipped_learned_model
 from slip_control.detection.protocol import Detector
 from slip_control.detection.template import Template, load_template
 from slip_control.detection.vibration import VibrationDetector
 from slip_control.errors import InputError
+from slip_control.plugins import installed_detectors, load_plugin, names_a_plugin
 from slip_control.settings import Settings
 
 

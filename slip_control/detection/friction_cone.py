@@ -4,7 +4,7 @@ import numpy as np
 
 from slip_control.detection.protocol import Detector, Evidence, Observation
 from slip_control.estimation.friction import OVERREAD, FrictionEstimator
-from slip_control.tactile.frame import SP_ELECTRODES
+from slip_control.tactile.biotac.frame import SP_ELECTRODES
 
 NEAR = 0.92
 """The share of the friction coefficient at which the alarm is raised."""

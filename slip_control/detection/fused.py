@@ -4,11 +4,11 @@ import math
 
 from slip_control.detection.correlation import ALARM_S, CorrelationDetector
 from slip_control.detection.incipient import IncipientSlip
-from slip_control.detection.learned import LearnedDetector
+from slip_control.detection.learned.detector import LearnedDetector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.skin_shift import SkinShiftDetector
 from slip_control.detection.vibration import VibrationDetector
-from slip_control.tactile.pac_bands import PacMode
+from slip_control.tactile.biotac.pac_bands import PacMode
 
 _HOLD_S = 0.035
 _VIBRATION, _LEARNED, _CORRELATION = 0.6, 0.5, 0.25

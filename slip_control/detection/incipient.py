@@ -7,11 +7,11 @@ import numpy as np
 
 from slip_control.compiled import in_place
 from slip_control.detection.protocol import Observation
-from slip_control.estimation.perceptron import Perceptron, forward
+from slip_control.network import Perceptron, forward
 from slip_control.resources import resource
 from slip_control.stored import load_json
-from slip_control.tactile.frame import FINGERS
-from slip_control.tactile.pac_bands import LOAD, RING, SLIDE, THUD, PacMode
+from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.tactile.biotac.pac_bands import LOAD, RING, SLIDE, THUD, PacMode
 
 _RATES = (0.5, 0.12, 0.03, 0.008)
 """Of the running means, per 10 ms: memories of about 0.015, 0.08, 0.3 and 1.2 s."""

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from slip_control.estimation.shear import ShearEstimator
-from slip_control.tactile.conditioning import Touch
+from slip_control.tactile.biotac.conditioning import Touch
+from slip_control.tactile.biotac.shear import ShearEstimator
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ import numpy as np
 from slip_control.detection.correlation import ALARM_S, SETTLE_S
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
-from slip_control.tactile.frame import FRAME_PERIOD_S
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 SPAN = 25
 """Samples of history: 250 ms."""

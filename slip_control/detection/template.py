@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from slip_control.detection.learned_model import FORMAT, LearnedModel
+from slip_control.detection.learned.model import FORMAT, LearnedModel
 from slip_control.errors import InputError
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json, read_text
-from slip_control.tactile.frame import FINGERS, electrode_count_problem
+from slip_control.tactile.biotac.frame import FINGERS, electrode_count_problem
 
 SHIPPED = {"control": (25, 10), "thesis": (75, 75)}
 """The shipped templates, with their samples before and after onset."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from slip_control.compiled import in_place
 from slip_control.detection.protocol import Evidence, Observation
-from slip_control.tactile.frame import FINGERS
-from slip_control.tactile.pac_bands import LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
+from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.tactile.biotac.pac_bands import LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
 
 _SPILL = np.zeros(4)
 _SPILL[[LOAD, THUD, RING]] = 0.004, 0.24, 0.003

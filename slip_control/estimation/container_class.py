@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from slip_control.robot.kinematics import pad_centres
-from slip_control.tactile.frame import THUMB
+from slip_control.tactile.biotac.frame import THUMB
 
 ContainerClass = Literal["rigid", "soft"]
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from slip_control.tactile.frame import FRAME_PERIOD_S
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 OVERREAD = 1.08
 """Under a load that has grown the skin has crept, and its shear reads this much too high."""

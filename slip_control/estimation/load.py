@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from slip_control.estimation.friction import OVERREAD, FrictionEstimator
-from slip_control.estimation.shear import ShearEstimator
 from slip_control.estimation.shear_weight import GRAVITY, ShearScale, combine, timed_alone
+from slip_control.tactile.biotac.shear import ShearEstimator
 
 SETTLE_S = 0.25
 """From the arm's last move until the shear is the weight again."""

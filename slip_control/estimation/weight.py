@@ -5,8 +5,16 @@ import math
 import numpy as np
 
 from slip_control.compiled import in_place
-from slip_control.tactile.frame import FINGERS
-from slip_control.tactile.pac_bands import BLOCK_S, LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
+from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.tactile.biotac.pac_bands import (
+    BLOCK_S,
+    LOAD,
+    REST_POWER,
+    RING,
+    SLIDE,
+    THUD,
+    PacMode,
+)
 
 LONGEST_PAUSE_S = 0.2
 """Impacts closer together than this belong to one pour."""

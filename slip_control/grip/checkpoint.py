@@ -11,8 +11,8 @@ import numpy as np
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.settings import GripSettings
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.conditioning import Conditioner
-from slip_control.tactile.frame import FINGERS, SP_ELECTRODES, TactileFrame
+from slip_control.tactile.biotac.conditioning import Conditioner
+from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES, TactileFrame
 
 VERSION = 1
 LIVE_SETTINGS = ("enabled", "j2_speed_rad_s", "force_cap_n", "max_force_n")

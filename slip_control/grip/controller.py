@@ -10,7 +10,7 @@ from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, THUMB
+from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, THUMB
 
 GONE_AFTER_S = 0.03
 FORGET_REQUEST_S = 1.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
-from slip_control.tactile.frame import THUMB
+from slip_control.tactile.biotac.frame import THUMB
 
 _TIGHTEN_PER_S = 3.5
 _BALANCE_PER_S = 1.5

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from slip_control.grip.perception import Percept
-from slip_control.tactile.frame import FINGERS, THUMB
+from slip_control.tactile.biotac.frame import FINGERS, THUMB
 
 FORCE_LAG_S = 0.1
 """From a command, through the motor and the skin, to a settled force estimate."""

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from slip_control.robot.description import joint_limits
-from slip_control.robot.joints import J2, J2_JOINTS, closure, joint_array
+from slip_control.robot.shadow.description import joint_limits
+from slip_control.robot.shadow.joints import J2, J2_JOINTS, closure, joint_array
 from slip_control.settings import Settings
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 
 class Digit(Settings):

@@ -7,18 +7,18 @@ import numpy as np
 
 from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template
-from slip_control.estimation.calibration import load_calibration
 from slip_control.grip.controller import GripController
-from slip_control.grip.force_split import closing_shares
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.perception import Percept, Perception
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.grip.supervisor import Supervisor
+from slip_control.mechanics.grasp.shadow_split import closing_shares
 from slip_control.robot.hand_state import HandState, Phase
-from slip_control.robot.joints import JOINTS, closure
 from slip_control.robot.lab import GraspSettings
-from slip_control.tactile.frame import FINGERS, TactileFrame
+from slip_control.robot.shadow.joints import JOINTS, closure
+from slip_control.tactile.biotac.calibration import load_calibration
+from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
 
 STOPPED = GripStatus(State.STOPPED, "stopped on request; the hand is frozen until resumed")
 _LEAST_SHARE = 0.25

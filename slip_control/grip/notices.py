@@ -2,7 +2,7 @@
 
 from slip_control.grip.perception import Percept
 from slip_control.grip.status import WARNING_STATES, GripStatus
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 from slip_control.tactile.health import ABSENT
 
 _PATIENCE_FRAMES = 20

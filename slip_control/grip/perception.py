@@ -9,23 +9,23 @@ import numpy as np
 from slip_control.detection.factory import DetectorSettings, make_detector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.template import Template, load_template
-from slip_control.estimation.calibration import (
+from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
+from slip_control.estimation.load import Load, LoadEstimator
+from slip_control.estimation.weight import WeightEstimator
+from slip_control.grip.self_motion import SelfMotion
+from slip_control.robot.hand_state import HandState, Phase
+from slip_control.tactile.biotac.calibration import (
     SIMULATED,
     UNCALIBRATED_SHARE,
     Calibration,
     load_calibration,
 )
-from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
-from slip_control.estimation.force import PDC_KNEE_N, ForceEstimator
-from slip_control.estimation.load import Load, LoadEstimator
-from slip_control.estimation.shear import ShearEstimator
-from slip_control.estimation.weight import WeightEstimator
-from slip_control.grip.self_motion import SelfMotion
-from slip_control.grip.warm_up import made_up_grasp
-from slip_control.robot.hand_state import HandState, Phase
-from slip_control.tactile.conditioning import Conditioner, Touch
-from slip_control.tactile.frame import FINGERS, SP_ELECTRODES, THUMB, TactileFrame
-from slip_control.tactile.pac_bands import PacMode
+from slip_control.tactile.biotac.conditioning import Conditioner, Touch
+from slip_control.tactile.biotac.force import PDC_KNEE_N, ForceEstimator
+from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES, THUMB, TactileFrame
+from slip_control.tactile.biotac.pac_bands import PacMode
+from slip_control.tactile.biotac.shear import ShearEstimator
+from slip_control.tactile.biotac.warm_up import made_up_grasp
 
 EVENT_GAP_S = 0.25
 """Alarms closer together than this are one slip."""

@@ -7,8 +7,8 @@ from operator import sub
 import numpy as np
 
 from slip_control.robot.hand_state import HandState
-from slip_control.robot.joints import ARM
-from slip_control.tactile.frame import FRAME_PERIOD_S
+from slip_control.robot.shadow.joints import ARM
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 ARM_MOVING_RAD_S = 0.01
 _FELT_SQUEEZE_N = 0.3

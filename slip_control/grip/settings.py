@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from slip_control.estimation.calibration import SIMULATED
 from slip_control.estimation.container_class import ContainerClass
 from slip_control.settings import Settings
+from slip_control.tactile.biotac.calibration import SIMULATED
 
 
 class GripSettings(Settings):

@@ -4,7 +4,7 @@ import numpy as np
 
 from slip_control.grip.gripper import Gripper
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.frame import FRAME_PERIOD_S
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 MAX_SPEED_RAD_S = 2.0
 """The Shadow Hand's own limit for J2."""

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from slip_control.settings import Settings
-from slip_control.tactile.layout import PAD_RADIUS_M
+from slip_control.tactile.biotac.layout import PAD_RADIUS_M
 
 
 class Fingertip(Settings):

@@ -11,12 +11,12 @@ from rosbags.interfaces import Connection
 
 from slip_control.errors import InputError
 from slip_control.recordings import topics
-from slip_control.recordings.biotac_all import BiotacDecoder
+from slip_control.recordings.biotac.biotac_all import BiotacDecoder
+from slip_control.recordings.biotac.sliced import FrameDecoder, HandDecoder
 from slip_control.recordings.cdr import CloudDecoder, Stamp, decode_string
 from slip_control.recordings.cloud import cloud_to_columns
 from slip_control.recordings.pairing import pair_by_stamp
 from slip_control.recordings.recording import Recording, Sample, reading
-from slip_control.recordings.sliced import FrameDecoder, HandDecoder
 from slip_control.recordings.stamps import NS_PER_S, stamp_to_seconds
 from slip_control.recordings.storage import Storage, open_storage
 

@@ -14,7 +14,7 @@ from rosbags.typesys.store import Typestore
 
 from slip_control.recordings.cloud import Cloud, Field, Source
 from slip_control.recordings.topics import CLOUD_TYPE, JOINTS_TYPE, STRING_TYPE
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.shadow.joints import JOINTS
 
 Stamp = tuple[int, int]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from slip_control.tactile.frame import MISSING
+from slip_control.tactile.biotac.frame import MISSING
 
 INT16_RANGE = range(-(2**15), 2**15)
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.robot.hand_state import HandState, Phase
-from slip_control.robot.joints import JOINTS
-from slip_control.tactile.frame import FINGERS, TactileFrame, electrode_count_problem
+from slip_control.robot.shadow.joints import JOINTS
+from slip_control.tactile.biotac.frame import FINGERS, TactileFrame, electrode_count_problem
 
 INT16, FLOAT64 = 3, 8
 """`PointField` datatypes."""

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from slip_control.errors import InputError
 from slip_control.recordings.bag import BagRecording
+from slip_control.recordings.biotac.matlab import MatlabRecording
+from slip_control.recordings.biotac.table import TableRecording
 from slip_control.recordings.mat_file import MATLAB_MAGIC
-from slip_control.recordings.matlab import MatlabRecording
 from slip_control.recordings.recording import Recording, reading
 from slip_control.recordings.storage import BAG_MAGICS
-from slip_control.recordings.table import TableRecording
 
 
 def open_recording(path: str | Path) -> Recording:

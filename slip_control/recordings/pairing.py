@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from slip_control.recordings.cdr import Stamp
 from slip_control.recordings.recording import Sample
 from slip_control.robot.hand_state import HandState
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.biotac.frame import TactileFrame
 
 WINDOW = 200
 """How many frames before or after its own a hand state may be logged."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.robot.hand_state import HandState
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.biotac.frame import TactileFrame
 
 
 class Sample(NamedTuple):

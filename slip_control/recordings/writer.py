@@ -14,12 +14,12 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.rosbag2.storage_mcap import McapWriter, zstd
 
 from slip_control.files import new_file
-from slip_control.provenance import MUJOCO, REAL, provenance_of
 from slip_control.recordings import cdr, topics
 from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud, values_to_cloud
+from slip_control.recordings.provenance import MUJOCO, REAL, provenance_of
 from slip_control.recordings.stamps import NS_PER_S, seconds_to_stamp
 from slip_control.robot.hand_state import HandState
-from slip_control.tactile.frame import SP_ELECTRODES, TactileFrame
+from slip_control.tactile.biotac.frame import SP_ELECTRODES, TactileFrame
 
 
 class RecordingWriter:

@@ -11,9 +11,9 @@ import mujoco
 import numpy as np
 
 from slip_control.errors import InputError
-from slip_control.experiments.trial import Trial
 from slip_control.grip.loop import LoopOutput
 from slip_control.sim.simulator import SimStep
+from slip_control.trials.trial import Trial
 
 FRAMES_PER_S = 25
 _BACKENDS = ("egl", "osmesa", "glfw")

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 import yaml
 
 from slip_control import __version__
-from slip_control.experiments.criteria import Row, judge, summary
-from slip_control.experiments.measures import find_slips
-from slip_control.experiments.replay import Detection
-from slip_control.experiments.result import TrialResult
 from slip_control.reports.plots import Signals, Truth, as_svg, overview
+from slip_control.reports.templates import template
 from slip_control.reports.traces import Traces
 from slip_control.sim import truth as columns
+from slip_control.trials.criteria import Row, judge, summary
+from slip_control.trials.measures import find_slips
+from slip_control.trials.replay import Detection
+from slip_control.trials.result import TrialResult
 
 _CLOSE_UP_S = (-0.5, 0.6)
 
@@ -78,10 +78,9 @@ def detection_part(found: Detection, traces: Traces) -> Part:
 
 def write_page(path: Path, parts: list[Part]) -> None:
     """Write the parts as one page that needs no other file."""
-    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    template = jinja2.Environment(autoescape=True).from_string(source)
+    page = template("reports/page.html")
     title = parts[0].title if len(parts) == 1 else f"{len(parts)} recordings"
-    path.write_text(template.render(title=title, parts=parts), encoding="utf-8", errors="replace")
+    path.write_text(page.render(title=title, parts=parts), encoding="utf-8", errors="replace")
 
 
 def _figures(signals: Signals, focus_s: float | None) -> list[tuple[str, str]]:

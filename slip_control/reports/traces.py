@@ -3,7 +3,7 @@
 import numpy as np
 
 from slip_control.grip.perception import Percept
-from slip_control.tactile.frame import FULL_SCALE, TactileFrame
+from slip_control.tactile.biotac.frame import FULL_SCALE, TactileFrame
 
 MOST_ROWS = 6000
 

@@ -5,10 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from slip_control.experiments.outputs import RECORDING, REPORT, RESULT, TRIAL_FILES, VIDEO
-from slip_control.experiments.recorder import TrialRecorder
-from slip_control.experiments.result import TrialResult
-from slip_control.experiments.trial import Observer, Trial
 from slip_control.files import new_files
 from slip_control.grip.loop import LoopOutput
 from slip_control.reports.film import Film
@@ -16,7 +12,11 @@ from slip_control.reports.page import trial_part, trial_signals, write_page
 from slip_control.reports.traces import Traces
 from slip_control.sim.simulator import SimStep
 from slip_control.stored import save_json
-from slip_control.tactile.frame import FRAME_PERIOD_S
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.trials.outputs import RECORDING, REPORT, RESULT, TRIAL_FILES, VIDEO
+from slip_control.trials.recorder import TrialRecorder
+from slip_control.trials.result import TrialResult
+from slip_control.trials.trial import Observer, Trial
 
 
 def run_into(

@@ -7,9 +7,9 @@ import time
 import mujoco
 
 from slip_control.errors import InputError
-from slip_control.experiments.trial import Trial
 from slip_control.grip.loop import LoopOutput
 from slip_control.sim.simulator import SimStep
+from slip_control.trials.trial import Trial
 
 _REDRAW_S = 1 / 30
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slip_control.robot.joints import ARM, COUPLED_J1, J2, JOINTS
+from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2, JOINTS
 
 HAND_JUMP_RAD = 0.12
 ARM_JUMP_RAD = 0.3

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from slip_control.robot.description import BIOTAC_LINKS, PALM_LINK, robot_urdf
-from slip_control.robot.joints import JOINT_INDEX
+from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK, robot_urdf
+from slip_control.robot.shadow.joints import JOINT_INDEX
 
 
 class Chain:

@@ -4,9 +4,9 @@ import numpy as np
 from pydantic import Field, field_validator
 from scipy.spatial.transform import Rotation
 
-from slip_control.robot.description import PALM_LINK, joint_limits
-from slip_control.robot.joints import ARM, HAND_JOINTS, JOINT_INDEX, JOINTS
 from slip_control.robot.kinematics import chain
+from slip_control.robot.shadow.description import PALM_LINK, joint_limits
+from slip_control.robot.shadow.joints import ARM, HAND_JOINTS, JOINT_INDEX, JOINTS
 from slip_control.settings import Settings
 
 Vector = tuple[float, float, float]

@@ -7,16 +7,16 @@ import sys
 import traceback
 
 NODES = {
-    "sim": "sim_node.SimNode",
-    "control": "control_node.ControlNode",
-    "watch": "watch_node.WatchNode",
-    "replay": "watch_node.ReplayNode",
-    "task": "task_node.TaskNode",
-    "monitor": "monitor_node.MonitorNode",
-    "recorder": "recorder_node.RecorderNode",
-    "player": "player_node.PlayerNode",
-    "bridge": "bridge.bridge_node.BridgeNode",
-    "fingertips": "bridge.fingertips_node.FingertipsNode",
+    "sim": "nodes.sim.SimNode",
+    "control": "nodes.control.ControlNode",
+    "watch": "nodes.watch.WatchNode",
+    "replay": "nodes.watch.ReplayNode",
+    "task": "nodes.task.TaskNode",
+    "monitor": "nodes.monitor.MonitorNode",
+    "recorder": "nodes.recorder.RecorderNode",
+    "player": "nodes.player.PlayerNode",
+    "bridge": "shadow.bridge.bridge_node.BridgeNode",
+    "fingertips": "shadow.bridge.fingertips_node.FingertipsNode",
 }
 
 
@@ -35,7 +35,7 @@ def main() -> int:
         status = run_node(getattr(importlib.import_module(f"slip_control.ros.{module}"), name))
     except Exception:
         traceback.print_exc()
-    if moveit := sys.modules.get("slip_control.ros.moveit_process"):
+    if moveit := sys.modules.get("slip_control.ros.moveit.process"):
         moveit.leave(status)
     return status
 

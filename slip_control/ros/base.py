@@ -13,10 +13,10 @@ from rclpy.timer import Timer
 from std_srvs.srv import SetBool, Trigger
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import DEFAULT, Scenario, load_scenario, split_overrides
 from slip_control.grip.status import RefusedError
 from slip_control.ros import names, qos
 from slip_control.ros.messages import diagnostic
+from slip_control.trials.scenario import DEFAULT, Scenario, load_scenario, split_overrides
 
 Value = TypeVar("Value", bool, int, float, str)
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR

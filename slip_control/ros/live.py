@@ -9,13 +9,13 @@ from pathlib import Path
 import yaml
 
 from slip_control.errors import InputError
-from slip_control.experiments.outputs import RECORDING, RESULT, TRIAL_FILES
-from slip_control.experiments.result import TrialResult
-from slip_control.experiments.scenario import Scenario
 from slip_control.files import require_new_file
 from slip_control.ros.children import Children
 from slip_control.ros.domain import free_domain
 from slip_control.stored import load_json
+from slip_control.trials.outputs import RECORDING, RESULT, TRIAL_FILES
+from slip_control.trials.result import TrialResult
+from slip_control.trials.scenario import Scenario
 
 
 class LiveError(RuntimeError):

@@ -13,8 +13,8 @@ from sensor_msgs.msg import JointState, PointCloud2, PointField
 from slip_control.errors import InputError
 from slip_control.recordings import cloud
 from slip_control.recordings.stamps import seconds_to_stamp, stamp_to_seconds
-from slip_control.robot.joints import joint_array
-from slip_control.tactile.frame import TactileFrame
+from slip_control.robot.shadow.joints import joint_array
+from slip_control.tactile.biotac.frame import TactileFrame
 
 
 def to_stamp(time_s: float) -> Time:

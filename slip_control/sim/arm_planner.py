@@ -7,8 +7,8 @@ import mink
 import mujoco
 import numpy as np
 
-from slip_control.robot.description import PALM_LINK
-from slip_control.robot.joints import ARM, JOINTS
+from slip_control.robot.shadow.description import PALM_LINK
+from slip_control.robot.shadow.joints import ARM, JOINTS
 from slip_control.sim.scene import robot_spec
 
 PEAK_ACCELERATION = 10 / np.sqrt(3)

@@ -7,9 +7,9 @@ import mujoco
 import numpy as np
 
 from slip_control.compiled import compiled
-from slip_control.robot.description import BIOTAC_LINKS
+from slip_control.robot.shadow.description import BIOTAC_LINKS
 from slip_control.sim.container import ObjectSettings
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 STRIBECK_SPEED_M_S = 3e-3
 """Friction falls from its static to its sliding value around this speed."""

@@ -2,7 +2,7 @@
 
 import mujoco
 
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.shadow.joints import JOINTS
 from slip_control.sim import scene
 from slip_control.sim.reach import Reach
 from slip_control.sim.simulator import SimSettings

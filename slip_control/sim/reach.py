@@ -3,8 +3,8 @@
 import mujoco
 import numpy as np
 
-from slip_control.robot.description import PALM_LINK
-from slip_control.robot.joints import ARM, JOINTS
+from slip_control.robot.shadow.description import PALM_LINK
+from slip_control.robot.shadow.joints import ARM, JOINTS
 
 _SPACING_M, _SPACING_RAD = 0.02, 0.1
 _LARGEST_STEP_RAD = 0.35

@@ -6,15 +6,16 @@ import mujoco
 import numpy as np
 
 from slip_control.robot import lab as layout
-from slip_control.robot.description import robot_urdf
 from slip_control.robot.lab import LabSettings
-from slip_control.sim import container, looks
+from slip_control.robot.shadow.description import robot_urdf
+from slip_control.sim import container
+from slip_control.sim import visuals as looks
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.restitution import set_restitution
 from slip_control.sim.servos import HandSettings, add_motors
 from slip_control.sim.shape import ROLLS_WITHIN_M
 from slip_control.sim.vendor_spec import add_mesh_geom, urdf_spec, vendor_spec
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 STEP_S = 0.001
 SKIN_STIFFNESS_N_M = 2500.0

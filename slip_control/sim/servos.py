@@ -8,8 +8,15 @@ import numpy as np
 from pydantic import Field
 
 from slip_control.compiled import compiled
-from slip_control.robot.description import joint_limits
-from slip_control.robot.joints import ARM, ARM_JOINTS, COUPLED_J1, COUPLED_J1_JOINTS, J2, JOINTS
+from slip_control.robot.shadow.description import joint_limits
+from slip_control.robot.shadow.joints import (
+    ARM,
+    ARM_JOINTS,
+    COUPLED_J1,
+    COUPLED_J1_JOINTS,
+    J2,
+    JOINTS,
+)
 from slip_control.settings import Settings
 from slip_control.sim.noise import drawn_ahead
 

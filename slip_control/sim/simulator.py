@@ -8,9 +8,9 @@ from pydantic import Field
 
 from slip_control.compiled import compiled
 from slip_control.mechanics import rim_slip
-from slip_control.robot.description import PALM_LINK
-from slip_control.robot.joints import ARM, COUPLED_J1, J2, JOINTS
 from slip_control.robot.lab import GraspSettings, LabSettings
+from slip_control.robot.shadow.description import PALM_LINK
+from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2, JOINTS
 from slip_control.settings import Settings
 from slip_control.sim import scene, truth
 from slip_control.sim.biotac.sensors import BioTacs
@@ -18,7 +18,7 @@ from slip_control.sim.contacts import Contacts
 from slip_control.sim.container import BODY, Container, ObjectSettings
 from slip_control.sim.pour import GRAVITY, Pour, PourSettings
 from slip_control.sim.servos import HandSettings, Servos
-from slip_control.tactile.frame import FRAME_PERIOD_S, TactileFrame
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
 
 TICK_S = 0.005
 """Servo inputs, loads and friction are updated, and contacts are read, this often."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 COLUMNS = (
     "time_s",

@@ -11,8 +11,8 @@ from scipy.spatial import QhullError
 from scipy.spatial.transform import Rotation
 
 from slip_control.errors import InputError
-from slip_control.robot.joints import JOINTS
-from slip_control.robot.vendor import vendor_robot
+from slip_control.robot.shadow.joints import JOINTS
+from slip_control.robot.shadow.vendor import vendor_robot
 from slip_control.robot.vendor_file import mesh_path
 from slip_control.sim.mesh_file import SUFFIXES, read_triangles
 from slip_control.sim.shape import Mesh, convex_hull

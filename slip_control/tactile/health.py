@@ -3,7 +3,7 @@
 import numpy as np
 
 from slip_control.compiled import in_place
-from slip_control.tactile.frame import FINGERS, FULL_SCALE, MISSING, TactileFrame
+from slip_control.tactile.biotac.frame import FINGERS, FULL_SCALE, MISSING, TactileFrame
 
 FROZEN_AFTER_S = 0.2
 """Single values repeat all the time; a whole live fingertip never does for this long."""

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from slip_control.campaigns import planning
-from slip_control.campaigns.analysis import analyse
-from slip_control.campaigns.journal import Entry
-from slip_control.campaigns.sensitivity import effects
-from slip_control.campaigns.sweep import Sweep, row_of
-from slip_control.experiments.scenario import load_scenario
+from slip_control.studies.sweeps import planning
+from slip_control.studies.sweeps.analysis import analyse
+from slip_control.studies.sweeps.journal import Entry
+from slip_control.studies.sweeps.sensitivity import effects
+from slip_control.studies.sweeps.sweep import Sweep, row_of
+from slip_control.trials.scenario import load_scenario
 
 SPEED, FRICTION, MASS = "grip.j2_speed_rad_s", "object.friction", "object.mass_kg"
 

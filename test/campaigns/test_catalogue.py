@@ -7,12 +7,12 @@ import cheap_trials
 import pytest
 
 from slip_control import __version__, software
-from slip_control.campaigns.running import run_plan
-from slip_control.experiments.result import trial_provenance
-from slip_control.experiments.scenario import load_scenario
 from slip_control.recordings import RecordingWriter, open_recording
 from slip_control.recordings.black_box import BlackBox
 from slip_control.resources import resource
+from slip_control.studies.sweeps.running import run_plan
+from slip_control.trials.result import trial_provenance
+from slip_control.trials.scenario import load_scenario
 
 STORED = Path(__file__).parents[1] / "stored"
 

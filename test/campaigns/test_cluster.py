@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cheap_trials import has_ended, plan, starts, table, until
 
-from slip_control.campaigns.running import run_plan
-from slip_control.campaigns.sweep import read_sweep
 from slip_control.errors import InputError
+from slip_control.studies.sweeps.running import run_plan
+from slip_control.studies.sweeps.sweep import read_sweep
 
 pytest.importorskip("distributed", reason="needs the cluster extra")
 

@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from slip_control.campaigns.axes import Axis, parse_steps
-from slip_control.campaigns.plan import Plan
-from slip_control.campaigns.planning import Request, make_plan
-from slip_control.campaigns.simulate import scenario_of
-from slip_control.campaigns.study import load_study
 from slip_control.errors import InputError
-from slip_control.experiments.envelope import draw_envelope
-from slip_control.experiments.scenario import load_scenario
 from slip_control.resources import resource
 from slip_control.stored import load_json, save_json
+from slip_control.studies.sweeps.axes import Axis, parse_steps
+from slip_control.studies.sweeps.plan import Plan
+from slip_control.studies.sweeps.planning import Request, make_plan
+from slip_control.studies.sweeps.simulate import scenario_of
+from slip_control.studies.sweeps.study import load_study
+from slip_control.trials.envelope import draw_envelope
+from slip_control.trials.scenario import load_scenario
 
 
 @given(st.integers(-999, 999), st.integers(-99, 99).filter(bool), st.integers(0, 40))

@@ -6,11 +6,11 @@ import pytest
 
 import trials
 from slip_control.detection.factory import DetectorSettings
-from slip_control.estimation.calibration import load_calibration
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.grip.force_limit import AIM
 from slip_control.grip.perception import Perception
+from slip_control.tactile.biotac.calibration import load_calibration
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 SEED = 3
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from slip_control.experiments.scenario import load_scenario
-from slip_control.reports import identification_plots
+from slip_control.handling.identification import plots as identification_plots
+from slip_control.trials.scenario import load_scenario
 
 
 def test_the_example_is_fitted_into_a_scenario(cli, monkeypatch):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from slip_control.experiments.scenario import load_scenario, setting_fields
+from slip_control.trials.scenario import load_scenario, setting_fields
 
 
 def test_the_manual_lists_the_settings_as_they_are(cli):

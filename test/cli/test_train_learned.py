@@ -5,12 +5,13 @@ import json
 import pytest
 from rubbing import write_clips
 
-from slip_control.detection import learned_direction, learned_fitting
+from slip_control.detection.learned import direction as learned_direction
+from slip_control.detection.learned import fitting as learned_fitting
 from slip_control.detection.template import load_template
-from slip_control.experiments import train
-from slip_control.experiments.replay import detect, trial_metadata
-from slip_control.experiments.scenario import Scenario
+from slip_control.learning import train
 from slip_control.recordings import RecordingWriter, open_recording
+from slip_control.trials.replay import detect, trial_metadata
+from slip_control.trials.scenario import Scenario
 
 pytest.importorskip("sklearn", reason="needs the `train` extra")
 

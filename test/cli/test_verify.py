@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from made_up_trials import GOOD
 
-from slip_control.requirements import running
+from slip_control.studies.requirements import running
 
 MINE = """
 needs: [{id: N, title: It works}]

@@ -4,12 +4,12 @@ import json
 import pytest
 from recordings.builders import electrode_rows, make_frame, write_rows
 
-from slip_control.comparison import compare, contenders, real, trials
-from slip_control.comparison.contenders import FIRM, LIGHT
-from slip_control.comparison.tables import simulated_tables
 from slip_control.detection.factory import DETECTORS
-from slip_control.experiments.trial import run_trial
-from slip_control.requirements.campaigns import campaign_scenario
+from slip_control.studies.comparison import compare, contenders, real, trials
+from slip_control.studies.comparison.contenders import FIRM, LIGHT
+from slip_control.studies.comparison.tables import simulated_tables
+from slip_control.studies.requirements.campaigns import campaign_scenario
+from slip_control.trials.trial import run_trial
 
 QUICK = {"pour.rate_kg_s": 0.15}
 

@@ -6,17 +6,17 @@ import math
 import numpy as np
 import pytest
 
-from slip_control.detection.learned import MIRROR, LearnedDetector
-from slip_control.detection.learned_features import Features, slip_outputs
-from slip_control.detection.learned_model import outputs, shipped_learned_model
+from slip_control.detection.learned.detector import MIRROR, LearnedDetector
+from slip_control.detection.learned.features import Features, slip_outputs
+from slip_control.detection.learned.model import outputs, shipped_learned_model
 from slip_control.detection.protocol import Observation
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
-from slip_control.experiments import rubs
-from slip_control.experiments.replay import perceive, recorded_perception
-from slip_control.tactile.conditioning import Touch
-from slip_control.tactile.layout import ELECTRODE_POSITIONS_M
-from slip_control.tactile.pac_bands import PacMode
+from slip_control.learning import rub_recording as rubs
+from slip_control.tactile.biotac.conditioning import Touch
+from slip_control.tactile.biotac.layout import ELECTRODE_POSITIONS_M
+from slip_control.tactile.biotac.pac_bands import PacMode
+from slip_control.trials.replay import perceive, recorded_perception
 
 ALL = np.ones(5, dtype=bool)
 

@@ -7,7 +7,7 @@ import pytest
 from rubbing import write_clips
 
 from slip_control.detection.factory import detector_names
-from slip_control.detection.plugins import installed_detectors
+from slip_control.plugins import installed_detectors
 from slip_control.recordings import RecordingWriter, open_recording
 
 SOURCE = """

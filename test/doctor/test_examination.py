@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import trials
-from slip_control.doctor.examination import examine
-from slip_control.doctor.fingertips import check_fingertips
-from slip_control.doctor.survey import Diagnostic, Endpoint, Survey, Topic
 from slip_control.grip.status import GripStatus, State
 from slip_control.recordings import open_recording
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.shadow.joints import JOINTS
 from slip_control.ros import names
-from slip_control.tactile.frame import FINGERS
+from slip_control.ros.doctor.examination import examine
+from slip_control.ros.doctor.fingertips import check_fingertips
+from slip_control.ros.doctor.survey import Diagnostic, Endpoint, Survey, Topic
+from slip_control.tactile.biotac.frame import FINGERS
 
 CONTROLLERS = ("joint_state_broadcaster", "j2_controller", "posture_controller", "arm_controller")
 CLOUD = "sensor_msgs/msg/PointCloud2"

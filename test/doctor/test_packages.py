@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from slip_control.doctor import packages
+from slip_control.ros.doctor import packages
 
 MODULES = packages.PYTHON_MODULES + packages.ROS_MODULES
 
@@ -30,7 +30,7 @@ def test_each_backend_needs_its_own_packages():
 
 def test_without_ros_the_packages_are_still_reported(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "rclpy", None)
-    monkeypatch.setitem(sys.modules, "slip_control.ros.survey", None)
+    monkeypatch.setitem(sys.modules, "slip_control.ros.doctor.listening", None)
     status, out, _ = cli("doctor", "--json", "--backend", "direct")
     levels = {one["check"]: one["level"] for one in map(json.loads, out.splitlines())}
     assert (status, levels) == (1, {"Python packages": "ok", "rclpy": "fail", "nodes": "fail"})

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slip_control.estimation.force import nominal_force_model
-from slip_control.estimation.force_fitting import cross_validate, estimate_n, fit_sensor
 from slip_control.sim.biotac import skin
+from slip_control.tactile.biotac.force import nominal_force_model
+from slip_control.tactile.biotac.force_fitting import cross_validate, estimate_n, fit_sensor
 
 
 def strains(forces_n, seed):

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from slip_control.experiments.criteria import judge
-from slip_control.experiments.result import TrialResult
 from slip_control.stored import load_json
+from slip_control.trials.criteria import judge
+from slip_control.trials.result import TrialResult
 
 DROPPED = load_json(Path(__file__).parents[1] / "stored" / "result_v1.json", TrialResult)
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from slip_control.experiments.measures import measure
 from slip_control.sim import truth
 from slip_control.sim.container import ObjectSettings
+from slip_control.trials.measures import measure
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from slip_control.experiments.evaluate import evaluate
-from slip_control.experiments.replay import detect
+from slip_control.learning.evaluate import evaluate
+from slip_control.trials.replay import detect
 
 
 @pytest.mark.parametrize("pattern", ["*.bag", "untouched.csv"])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import Scenario, load_scenario, setting_fields
+from slip_control.trials.scenario import Scenario, load_scenario, setting_fields
 
 KEYS = st.sampled_from([*setting_fields(), "object", "name", "grasp.posture_rad.rh_FFJ3"])
 VALUES = st.recursive(

@@ -9,8 +9,8 @@ from rubbing import write_clips
 from scipy import integrate, stats
 
 from slip_control.detection.protocol import Evidence
-from slip_control.experiments.evaluate import evaluate
-from slip_control.experiments.scores import Outcome, rate_interval, roc_curve, scores
+from slip_control.learning.evaluate import evaluate
+from slip_control.learning.scores import Outcome, rate_interval, roc_curve, scores
 from slip_control.recordings import Label
 
 

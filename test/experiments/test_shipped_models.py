@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from slip_control.detection.learned_tape import CALM, QUIET, SLIP, UNKNOWN
-from slip_control.experiments.measures import find_slips, is_false_alarm
-from slip_control.experiments.shipped_models import truth_targets
+from slip_control.detection.learned.feature_sequence import CALM, QUIET, SLIP, UNKNOWN
+from slip_control.learning.shipped_models import truth_targets
 from slip_control.sim import truth
+from slip_control.trials.measures import find_slips, is_false_alarm
 
 
 def test_a_frame_is_quiet_only_where_an_alarm_would_be_scored_as_false():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from slip_control.experiments import statistics as st
+from slip_control.trials import statistics as st
 
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 5), (9, 10), (10, 10), (297, 300)])

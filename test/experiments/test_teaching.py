@@ -5,11 +5,11 @@ import pytest
 from posing import STAND_M, posed
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.teach import save_taught, teach
-from slip_control.robot.description import joint_limits
-from slip_control.robot.joints import ARM_JOINTS, HAND_JOINTS, JOINT_INDEX
+from slip_control.handling.teach import save_taught, teach
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.description import joint_limits
+from slip_control.robot.shadow.joints import ARM_JOINTS, HAND_JOINTS, JOINT_INDEX
+from slip_control.trials.scenario import load_scenario
 
 
 def taught(readings, scenario=None, **options):

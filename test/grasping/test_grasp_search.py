@@ -7,23 +7,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slip_control.errors import InputError
-from slip_control.experiments.measures import find_slips
-from slip_control.experiments.scenario import load_scenario
-from slip_control.grasping import proving, search
-from slip_control.grasping.access import BLOCKED, OUT_OF_REACH, Access, Way
-from slip_control.grasping.distance_field import DistanceField
-from slip_control.grasping.hand_model import FREE_JOINTS, HandModel
-from slip_control.grasping.hold_test import DROPPED, Hold, hold_test
-from slip_control.grasping.objective import Objective
-from slip_control.grasping.proposals import propose
-from slip_control.grasping.rating import Candidate, Outcome
-from slip_control.grasping.slip_load import slip_load_n
-from slip_control.grasping.target import object_scenario
-from slip_control.robot.joints import JOINT_INDEX
+from slip_control.handling.grasping import grasp_verdict as proving
+from slip_control.handling.grasping import search
+from slip_control.handling.grasping.access import BLOCKED, OUT_OF_REACH, Access, Way
+from slip_control.handling.grasping.distance_field import DistanceField
+from slip_control.handling.grasping.hand_model import FREE_JOINTS, HandModel
+from slip_control.handling.grasping.hold_test import DROPPED, Hold, hold_test
+from slip_control.handling.grasping.objective import Objective
+from slip_control.handling.grasping.proposals import propose
+from slip_control.handling.grasping.rating import Candidate, Outcome
+from slip_control.handling.grasping.slip_load import slip_load_n
+from slip_control.handling.grasping.target import object_scenario
 from slip_control.robot.kinematics import pad_centres
+from slip_control.robot.shadow.joints import JOINT_INDEX
 from slip_control.sim import scene, truth
 from slip_control.sim.shape import primitive
 from slip_control.stored import load_json
+from slip_control.trials.measures import find_slips
+from slip_control.trials.scenario import load_scenario
 
 CUP = load_scenario()
 

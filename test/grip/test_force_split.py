@@ -4,12 +4,12 @@ import sys
 import numpy as np
 import pytest
 
-from slip_control.grip import force_split
-from slip_control.grip.force_split import closing_shares, estimated_contacts
-from slip_control.robot.description import PALM_LINK
-from slip_control.robot.joints import ARM, J2
+from slip_control.mechanics.grasp import shadow_split as force_split
+from slip_control.mechanics.grasp.shadow_split import closing_shares, estimated_contacts
 from slip_control.robot.kinematics import chain
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.description import PALM_LINK
+from slip_control.robot.shadow.joints import ARM, J2
 from slip_control.sim.scene import SKIN_STIFFNESS_N_M
 from slip_control.sim.servos import HandSettings
 
@@ -68,5 +68,7 @@ def test_it_knows_the_simulated_hand_without_importing_it():
         force_split.THUMB_GAIN_NM_RAD,
         force_split.SKIN_N_M,
     )
-    code = "import sys, slip_control.grip.force_split; sys.exit('mujoco' in sys.modules)"
+    code = (
+        "import sys, slip_control.mechanics.grasp.shadow_split; sys.exit('mujoco' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

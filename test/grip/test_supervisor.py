@@ -2,19 +2,19 @@ import numpy as np
 import pytest
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import GripLoop
 from slip_control.grip.status import RefusedError, State
 from slip_control.grip.supervisor import Supervisor
 from slip_control.robot.command_gate import CommandGate
 from slip_control.robot.hand_state import Phase
-from slip_control.robot.joints import COUPLED_J1, J2, JOINTS
+from slip_control.robot.shadow.joints import COUPLED_J1, J2, JOINTS
 from slip_control.sim.biotac.slow_channels import PDC, SlowChannels
 from slip_control.sim.contacts import PadContacts
 from slip_control.sim.simulator import Simulator
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.biotac.frame import TactileFrame
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 GRIP = np.full(5, 0.5)
 

@@ -4,8 +4,8 @@ import sys
 SCRIPT = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 def loaded():
     modules = [m for name, m in sys.modules.items() if name.startswith("slip_control")]

@@ -4,19 +4,25 @@ import numpy as np
 import pytest
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import Scenario
-from slip_control.identification import rotations
-from slip_control.identification.example import Camera, write_example
-from slip_control.identification.fit import Problem, best_fit
-from slip_control.identification.held import Held
-from slip_control.identification.loading import load_experiments
-from slip_control.identification.parameters import LOSSES, RESTITUTION, SLIDING, STATIC, WALL
-from slip_control.identification.pose_file import write_poses
-from slip_control.identification.result import identify
-from slip_control.identification.scenario_file import fitted_settings
-from slip_control.identification.track import Track
+from slip_control.handling.identification import rotations
+from slip_control.handling.identification.example import Camera, write_example
+from slip_control.handling.identification.fit import Problem, best_fit
+from slip_control.handling.identification.grip_slide import Held
+from slip_control.handling.identification.loading import load_experiments
+from slip_control.handling.identification.parameters import (
+    LOSSES,
+    RESTITUTION,
+    SLIDING,
+    STATIC,
+    WALL,
+)
+from slip_control.handling.identification.pose_file import write_poses
+from slip_control.handling.identification.result import identify
+from slip_control.handling.identification.scenario_file import fitted_settings
+from slip_control.handling.identification.track import Track
 from slip_control.recordings import RecordingWriter
-from slip_control.tactile.frame import FINGERS, TactileFrame
+from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from slip_control.trials.scenario import Scenario
 
 G, RATE = 9.81, 200
 BOX = "sample: {shape: box, size_m: [0.08, 0.06, 0.02]}"

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from slip_control.errors import InputError
-from slip_control.identification.description import read_description
-from slip_control.identification.pose_file import read_poses
+from slip_control.handling.identification.description import read_description
+from slip_control.handling.identification.pose_file import read_poses
 
 HEADER = "time_s,x_m,y_m,z_m,qw,qx,qy,qz"
 ROWS = [f"{row / 100},{row / 8},0.25,-0.5,0.6,0,0.8,0" for row in range(15)]

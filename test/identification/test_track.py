@@ -3,8 +3,8 @@ import pytest
 from scipy.signal import savgol_filter
 from scipy.spatial.transform import Rotation
 
-from slip_control.identification import rotations
-from slip_control.identification.track import Track
+from slip_control.handling.identification import rotations
+from slip_control.handling.identification.track import Track
 
 TIMES = np.arange(0, 1, 1 / 240)
 

@@ -7,10 +7,10 @@ from launch_support import PATIENCE_S, scratch_folder, stack
 from ros_probe import Graph
 from std_msgs.msg import String
 
-from slip_control.experiments.recorder import TrialRecorder
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.ros import names, qos
+from slip_control.trials.recorder import TrialRecorder
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 
 @pytest.mark.launch_test

@@ -15,11 +15,11 @@ from ros_support import private_domain
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 
-from slip_control.experiments.replay import detect
 from slip_control.resources import resource
-from slip_control.robot.joints import J2, closure
+from slip_control.robot.shadow.joints import J2, closure
 from slip_control.ros import messages, names, qos
-from slip_control.stand_in.remote import StandIn
+from slip_control.ros.shadow.stand_in.remote import StandIn
+from slip_control.trials.replay import detect
 
 LAUNCH = ["ros2", "launch", str(resource("launch", "slip_control.launch.py")), "rviz:=false"]
 

@@ -10,8 +10,8 @@ from ros_probe import Graph
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
-from slip_control.experiments.replay import detect
 from slip_control.ros import names
+from slip_control.trials.replay import detect
 
 
 @pytest.mark.launch_test

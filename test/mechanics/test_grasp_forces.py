@@ -13,10 +13,10 @@ from slip_control.mechanics.grasp import (
     weight,
 )
 from slip_control.mechanics.grasp.hand import J1_PRELOAD_NM, contact_jacobians
-from slip_control.robot.description import BIOTAC_LINKS
-from slip_control.robot.joints import J2
 from slip_control.robot.kinematics import chain
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.description import BIOTAC_LINKS
+from slip_control.robot.shadow.joints import J2
 from slip_control.sim import scene, servos
 
 PINCH = Contacts([[0.03, 0, 0], [-0.03, 0, 0]], [[-1, 0, 0], [1, 0, 0]], 0.5, torsion_m=0.002)

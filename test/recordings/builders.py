@@ -6,7 +6,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from slip_control.recordings import RecordingWriter, open_recording
 from slip_control.robot.hand_state import HandState, Phase
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.biotac.frame import TactileFrame
 
 BIOTAC_ALL = "sr_robot_msgs/msg/BiotacAll"
 CHANNELS = ("electrodes", "pac", "pdc", "tac", "tdc")

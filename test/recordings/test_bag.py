@@ -16,7 +16,7 @@ from slip_control.errors import InputError
 from slip_control.recordings import cdr, open_recording, seconds_to_stamp
 from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
 from slip_control.recordings.topics import CLOUD_TYPE, STRING_TYPE
-from slip_control.tactile.frame import MISSING
+from slip_control.tactile.biotac.frame import MISSING
 
 FRAMES = [make_frame(index, pac=pac) for index, pac in enumerate([20, 3, 22, 270])]
 EXPECTED = [contents(frame) for frame in FRAMES]

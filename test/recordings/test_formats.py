@@ -18,7 +18,7 @@ from scipy.io import loadmat, savemat
 from slip_control.errors import InputError
 from slip_control.recordings import open_recording, read_labels
 from slip_control.recordings.mat_file import read_matrices
-from slip_control.tactile.frame import MISSING
+from slip_control.tactile.biotac.frame import MISSING
 
 ELECTRODES = np.arange(19 * 3, dtype=np.uint16).reshape(19, 3)
 HOLD = {"F1Electrodes": ELECTRODES, "F1pac": np.ones((22, 3)), "F1pdc": [[7, 8, 9]]}

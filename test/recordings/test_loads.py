@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slip_control.errors import InputError
-from slip_control.recordings.loads import read_loads
-from slip_control.tactile.frame import FINGERS
+from slip_control.recordings.biotac.loads import read_loads
+from slip_control.tactile.biotac.frame import FINGERS
 
 HEADER = "finger,start_s,end_s,force_n\n"
 

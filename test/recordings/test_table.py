@@ -15,7 +15,7 @@ from recordings.builders import (
 
 from slip_control.errors import InputError
 from slip_control.recordings import open_recording
-from slip_control.tactile.frame import MISSING
+from slip_control.tactile.biotac.frame import MISSING
 
 FRAMES = [make_frame(index, pac=4) for index in range(4)]
 ROWS = electrode_rows(FRAMES)

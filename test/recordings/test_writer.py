@@ -16,7 +16,7 @@ from slip_control.recordings import (
     stamp_to_seconds,
     topics,
 )
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.shadow.joints import JOINTS
 
 
 @given(st.floats(-2e9, 2e9) | st.floats(-1, 1) | st.floats(2**22, 2**24))

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slip_control.experiments.scenario import load_scenario
-from slip_control.requirements.campaigns import (
+from slip_control.studies.requirements.campaigns import (
     CAMPAIGNS,
     campaign_case,
     campaign_command,
     campaign_scenario,
     campaign_seeds,
 )
-from slip_control.requirements.scoring import LEVELS, statistic_of
+from slip_control.studies.requirements.scoring import LEVELS, statistic_of
+from slip_control.trials.scenario import load_scenario
 
 
 def test_the_campaigns_have_their_sizes_share_no_seed_and_take_their_cases_in_turn():

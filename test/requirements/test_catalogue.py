@@ -4,15 +4,15 @@ from hypothesis import strategies as st
 from made_up_trials import entries
 
 from slip_control.errors import InputError
-from slip_control.requirements.catalogue import (
+from slip_control.studies.requirements.catalogue import (
     load_requirements,
     shipped_file,
     shipped_requirements,
 )
-from slip_control.requirements.demonstrations import DEMONSTRATIONS
-from slip_control.requirements.limits import parse_limit
-from slip_control.requirements.quantities import QUANTITIES
-from slip_control.requirements.verification import demonstrations_called_for, untraced
+from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS
+from slip_control.studies.requirements.limits import parse_limit
+from slip_control.studies.requirements.quantities import QUANTITIES
+from slip_control.studies.requirements.verification import demonstrations_called_for, untraced
 
 HELD = "targets:\n- {id: A, title: a, quantity: held, campaigns: corrected, %s}"
 TURN = "targets:\n- {id: A, title: a, quantity: rotation, campaigns: corrected, %s}"

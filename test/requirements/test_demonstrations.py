@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from slip_control.requirements import simulator_demonstrations
-from slip_control.requirements.bench import Bench
-from slip_control.requirements.demonstrations import DEMONSTRATIONS, demonstrate
 from slip_control.sim.scene import robot_spec
+from slip_control.studies.requirements import simulator_demonstrations
+from slip_control.studies.requirements.bench import Bench
+from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS, demonstrate
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from slip_control.requirements.bench import Bench
-from slip_control.requirements.exchange import Reply, Request
 from slip_control.resources import resource
+from slip_control.studies.requirements.bench import Bench
+from slip_control.studies.requirements.exchange import Reply, Request
 
 OCTAVE = Bench(0).octave
 pytestmark = pytest.mark.skipif(not OCTAVE, reason="needs GNU Octave 7 or later")

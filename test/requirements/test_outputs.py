@@ -12,9 +12,9 @@ from made_up_trials import HOSTILE, entries, rows, verification
 from markdown_it import MarkdownIt
 
 from slip_control.errors import InputError
-from slip_control.requirements.outputs import write_reports
-from slip_control.requirements.verification import Verification
 from slip_control.stored import load_json
+from slip_control.studies.requirements.outputs import write_reports
+from slip_control.studies.requirements.verification import Verification
 
 
 @pytest.fixture(scope="module")

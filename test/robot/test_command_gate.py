@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slip_control.robot.command_gate import ARM_JUMP_RAD, CommandGate
-from slip_control.robot.joints import JOINT_INDEX, JOINTS, closure
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS, closure
 
 HOME = GraspSettings().home()
 J1, J2 = JOINT_INDEX["rh_FFJ1"], JOINT_INDEX["rh_FFJ2"]

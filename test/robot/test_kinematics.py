@@ -2,9 +2,9 @@ import mujoco
 import numpy as np
 import pytest
 
-from slip_control.robot.description import BIOTAC_LINKS, PALM_LINK, joint_limits
-from slip_control.robot.joints import JOINT_INDEX, JOINTS
 from slip_control.robot.kinematics import chain, pad_centres
+from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK, joint_limits
+from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS
 from slip_control.sim.scene import robot_spec
 
 # a, d and alpha of the UR10 (CB3), as Universal Robots publishes them.

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from ros1_support import HOME, Probe, ScriptedHand, running_master, until
 
-from slip_control.robot.joints import HAND_JOINTS, J2, JOINTS
-from slip_control.ros1.rpc import call
+from slip_control.robot.shadow.joints import HAND_JOINTS, J2, JOINTS
+from slip_control.ros.shadow.ros1.rpc import call
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ from ros1_support import HOME, Probe, running_master, until
 from slip_control.detection.factory import DetectorSettings
 from slip_control.grip.perception import Perception
 from slip_control.recordings import open_recording
-from slip_control.robot.joints import ARM_JOINTS, J2, JOINT_INDEX, JOINTS
+from slip_control.robot.shadow.joints import ARM_JOINTS, J2, JOINT_INDEX, JOINTS
+from slip_control.ros.shadow.stand_in.log import read_log
+from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.sim import truth
-from slip_control.stand_in.log import read_log
-from slip_control.stand_in.remote import StandIn
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ from std_msgs.msg import Float64, Float64MultiArray, String
 
 from slip_control.errors import InputError
 from slip_control.grip.status import State
-from slip_control.robot.joints import JOINTS
+from slip_control.robot.shadow.joints import JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR
-from slip_control.ros.control_node import ControlNode
-from slip_control.ros.monitor_node import MonitorNode
-from slip_control.ros.watch_node import WatchNode
+from slip_control.ros.nodes.control import ControlNode
+from slip_control.ros.nodes.monitor import MonitorNode
+from slip_control.ros.nodes.watch import WatchNode
 
 FAST_POUR = "pour.rate_kg_s=0.1"
 SLIPPERY = "object.friction=0.5"

@@ -2,7 +2,7 @@ import json
 
 from slip_control.ros import names
 from slip_control.ros.children import Children
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 
 def test_the_real_nodes_are_examined_and_left_alone(cli, domain):

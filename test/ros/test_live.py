@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from slip_control.experiments.replay import detect
-from slip_control.experiments.result import TrialResult
 from slip_control.ros.domain import free_domain
+from slip_control.trials.replay import detect
+from slip_control.trials.result import TrialResult
 
 LIVE = [sys.executable, "-m", "slip_control", "live"]
 SLIPPERY = ["--set", "pour.total_kg=0.3", "--set", "object.friction=0.55"]

@@ -10,11 +10,12 @@ from std_msgs.msg import Int16, Int16MultiArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from slip_control.resources import resource
-from slip_control.robot.description import robot_urdf
-from slip_control.ros import markers, messages, names
-from slip_control.ros.control_node import ControlNode
-from slip_control.ros.monitor_node import MonitorNode
-from slip_control.tactile.frame import FINGERS
+from slip_control.robot.shadow.description import robot_urdf
+from slip_control.ros import messages, names
+from slip_control.ros.nodes import markers
+from slip_control.ros.nodes.control import ControlNode
+from slip_control.ros.nodes.monitor import MonitorNode
+from slip_control.tactile.biotac.frame import FINGERS
 
 
 def rviz_displays(group=None):

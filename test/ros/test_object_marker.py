@@ -6,7 +6,7 @@ Marker = pytest.importorskip("visualization_msgs.msg").Marker
 
 
 def test_rviz_draws_the_objects_own_shape():
-    from slip_control.ros.object_marker import shaped
+    from slip_control.ros.nodes.object_marker import shaped
 
     box = shaped(Marker(), ObjectSettings(shape="box", depth_m=0.04))
     assert (box.type, box.scale.x, box.scale.y) == (Marker.CUBE, 0.04, 0.07)

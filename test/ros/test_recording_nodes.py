@@ -14,20 +14,20 @@ from ros_bench import Bench
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
-from slip_control.experiments.recorder import TrialRecorder
-from slip_control.experiments.replay import detect
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
 from slip_control.grip.status import State
 from slip_control.recordings import open_recording
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR
 from slip_control.ros.children import node_command
-from slip_control.ros.control_node import ControlNode
-from slip_control.ros.player_node import PlayerNode
-from slip_control.ros.recorder_node import RecorderNode
-from slip_control.ros.watch_node import ReplayNode
+from slip_control.ros.nodes.control import ControlNode
+from slip_control.ros.nodes.player import PlayerNode
+from slip_control.ros.nodes.recorder import RecorderNode
+from slip_control.ros.nodes.watch import ReplayNode
 from slip_control.sim.simulator import Simulator
+from slip_control.trials.recorder import TrialRecorder
+from slip_control.trials.replay import detect
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 
 def collect_events(graph):

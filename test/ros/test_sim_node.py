@@ -9,10 +9,10 @@ from sensor_msgs.msg import JointState, PointCloud2
 from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory
 
-from slip_control.robot.joints import JOINT_INDEX, JOINTS
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS
 from slip_control.ros import messages, names, qos
-from slip_control.ros.sim_node import SimNode
+from slip_control.ros.nodes.sim import SimNode
 from slip_control.sim import truth
 
 

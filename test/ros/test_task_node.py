@@ -10,9 +10,9 @@ from std_msgs.msg import String
 
 from slip_control.robot.lab import LabSettings
 from slip_control.ros import messages, names, qos
-from slip_control.ros.control_node import ControlNode
-from slip_control.ros.sim_node import SimNode
-from slip_control.ros.task_node import TaskNode
+from slip_control.ros.nodes.control import ControlNode
+from slip_control.ros.nodes.sim import SimNode
+from slip_control.ros.nodes.task import TaskNode
 from slip_control.sim import truth
 
 

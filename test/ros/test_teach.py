@@ -4,7 +4,7 @@ import threading
 import pytest
 from posing import STAND_M, posed
 
-from slip_control.experiments.scenario import load_scenario
+from slip_control.trials.scenario import load_scenario
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slip_control.ros1.clock import RemoteClock, WallStamps
+from slip_control.ros.shadow.ros1.clock import RemoteClock, WallStamps
 
 LATE_S = 0.04
 SENT = 100 + 0.01 * np.arange(1000)

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from slip_control.ros1 import shadow, standard, wire
-from slip_control.ros1.codec import Codec
-from slip_control.ros1.wire import WireError
-from slip_control.tactile.frame import TactileFrame
+from slip_control.ros.shadow.ros1 import shadow, standard, wire
+from slip_control.ros.shadow.ros1.codec import Codec
+from slip_control.ros.shadow.ros1.wire import WireError
+from slip_control.tactile.biotac.frame import TactileFrame
 
 NOETIC = get_typestore(Stores.ROS1_NOETIC)
 NOETIC.register(get_types_from_msg(shadow.BIOTAC_ALL.text, "sr_robot_msgs/msg/BiotacAll"))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from slip_control.errors import InputError
-from slip_control.ros1.fingertips import FORMATS, parse_slots
-from slip_control.tactile.frame import MISSING
+from slip_control.ros.shadow.ros1.fingertips import FORMATS, parse_slots
+from slip_control.tactile.biotac.frame import MISSING
 
 
 def text(values):

@@ -7,10 +7,10 @@ from typer.testing import CliRunner
 
 from slip_control.cli.main import app
 from slip_control.errors import InputError
-from slip_control.robot.joints import J2
+from slip_control.robot.shadow.joints import J2
+from slip_control.ros.shadow.stand_in.faults import JOINTS, TACTILE, Faults
+from slip_control.ros.shadow.stand_in.sources import SimSource
 from slip_control.sim.simulator import SimSettings
-from slip_control.stand_in.faults import JOINTS, TACTILE, Faults
-from slip_control.stand_in.sources import SimSource
 
 
 def faulty(*texts):

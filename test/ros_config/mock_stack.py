@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from slip_control.resources import resource
-from slip_control.robot.description import robot_urdf
+from slip_control.robot.shadow.description import robot_urdf
 
 CONTROLLERS = ("joint_state_broadcaster", "posture_controller", "j2_controller", "arm_controller")
 

@@ -5,7 +5,7 @@ import time
 
 from ros_config.mock_stack import CONTROLLERS, mock_stack, need_packages, spin_until
 
-from slip_control.robot.joints import J2_JOINTS
+from slip_control.robot.shadow.joints import J2_JOINTS
 from slip_control.ros.launching import ur10
 
 

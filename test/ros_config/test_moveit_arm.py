@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.task import APPROACH_CLEARANCE_M, TaskError
-from slip_control.robot.description import joint_limits, robot_urdf
-from slip_control.robot.joints import ARM, JOINT_INDEX, joint_array
-from slip_control.ros.moveit_arm import MoveItArm
-from slip_control.ros.moveit_process import leave, signal_handlers_kept
+from slip_control.robot.shadow.description import joint_limits, robot_urdf
+from slip_control.robot.shadow.joints import ARM, JOINT_INDEX, joint_array
+from slip_control.ros.moveit.arm import MoveItArm
+from slip_control.ros.moveit.process import leave, signal_handlers_kept
 from slip_control.sim.arm_planner import straight_move
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.task import APPROACH_CLEARANCE_M, TaskError
 
 
 @pytest.mark.parametrize("clock", ["wall_time", "sim_time"])

@@ -2,16 +2,16 @@ import pytest
 import yaml
 
 from slip_control.resources import resource
-from slip_control.robot.description import joint_limits, robot_urdf
-from slip_control.robot.joints import ARM, ARM_JOINTS
-from slip_control.ros.moveit_parameters import (
+from slip_control.robot.shadow.description import joint_limits, robot_urdf
+from slip_control.robot.shadow.joints import ARM, ARM_JOINTS
+from slip_control.ros.moveit.parameters import (
     CONTROLLER,
     GROUP,
     moveit_settings,
     robot_srdf,
     write_parameters,
 )
-from slip_control.ros.moveit_timing import arm_limits
+from slip_control.ros.moveit.timing import arm_limits
 
 
 def test_no_file_hides_the_keys_of_another():

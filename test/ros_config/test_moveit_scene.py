@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from slip_control.experiments.scenario import load_scenario, shipped_scenarios
-from slip_control.experiments.task import APPROACH_CLEARANCE_M, SHAKE_M, TaskError
-from slip_control.robot.description import PALM_LINK, joint_limits, robot_urdf
-from slip_control.robot.joints import ARM, ARM_JOINTS, J2, JOINT_INDEX
 from slip_control.robot.kinematics import chain
 from slip_control.robot.lab import HOME_RAD
-from slip_control.ros import moveit_scene
-from slip_control.ros.moveit_parameters import GROUP, robot_srdf
+from slip_control.robot.shadow.description import PALM_LINK, joint_limits, robot_urdf
+from slip_control.robot.shadow.joints import ARM, ARM_JOINTS, J2, JOINT_INDEX
+from slip_control.ros.moveit import scene as moveit_scene
+from slip_control.ros.moveit.parameters import GROUP, robot_srdf
 from slip_control.sim.arm_planner import straight_move
 from slip_control.sim.scene import build_model, robot_spec
+from slip_control.trials.scenario import load_scenario, shipped_scenarios
+from slip_control.trials.task import APPROACH_CLEARANCE_M, SHAKE_M, TaskError
 
 URDF, SRDF = ET.fromstring(robot_urdf()), ET.fromstring(robot_srdf())
 SOLID_LINKS = [link.get("name") for link in URDF.findall("link[collision]")]

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.task import TaskError
-from slip_control.robot.description import PALM_LINK
-from slip_control.robot.joints import ARM
 from slip_control.robot.kinematics import chain
-from slip_control.ros.moveit_timing import arm_limits, minimum_jerk
+from slip_control.robot.shadow.description import PALM_LINK
+from slip_control.robot.shadow.joints import ARM
+from slip_control.ros.moveit.timing import arm_limits, minimum_jerk
 from slip_control.sim.arm_planner import ArmMove, straight_move
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.task import TaskError
 
 SCENARIO = load_scenario()
 

@@ -2,12 +2,12 @@ import mujoco
 import numpy as np
 import pytest
 
-from slip_control.experiments.task import TaskError
-from slip_control.robot.description import PALM_LINK, robot_urdf
 from slip_control.robot.kinematics import chain
 from slip_control.robot.lab import GraspSettings
-from slip_control.ros import payload as module
-from slip_control.ros.payload import payload, set_payload
+from slip_control.robot.shadow.description import PALM_LINK, robot_urdf
+from slip_control.ros.nodes import payload as module
+from slip_control.ros.nodes.payload import payload, set_payload
+from slip_control.trials.task import TaskError
 
 HOME = GraspSettings().home()
 

@@ -5,7 +5,7 @@ import pytest
 
 from slip_control.recordings import open_recording
 from slip_control.sim.biotac import skin
-from slip_control.tactile.layout import ELECTRODE_DIRECTIONS
+from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS
 from trials import bench_frames
 
 # The span of the three real sensors over 9.8 s, widened a little because three are few.

@@ -4,11 +4,11 @@ import mujoco
 import numpy as np
 import pytest
 
-from slip_control.robot.description import BIOTAC_LINKS
+from slip_control.robot.shadow.description import BIOTAC_LINKS
 from slip_control.sim import contacts as module
 from slip_control.sim.contacts import Contacts
 from slip_control.sim.container import ObjectSettings
-from slip_control.tactile.frame import FINGERS
+from slip_control.tactile.biotac.frame import FINGERS
 
 HELD = ObjectSettings(friction=0.8, kinetic_ratio=0.5)
 SCENE = """

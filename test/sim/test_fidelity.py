@@ -4,9 +4,9 @@ import shutil
 import numpy as np
 import pytest
 
-from slip_control.experiments.fidelity import compare
-from slip_control.experiments.fidelity_real import real_signals
-from slip_control.experiments.fidelity_statistics import STATISTICS, Clip, Signals
+from slip_control.studies.fidelity.real import real_signals
+from slip_control.studies.fidelity.report import compare
+from slip_control.studies.fidelity.statistics import STATISTICS, Clip, Signals
 from trials import bench_frames
 
 MEASURE = {statistic.key: statistic.measure for statistic in STATISTICS}

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import load_scenario, scenario_from_dict
-from slip_control.ros import moveit_scene
+from slip_control.ros.moveit import scene as moveit_scene
 from slip_control.sim import convex_parts, scene
 from slip_control.sim.container import BODY, Container, ShapeLoad
 from slip_control.sim.mesh_file import load_mesh
 from slip_control.sim.mesh_repair import is_manifold, repaired
 from slip_control.sim.shape import Mesh, depth_in, footing_m, primitive
+from slip_control.trials.scenario import load_scenario, scenario_from_dict
 
 trimesh = pytest.importorskip("trimesh")
 BOX_M = np.array([0.05, 0.06, 0.1])

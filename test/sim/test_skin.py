@@ -7,7 +7,7 @@ from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.contacts import PadContacts
-from slip_control.tactile.layout import ELECTRODE_DIRECTIONS
+from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS
 
 MIDDLE = np.tile([0.0, -1.0, 0.0], (5, 1))
 ONE = np.ones(5)

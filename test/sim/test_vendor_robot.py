@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from slip_control.errors import InputError
-from slip_control.experiments.scenario import load_scenario
-from slip_control.experiments.trial import Trial
-from slip_control.robot.description import BIOTAC_LINKS, PALM_LINK, robot_urdf
-from slip_control.robot.joints import JOINTS
 from slip_control.robot.kinematics import chain
+from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK, robot_urdf
+from slip_control.robot.shadow.joints import JOINTS
 from slip_control.sim import scene
+from slip_control.trials.scenario import load_scenario
+from slip_control.trials.trial import Trial
 
 
 def half(hand):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from slip_control.tactile.pac_bands import RING, SLIDE, THUD, PacBands, band_pass_response
+from slip_control.tactile.biotac.pac_bands import RING, SLIDE, THUD, PacBands, band_pass_response
 
 
 def blocks(stream, sizes):

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from slip_control.estimation.force import ForceEstimator
 from slip_control.sim.biotac import slow_channels
-from slip_control.tactile.conditioning import Conditioner
+from slip_control.tactile.biotac.conditioning import Conditioner
+from slip_control.tactile.biotac.force import ForceEstimator
 from trials import bench_frames, pressed_from
 
 

@@ -12,15 +12,15 @@ import pytest
 from slip_control.errors import InputError
 from slip_control.recordings import RecordingWriter, read_labels
 from slip_control.robot.hand_state import HandState, Phase
-from slip_control.tactile.frame import TactileFrame
+from slip_control.tactile.biotac.frame import TactileFrame
 
 cv2 = pytest.importorskip("cv2")
 imageio_ffmpeg = pytest.importorskip("imageio_ffmpeg")
 
-from slip_control.video.labelling import examine  # noqa: E402
-from slip_control.video.onset import find_motion  # noqa: E402
-from slip_control.video.pairs import Pair, read_pairs  # noqa: E402
-from slip_control.video.region import Region  # noqa: E402
+from slip_control.learning.video.labelling import examine  # noqa: E402
+from slip_control.learning.video.onset import find_motion  # noqa: E402
+from slip_control.learning.video.pairs import Pair, read_pairs  # noqa: E402
+from slip_control.learning.video.region import Region  # noqa: E402
 
 FPS, SIZE = 25, (208, 160)
 CUP, HAND = Region(60, 40, 50, 70), Region(130, 50, 40, 50)

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from slip_control.mechanics.grasp.contacts import Contacts
-from slip_control.robot.description import BIOTAC_LINKS, PALM_LINK, joint_limits
-from slip_control.robot.joints import COUPLED_J1, HAND_JOINTS, J2, JOINT_INDEX, JOINTS
 from slip_control.robot.kinematics import chain
+from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK, joint_limits
+from slip_control.robot.shadow.joints import COUPLED_J1, HAND_JOINTS, J2, JOINT_INDEX, JOINTS
 
 Coupling = Literal["j2_first", "even"]
 J1_PRELOAD_NM = 0.15

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from slip_control.experiments.outputs import RECORDING
-from slip_control.robot.description import robot_urdf
+from slip_control.robot.shadow.description import robot_urdf
 from slip_control.ros.launching import nodes, ur10
 from slip_control.ros.launching.nodes import ours, scenario_of, when_ended
 from slip_control.ros.launching.options import Options
+from slip_control.trials.outputs import RECORDING
 
 MOVING_CONTROLLERS = ["j2_controller", "posture_controller", "arm_controller"]
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from slip_control.detection.factory import make_detector
 from slip_control.errors import InputError
-from slip_control.estimation.calibration import load_calibration
-from slip_control.experiments.outputs import TRIAL_FILES, fresh_folder
-from slip_control.experiments.scenario import Scenario, load_scenario, split_overrides
 from slip_control.files import require_new_file
 from slip_control.recordings import open_recording
-from slip_control.ros1.rpc import own_host
+from slip_control.ros.shadow.ros1.rpc import own_host
+from slip_control.tactile.biotac.calibration import load_calibration
+from slip_control.trials.outputs import TRIAL_FILES, fresh_folder
+from slip_control.trials.scenario import Scenario, load_scenario, split_overrides
 
 ARGUMENTS = {
     "backend": ("mujoco", "mujoco, real, mock, or bag to replay a recording."),

@@ -8,8 +8,14 @@ import numpy as np
 from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.noise import drawn_ahead
-from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, FULL_SCALE, PAC_RATE_HZ, Counts
-from slip_control.tactile.units import PAC_GAIN
+from slip_control.tactile.biotac.frame import (
+    FINGERS,
+    FRAME_PERIOD_S,
+    FULL_SCALE,
+    PAC_RATE_HZ,
+    Counts,
+)
+from slip_control.tactile.biotac.units import PAC_GAIN
 
 SAMPLES = round(PAC_RATE_HZ * FRAME_PERIOD_S)
 

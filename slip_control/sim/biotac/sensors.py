@@ -8,7 +8,7 @@ from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac.pac import Pac
 from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
 from slip_control.sim.contacts import PadContacts
-from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, TactileFrame
+from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, TactileFrame
 
 
 class BioTacs:

@@ -7,7 +7,7 @@ import numpy as np
 
 from slip_control.compiled import compiled
 from slip_control.mechanics import rim_slip
-from slip_control.tactile.layout import ELECTRODE_DIRECTIONS, PAD_RADIUS_M
+from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS, PAD_RADIUS_M
 
 PRESS_GAIN = 0.36
 """Relative impedance rise right under a contact of 1 N: about 230 counts."""

@@ -8,8 +8,14 @@ from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.contacts import PadContacts
 from slip_control.sim.noise import drawn_ahead
-from slip_control.tactile.frame import FINGERS, FRAME_PERIOD_S, FULL_SCALE, SP_ELECTRODES, Counts
-from slip_control.tactile.units import LOAD_RESISTOR_OHM, impedance_ohm
+from slip_control.tactile.biotac.frame import (
+    FINGERS,
+    FRAME_PERIOD_S,
+    FULL_SCALE,
+    SP_ELECTRODES,
+    Counts,
+)
+from slip_control.tactile.biotac.units import LOAD_RESISTOR_OHM, impedance_ohm
 
 PDC, TAC, TDC = SP_ELECTRODES, SP_ELECTRODES + 1, SP_ELECTRODES + 2
 _CHANNELS = SP_ELECTRODES + 3

@@ -1,0 +1,1 @@
+"""The learned detector: its features, its model file and its fitting."""

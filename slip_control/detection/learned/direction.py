@@ -1,0 +1,76 @@
+"""Fits the network that names a slip's direction."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from slip_control.detection.learned.feature_sequence import QUIET, SLIP, SOMETIME, Tape
+from slip_control.detection.learned.features import level_width
+from slip_control.detection.learned.model import STABLE, DirectionHead
+from slip_control.detection.learned.networks import Perceptron, discriminant, mixed
+from slip_control.detection.learned.views import Patterns
+
+_UNITS = 32
+_PERCEPTRONS = 2
+_DISCRIMINANT_SHARE = 0.5
+_ROWS = 2000
+"""Drawn for each class."""
+_ALIKE = 0.5
+
+
+def fit_direction_head(tapes: Sequence[Tape], view: Patterns) -> DirectionHead | None:
+    """None unless the labels name two directions or more."""
+    frames: dict[str, list[tuple[Tape, np.ndarray]]] = {}
+    for tape in tapes:
+        for name, targets in ((tape.direction, (SLIP, SOMETIME)), (STABLE, (QUIET,))):
+            if name and len(found := np.flatnonzero(np.isin(tape.target, targets))):
+                frames.setdefault(name, []).append((tape, found))
+    classes = sorted(frames)
+    if len(set(classes) - {STABLE}) < 2:
+        return None
+    rng = np.random.default_rng(0)
+
+    def draw(name: str, mirror: bool) -> np.ndarray:
+        count = max(_ROWS // len(frames[name]), 4)
+        return np.vstack(
+            [view.examples(tape, rng.choice(at, count), rng, mirror) for tape, at in frames[name]]
+        )
+
+    examples = [draw(name, False) for name in classes]
+    if view.can_mirror:
+        mirrored = [draw(name, True) for name in classes]
+        for index, image in enumerate(mirror_images(classes, examples, mirrored) or ()):
+            examples[image] = np.vstack([examples[image], mirrored[index]])
+    inputs, kinds = np.vstack(examples), np.repeat(range(len(classes)), list(map(len, examples)))
+
+    electrodes, columns = tapes[0].raw.shape[2], np.arange(inputs.shape[1])
+    signed = columns < inputs.shape[1] - electrodes
+    # The discriminant is the steadier on a sensor that has drifted, if it reads plain contrasts.
+    plain = signed & ((columns < electrodes) | (columns >= level_width(electrodes)))
+    networks = [
+        Perceptron(_UNITS, signed, 0.3, seed).fit(inputs, kinds) for seed in range(_PERCEPTRONS)
+    ]
+    networks.append(discriminant(inputs, kinds, plain))
+    each = np.eye(len(classes)) if len(classes) > 2 else np.array([[0.0, 1.0]])
+    mixes = [each / _PERCEPTRONS] * _PERCEPTRONS + [each * _DISCRIMINANT_SHARE]
+    return DirectionHead(classes=classes, network=mixed(networks, mixes))
+
+
+def mirror_images(
+    classes: list[str], examples: list[np.ndarray], mirrored: list[np.ndarray]
+) -> list[int] | None:
+    """The class that each becomes in a mirror along the finger, or None if some have none.
+
+    The labels' words are the user's own, so the data has to tell.
+    """
+    everything = np.vstack(examples + mirrored)
+    centre, scale = everything.mean(axis=0), everything.std(axis=0) + 0.05
+    means = np.array([(rows.mean(axis=0) - centre) / scale for rows in mirrored + examples])
+    alike = np.corrcoef(means)[: len(classes), len(classes) :]
+    images = alike.argmax(axis=1).tolist()
+    for index, (name, image) in enumerate(zip(classes, images, strict=True)):
+        if images[image] != index or alike[index, image] < _ALIKE:
+            return None
+        if name == STABLE and image != index:
+            return None
+    return images

@@ -1,0 +1,55 @@
+"""A recording as the learned detector sees it, and what each of its frames should teach."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slip_control.detection.learned.features import CONTEXT, HEARD, MOTION
+
+UNKNOWN, QUIET, SLIP, SOMETIME, CALM = range(-1, 4)
+"""A frame's target. `SOMETIME` marks a recording that slips, we do not know when. `CALM` is taught
+as quiet, but is so near a slip that an alarm there would not be false."""
+
+
+@dataclass
+class Tape:
+    """The frames in which some finger was watched; every array has one row for each.
+
+    Attributes:
+        watched: Shape (n, fingers), of the fingers that ever were; `slots` names them.
+        own: Shape (n, fingers, `HEARD`).
+        heard: Whether there was full-rate Pac.
+        filled: The share of the span that samples had filled.
+        raw, tared: Log impedance, shape (n, fingers, electrodes). `tared` is None unless the
+            recording shows that the hand was open for its tare.
+        change: Shaped likewise, counts.
+        group: A split never cuts through one.
+    """
+
+    time_s: np.ndarray
+    slots: np.ndarray
+    watched: np.ndarray
+    own: np.ndarray
+    context: np.ndarray
+    heard: np.ndarray
+    filled: np.ndarray
+    raw: np.ndarray
+    tared: np.ndarray | None
+    change: np.ndarray
+    target: np.ndarray
+    group: str
+    direction: str | None = None
+
+    def slip_inputs(self, frames: np.ndarray, *, pac: bool, alone: bool = False) -> np.ndarray:
+        """What a slip network reads, shape (frames, fingers, `slip_width`).
+
+        Args:
+            alone: As if each finger were the only one.
+        """
+        own = self.own[frames, :, : HEARD if pac else MOTION]
+        context = np.broadcast_to(self.context[frames, None], (*own.shape[:2], CONTEXT)).copy()
+        if alone:
+            context[..., 0] = 1
+            return np.concatenate([own, own, context], axis=2)
+        mean = (own * self.watched[frames, :, None]).sum(axis=1, keepdims=True) * context[..., :1]
+        return np.concatenate([own, mean, context], axis=2)

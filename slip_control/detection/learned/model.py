@@ -1,0 +1,126 @@
+"""What `train --detector learned` writes: small networks, as plain numbers."""
+
+from functools import cache
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from slip_control.detection.learned.features import LONGEST_SPAN, pattern_width, slip_width
+from slip_control.resources import resource
+from slip_control.settings import Settings
+from slip_control.stored import load_json
+from slip_control.tactile.biotac.frame import FINGERS, electrode_count_problem
+
+FORMAT = "slip_control.learned"
+STABLE = "stable"
+"""The class that stands beside the directions."""
+
+_LARGEST_WEIGHT = 1e6
+Matrix = list[list[float]]
+
+
+class Network(Settings):
+    """`relu(x @ hidden + hidden_bias) @ output + x @ direct + bias`."""
+
+    hidden: Matrix
+    hidden_bias: list[float]
+    output: Matrix
+    direct: Matrix = Field(min_length=1)
+    bias: list[float] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_matching_shapes(self) -> Self:
+        inputs, units, outputs = len(self.direct), len(self.hidden_bias), len(self.bias)
+        shapes = {"hidden": (inputs, units), "output": (units, outputs)}
+        for name, (rows, columns) in (shapes | {"direct": (inputs, outputs)}).items():
+            matrix = getattr(self, name)
+            if len(matrix) != rows or any(len(row) != columns for row in matrix):
+                raise ValueError(f"{name} must hold {rows} rows of {columns} numbers")
+        if max(np.abs(part).max(initial=0) for part in dict(self).values()) > _LARGEST_WEIGHT:
+            raise ValueError("holds a weight too large to have come from training")
+        return self
+
+    def packed(self) -> tuple[np.ndarray, np.ndarray]:
+        """For the compiled code: [hidden, direct] over a row of their biases; and `output`."""
+        first = np.hstack([np.reshape(self.hidden, (len(self.direct), -1)), self.direct])
+        first = np.vstack([first, self.hidden_bias + self.bias])
+        output = np.reshape(self.output, (-1, len(self.bias)))
+        return first.astype(np.float32), output.astype(np.float32)
+
+
+def outputs(packed: tuple[np.ndarray, np.ndarray], inputs: np.ndarray) -> np.ndarray:
+    """Of `Network.packed`, for inputs of shape (..., width)."""
+    first, output = packed
+    sums = inputs.reshape(-1, inputs.shape[-1]) @ first[:-1] + first[-1]
+    flat = np.maximum(sums[:, : len(output)], 0) @ output + sums[:, len(output) :]
+    return flat.reshape(*inputs.shape[:-1], -1)
+
+
+class SlipHead(Settings):
+    threshold: float
+    """The alarm is raised when all the network's outputs reach this on one finger."""
+    network: Network
+
+
+class DirectionHead(Settings):
+    classes: list[str] = Field(min_length=2)
+    """The labels' directions, and `stable` if there were quiet frames too."""
+    network: Network
+
+
+class Skin(Settings):
+    """How the electrodes' levels are read."""
+
+    levels: Literal["tared", "raw"]
+    """`raw` is for recordings that start in contact. It ties the model to those sensors."""
+    reference: Matrix
+    """Each finger's usual log impedance, which is taken off the levels."""
+
+    @model_validator(mode="after")
+    def _is_of_a_hand(self) -> Self:
+        if len(self.reference) != len(FINGERS) or len(set(map(len, self.reference))) != 1:
+            raise ValueError("reference must hold five fingers with equally many electrodes")
+        if problem := electrode_count_problem(len(self.reference[0])):
+            raise ValueError(f"each finger in reference {problem}")
+        return self
+
+
+class LearnedModel(Settings):
+    format: str = FORMAT
+    version: int = 1
+    trained_on: dict[str, Any]
+    span: int = Field(LONGEST_SPAN, ge=3, le=LONGEST_SPAN)
+    """Samples of the despiked electrodes that it sees. Despiking looks two further back."""
+    pac: SlipHead | None = None
+    """Finds slip while there is full-rate Pac."""
+    pattern: SlipHead | None = None
+    """Otherwise this does, from each electrode, on the kind of sensor that it was trained on."""
+    electrodes: SlipHead
+    """Otherwise this does, from how much the electrodes move."""
+    direction: DirectionHead | None = None
+    skin: Skin | None = None
+    """For `pattern` and `direction`."""
+
+    @model_validator(mode="after")
+    def _reads_our_features(self) -> Self:
+        if (self.pattern or self.direction) and not self.skin:
+            raise ValueError("pattern and direction need skin")
+        width = pattern_width(len(self.skin.reference[0])) if self.skin else 0
+        shapes = {
+            "pac": (slip_width(pac=True), 1),
+            "pattern": (width, 2),
+            "electrodes": (slip_width(pac=False), 1),
+            "direction": (width, len(self.direction.classes) if self.direction else 0),
+        }
+        for name, (inputs, outputs) in shapes.items():
+            head = getattr(self, name)
+            if head and (len(head.network.direct), len(head.network.bias)) != (inputs, outputs):
+                raise ValueError(f"{name}.network must have {inputs} inputs and {outputs} outputs")
+        return self
+
+
+@cache
+def shipped_learned_model() -> LearnedModel:
+    """The model in `config/models`, trained on simulated trials."""
+    return load_json(resource("config", "models", "learned.json"), LearnedModel)

@@ -1,0 +1,1 @@
+"""The tools around the grip: grasp search, teaching and identification."""

@@ -1,0 +1,81 @@
+"""Draws the hand on the object by casting rays, which needs no OpenGL."""
+
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+from PIL import Image
+
+from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK
+from slip_control.sim import scene
+from slip_control.sim.container import BODY
+from slip_control.sim.simulator import SimSettings
+
+_REST, _OBJECT, _HIDDEN = range(3)
+_OBJECT_COLOUR, _OBJECT_OPACITY = np.array([0.35, 0.6, 0.95]), 0.72
+_DISTANCE_M = 0.9
+_FINER = 1.5
+
+
+class Painter:
+    """The object is translucent, so that the pads behind it show."""
+
+    def __init__(self, settings: SimSettings) -> None:
+        model = scene.build_model(settings.object, settings.hand, settings.lab, visuals=True)
+        self._model, self._data = model, mujoco.MjData(model)
+        self._bounds = settings.object.geometry().bounds
+        for geom in range(model.ngeom):
+            body, name = model.body(model.geom_bodyid[geom]).name, model.geom(geom).name
+            drawn = model.geom_group[geom] != scene.SOLID_GROUP and name != "fill"
+            near = body.startswith("rh_") or name == "stand"
+            group = _OBJECT if body == BODY else _REST if near else _HIDDEN
+            model.geom_group[geom] = group if drawn else _HIDDEN
+        textured = model.geom_matid >= 0
+        self._colours = model.geom_rgba[:, :3].copy()
+        self._colours[textured] = model.mat_rgba[model.geom_matid[textured], :3]
+
+    def picture(
+        self, qpos: Sequence[float], turn_deg: float, up_deg: float, side_px: int
+    ) -> Image.Image:
+        """Seen from `turn_deg` round from straight ahead of the hand, and `up_deg` above it."""
+        model, data = self._model, self._data
+        data.qpos[:] = qpos
+        mujoco.mj_kinematics(model, data)
+        pads = np.array([data.body(link).xpos for link in BIOTAC_LINKS])
+        palm = data.body(PALM_LINK).xpos
+        shown = np.vstack([pads, palm, data.body(BODY).xpos + self._bounds])
+        middle = (shown.min(axis=0) + shown.max(axis=0)) / 2
+        half_m = np.linalg.norm(shown - middle, axis=1).max() + 0.012
+
+        ahead = pads.mean(axis=0) - palm
+        turn, up = np.arctan2(ahead[1], ahead[0]) + np.radians(turn_deg), np.radians(up_deg)
+        back = np.array([np.cos(turn) * np.cos(up), np.sin(turn) * np.cos(up), np.sin(up)])
+        right = np.array([-np.sin(turn), np.cos(turn), 0])
+        above, count = np.cross(back, right), round(side_px * _FINER)
+        across = np.linspace(-half_m, half_m, count)
+        rays = across[None, :, None] * right - across[:, None, None] * above - _DISTANCE_M * back
+        rays = (rays / np.linalg.norm(rays, axis=2, keepdims=True)).reshape(-1, 3)
+
+        eye, light = middle + _DISTANCE_M * back, (back + 0.8 * above - 0.5 * right) / 1.375
+        geoms, far_m, lit = self._cast(eye, rays, light, _REST)
+        colours = (0.2 + 0.8 * self._colours[geoms]) * lit + 0.18 * lit**14
+        colours[geoms < 0] = 1
+        _, near_m, lit = self._cast(eye, rays, light, _OBJECT)
+        front = near_m < far_m
+        colours[front] += _OBJECT_OPACITY * (_OBJECT_COLOUR * lit[front] - colours[front])
+        pixels = (255 * np.clip(colours, 0, 1)).astype(np.uint8).reshape(count, count, 3)
+        return Image.fromarray(pixels).resize((side_px, side_px), Image.Resampling.LANCZOS)
+
+    def _cast(
+        self, eye: np.ndarray, rays: np.ndarray, light: np.ndarray, group: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each ray's geom, its distance, and its brightness, shape (n, 1)."""
+        count = len(rays)
+        geoms, far_m, normals = np.zeros(count, np.int32), np.zeros(count), np.zeros(3 * count)
+        groups = (np.arange(mujoco.mjNGROUP) == group).astype(np.uint8)
+        found = geoms, far_m, normals
+        mujoco.mj_multiRay(
+            self._model, self._data, eye, rays.ravel(), groups, True, -1, *found, count, 5
+        )
+        lit = 0.45 + 0.55 * np.clip(normals.reshape(-1, 3) @ light, 0, 1)
+        return geoms, np.where(geoms < 0, np.inf, far_m), lit[:, None]

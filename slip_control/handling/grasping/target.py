@@ -1,0 +1,85 @@
+"""Reads the OBJECT of `slip-control grasp`: a mesh, a primitive or a scenario."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from slip_control.errors import InputError
+from slip_control.sim.mesh_file import SUFFIXES, UNITS_M
+from slip_control.trials.scenario import (
+    DEFAULT,
+    Scenario,
+    load_scenario,
+    parse_override,
+    shipped_scenarios,
+)
+
+PRIMITIVES = {
+    "box": ("depth_m", "diameter_m", "height_m"),
+    "cylinder": ("diameter_m", "height_m"),
+    "sphere": ("diameter_m",),
+    "cone": ("diameter_m", "height_m", "top_diameter_m"),
+    "capsule": ("diameter_m", "height_m"),
+    "ellipsoid": ("depth_m", "diameter_m", "height_m"),
+}
+"""The sizes that each takes. A cone's last may be left out."""
+_USUAL = {
+    "box": "0.06,0.06,0.1",
+    "cylinder": "0.07,0.12",
+    "sphere": "0.07",
+    "cone": "0.08,0.14",
+    "capsule": "0.05,0.14",
+    "ellipsoid": "0.06,0.06,0.09",
+}
+
+
+def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
+    """A scenario as it is; anything else with `rigid_cup`'s mass, friction and pour.
+
+    Unless `overrides` say otherwise the digits close equally, which the grasps are fitted for. The
+    optimised split takes the object for an upright cylinder, and would squeeze a ball out.
+    """
+    overrides = ["grip.split=equal", *overrides]
+    path, changes = Path(text), dict(map(parse_override, overrides))
+    kind, colon, sizes = text.partition(":")
+    kind = kind.strip().lower().replace("ball", "sphere")
+    if path.suffix.lower() in SUFFIXES:
+        own = {"name": path.stem, "object.mesh": text}
+    elif kind in PRIMITIVES and not path.is_file():
+        own = {"name": kind, **_primitive(text, kind, sizes if colon else _USUAL[kind])}
+    elif text in shipped_scenarios() or path.suffix.lower() in (".yaml", ".yml", ".json"):
+        return load_scenario(text, overrides, any_grasp=True)
+    else:
+        cause = (
+            f"is not a mesh ({', '.join(SUFFIXES)}), a scenario (.yaml, "
+            f"{', '.join(shipped_scenarios())}) or a primitive such as box:{_USUAL['box']} "
+            f"({', '.join(PRIMITIVES)})"
+        )
+        raise InputError(text, None, cause)
+    base = load_scenario(DEFAULT, any_grasp=True)
+    try:
+        return base.with_settings(own | changes, text)
+    except InputError as error:
+        if error.field == "object.mesh" and isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None  # It names the file already.
+        raise
+
+
+def _primitive(text: str, kind: str, sizes: str) -> dict[str, Any]:
+    names = PRIMITIVES[kind]
+    words = [word for word in re.split(r"[,;x×*\s]+", sizes.lower()) if word]
+    found = re.fullmatch(r"(.*?)(mm|cm|m|in)?", " ".join(words))
+    assert found
+    try:
+        values = [float(word) * UNITS_M[found[2] or "m"] for word in found[1].split()]
+    except ValueError:
+        values = []
+    if len(values) not in (len(names), len(names) - (kind == "cone")):
+        meaning = ", ".join(name.removesuffix("_m").replace("_", " ") for name in names)
+        meaning = meaning.replace("depth, diameter", "depth, width")
+        raise InputError(text, None, f"a {kind} takes {meaning}, as in {kind}:{_USUAL[kind]}")
+    if not found[2] and min(values[:2]) >= 1:
+        raise InputError(text, None, f"sizes are in metres, unless they end in a unit: {text}mm")
+    sized = {f"object.{name}": round(size, 9) for name, size in zip(names, values, strict=False)}
+    return {"object.shape": kind, **sized}

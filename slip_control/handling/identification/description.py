@@ -1,0 +1,117 @@
+"""The experiments file: what was done in each recording, and with what."""
+
+import difflib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from slip_control.errors import InputError
+from slip_control.settings import Settings
+from slip_control.stored import check_version, read_text
+from slip_control.trials.scenario import DEFAULT, parse_yaml
+
+VERSION = 1
+FILE_NAME = "experiments.yaml"
+_SIZES = {"box": "length, width, height", "cylinder": "diameter, height", "sphere": "diameter"}
+_ONLY_FOR = {
+    "slope_deg": ("slide", "drop"),
+    "plate": ("slide", "tilt"),
+    "surface": ("slide", "drop"),
+    "sample": ("slide", "tilt", "drop"),
+    "probe": ("press",),
+}
+
+
+class SampleDescription(Settings):
+    """A solid of even density with the object's surface, for an object that would tip over."""
+
+    shape: Literal["box", "cylinder", "sphere"]
+    size_m: tuple[float, ...]
+
+    @field_validator("size_m", mode="before")
+    @classmethod
+    def _listed(cls, size: Any) -> Any:
+        return size if isinstance(size, list | tuple) else [size]
+
+    @model_validator(mode="after")
+    def _fits_the_shape(self) -> Self:
+        if len(self.size_m) != len(_SIZES[self.shape].split(",")):
+            raise ValueError(f"size_m of a {self.shape} is [{_SIZES[self.shape]}]")
+        if not all(0.001 <= length <= 2 for length in self.size_m):
+            raise ValueError("size_m must be from 0.001 to 2; is it in metres?")
+        return self
+
+
+class Entry(Settings):
+    """One recording. docs/identify.md says what each kind and field means."""
+
+    kind: Literal["slide", "tilt", "drop", "press", "grasp"]
+    file: str
+    start_s: float = Field(0, ge=0)
+    end_s: float | None = Field(None, gt=0)
+    slope_deg: float = Field(0, ge=-80, le=80)
+    plate: str | None = None
+    surface: Literal["skin", "table"] | None = None
+    sample: SampleDescription | None = None
+    probe: Literal["fingertip", "rigid"] = "fingertip"
+
+    @field_validator("kind", "surface", "probe", mode="before")
+    @classmethod
+    def _any_case(cls, word: Any) -> Any:
+        return word.strip().lower() if isinstance(word, str) else word
+
+    @model_validator(mode="after")
+    def _applies(self) -> Self:
+        for name, kinds in _ONLY_FOR.items():
+            if name in self.model_fields_set and self.kind not in kinds:
+                raise ValueError(f"{name} is not for a {self.kind}, only for {', '.join(kinds)}")
+        if self.plate and self.slope_deg:
+            raise ValueError("give slope_deg or plate, not both")
+        return self
+
+    @property
+    def on_table(self) -> bool:
+        return self.surface == "table" or (self.surface is None and self.kind == "drop")
+
+
+class Tracker(Settings):
+    """How to read the pose files."""
+
+    length_unit: Literal["m", "cm", "mm", "in"] = "m"
+    up: Literal["z", "y"] = "z"
+    centre_m: tuple[float, float, float] = (0, 0, 0)
+    window_s: float = Field(0.05, ge=0.005, le=0.5)
+
+
+class Description(Settings):
+    scenario: str = DEFAULT
+    tracker: Tracker = Field(default_factory=Tracker)
+    experiments: list[Entry] = Field(min_length=1)
+
+
+def read_description(path: Path) -> Description:
+    """Read an experiments file."""
+    content = parse_yaml(read_text(path), path, None)
+    if not isinstance(content, dict) or "experiments" not in content:
+        cause = "must be YAML with a list of `experiments`; `identify --example DIR` writes one"
+        raise InputError(path, None, cause)
+    check_version(path, content.pop("version", VERSION), VERSION)
+    try:
+        return Description.model_validate(content)
+    except ValidationError as error:
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        where = " ".join(str(at + 1) if isinstance(at, int) else at for at in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        if first["type"] == "extra_forbidden":
+            cause = f"is unknown; {_hint(first['loc'])}"
+        elif first["type"] == "missing":
+            cause = "is missing"
+        raise InputError(path, where, cause) from error
+
+
+def _hint(place: tuple[int | str, ...]) -> str:
+    groups: dict[Any, type[Settings]] = {"tracker": Tracker, "sample": SampleDescription}
+    group = Description if len(place) == 1 else groups.get(place[-2], Entry)
+    close = difflib.get_close_matches(str(place[-1]).lower(), group.model_fields, n=1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(group.model_fields)}"

@@ -1,0 +1,198 @@
+"""Pose files: CSV tables as a tracker, a spreadsheet or a ROS tool writes them."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.handling.identification import rotations
+from slip_control.recordings.cells import is_blank, parse_number
+from slip_control.recordings.delimited import Delimited, Row, find_table, plain_name, trimmed
+from slip_control.recordings.recording import reading
+from slip_control.recordings.time_column import find_time, time_positions
+from slip_control.stored import check_version, read_text
+
+VERSION = 1
+LEAST_ROWS = 12
+METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "in": 0.0254}
+_RADIANS = {"rad": 1.0, "deg": np.pi / 180}
+_NEWTONS = {"n": 1.0, "mn": 1e-3, "kn": 1e3}
+_XYZ, _QUATERNION, _ANGLES = ("x", "y", "z"), ("qw", "qx", "qy", "qz"), ("roll", "pitch", "yaw")
+_COLUMNS: dict[str, tuple[str, dict[str, float]]] = {
+    **{axis: (rf"(\w*position_?|\w*translation_?|pos_?|[pt]_?)?{axis}", METRES) for axis in _XYZ},
+    **{q: (rf"(\w*orientation|\w*rotation|quaternion|quat|q)_?{q[1]}", {}) for q in _QUATERNION},
+    **{angle: (angle, _RADIANS) for angle in _ANGLES},
+    "slope": ("slope|tilt|incline", _RADIANS),
+    "travel": ("travel|displacement|extension", METRES),
+    "force": ("force|load", _NEWTONS),
+}
+_MARK = re.compile(r"slip_control poses\W+version\W+([^\s,;\"]+)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class PoseTable:
+    """The rows in which the body was seen, in SI units. What the file lacks is None.
+
+    Attributes:
+        time_s: From the file's first row, whose own stamp is `first_s`.
+        unseen: How many rows were left out for a blank value.
+    """
+
+    path: Path
+    time_s: np.ndarray | None
+    first_s: float
+    position: np.ndarray | None
+    rotation: np.ndarray | None
+    slope: np.ndarray | None
+    travel: np.ndarray | None
+    force: np.ndarray | None
+    unseen: int
+
+
+def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
+    """Read a pose file. `length_unit` is that of the lengths whose column names give none."""
+    with reading(path):
+        table = find_table(
+            path, lambda cells: len({found[0] for found in map(_column, cells) if found})
+        )
+        if table is None:
+            cause = "has no header with time_s, x_m, y_m and z_m, or with travel_mm and force_n"
+            raise InputError(path, None, cause)
+        if mark := _MARK.search(read_text(path)[:4000]):
+            check_version(path, mark[1], VERSION)
+        places, scales = _layout(table, length_unit)
+        rows = list(table.rows())
+    if rows and not rows[-1].ended and len(rows[-1].cells) <= max(places.values()):
+        rows.pop()  # The logger was stopped in the middle of a line.
+    values = np.array([_numbers(table, row, places) for row in rows]).reshape(-1, len(places))
+    seen = np.isfinite(values).all(axis=1)
+    columns = dict(zip(places, (values * scales).T, strict=True))
+    if "qw" in columns:  # Some trackers write zeros for a body that they have lost.
+        seen &= np.any([columns[name] != 0 for name in _QUATERNION], axis=0)
+    for name, column in columns.items():
+        if len(column) and np.isnan(column).all():
+            raise InputError(path, f"column {table.header.cells[places[name]].strip()}", "is empty")
+    if seen.sum() < LEAST_ROWS:
+        cause = f"has {seen.sum()} complete rows; at least {LEAST_ROWS} are needed"
+        raise InputError(path, None, cause)
+    time_s, first_s = _times(table, rows, seen)
+    columns = {name: column[seen] for name, column in columns.items()}
+    return PoseTable(
+        path,
+        time_s,
+        first_s,
+        np.column_stack([columns[axis] for axis in _XYZ]) if "x" in columns else None,
+        _rotations(path, columns, np.array([row.line for row in rows])[seen]),
+        columns.get("slope"),
+        columns.get("travel"),
+        columns.get("force"),
+        int((~seen).sum()),
+    )
+
+
+def write_poses(path: Path, columns: dict[str, np.ndarray]) -> None:
+    """Write named columns of equal length, under the line that gives the format's version."""
+    header = f"# slip_control poses, version {VERSION}\n{','.join(columns)}"
+    table = np.column_stack(list(columns.values()))
+    np.savetxt(path, table, fmt="%.6f", delimiter=",", header=header, comments="")
+
+
+def _column(cell: str) -> tuple[str, str] | None:
+    """The quantity that a header's cell names, and its unit, which may be empty."""
+    name = re.sub(
+        r"_?(degree|radian)s?$",
+        lambda unit: f"_{unit[1][:3]}",
+        plain_name(cell.replace("°", "deg")),
+    )
+    for quantity, (pattern, units) in _COLUMNS.items():
+        if match := re.fullmatch(rf"(?:{pattern})(?:_?(?P<unit>{'|'.join(units)}))?", name):
+            return quantity, match["unit"] or ""
+    return None
+
+
+def _layout(table: Delimited, length_unit: str) -> tuple[dict[str, int], list[float]]:
+    places, scales = dict[str, int](), []
+    for place, cell in enumerate(table.header.cells):
+        if found := _column(cell):
+            quantity, unit = found
+            units, where = _COLUMNS[quantity][1], f"column {cell.strip()}"
+            if quantity in places:
+                raise InputError(table.path, where, f"gives {quantity} again; keep one body a file")
+            if units is _RADIANS and not unit:
+                cause = f"has no unit; name it {quantity}_deg or {quantity}_rad"
+                raise InputError(table.path, where, cause)
+            places[quantity] = place
+            scales.append(units.get(unit or length_unit, 1.0))
+    for group in (_XYZ, _QUATERNION, _ANGLES):
+        missing = [name for name in group if name not in places]
+        if 0 < len(missing) < len(group):
+            cause = f"is missing from the header; give all of {', '.join(group)}"
+            raise InputError(table.path, f"column {missing[0]}", cause)
+    return places, scales
+
+
+def _numbers(table: Delimited, row: Row, places: dict[str, int]) -> list[float]:
+    found, named = len(trimmed(row.cells)), len(table.header.cells)
+    if found > named:
+        cause = f"has {found} values where {named} columns are named; use a decimal point"
+        raise InputError(table.path, f"line {row.line}", cause)
+    numbers = []
+    for place in places.values():
+        cell = row.cells[place] if place < len(row.cells) else ""
+        try:
+            numbers.append(np.nan if is_blank(cell) else float(parse_number(cell)))
+            if abs(numbers[-1]) > 1e9:
+                raise ValueError(f"{numbers[-1]:g} is too large")
+        except ValueError as error:
+            where = f"line {row.line}, column {table.header.cells[place].strip()}"
+            is_unit = plain_name(cell) in (*METRES, *_RADIANS, *_NEWTONS)
+            hint = "; remove this row, and put units in the header, as in x_mm" * is_unit
+            raise InputError(table.path, where, f"{error}{hint}") from error
+    return numbers
+
+
+def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndarray | None, float]:
+    try:
+        column = find_time(table.header.cells, [row.cells for row in islice(rows, 50)])
+    except ValueError as error:
+        raise InputError(table.path, None, str(error)) from error
+    if column is None:
+        for place in time_positions(table.header.cells)[:1]:
+            where = f"column {table.header.cells[place].strip()}"
+            raise InputError(table.path, where, "must hold plain numbers that rise from row to row")
+        return None, 0.0
+    times, kept = list[float](), list[float]()
+    for row, complete in zip(rows, seen, strict=True):
+        where = f"line {row.line}, column {table.header.cells[column.position].strip()}"
+        try:
+            times.append(column.seconds(row.cells))
+        except (ValueError, IndexError) as error:
+            if complete:
+                raise InputError(table.path, where, "is not a time") from error
+            continue
+        if complete:
+            if kept and times[-1] <= kept[-1]:
+                cause = "is no later than the row before; sort the rows, and keep enough decimals"
+                raise InputError(table.path, where, cause)
+            kept.append(times[-1])
+    return np.array(kept) - times[0], times[0]
+
+
+def _rotations(path: Path, columns: dict[str, np.ndarray], lines: np.ndarray) -> np.ndarray | None:
+    if "qw" in columns:
+        turns = np.column_stack([columns[name] for name in _QUATERNION])
+        lengths = np.linalg.norm(turns, axis=1, keepdims=True)
+        if abs(lengths[worst := np.abs(lengths - 1).argmax(), 0] - 1) > 0.05:
+            cause = f"the quaternion's length is {lengths[worst, 0]:.3g}, not 1"
+            raise InputError(path, f"line {lines[worst]}", cause)
+        return turns / lengths
+    if "roll" in columns:
+        roll, pitch, yaw = (
+            rotations.exp(np.outer(columns[name], axis))
+            for name, axis in zip(_ANGLES, np.eye(3), strict=True)
+        )
+        return rotations.product(yaw, rotations.product(pitch, roll))
+    return None

@@ -1,0 +1,155 @@
+"""Runs the fits, and says what they found: `identification.json`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from slip_control import __version__
+from slip_control.handling.identification.fit import Problem, best_fit, polished
+from slip_control.handling.identification.motion import Motion
+from slip_control.handling.identification.parameters import (
+    LOSSES,
+    PARAMETERS,
+    RESTITUTION,
+    SLIDING,
+    STATIC,
+    TABLE,
+    WALL,
+    Experiment,
+    Loss,
+    Values,
+)
+from slip_control.handling.identification.uncertainty import intervals, is_determined
+
+_BOUNCE_ERROR = 0.015
+"""The rigid model's impact takes no time. One of 2 ms shifts the restitution by this much."""
+_POOR = 0.1
+"""A prediction that misses by this share of the measured range does not describe the experiment."""
+
+
+class Estimate(BaseModel):
+    """`value` is None unless the data determine it; an end is None where they set no bound."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    note: str = ""
+    by_loss: dict[str, float] = {}
+
+
+class Impact(BaseModel):
+    time_s: float
+    measured_m_s: float
+    predicted_m_s: float
+
+
+class Replay(BaseModel):
+    """One experiment under the fitted values. `error_mm` is the RMS miss of each model."""
+
+    file: str
+    kind: str
+    error_mm: dict[str, float]
+    impacts: list[Impact] = []
+
+
+class Identification(BaseModel):
+    """`best` holds the optimum of every searched parameter, determined or not."""
+
+    format: str = "slip_control.identification"
+    version: int = 1
+    loss: Loss
+    parameters: dict[str, Estimate]
+    best: dict[str, float]
+    experiments: list[Replay]
+    warnings: list[str]
+    software_version: str = __version__
+
+
+def identify(
+    experiments: Sequence[Experiment], loss: Loss = "velocity", *, compare: bool = True
+) -> Identification:
+    """Fit by `loss`; with `compare`, by the other losses too, for `Estimate.by_loss`."""
+    problem = Problem(experiments, loss)
+    fits = {one: best_fit(Problem(experiments, one)) for one in (LOSSES if compare else [loss])}
+    spans, best = intervals(problem, fits[loss]), dict(fits[loss])
+    sure = [name for name in problem.names if is_determined(name, *spans[name])]
+
+    # The last steps go through MuJoCo, so that the values are those that make it match.
+    frictions = [name for name in (SLIDING, STATIC, TABLE) if name in sure]
+    if frictions and any(one.kind in ("slide", "tilt") for one in experiments):
+        in_mujoco = Problem(experiments, loss, mujoco=True).about(*frictions)
+        best = polished(in_mujoco, best, frictions, rounds=2)
+    parameters = {}
+    for name in (STATIC, SLIDING, RESTITUTION, WALL, TABLE):
+        if name in spans:
+            shifted = np.array(spans[name]) + best[name] - fits[loss][name]
+            low, high = min(spans[name][0], shifted[0]), max(spans[name][1], shifted[1])
+            if name == RESTITUTION:
+                low = max(min(low, best[name] - _BOUNCE_ERROR), 0)
+                high = min(max(high, best[name] + _BOUNCE_ERROR), 1)
+            parameters[name] = _estimate(name, best[name], low, high)
+            parameters[name].by_loss = {one: fit[name] for one, fit in fits.items()}
+        elif name != TABLE:
+            parameters[name] = Estimate(
+                note=f"no experiment depends on it; {PARAMETERS[name].remedy}"
+            )
+    if TABLE in parameters and parameters[TABLE].low is parameters[TABLE].high is None:
+        del parameters[TABLE]  # Square drops say nothing of it, and no setting needs it.
+    warnings = [f"{one.name}: {note}" for one in experiments for note in one.notes]
+    replays = [_replay(one, best, warnings) for one in experiments]
+    return Identification(
+        loss=loss, parameters=parameters, best=best, experiments=replays, warnings=warnings
+    )
+
+
+def figure(value: float) -> str:
+    """A parameter's value as tables show it."""
+    return f"{value:.3f}" if value < 10 else f"{float(f'{value:.3g}'):.0f}"
+
+
+def table_rows(found: Identification) -> list[tuple[str, str, str, str]]:
+    """Each parameter's name, value, interval and note, as text."""
+    rows = []
+    for name, one in found.parameters.items():
+        if one.low is not None and one.high is not None:
+            span = f"{figure(one.low)} to {figure(one.high)}"
+        elif one.low is not None:
+            span = f"above {figure(one.low)}"
+        else:
+            span = "" if one.high is None else f"below {figure(one.high)}"
+        value = "not determined" if one.value is None else figure(one.value)
+        rows.append((PARAMETERS[name].label, value, span, one.note))
+    return rows
+
+
+def _estimate(name: str, value: float, low: float, high: float) -> Estimate:
+    parameter = PARAMETERS[name]
+    if is_determined(name, low, high):
+        return Estimate(value=value, low=low, high=high)
+    ends = [
+        end if 0.001 < parameter.place(max(end, parameter.low)) < 0.999 else None
+        for end in (low, high)
+    ]
+    cause = "the data only bound it" if None in ends else "noise or disagreement leaves it vague"
+    cause = "these data fit any value" if ends == [None, None] else cause
+    return Estimate(low=ends[0], high=ends[1], note=f"{cause}; {parameter.remedy}")
+
+
+def _replay(experiment: Experiment, best: Values, warnings: list[str]) -> Replay:
+    trace = experiment.trace(best)
+    errors = {
+        model: float(np.sqrt(np.mean((predicted - trace.measured) ** 2)))
+        for model, predicted in trace.predicted.items()
+    }
+    noise_mm = 1e3 * experiment.track.noise[0] if isinstance(experiment, Motion) else 0.02
+    if (least := min(errors.values())) > max(_POOR * np.ptp(trace.measured), 5 * noise_mm):
+        warnings.append(
+            f"{experiment.name}: the fitted values miss this {experiment.kind} by {least:.3g} mm; "
+            "check its description, or leave it out"
+        )
+    speeds = experiment.impact_speeds(best) if isinstance(experiment, Motion) else []
+    impacts = [
+        Impact(time_s=at, measured_m_s=seen, predicted_m_s=told) for at, seen, told in speeds
+    ]
+    return Replay(file=experiment.name, kind=experiment.kind, error_mm=errors, impacts=impacts)

@@ -1,0 +1,1 @@
+"""Calibration, labels, training and evaluation."""

@@ -1,0 +1,177 @@
+"""Fits fingertips to known loads and the funnel to a weighed pour, and says how far to trust it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.grip.settings import GripSettings
+from slip_control.learning.presses import FIRM_N, Press, measure_presses
+from slip_control.recordings import open_recording
+from slip_control.recordings.biotac.loads import Load
+from slip_control.robot.hand_state import Phase
+from slip_control.tactile.biotac.force import ForceModel, nominal_force_model
+from slip_control.tactile.biotac.force_fitting import (
+    FEWEST_PRESSES,
+    cross_validate,
+    estimate_n,
+    fit_sensor,
+)
+from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.tactile.biotac.pac_bands import PacMode
+from slip_control.trials.replay import perceive, recorded_perception
+
+Warn = Callable[[str], None]
+
+GOOD_ERROR = 0.12
+"""A larger typical error eats the margin that the loop keeps to a force limit twice over."""
+ODD_PRESS_ERROR = 0.3
+MOST_WOBBLE = 0.25
+SHORTEST_POUR_S, GOOD_POUR_S = 0.5, 3.0
+_REACHED = 0.95
+
+
+@dataclass(frozen=True)
+class FingertipFit:
+    """Errors are shares of the load, each from a fit that had not seen that press.
+
+    Attributes:
+        gain: What the nominal model reads, over the true load.
+        error: The mean.
+    """
+
+    finger: str
+    model: ForceModel
+    presses: int
+    lightest_n: float
+    heaviest_n: float
+    gain: float
+    error: float
+    worst_error: float
+
+
+def fit_fingertips(
+    path: Path, loads: list[Load], table: Path, grip: GripSettings, warn: Warn
+) -> list[FingertipFit]:
+    """Fit each finger that `loads`, which came from `table`, names.
+
+    Args:
+        grip: Gives the force limits, which the loads should reach.
+    """
+    fingers = [name for name in FINGERS if any(load.finger == name for load in loads)]
+    for finger in fingers:
+        forces_n = [load.force_n for load in loads if load.finger == finger]
+        if len(forces_n) < FEWEST_PRESSES:
+            cause = f"needs at least {FEWEST_PRESSES} presses, and has {len(forces_n)}"
+            raise InputError(table, finger, cause)
+        if max(forces_n) < FIRM_N:
+            cause = f"needs a load of {FIRM_N:g} N or more; its heaviest is {max(forces_n):.2g} N"
+            raise InputError(table, finger, cause)
+    recording = open_recording(path)
+    presses = measure_presses(recording, loads, table)
+    for message in recording.warnings:
+        warn(f"{path}: {message}")
+    fits = []
+    for finger in fingers:
+        own = [press for press in presses if press.load.finger == finger]
+        fits.append(_fit_fingertip(own, path, table, warn))
+        _check_reach(fits[-1], grip, warn)
+    return fits
+
+
+def fit_funnel(path: Path, poured_kg: float, warn: Warn) -> float:
+    """The rate, kg/s, at which the loop's own weight estimate comes to `poured_kg`."""
+    recording = open_recording(path)
+    perception, _ = recorded_perception(recording)
+    felt_s: dict[object, float] = {}  # Each grasp brings a new estimator.
+    modes, dropped = set(), False
+    for _, sample, percept in perceive(recording, perception):
+        weight = perception.weight
+        felt_s[weight] = weight.added_kg / weight.rate_kg_s
+        modes.add(percept.touch.pac_mode)
+        dropped |= (
+            felt_s[weight] > 0 and sample.hand is not None and sample.hand.phase is Phase.DROPPED
+        )
+    for message in recording.warnings:
+        warn(f"{path}: {message}")
+    pours_s = [seconds for seconds in felt_s.values() if seconds >= SHORTEST_POUR_S]
+    if modes <= {PacMode.NONE}:
+        raise InputError(path, None, "holds no Pac samples, and a pour is felt through those")
+    if not pours_s:
+        raise InputError(path, None, "no pour is felt in it; pour into a container that is held")
+    if len(pours_s) > 1:
+        raise InputError(path, None, f"holds pours in {len(pours_s)} grasps; record one alone")
+    if dropped:
+        raise InputError(path, None, "the container fell, so part of the pour may not be felt")
+    if perception.weight.pouring:
+        cause = "ends while pellets still land; record until a second after the pour"
+        raise InputError(path, None, cause)
+    if pours_s[0] < GOOD_POUR_S:
+        warn(f"the pour lasts only {pours_s[0]:.1f} s; {GOOD_POUR_S:g} s or more give a surer rate")
+    rate_kg_s = poured_kg / pours_s[0]
+    if not 0.001 <= rate_kg_s <= 1:
+        cause = f"{1e3 * poured_kg:g} g in {pours_s[0]:.1f} s is outside 1 to 1000 g/s"
+        raise InputError("--poured-g", None, f"{cause}; is the mass in grams?")
+    return float(f"{rate_kg_s:.4g}")
+
+
+def _fit_fingertip(presses: list[Press], path: Path, table: Path, warn: Warn) -> FingertipFit:
+    finger = presses[0].load.finger
+    strains = np.array([press.strain for press in presses])
+    forces_n = np.array([press.load.force_n for press in presses])
+    read_n = cross_validate(strains, forces_n)
+    # A few hundredths of a newton are a large share of a light load, and matter to no limit.
+    errors = np.abs(read_n - forces_n) / np.maximum(forces_n, FIRM_N)
+    for press in presses:
+        if press.wobble > MOST_WOBBLE:
+            warn(f"{table}: line {press.load.line}: the press is not steady; check its times")
+    if errors.max() > ODD_PRESS_ERROR:
+        odd = _oddest(strains, forces_n, errors)
+        warn(
+            f"{table}: line {presses[odd].load.line}: {forces_n[odd]:.2f} N is inconsistent with "
+            f"{finger}'s other presses, by which it reads {read_n[odd]:.2f} N; check or remove it"
+        )
+    if errors.mean() > GOOD_ERROR:
+        warn(
+            f"{finger}: the presses are inconsistent, with a typical error of {errors.mean():.0%}; "
+            "the force limits are no surer than that. Press squarely, and add presses"
+        )
+    low_n, high_n = float(forces_n.min()), float(forces_n.max())
+    source = (
+        f"{len(presses)} presses of {low_n:.3g} to {high_n:.3g} N on {finger} in {path.name}; "
+        f"cross-validated error {errors.mean():.1%}"
+    )
+    return FingertipFit(
+        finger=finger,
+        model=fit_sensor(strains, forces_n, source),
+        presses=len(presses),
+        lightest_n=low_n,
+        heaviest_n=high_n,
+        gain=float(np.median(estimate_n(nominal_force_model(), strains) / forces_n)),
+        error=float(errors.mean()),
+        worst_error=float(errors.max()),
+    )
+
+
+def _oddest(strains: np.ndarray, forces_n: np.ndarray, errors: np.ndarray) -> int:
+    """The press that the rest do best without. Its own error may not be the largest."""
+
+    def error_without(index: int) -> float:
+        rest = np.arange(len(forces_n)) != index
+        return float(
+            np.abs(cross_validate(strains[rest], forces_n[rest]) / forces_n[rest] - 1).mean()
+        )
+
+    return min(np.argsort(-errors)[:4].tolist(), key=error_without)
+
+
+def _check_reach(fit: FingertipFit, grip: GripSettings, warn: Warn) -> None:
+    limits = {"grip.force_cap_n": grip.force_cap_n, "grip.max_force_n": grip.max_force_n}
+    beyond = [f"{key} ({n:g} N)" for key, n in limits.items() if fit.heaviest_n < _REACHED * n]
+    if beyond:
+        warn(
+            f"{fit.finger}: the heaviest load, {fit.heaviest_n:.3g} N, does not reach "
+            f"{' or '.join(beyond)}; above it the force is extrapolated, on the high side"
+        )

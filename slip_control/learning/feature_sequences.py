@@ -1,0 +1,100 @@
+"""Replays labelled recordings into the features that the learned detector is trained on."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+
+from slip_control.detection.factory import DetectorSettings
+from slip_control.detection.learned.detector import log_levels
+from slip_control.detection.learned.feature_sequence import QUIET, SLIP, SOMETIME, UNKNOWN, Tape
+from slip_control.detection.learned.features import LONGEST_SPAN, Features
+from slip_control.detection.protocol import Evidence, Observation
+from slip_control.errors import InputError
+from slip_control.recordings import Label, Recording, open_recording
+from slip_control.trials.measures import FORESIGHT_S
+from slip_control.trials.replay import perceive, recorded_perception
+
+SLIP_S = 0.25
+"""This much after an onset is taught as slip. Later, the object may be gone."""
+
+
+@dataclass(slots=True, eq=False)
+class _Echoed(Evidence):
+    seen: Observation | None = None
+
+
+class Echo:
+    """A detector that hands back what it is shown."""
+
+    def __init__(self, _: DetectorSettings) -> None:
+        pass
+
+    def update(self, seen: Observation) -> Evidence:
+        return _Echoed(seen=seen)
+
+
+def read_tape(label: Label, span: int = LONGEST_SPAN) -> Tape:
+    """Without a group, a recording is a group of its own."""
+    tape, length_s = tape_of(open_recording(label.file), span)
+    tape.target, tape.group = _targets(label, tape.time_s), label.group or tape.group
+    tape.direction = label.direction if label.slip else None
+    if label.onset_s is not None and not (tape.target == SLIP).any():
+        cause = (
+            f"is {label.onset_s:g} s, when nothing is held; the recording lasts {length_s:.2f} s"
+        )
+        raise InputError(label.file, "onset_s", cause)
+    return tape
+
+
+def tape_of(
+    recording: Recording, span: int = LONGEST_SPAN, *, untouched_at_first: bool = False
+) -> tuple[Tape, float]:
+    """A tape that teaches nothing yet, and the recording's length in seconds."""
+    perception, _ = recorded_perception(recording, {"detector.name": f"{__name__}:Echo"})
+    rows: dict[str, list] = defaultdict(list)
+    features, tared, time_s = None, False, 0.0
+    for time_s, sample, percept in perceive(recording, perception):
+        seen = cast(_Echoed, percept.evidence).seen
+        assert seen is not None
+        touch = seen.touch
+        features = features or Features(touch.despiked.shape[1], span)
+        if features.change.shape != touch.despiked.shape:
+            raise InputError(recording.path, None, "changes its number of electrodes part-way")
+        features.update(seen)
+        tared = untouched_at_first or (sample.hand is not None and bool(percept.tared.any()))
+        if touch.steps and seen.watched.any():
+            row = {
+                "time_s": time_s,
+                "watched": seen.watched.copy(),
+                "own": features.own.copy(),
+                "context": features.context.copy(),
+                "heard": features.heard,
+                "filled": min(features.samples / span, 1.0),
+                "raw": log_levels(touch, tared=False).astype(np.float32),
+                "tared": log_levels(touch, tared=True).astype(np.float32),
+                "change": features.change.astype(np.float32),
+            }
+            for name, value in row.items():
+                rows[name].append(value)
+    if not rows:
+        raise InputError(recording.path, None, "has no frame in which a working fingertip holds on")
+    columns: dict[str, Any] = {name: np.array(values) for name, values in rows.items()}
+    slots = np.flatnonzero(columns["watched"].any(axis=0))
+    for name in ("watched", "own", "raw", "tared", "change"):
+        columns[name] = columns[name][:, slots]
+    target = np.full(len(columns["time_s"]), UNKNOWN)
+    tape = Tape(**columns, slots=slots, target=target, group=str(recording.path))
+    tape.tared = tape.tared if tared else None
+    return tape, time_s
+
+
+def _targets(label: Label, time_s: np.ndarray) -> np.ndarray:
+    """An alarm in the second before an onset is a warning, so that second teaches nothing."""
+    if label.onset_s is None:
+        return np.full(len(time_s), SOMETIME if label.slip else QUIET)
+    since_s = time_s - label.onset_s
+    return np.select(
+        [since_s < -FORESIGHT_S, (since_s >= 0) & (since_s <= SLIP_S)], [QUIET, SLIP], UNKNOWN
+    )

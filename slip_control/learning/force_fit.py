@@ -1,0 +1,40 @@
+"""Fits the nominal force model to the simulated skin, pressed all over its pad and sheared."""
+
+import numpy as np
+
+from slip_control.sim.biotac import skin
+from slip_control.tactile.biotac.force import ForceModel
+
+_PRESSES = 20_000
+_PAD_HALF_ANGLE_RAD = 0.55
+_KNOTS_N = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.5, 4.0, 6.0, 9.0, 13.0, 20.0, 35.0, 60.0)
+
+
+def fit_force_model() -> ForceModel:
+    """Weights whose sum depends as little as can be on where the contact is and on shear."""
+    rng = np.random.default_rng(0)
+    tilt = _PAD_HALF_ANGLE_RAD * np.sqrt(rng.random(_PRESSES))
+    around = rng.uniform(0, 2 * np.pi, _PRESSES)
+    place = np.column_stack(
+        [np.sin(tilt) * np.cos(around), -np.cos(tilt), np.sin(tilt) * np.sin(around)]
+    )
+    drag = np.cross(place, rng.standard_normal((_PRESSES, 3)))
+    drag *= rng.uniform(0, 1, (_PRESSES, 1)) / np.linalg.norm(drag, axis=1, keepdims=True)
+
+    def strain(force_n: np.ndarray) -> np.ndarray:
+        return skin.impedance_change(force_n, place, drag * force_n[:, None])
+
+    force_n = np.exp(rng.uniform(np.log(0.3), np.log(15), _PRESSES))
+    # Uneven gains and noise keep the weights from leaning on any one electrode.
+    seen = strain(force_n) * rng.lognormal(0, 0.15, (_PRESSES, 24)) + rng.normal(
+        0, 0.015, (_PRESSES, 24)
+    )
+    seen += rng.normal(0, 0.01, (_PRESSES, 1))  # Drift moves them all together.
+    weights = np.linalg.lstsq(seen / force_n[:, None], np.ones(_PRESSES), rcond=None)[0]
+    sums = [np.median(strain(np.full(_PRESSES, knot)) @ weights) for knot in _KNOTS_N]
+    return ForceModel(
+        source="the simulated skin; real sensors need their own calibration",
+        weights=[round(float(weight), 4) for weight in weights],
+        sums=np.round(sums, 4).tolist(),
+        forces_n=list(_KNOTS_N),
+    )

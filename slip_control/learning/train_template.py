@@ -1,0 +1,113 @@
+"""Trains a template on labelled recordings, and sets its threshold from their quiet parts."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from slip_control.detection.template import Template
+from slip_control.detection.training import LEAD_IN, UNCALIBRATED_THRESHOLD, average_template
+from slip_control.errors import InputError
+from slip_control.recordings import Label, open_recording
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.tactile.health import SensorHealth
+from slip_control.trials.measures import FORESIGHT_S
+from slip_control.trials.replay import perceive, recorded_perception
+
+_QUIET_RECORDINGS = 97
+"""The threshold is what this percentage of the recordings stay under, away from their slip."""
+_LOWEST_THRESHOLD = 3.0
+
+
+def train_template(
+    labels: Sequence[Label],
+    samples_before: int,
+    samples_after: int,
+    warn: Callable[[str], None],
+    source: str,
+    *,
+    plain: bool = False,
+) -> tuple[Template, list[Label]]:
+    """Average the slips that have an onset. A recording that cannot be used is skipped and named.
+
+    Gives the template, and the recordings that went into it.
+
+    Args:
+        warn: Told of each skipped recording.
+        source: How the template and errors name the data.
+        plain: Keep the pattern of a rising load in the template, as the thesis does.
+    """
+    if not any(label.slip and label.onset_s is not None for label in labels):
+        cause = "no slip has one, and a template is made of recordings aligned on their onsets"
+        raise InputError(source, "onset_s", cause)
+    windows: list[np.ndarray] = []
+    used, lead_ins = [], []
+    for label in labels:
+        try:
+            if label.slip:
+                window = _window(label, -samples_before, samples_after)
+                if windows and window.shape != windows[0].shape:
+                    counts = (
+                        f"{window.shape[2]} electrodes a finger, the others {windows[0].shape[2]}"
+                    )
+                    raise InputError(label.file, None, f"has {counts}")
+                windows.append(window)
+                with suppress(InputError):  # A recording may well start later than that.
+                    lead_ins += [] if plain else [_window(label, *LEAD_IN)]
+            used.append(label)
+        except InputError as error:
+            warn(f"skipped {error}")
+    if not windows:
+        raise InputError(source, "file", "none of its slips could be used")
+    trained_on = {"source": source, "slips": len(windows)}
+    template = average_template(windows, samples_before, trained_on, lead_ins)
+    if not template.window().any():
+        raise InputError(source, "onset_s", "no electrode moves above its noise at the onsets")
+
+    peaks = []
+    for label in used:
+        try:
+            peaks.append(_highest_quiet_score(label, template))
+        except InputError as error:
+            warn(f"skipped {error}")
+    if not any(peaks):
+        warn("no recording has a quiet stretch to set the threshold by; using the default")
+        return template, used
+    threshold = max(float(np.percentile(peaks, _QUIET_RECORDINGS)), _LOWEST_THRESHOLD)
+    return template.model_copy(update={"threshold": round(threshold, 2)}), used
+
+
+def _window(label: Label, first: int, last: int) -> np.ndarray:
+    """The electrodes over those 10 ms samples from the onset; NaN for a finger not working."""
+    if label.onset_s is None:
+        raise InputError(label.file, "onset_s", "is empty")
+    grid = label.onset_s + FRAME_PERIOD_S * np.arange(first, last + 1)
+    health, start_s, times, rows = SensorHealth(), None, [], []
+    for frame, _ in open_recording(label.file):
+        start_s = frame.time_s if start_s is None else start_s
+        health.update(frame)
+        if frame.time_s - start_s > grid[0] - 0.1:
+            times.append(frame.time_s - start_s)
+            rows.append(np.where(health.working[:, None], frame.electrodes, np.nan))
+            if times[-1] > grid[-1]:
+                break
+    slack = 0.51 * FRAME_PERIOD_S
+    if not times or times[0] > grid[0] + slack or times[-1] < grid[-1] - slack:
+        need = f"{-first} samples before {label.onset_s:g} s and {last} after"
+        raise InputError(label.file, "onset_s", f"the recording does not hold {need}")
+    return np.array(rows)[np.searchsorted(times, grid + slack) - 1]
+
+
+def _highest_quiet_score(label: Label, template: Template) -> float:
+    """In standard deviations, up to a second before the onset."""
+    recording = open_recording(label.file)
+    defaults = ("samples_before", "samples_after", "correlation_threshold")
+    changes = {"detector.name": "correlation"} | {f"detector.{key}": None for key in defaults}
+    perception, _ = recorded_perception(recording, changes, template)
+    quiet_s = label.onset_s - FORESIGHT_S if label.slip and label.onset_s is not None else np.inf
+    highest = 0.0
+    for time_s, _, percept in perceive(recording, perception):
+        if time_s > quiet_s:
+            break
+        highest = max(highest, percept.evidence.score * UNCALIBRATED_THRESHOLD)
+    return highest

@@ -1,0 +1,82 @@
+"""What a recording says of when things happen, on its own clock."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.recordings import open_recording
+from slip_control.robot.hand_state import Phase
+from slip_control.robot.shadow.joints import ARM, JOINTS
+from slip_control.tactile.biotac.frame import FULL_SCALE
+
+STILL_RAD_S = 0.01
+_SPEED_OVER_FRAMES = 5
+_SETTLE_S = 0.1
+_FINGER_WEIGHT = 0.05
+"""A finger's joint sweeps far less of the picture than one of the arm."""
+
+
+@dataclass(frozen=True)
+class Activity:
+    """One value a frame. Times count from the first.
+
+    Attributes:
+        electrodes: The electrodes' mean change since the frame before, counts.
+        vibration: The widest span of any finger's Pac in the frame, counts.
+        arm_rad_s: The arm's joint speed; 0 where it is not known.
+        robot_rad_s: The same with the hand's joints, weighted.
+        holding: Whether the hand has been told to hold, or None if the recording does not say.
+    """
+
+    times_s: np.ndarray
+    electrodes: np.ndarray
+    vibration: np.ndarray
+    arm_rad_s: np.ndarray
+    robot_rad_s: np.ndarray
+    holding: np.ndarray | None
+
+    def held_spans(self, *, still: bool) -> list[tuple[float, float]]:
+        """When the hand holds and, if `still`, the arm rests; all of it if neither is known."""
+        good = np.ones(len(self.times_s), bool) if self.holding is None else self.holding.copy()
+        if still:
+            moved_s = np.where(self.arm_rad_s > STILL_RAD_S, self.times_s, -np.inf)
+            good &= self.times_s - np.maximum.accumulate(moved_s) > _SETTLE_S
+        edges = np.flatnonzero(np.diff(good, prepend=False, append=False)).reshape(-1, 2)
+        return [(float(self.times_s[start]), float(self.times_s[end - 1])) for start, end in edges]
+
+
+def read_activity(path: Path) -> Activity:
+    rows, joints, last = [], [], None
+    unknown = np.full(len(JOINTS), np.nan)
+    for frame, hand in open_recording(path):
+        now = frame.electrodes.astype(float)
+        good = ((now > 0) & (now <= FULL_SCALE)).all(axis=1)
+        same = last is not None and last.shape == now.shape and good.any()
+        step = np.abs(now - last)[good].mean() if same else 0.0
+        pac = frame.pac[good & (frame.pac >= 0).all(axis=1)]
+        phase = -1 if hand is None else hand.phase
+        rows.append((frame.time_s, step, np.ptp(pac, axis=1).max() if pac.size else 0, phase))
+        joints.append(unknown if hand is None else hand.joints)
+        last = now
+    if len(rows) < 2:
+        raise InputError(path, None, "has fewer than two frames")
+    times_s, electrodes, vibration, phases = np.array(rows).T
+    if (np.diff(times_s) < -0.1).any():
+        raise InputError(path, None, "time runs backwards in it, so no video can be matched to it")
+    times_s = np.maximum.accumulate(times_s - times_s[0])
+    speeds = _speeds(times_s, np.array(joints))
+    arm = np.linalg.norm(speeds[:, ARM], axis=1)
+    robot = arm + _FINGER_WEIGHT * np.linalg.norm(np.delete(speeds, ARM, axis=1), axis=1)
+    phases = phases[np.maximum.accumulate(np.where(phases >= 0, np.arange(len(phases)), 0))]
+    holding = np.isin(phases, (Phase.HOLDING, Phase.DROPPED))
+    return Activity(times_s, electrodes, vibration, arm, robot, holding if holding.any() else None)
+
+
+def _speeds(times_s: np.ndarray, joints: np.ndarray) -> np.ndarray:
+    index = np.arange(len(times_s))
+    before = np.maximum(index - _SPEED_OVER_FRAMES, 0)
+    after = np.minimum(index + _SPEED_OVER_FRAMES, index[-1])
+    took_s = np.maximum(times_s[after] - times_s[before], 1e-3)
+    return np.nan_to_num((joints[after] - joints[before]) / took_s[:, None])

@@ -1,0 +1,1 @@
+"""Readers of the bags, tables and MATLAB files that hold BioTac data."""

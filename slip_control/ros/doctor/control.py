@@ -1,0 +1,113 @@
+"""Judges the controllers, the control node, its calibration, and what other nodes report."""
+
+from collections.abc import Iterator
+
+from slip_control.grip.status import WARNING_STATES, State
+from slip_control.ros import names
+from slip_control.ros.doctor.finding import Finding, Level
+from slip_control.ros.doctor.survey import Survey
+from slip_control.tactile.biotac.calibration import SIMULATED, UNCALIBRATED_SHARE
+from slip_control.tactile.biotac.frame import FINGERS
+
+STATUS_SILENT_S = 1.0
+_BROADCASTER, _ARM = "joint_state_broadcaster", "arm_controller"
+_MOVING = ("j2_controller", "posture_controller", _ARM)
+_ADVICE = {
+    State.FAULT: "mend what it names; the other findings may say how",
+    State.STOPPED: f"call {names.RESUME} once it is safe",
+    State.TARING: "keep the fingertips clear of everything for a second",
+    State.FORCE_CAP: "lighten the load, or raise the force limit if the object can take it",
+}
+_JUDGED_ELSEWHERE = ("control: grip", "control: frames", "control: fingertip", "sim: physics")
+
+
+def check_controllers(survey: Survey, backend: str) -> Iterator[Finding]:
+    if backend in ("bag", "direct"):
+        yield Finding("controllers", Level.SKIP, "this backend runs without ros2_control")
+    elif "controller_manager" not in survey.nodes:
+        fix = "start the launch file, and read why ros2_control_node ended if it did"
+        yield Finding("controllers", Level.FAIL, "no controller manager is running", fix)
+    elif not survey.can_list_controllers:
+        found = "they cannot be listed, since controller_manager_msgs is not installed"
+        yield Finding("controllers", Level.SKIP, found, "source the ROS install that runs them")
+    elif survey.controllers is None:
+        fix = "it waits for robot_description, and in simulation for /clock; check both"
+        yield Finding("controllers", Level.FAIL, "the controller manager does not answer", fix)
+    else:
+        yield from _controller_states(survey, survey.controllers, backend)
+
+
+def check_control_node(survey: Survey, backend: str) -> Finding:
+    arrivals_s, status = survey.arrivals_s.get(names.STATUS), survey.status
+    if status is None or not arrivals_s or survey.ended_s - arrivals_s[-1] > STATUS_SILENT_S:
+        found = "is silent" if "control" in survey.nodes else "is not running"
+        return Finding("control node", Level.FAIL, found, "start it again, and read its messages")
+    found = f"{status.state.value}: {status.reason}"
+    fix = _ADVICE.get(status.state, f"call {names.RELEASE}, and grasp again")
+    if status.state is State.FAULT:
+        return Finding("control node", Level.FAIL, found, fix)
+    waits_in_vain = backend == "mock" and status.state is State.TARING
+    if (status.state in WARNING_STATES or status.state in _ADVICE) and not waits_in_vain:
+        return Finding("control node", Level.WARN, found, fix)
+    if survey.status_values.get("correction") == "off":
+        return Finding(
+            "control node", Level.WARN, f"{found}; correction is off", f"switch {names.ENABLE} on"
+        )
+    return Finding("control node", Level.OK, found)
+
+
+def check_calibration(survey: Survey, backend: str) -> Iterator[Finding]:
+    calibration = survey.info.get("calibration")
+    if calibration is None:
+        yield Finding("calibration", Level.SKIP, "the control node has not said which it uses")
+        return
+    fitted = calibration.get("fitted", {})
+    left_out = survey.status_values.get("left_out", "").split()
+    fix = "run `slip-control calibrate`, and name its file in the setting grip.calibration"
+    if backend == "real" and SIMULATED in fitted.values():
+        found = "real fingertips are read as simulated ones, so the force limits mean little"
+        yield Finding("calibration", Level.FAIL, found, fix)
+    elif bare := [name for name in FINGERS if name not in fitted and name not in left_out]:
+        found = f"none for {' '.join(bare)}; force limits are lowered to {UNCALIBRATED_SHARE:.0%}"
+        yield Finding("calibration", Level.WARN, found, fix)
+    else:
+        found = " ".join(f"{finger}={sensor}" for finger, sensor in fitted.items())
+        yield Finding("calibration", Level.OK, found)
+    if rate_kg_s := calibration.get("funnel_rate_kg_s"):
+        yield Finding("funnel", Level.OK, f"{1e3 * rate_kg_s:.1f} g/s, from a weighed pour")
+    elif backend == "real":
+        found = "its rate is not measured, so the added weight rests on pour.rate_kg_s"
+        yield Finding("funnel", Level.WARN, found, "run `slip-control calibrate --pour`")
+
+
+def check_reports(survey: Survey) -> Iterator[Finding]:
+    """Pass on what the nodes themselves complain of, such as the bridge about its link."""
+    for name, entry in sorted(survey.diagnostics.items()):
+        if entry.level > 0 and not name.startswith(_JUDGED_ELSEWHERE):
+            fix = f"mend what it names; the messages of {name.partition(':')[0]} say more"
+            yield Finding(name, Level.WARN if entry.level == 1 else Level.FAIL, entry.message, fix)
+
+
+def _controller_states(survey: Survey, states: dict[str, str], backend: str) -> Iterator[Finding]:
+    commands = survey.topics.get(names.J2_COMMANDS)
+    dry_run = survey.status is not None and not (commands and commands.publishers)
+    needed = (_BROADCASTER,) if dry_run else (_BROADCASTER, *_MOVING)
+    idle = [name for name in needed if states.get(name) != "active"]
+    for name in idle:
+        if name not in states:
+            yield Finding(
+                name, Level.FAIL, "is not loaded", f"ros2 run controller_manager spawner {name}"
+            )
+        elif name == _ARM and backend == "real":
+            fix = "start the External Control program on the pendant; the grip does not need it"
+            yield Finding(name, Level.WARN, f"is {states[name]}", fix)
+        else:
+            yield Finding(
+                name,
+                Level.FAIL,
+                f"is {states[name]}",
+                f"ros2 control switch_controllers --activate {name}",
+            )
+    if not idle:
+        note = "; commands are off, so no other is needed" if dry_run else ""
+        yield Finding("controllers", Level.OK, f"active: {', '.join(needed)}{note}")

@@ -1,0 +1,1 @@
+"""Planned arm moves through moveit_py."""

@@ -1,0 +1,1 @@
+"""The nodes of the stack, and the parts that they are made of."""

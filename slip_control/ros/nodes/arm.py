@@ -1,0 +1,137 @@
+"""Two ways to move the arm: straight from inverse kinematics, or planned by MoveIt."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from slip_control.recordings.stamps import seconds_to_stamp
+from slip_control.robot.shadow.joints import ARM, ARM_JOINTS
+from slip_control.ros import names, qos
+from slip_control.ros.base import StackNode
+from slip_control.sim.arm_planner import UnreachableError, straight_move
+from slip_control.trials.scenario import Scenario
+from slip_control.trials.task import Steps, TaskError
+
+Joints = Callable[[], np.ndarray]
+"""Gives the newest positions, shape (30,)."""
+
+_POINT_SPACING_S = 0.02
+_ARRIVED_RAD = 0.002
+_STUCK_S = 10.0
+_SAME_BRANCH_RAD = 0.1
+_FASTEST_RAD_S = 1.5
+
+
+class Arm(Protocol):
+    def ready(self) -> bool: ...
+    def move(
+        self, joints: Joints, pose: np.ndarray, duration_s: float, straight: bool
+    ) -> Steps: ...
+    def hold_object(self, held: bool) -> None: ...
+    def close(self) -> None: ...
+
+
+class DirectArm:
+    """Every move is a straight line, and nothing is checked for collisions.
+
+    Args:
+        speed: Moves take their time divided by this.
+    """
+
+    def __init__(self, node: StackNode, scenario: Scenario, speed: float) -> None:
+        self._node, self._speed = node, speed
+        self._nominal, self._reference = scenario.grasp.home(), scenario.grasp.reference()
+        self._topic = node.create_publisher(JointTrajectory, names.ARM_TRAJECTORY, qos.OUTPUT)
+        self._moving: Joints | None = None
+        self._goal: np.ndarray | None = None
+
+    def ready(self) -> bool:
+        return self._topic.get_subscription_count() > 0
+
+    def move(self, joints: Joints, pose: np.ndarray, duration_s: float, straight: bool) -> Steps:
+        start = self._nominal.copy()
+        # From the last goal where the arm is at it, so that its sag does not add up.
+        at_goal = self._goal is not None and not _apart(joints()[ARM], self._goal)
+        start[ARM] = self._goal if at_goal else joints()[ARM]
+        try:
+            move = straight_move(start, pose, duration_s)
+            meant = move if straight else straight_move(self._reference, pose, duration_s)
+        except UnreachableError as error:
+            raise TaskError(str(error)) from error
+        if np.abs(move.waypoints[-1] - meant.waypoints[-1]).max() > _SAME_BRANCH_RAD:
+            raise TaskError(
+                "a straight line would end with the arm bent another way; move it near the grasp"
+            )
+        shares = np.linspace(0, 1, int(duration_s / self._speed / _POINT_SPACING_S) + 2)
+        path = np.array([move.at(share * duration_s) for share in shares])
+        fastest = np.abs(np.diff(path, axis=0)).max() / shares[1] / duration_s
+        duration_s *= max(1.0, fastest / _FASTEST_RAD_S) / self._speed
+
+        self._send(shares[1:] * duration_s, path[1:])
+        self._moving, self._goal = joints, path[-1]
+        began_s = moved_s = self._node.now_s()
+        seen = joints()[ARM]
+        while self._node.now_s() < began_s + duration_s or _apart(joints()[ARM], path[-1]):
+            # By progress and not by the clock: the pendant's speed slider may slow it tenfold.
+            if _apart(joints()[ARM], seen):
+                seen, moved_s = joints()[ARM], self._node.now_s()
+            if self._node.now_s() - moved_s > duration_s + _STUCK_S:
+                self.close()
+                raise TaskError("the arm does not move; is its program running?")
+            yield
+        self._moving = None
+
+    def hold_object(self, held: bool) -> None:
+        """There is no scene to tell."""
+
+    def close(self) -> None:
+        """Stop a move that is under way."""
+        if self._moving:
+            self._send(np.array([0.3]), self._moving()[None, ARM])
+            self._moving = None
+
+    def _send(self, times_s: np.ndarray, path: np.ndarray) -> None:
+        points = []
+        for time_s, positions in zip(times_s.tolist(), path.tolist(), strict=True):
+            sec, nanosec = seconds_to_stamp(time_s)
+            wait = Duration(sec=sec, nanosec=nanosec)
+            points.append(JointTrajectoryPoint(positions=positions, time_from_start=wait))
+        self._topic.publish(JointTrajectory(joint_names=list(ARM_JOINTS), points=points))
+
+
+class PlannedArm:
+    """MoveIt blocks while it plans and executes, so it gets a thread of its own."""
+
+    def __init__(self, node: StackNode, scenario: Scenario, speed: float, urdf: str) -> None:
+        from slip_control.ros.moveit.arm import MoveItArm
+
+        self._node, self._speed = node, speed
+        sim_time = node.get_parameter("use_sim_time").value
+        self._moveit = MoveItArm(scenario, urdf, node.get_namespace(), sim_time)
+        self._thread = ThreadPoolExecutor(1)
+
+    def ready(self) -> bool:
+        return self._node.count_subscribers(names.ARM_TRAJECTORY) > 0
+
+    def move(self, joints: Joints, pose: np.ndarray, duration_s: float, straight: bool) -> Steps:
+        job = self._thread.submit(
+            self._moveit.move, joints(), pose, duration_s / self._speed, straight
+        )
+        while not job.done():
+            yield
+        job.result()
+
+    def hold_object(self, held: bool) -> None:
+        self._moveit.hold_object(held)
+
+    def close(self) -> None:
+        self._moveit.close()
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+
+def _apart(joints: np.ndarray, others: np.ndarray) -> bool:
+    return bool(np.abs(joints - others).max() > _ARRIVED_RAD)

@@ -1,0 +1,192 @@
+"""The control node: runs the loop on `biotac/frame` and commands the closing joints."""
+
+import array
+import os
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sensor_msgs.msg import JointState, PointCloud2
+from std_msgs.msg import Float64MultiArray
+
+from slip_control.errors import InputError
+from slip_control.grip.checkpoint import LIVE_SETTINGS, Checkpoint
+from slip_control.grip.controller import FORGET_REQUEST_S
+from slip_control.grip.gripper import Gripper
+from slip_control.grip.loop import STOPPED, GripLoop
+from slip_control.grip.perception import REWIND_S
+from slip_control.grip.status import WARNING_STATES, GripStatus, RefusedError, State
+from slip_control.recordings.stamps import seconds_to_stamp, stamp_to_seconds
+from slip_control.robot.shadow.joints import J2, JOINTS, joint_array
+from slip_control.ros import names, qos
+from slip_control.ros.messages import frame_message, read_positions
+from slip_control.ros.nodes.loop_node import SILENT, LoopNode
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
+from slip_control.trials.replay import trial_metadata
+
+JOINTS_STALE_S = 0.25
+_UNKNOWN_JOINTS = np.full(len(JOINTS), np.nan)
+_RESUMING = GripStatus(
+    State.FAULT, "restarted in a grip, and waiting for joint states to take it up"
+)
+
+
+class ControlNode(LoopNode):
+    """It sends nothing until asked to grasp or release, so starting it never moves the hand."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._oldest_s = self.parameter(
+            "max_frame_age_s", 0.05, "Older frames drive no correction.", (0.01, 10.0)
+        )
+        path = self.parameter("state_file", "", "Lets a restarted node resume; best on a RAM disk.")
+        scenario = self.settings.scenario
+        self._gripper = Gripper(scenario.gripper, scenario.grasp.home()[J2])
+        self._loop = self._new_loop()
+        self.outputs.describe(trial_metadata(scenario, None, self._loop.perception.template))
+        self.settings.on_change = lambda grip: setattr(self._loop.controller, "settings", grip)
+        self._checkpoint = self._open_checkpoint(path)
+        self._resuming = self._checkpoint is not None and self._checkpoint.holds_a_grip
+        self._sim_time = self.get_parameter("use_sim_time").value
+        self._shift_s, self._loop_s = 0.0, -np.inf
+        self._positions: dict[str, float] = {}
+        self._joints, self._joints_s = _UNKNOWN_JOINTS, -np.inf
+
+        self._commands = self.create_publisher(
+            Float64MultiArray, names.J2_COMMANDS, qos.NEWEST_OUTPUT
+        )
+        self.listen(JointState, names.JOINT_STATES, self._on_joints, qos.NEWEST_INPUT)
+        self.listen(Float64MultiArray, names.SQUEEZE, self._on_squeeze)
+        self.offer(names.TARE, self._tare)
+        self.offer(names.GRASP, self._grasp)
+        self.offer(names.RELEASE, self._release)
+        self.offer(names.STOP, self._stop)
+        self.offer(names.RESUME, self._resume)
+        self.offer_switch(names.ENABLE, self._enable)
+
+    def take(self, frame: TactileFrame, message: PointCloud2) -> None:
+        fresh_joints = time.monotonic() - self._joints_s < JOINTS_STALE_S
+        if self._resuming and not self._take_up_grip(frame):
+            return
+        self.age_s = self.now_s() - frame.time_s
+        hold = None
+        if self.age_s > self._oldest_s:
+            self.late_frames += 1
+            hold = f"frames are more than {1e3 * self._oldest_s:g} ms old"
+        if not self._sim_time:
+            frame, message = self._on_our_clock(frame, message, late=hold is not None)
+        elif self._loop.perception.starts_afresh(frame):  # The simulator was reset, hand and all.
+            self._loop = self._new_loop()
+            self.outputs.restart()
+
+        # Correction needs no joint states, so it goes on without them.
+        output = self._loop.step(frame, self._joints if fresh_joints else _UNKNOWN_JOINTS, hold)
+        if self._checkpoint:
+            self._checkpoint.save(self._loop, output)
+        if np.isfinite(output.target).all():
+            command = array.array("d", self._gripper.command(output.target))
+            self._commands.publish(Float64MultiArray(data=command))
+        if output.status != self.status and output.status.state in WARNING_STATES:
+            self.get_logger().warning(output.status.reason, throttle_duration_sec=1)
+        self.status = output.status
+        self.outputs.frame(
+            message, output.hand, output.percept, self.status, self._loop.controller.settings
+        )
+
+    def _on_our_clock(
+        self, frame: TactileFrame, message: PointCloud2, *, late: bool
+    ) -> tuple[TactileFrame, PointCloud2]:
+        """Keep the loop's time rising. Starting afresh would tare a real hand on its object."""
+        if self.age_s < -REWIND_S:
+            raise InputError(names.FRAME, "stamp", f"is {-self.age_s:.1f} s in the future")
+        if not late and frame.time_s + self._shift_s < self._loop_s - REWIND_S:
+            self._shift_s = self._loop_s + FRAME_PERIOD_S - frame.time_s  # The clock was set back.
+        if self._shift_s:
+            time_s = stamp_to_seconds(*seconds_to_stamp(frame.time_s + self._shift_s))
+            frame = replace(frame, time_s=time_s)
+            message = frame_message(frame)
+        if self._loop.perception.starts_afresh(frame):
+            raise InputError(names.FRAME, None, "is from the past, or from another type of sensor")
+        self._loop_s = frame.time_s
+        return frame, message
+
+    def _new_loop(self) -> GripLoop:
+        scenario = self.settings.scenario
+        return GripLoop(
+            scenario.detector, scenario.grip, scenario.pour.rate_kg_s, gripper=self._gripper
+        )
+
+    def _open_checkpoint(self, path: str) -> Checkpoint | None:
+        graph = f"{self.context.get_domain_id()}{self.get_namespace().replace('/', '_')}"
+        folder = Path(os.environ.get("XDG_RUNTIME_DIR", "/dev/shm"))
+        file = Path(path) if path else folder / f"slip_control_{os.getuid()}_{graph}.state"
+        try:
+            return Checkpoint(file, self.settings.scenario.grip)
+        except OSError as error:
+            self.get_logger().warning(f"a restart will not be able to resume a grip: {error}")
+            return None
+
+    def _take_up_grip(self, frame: TactileFrame) -> bool:
+        """Whether frames can be taken now."""
+        closure = self._gripper.closure(self._positions)
+        if self._checkpoint is None or not np.isfinite(closure).all():
+            self.status = _RESUMING
+            self.outputs.status(self.status, self.settings.scenario.grip)
+            return False
+        self._resuming = False
+        if self._checkpoint.restore(self._loop, frame, closure):
+            resumed = self._loop.controller.settings
+            self.settings.set(**{name: getattr(resumed, name) for name in LIVE_SETTINGS})
+            self.get_logger().warning("restarted in a grip, and has taken it up")
+        return True
+
+    def _on_joints(self, message: JointState) -> None:
+        # The arm and the hand may have publishers of their own.
+        self._positions |= read_positions(message, names.JOINT_STATES)
+        if len(self._positions) > 1000:
+            self._positions.clear()
+        joints = joint_array(self._positions.keys(), self._positions.values())
+        self._joints, self._joints_s = (
+            np.where(np.isfinite(joints), joints, np.nan),
+            time.monotonic(),
+        )
+
+    def _closure(self) -> np.ndarray:
+        """For a request. Without frames it is refused, or it would run whenever they came back."""
+        if self.status is SILENT and self.silent_for_s() > FORGET_REQUEST_S:
+            raise RefusedError(SILENT.reason)
+        fresh = time.monotonic() - self._joints_s < JOINTS_STALE_S
+        return self._gripper.closure(self._positions if fresh else {})
+
+    def _on_squeeze(self, message: Float64MultiArray) -> None:
+        extra_rad, speed_rad_s = message.data
+        try:
+            self._loop.controller.squeeze(extra_rad, min(speed_rad_s, 2.0))
+        except RefusedError as error:
+            self.get_logger().warning(f"no squeeze: {error}")
+
+    def _tare(self) -> str:
+        self._loop.tare()
+        return "taring over the next 0.3 s"
+
+    def _grasp(self) -> str:
+        self._loop.grasp(self._closure())
+        return "closing by touch"
+
+    def _release(self) -> str:
+        self._loop.release(self._closure())
+        return "opening"
+
+    def _stop(self) -> str:
+        self._loop.supervisor.stopped = True
+        return STOPPED.reason
+
+    def _resume(self) -> str:
+        self._loop.supervisor.stopped = False
+        return "the hand may move again"
+
+    def _enable(self, on: bool) -> str:
+        self.settings.set(enabled=on)
+        return f"correction is {'on' if on else 'off'}"

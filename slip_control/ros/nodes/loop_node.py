@@ -1,0 +1,98 @@
+"""What the control node and the watch node share: frames in, a watchdog, and the loop's outputs."""
+
+import math
+import time
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import PointCloud2
+
+from slip_control.grip.status import GripStatus, State
+from slip_control.ros import names, qos
+from slip_control.ros.base import ERROR, OK, WARN, StackNode
+from slip_control.ros.messages import read_frame
+from slip_control.ros.nodes.loop_outputs import LoopOutputs
+from slip_control.ros.nodes.loop_parameters import LoopParameters
+from slip_control.ros.rates import Meter
+from slip_control.ros.status_message import level_of
+from slip_control.tactile.biotac.calibration import NONE, SIMULATED
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
+
+SILENCE_S = 0.07
+"""Without a frame for this long the backend is taken for dead. It is looked at every 20 ms."""
+_WAITING = GripStatus(State.TARING, f"waiting for frames on {names.FRAME}")
+SILENT = GripStatus(State.FAULT, "the fingertips have gone silent; holding still")
+
+
+class LoopNode(StackNode):
+    """Subclasses fill in `take`."""
+
+    def __init__(self, *, replaying: bool = False, **options: Any) -> None:
+        super().__init__("control", **options)
+        scenario = self.scenario()
+        real_sensors = not replaying and not self.get_parameter("use_sim_time").value
+        if real_sensors and scenario.grip.calibration == SIMULATED:
+            scenario = scenario.with_settings({"grip.calibration": NONE})
+        self.settings = LoopParameters(self, scenario)
+        self.outputs = LoopOutputs(self, replaying)
+        self.status = _WAITING
+        self.late_frames = 0
+        self.age_s = 0.0
+        self._frames = Meter()
+        self._lost = self._lost_before = 0
+        self._stamp_s = math.inf
+        self._arrived_s: float | None = None
+        self.listen(
+            PointCloud2, names.FRAME, self._on_frame, qos.DEEP_INPUT if replaying else qos.INPUT
+        )
+        self.every(0.02, self._watch)
+
+    def take(self, frame: TactileFrame, message: PointCloud2) -> None:
+        """Run the loop on one frame."""
+        raise NotImplementedError
+
+    def silent_for_s(self) -> float:
+        return math.inf if self._arrived_s is None else time.monotonic() - self._arrived_s
+
+    def diagnose(self) -> list[DiagnosticStatus]:
+        rate_hz, median_ms, longest_ms = self._frames.read()
+        lost, self._lost_before = self._lost - self._lost_before, self._lost
+        level = ERROR if self.status is SILENT else OK if rate_hz > 80 and lost < 3 else WARN
+        frames = self.report(
+            "frames",
+            level,
+            f"{rate_hz:.0f} a second" + (f"; {lost} lost since the last report" if lost else ""),
+            lost=self._lost,
+            rate_hz=rate_hz,
+            received=self._frames.total,
+            too_old=self.late_frames,
+            age_ms=1e3 * self.age_s,
+            handling_median_ms=median_ms,
+            handling_longest_ms=longest_ms,
+        )
+        grip = self.report(
+            "grip", level_of(self.status), self.status.reason, state=self.status.state.value
+        )
+        return [grip, frames, *self.outputs.fingertips()]
+
+    def _on_frame(self, message: PointCloud2) -> None:
+        began_s = time.monotonic()
+        frame = read_frame(message, names.FRAME)
+        self.take(frame, message)
+        self._arrived_s = began_s
+        if frame.time_s > self._stamp_s:
+            self._lost += max(round((frame.time_s - self._stamp_s) / FRAME_PERIOD_S) - 1, 0)
+        self._stamp_s = frame.time_s
+        self._frames.add(time.monotonic() - began_s)
+
+    def _watch(self) -> None:
+        if self.silent_for_s() < SILENCE_S:
+            return
+        news = self._arrived_s is not None and self.status is not SILENT
+        if news:
+            self.status = SILENT
+        if news or self.outputs.status_is_due():
+            self.outputs.status(self.status, self.settings.scenario.grip)
+        if news:
+            self.get_logger().error(self.status.reason, throttle_duration_sec=1)
+            self.publish_diagnostics()

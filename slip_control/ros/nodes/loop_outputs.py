@@ -1,0 +1,144 @@
+"""Publishes each stage of the loop: trace, events, estimates, status and health."""
+
+import json
+import time
+from typing import Any
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Float64, String
+
+from slip_control.grip.perception import Percept
+from slip_control.grip.settings import GripSettings
+from slip_control.grip.status import GRIPPING_STATES, GripStatus
+from slip_control.recordings.cloud import hand_to_cloud
+from slip_control.robot.hand_state import HandState
+from slip_control.ros import names, qos
+from slip_control.ros.base import ERROR, OK, WARN, StackNode
+from slip_control.ros.messages import cloud_message, table_message
+from slip_control.ros.status_message import status_message
+from slip_control.tactile.biotac.frame import FINGERS
+
+_STATUS_EVERY_S = 0.1
+_FRAMES_PER_TOUCH = 5
+
+
+def touch_columns(electrodes: int) -> list[str]:
+    """The fields of `grip/touch`, which has a record for each finger."""
+    return ["working", "force_n", *(f"strain_{number + 1}" for number in range(electrodes))]
+
+
+class LoopOutputs:
+    """Args:
+    replaying: The hand states come from a recording, and so are not ours to publish.
+    """
+
+    def __init__(self, node: StackNode, replaying: bool) -> None:
+        self._node = node
+        self._status = node.create_publisher(DiagnosticArray, names.STATUS, qos.LATCHED)
+        self._events = node.create_publisher(String, names.SLIP_EVENTS, qos.LOG)
+        self._correlation = node.create_publisher(Float64, names.CORRELATION, qos.OUTPUT)
+        self._added_mass = node.create_publisher(Float64, names.ADDED_MASS, qos.LATCHED)
+        self._container = node.create_publisher(String, names.CONTAINER, qos.LATCHED)
+        self._touch = node.create_publisher(PointCloud2, names.TOUCH, qos.NEWEST_OUTPUT)
+        self._info = node.create_publisher(String, names.LOOP_INFO, qos.LATCHED)
+        self._seen = self._hand = None
+        if not replaying:
+            self._seen = node.create_publisher(PointCloud2, names.SEEN_FRAME, qos.LOG)
+            self._hand = node.create_publisher(PointCloud2, names.HAND_STATE, qos.LOG)
+        self._frames = 0
+        self._said_s = -np.inf
+        self._said: GripStatus | None = None
+        self._percept: Percept | None = None
+        self._start_s: float | None = None
+
+    def describe(self, metadata: dict[str, Any]) -> None:
+        """Say how the loop is set up, for whoever records it."""
+        self._info.publish(String(data=json.dumps(metadata)))
+
+    def restart(self) -> None:
+        """Count the events' times from the next frame."""
+        self._start_s = None
+
+    def frame(
+        self,
+        message: PointCloud2 | None,
+        hand: HandState | None,
+        percept: Percept,
+        status: GripStatus,
+        settings: GripSettings,
+    ) -> None:
+        """Publish all that one frame has brought, the urgent things first."""
+        time_s = percept.touch.time_s
+        self._start_s = time_s if self._start_s is None else self._start_s
+        before, self._percept = self._percept, percept
+        if percept.event:
+            event = percept.event.as_dict(self._start_s) | {"stamp_s": time_s}
+            self._events.publish(String(data=json.dumps(event)))
+        news = before is None or percept.faults != before.faults
+        if news or status != self._said or self.status_is_due():
+            self.status(status, settings)
+            self._added_mass.publish(Float64(data=percept.added_kg))
+        if before is None or percept.container != before.container:
+            self._container.publish(String(data=percept.container))
+        if self._seen and self._hand and message:
+            if hand is not None:
+                self._hand.publish(cloud_message(hand_to_cloud(hand), time_s))
+            self._seen.publish(message)
+        self._correlation.publish(Float64(data=percept.evidence.traces.get("correlation", 0.0)))
+        if self._frames % _FRAMES_PER_TOUCH == 0 and self._touch.get_subscription_count():
+            touch = percept.touch
+            rows = np.column_stack((touch.working, percept.force_n, touch.strain))
+            self._touch.publish(table_message(touch_columns(touch.strain.shape[1]), rows, time_s))
+        self._frames += 1
+        if news and before is not None:
+            self._node.publish_diagnostics()
+
+    def status_is_due(self) -> bool:
+        return time.monotonic() - self._said_s >= _STATUS_EVERY_S
+
+    def status(self, status: GripStatus, settings: GripSettings) -> None:
+        """Publish the status, stamped as the last frame was."""
+        self._said, self._said_s, percept = status, time.monotonic(), self._percept
+        values: dict[str, object] = {"correction": "on" if settings.enabled else "off"}
+        if percept is not None:
+            holds = status.state in GRIPPING_STATES
+            uncalibrated = _named(percept.touch.working & (percept.caution > 1))
+            values |= {
+                "first_stamp_s": repr(self._start_s),
+                "container": percept.container,
+                "added_mass_kg": percept.added_kg,
+                "added_mass_sd_kg": percept.load.added_sd_kg,
+                "friction": percept.load.friction or "",
+                "load_margin_n": percept.load.margin_n(settings.friction_guess) if holds else "",
+                "grip_n": float(percept.force_n.sum()),
+                "force_limit_n": settings.limit_n(percept.container) / float(percept.caution.max()),
+                "left_out": _named(~percept.touch.working),
+                "uncalibrated": uncalibrated,
+                "limitation": percept.evidence.limitation or "",
+            }
+            if uncalibrated:
+                note = f"; no calibration for {uncalibrated}, so the force limits are lowered"
+                status = GripStatus(status.state, status.reason + note)
+        self._status.publish(
+            status_message(percept.touch.time_s if percept else 0.0, status, values)
+        )
+
+    def fingertips(self) -> list[DiagnosticStatus]:
+        """Each fingertip's health, for `/diagnostics`."""
+        percept, entries = self._percept, []
+        if percept is None:
+            return []
+        for index, finger in enumerate(FINGERS):
+            fault, tared = percept.faults[index], percept.tared[index]
+            level, said = (
+                (ERROR, fault) if fault else (OK, "working") if tared else (WARN, "not tared")
+            )
+            force_n = float(percept.force_n[index])
+            entries.append(self._node.report(f"fingertip {finger}", level, said, force_n=force_n))
+        return entries
+
+
+def _named(fingers: np.ndarray) -> str:
+    return " ".join(name for name, yes in zip(FINGERS, fingers, strict=True) if yes)

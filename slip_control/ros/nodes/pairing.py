@@ -1,0 +1,50 @@
+"""Joins frames and hand states, which come on two topics, by their stamps."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+
+from sensor_msgs.msg import PointCloud2
+
+from slip_control.recordings.cloud import Cloud, cloud_to_hand
+from slip_control.robot.hand_state import HandState
+from slip_control.ros import names
+from slip_control.ros.messages import stamp_s
+from slip_control.tactile.biotac.frame import TactileFrame
+
+_WAIT_S = 1.0
+_MOST = 5000
+
+
+class Pairing:
+    def __init__(self) -> None:
+        self._frames: deque[tuple[float, TactileFrame]] = deque(maxlen=_MOST)
+        self._hands: deque[tuple[float, HandState]] = deque(maxlen=_MOST)
+        self._last_had_hand = False
+
+    @property
+    def has_hands(self) -> bool:
+        """Whether hand states have come with the latest frames."""
+        return self._last_had_hand or bool(self._hands)
+
+    def add_frame(self, frame: TactileFrame) -> None:
+        self._frames.append((time.monotonic(), frame))
+
+    def add_hand(self, message: PointCloud2) -> None:
+        hand = cloud_to_hand(Cloud.from_message(message, names.HAND_STATE), names.HAND_STATE)
+        self._hands.append((stamp_s(message), hand))
+
+    def ready(self, expect_hands: bool) -> Iterator[tuple[TactileFrame, HandState | None]]:
+        """The frames, in order, that have their hand state or have waited long enough for it."""
+        while self._frames:
+            arrived_s, frame = self._frames[0]
+            stamps = (at_s for at_s, _ in self._hands)
+            count = next((i + 1 for i, at_s in enumerate(stamps) if at_s == frame.time_s), 0)
+            if not count and expect_hands and time.monotonic() - arrived_s < _WAIT_S:
+                return
+            hand = None
+            for _ in range(count):
+                _, hand = self._hands.popleft()
+            self._frames.popleft()
+            self._last_had_hand = hand is not None
+            yield frame, hand

@@ -1,0 +1,84 @@
+"""Plays any recording that `slip-control detect` reads onto the stack's topics."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from sensor_msgs.msg import JointState, PointCloud2
+
+from slip_control.errors import InputError
+from slip_control.recordings import Sample, open_recording
+from slip_control.recordings.cloud import hand_to_cloud
+from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.joints import JOINTS
+from slip_control.ros import messages, names, qos
+from slip_control.ros.base import StackNode
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+
+_SETTLE_S = 1.0
+_LONGEST_GAP_S = 1.0
+
+
+class PlayerNode(StackNode):
+    """It waits for the control node, so that no frame is missed, and ends with the recording."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("player", **options)
+        path = self.parameter("bag", "", "The recording to play.")
+        self._rate = self.parameter("rate", 1.0, "Speed, as a multiple of real time.", (0.05, 20))
+        self._loop = self.parameter("loop", False, "Start again at the end.")
+        if not path:
+            raise InputError(self.get_name(), "bag", "names no recording")
+        self._recording = open_recording(Path(path))
+        self._frames = self.create_publisher(PointCloud2, names.FRAME, qos.OUTPUT)
+        self._joints = self.create_publisher(JointState, names.JOINT_STATES, qos.NEWEST_OUTPUT)
+        self._hands = None
+        if next(iter(self._recording)).hand is not None:
+            self._hands = self.create_publisher(PointCloud2, names.HAND_STATE, qos.OUTPUT)
+        self._home = GraspSettings().home()
+        self._heard_control = False
+        self.listen(DiagnosticArray, names.STATUS, self._on_status, qos.NEWEST_INPUT)
+        self._script = self._play()
+        self.every(FRAME_PERIOD_S / 2 / self._rate, self._advance)
+
+    def _on_status(self, _: DiagnosticArray) -> None:
+        self._heard_control = True
+
+    def _advance(self) -> None:
+        if next(self._script, True):
+            self.exit_code = 0
+
+    def _play(self) -> Iterator[None]:
+        # The control node's topics appear before it has compiled the loop, its status only after.
+        while not (self._heard_control and self._frames.get_subscription_count()):
+            yield
+        due_s, frames = time.monotonic() + _SETTLE_S, 0
+        while frames == 0 or self._loop:
+            last_s = None
+            for sample in self._recording:
+                gap_s = FRAME_PERIOD_S if last_s is None else sample.frame.time_s - last_s
+                due_s += min(max(gap_s, 0), _LONGEST_GAP_S) / self._rate
+                last_s = sample.frame.time_s
+                yield
+                while time.monotonic() < due_s:
+                    yield
+                self._publish(sample)
+                frames += 1
+        end_s = time.monotonic() + _SETTLE_S
+        while time.monotonic() < end_s:
+            yield
+        self.get_logger().info(f"played {frames} frames")
+
+    def _publish(self, sample: Sample) -> None:
+        frame, hand = sample
+        joints = (
+            self._home if hand is None else np.where(np.isnan(hand.joints), self._home, hand.joints)
+        )
+        if self._hands and hand is not None:
+            self._hands.publish(messages.cloud_message(hand_to_cloud(hand), frame.time_s))
+        self._frames.publish(messages.frame_message(frame))
+        # Stamped now: transforms that went back in time with a looped bag would be thrown away.
+        self._joints.publish(messages.joint_message(JOINTS, joints, self.now_s()))

@@ -1,0 +1,159 @@
+"""Records what the loop saw, and keeps the black box. Its own process, so the grip never waits."""
+
+import json
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String
+
+from slip_control.errors import InputError
+from slip_control.files import require_new_file
+from slip_control.grip.status import RefusedError, State
+from slip_control.recordings import RecordingWriter, Sample
+from slip_control.recordings.black_box import BlackBox
+from slip_control.ros import messages, names, qos
+from slip_control.ros.base import ERROR, OK, StackNode
+from slip_control.ros.nodes.pairing import Pairing
+from slip_control.ros.status_message import SILENT_AFTER_S, read_status
+from slip_control.sim.truth import COLUMNS
+
+
+class RecorderNode(StackNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("recorder", **options)
+        path = self.parameter("recording", "", "The MCAP file to write; empty for none.")
+        box = self.parameter("black_box", "", "The folder for the last 10 s before each incident.")
+        self._seed = self.parameter("seed", -1, "Noted in the recording; -1 for none.")
+        self._path = Path(path) if path else None
+        if self._path:
+            require_new_file(self._path)
+        self._box = BlackBox(Path(box), self._tell) if box else None
+        self._writer: RecordingWriter | None = None
+        self._described = False
+        self._frames = 0
+        self._problem: str | None = None
+        self._pairing, self._expect_hands = Pairing(), True
+        self._early: deque[Callable[[RecordingWriter], None]] = deque(maxlen=5000)
+        self._status_s: float | None = None
+        self._state: State | None = None
+        self._left_out: set[str] | None = None
+
+        self.listen(String, names.LOOP_INFO, self._on_info, qos.LATCHED)
+        self.listen(PointCloud2, names.SEEN_FRAME, self._on_frame, qos.LOG)
+        self.listen(PointCloud2, names.HAND_STATE, self._pairing.add_hand, qos.LOG)
+        self.listen(String, names.SLIP_EVENTS, self._on_event, qos.LOG)
+        self.listen(DiagnosticArray, names.STATUS, self._on_status)
+        if self._path:
+            self.listen(PointCloud2, names.TRUTH, self._on_truth, qos.LOG)
+        self.offer(names.CLOSE_RECORDING, self._finish)
+        self.every(0.1, self._poll)
+
+    def diagnose(self) -> list[DiagnosticStatus]:
+        said = self._problem or (f"writing {self._path}" if self._path else "no recording is open")
+        return [self.report("files", ERROR if self._problem else OK, said, frames=self._frames)]
+
+    def close(self) -> None:
+        with suppress(RefusedError):
+            self._finish()
+        if self._box:
+            self._box.close()
+
+    def _on_info(self, message: String) -> None:
+        metadata = json.loads(message.data) | {"seed": None if self._seed < 0 else self._seed}
+        if self._box:
+            self._box.metadata = metadata
+        if self._path and not self._described:
+            try:
+                self._writer = RecordingWriter(self._path, metadata)
+            except InputError as error:
+                self._lose(error)
+        self._described = True
+        while self._early:
+            self._write(self._early.popleft())
+
+    def _on_frame(self, message: PointCloud2) -> None:
+        self._pairing.add_frame(messages.read_frame(message, names.SEEN_FRAME))
+        self._frames += 1
+
+    def _on_truth(self, message: PointCloud2) -> None:
+        for time_s, *row in messages.read_table(message, COLUMNS, names.TRUTH).tolist():
+            values = dict(zip(COLUMNS[1:], row, strict=True))
+            self._write(partial(RecordingWriter.write_truth, time_s=time_s, values=values))
+
+    def _on_event(self, message: String) -> None:
+        event = dict(json.loads(message.data))
+        stamp_s = float(event.pop("stamp_s"))
+        self._write(lambda writer: writer.write_event(stamp_s, event))
+        if self._box:
+            self._box.trigger("slip")
+
+    def _on_status(self, message: DiagnosticArray) -> None:
+        _, status, values = read_status(message)
+        self._status_s = time.monotonic()
+        if status.state is State.WATCHING:  # A dry run has no hand states.
+            self._expect_hands = False
+        left_out = set(values["left_out"].split()) if "left_out" in values else None
+        lost_a_finger = (
+            left_out is not None and self._left_out is not None and left_out - self._left_out
+        )
+        news = status.state is not self._state
+        if self._box and news and status.state is State.DROPPED:
+            self._box.trigger("drop")
+        if self._box and (lost_a_finger or (news and status.state is State.FAULT)):
+            self._box.trigger("fault")
+        self._state, self._left_out = status.state, left_out
+
+    def _poll(self) -> None:
+        self._pair()
+        if self._box:
+            if self._status_s is not None and time.monotonic() - self._status_s > SILENT_AFTER_S:
+                self._status_s = None
+                self._box.trigger("fault")
+            self._box.poll()
+
+    def _pair(self) -> None:
+        for frame, hand in self._pairing.ready(self._expect_hands):
+            self._write(partial(RecordingWriter.write, frame=frame, hand=hand))
+            if self._box:
+                self._box.add(Sample(frame, hand))
+
+    def _write(self, write: Callable[[RecordingWriter], None]) -> None:
+        if not self._described:
+            self._early.append(write)
+        elif self._writer:
+            try:
+                write(self._writer)
+            except (InputError, OSError) as error:
+                self._lose(error)
+
+    def _finish(self) -> str:
+        # Where no hand states come, the last second of frames must not be left waiting for them.
+        self._expect_hands &= self._pairing.has_hands
+        self._pair()
+        path = self._path
+        self._write(RecordingWriter.close)
+        was_open, self._writer, self._path = self._writer is not None, None, None
+        if not was_open:
+            raise RefusedError(self._problem or "no recording is open")
+        return str(path)
+
+    def _lose(self, error: Exception) -> None:
+        writer, self._writer, self._path = self._writer, None, None
+        if writer:
+            with suppress(InputError, OSError):
+                writer.__exit__(type(error), error, None)
+        self._tell(f"the recording was lost: {error}", False)
+
+    def _tell(self, message: str, worked: bool) -> None:
+        if worked:
+            self.get_logger().info(message)
+        else:
+            self._problem = message
+            self.get_logger().error(message)

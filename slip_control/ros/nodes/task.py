@@ -1,0 +1,224 @@
+"""The task node: runs the experiment, sets the object down, and writes the result."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Bool, String
+
+from slip_control.errors import InputError
+from slip_control.files import require_new_file
+from slip_control.grip.status import RefusedError, State
+from slip_control.ros import names, qos
+from slip_control.ros.base import OK, StackNode
+from slip_control.ros.launching.ur10 import PROGRAM_RUNNING
+from slip_control.ros.nodes.arm import Arm, DirectArm, PlannedArm
+from slip_control.ros.nodes.rig import TICK_S, RosRig
+from slip_control.ros.nodes.trial_log import TrialLog
+from slip_control.trials.outputs import REPORT, RESULT, fresh_folder
+from slip_control.trials.task import Steps, TaskError
+from slip_control.trials.trial import FALLEN_S, scenario_task
+
+_START_WAIT_S = 90.0
+_LOWERING_STAGES = ("lift", "lifted", "pour", "hold")
+
+
+class TaskNode(StackNode):
+    """It ends with status 0 once it has written a result, and with 1 if the task broke off."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("task", **options)
+        self._scenario = scenario = self.scenario()
+        seed = self.parameter("seed", 0, "The simulator's seed.", (0, 2**63 - 1))
+        out = self.parameter("out", "", "The result's folder; by default a new one in results/.")
+        self._record = self.parameter("record", True, "A recorder writes into that folder too.")
+        planner = self.parameter("planner", "direct", "moveit or direct.")
+        urdf = self.parameter("robot_description", "", "The URDF, for MoveIt.")
+        speed = self.parameter("arm_speed", 1.0, "Share of the simulated arm's speed.", (0.02, 1.0))
+        operator = self.parameter("operator", False, "A person starts the task, pours and ends it.")
+        self._tells_payload = self.parameter("set_payload", False, "Tell the UR driver the load.")
+        self._side = self.parameter("hand_side", "right", "right or left, for the payload.")
+        self._folder = Path(out) if out else fresh_folder(scenario.name, seed)
+        for name in (RESULT, REPORT):
+            require_new_file(self._folder / name)
+        if planner not in ("moveit", "direct"):
+            raise InputError(
+                self.get_name(), "planner", f"must be moveit or direct, not {planner!r}"
+            )
+        self._arm: Arm = (
+            PlannedArm(self, scenario, speed, urdf)
+            if planner == "moveit"
+            else DirectArm(self, scenario, speed)
+        )
+
+        self._log = TrialLog(scenario, seed)
+        self._rig = RosRig(self, self._arm, scenario.grasp.home(), self._log.add_status)
+        self._rig.pours_by_hand, self._may_start = operator, not operator
+        self._task = scenario_task(self._rig, scenario, seed)
+        self._stage, self._failed = "", False
+        self._stages = self.create_publisher(String, names.TASK_STAGE, qos.LOG)
+        self.listen(String, names.SLIP_EVENTS, self._on_event, qos.LOG)
+        if not operator:
+            self.listen(PointCloud2, names.TRUTH, self._on_truth, qos.LOG)
+        self._program_runs = not self._tells_payload
+        if self._tells_payload:
+            self.listen(Bool, PROGRAM_RUNNING, self._on_program, qos.LATCHED)
+        self.offer(names.TASK_START, self._start)
+        self._shaping: Steps | None = None
+        self.offer(names.TASK_SHAPE, self._shape)
+        self.offer(names.TASK_FINISH, self._finish)
+        self._script = self._run()
+        self.every(TICK_S, self._advance)
+
+    def diagnose(self) -> list[DiagnosticStatus]:
+        return [self.report("task", OK, self._stage)]
+
+    def close(self) -> None:
+        self._arm.close()
+
+    def _advance(self) -> None:
+        if self._shaping and next(self._shaping, True):
+            self._shaping = None
+        if next(self._script, True):
+            self.exit_code = int(self._failed)
+
+    def _run(self) -> Steps:
+        try:
+            yield from self._prepare()
+        except TaskError as error:
+            self._fail(f"the task cannot start: {error}")
+            return
+        self._log.begin()
+        yield from self._attempt(self._experiment())
+        lifted_s, stage = self._task.began_s.get("lifted"), self._task.stage
+        if self._record:
+            try:
+                yield from self._rig.call(names.CLOSE_RECORDING)
+            except TaskError as error:
+                self._log.warn(f"there is no recording: {error}")
+        self._log.end()
+        if stage in _LOWERING_STAGES and not self._has_fallen() and not self._failed:
+            yield from self._attempt(self._set_down())
+        self._show("writing")
+        result = self._log.write(self._folder, lifted_s)
+        outcome = "held" if result.held else "not held"
+        self.get_logger().info(f"the object was {outcome}; wrote {self._folder / RESULT}")
+        self._show("done")
+
+    def _prepare(self) -> Steps:
+        self._show("waiting")
+        deadline_s = time.monotonic() + _START_WAIT_S
+        while missing := self._rig.missing() + ["the arm's program"] * (not self._program_runs):
+            if time.monotonic() > deadline_s and not self._rig.pours_by_hand:
+                raise TaskError(f"still no {', '.join(missing)}")
+            if time.monotonic() > deadline_s - _START_WAIT_S + 5:
+                self.get_logger().info(f"waiting for {', '.join(missing)}", throttle_duration_sec=5)
+            yield
+        if not self._may_start:
+            self._show("ready")
+            self.get_logger().info(f"clear the robot's way, then call {names.TASK_START}")
+        while not self._may_start:
+            yield
+        while self._rig.status.state is State.FAULT:  # Unknown is not the same as empty.
+            yield
+        if self._rig.status.state is not State.OPEN:
+            raise TaskError(f"the hand is not open ({self._rig.status.reason}); it stays as it is")
+        yield from self._payload(0.0)
+        yield from self._rig.shape_hand()
+
+    def _experiment(self) -> Steps:
+        told = False
+        for _ in self._task.experiment():
+            self._show(self._task.stage)
+            if self._task.stage == "lifted" and not told:
+                told = True
+                yield from self._payload(self._scenario.object.mass_kg)
+            if "lifted" in self._task.began_s and self._has_fallen():
+                return
+            yield
+
+    def _set_down(self) -> Steps:
+        self._show("set_down")
+        while not self._program_runs:
+            self.get_logger().warning(
+                "holding until the arm's program runs", throttle_duration_sec=5
+            )
+            yield
+        yield from self._payload(self._scenario.object.mass_kg + self._log.estimate_kg)
+        yield from self._task.set_down()
+        yield from self._payload(0.0)
+
+    def _attempt(self, steps: Steps) -> Steps:
+        try:
+            yield from steps
+        except TaskError as error:
+            self._fail(
+                f"the task stopped in its {self._stage} stage, and the hand stays as it is: {error}"
+            )
+
+    def _fail(self, message: str) -> None:
+        self._failed = True
+        self._log.warn(message)
+        self.get_logger().error(message)
+
+    def _has_fallen(self) -> bool:
+        if self._rig.pours_by_hand:
+            return self._rig.status.state is State.DROPPED
+        return self._log.fallen_s >= 2 * FALLEN_S
+
+    def _payload(self, object_kg: float) -> Steps:
+        if self._tells_payload:
+            from slip_control.ros.nodes.payload import set_payload
+
+            yield from set_payload(self, object_kg, self._rig.joints, self._side)
+
+    def _show(self, stage: str) -> None:
+        if stage != self._stage:
+            self._stage = stage
+            self._stages.publish(String(data=stage))
+            self.get_logger().info(f"stage: {stage}")
+
+    def _on_event(self, message: String) -> None:
+        self._log.add_event(message)
+        self._rig.alarms += 1
+
+    def _on_program(self, message: Bool) -> None:
+        self._program_runs = message.data
+
+    def _on_truth(self, message: PointCloud2) -> None:
+        self._log.add_truth(message)
+        self._rig.pouring = self._log.pouring
+
+    def _start(self) -> str:
+        if self._stage != "ready":
+            raise RefusedError(f"the task is in its {self._stage} stage")
+        if not self._program_runs:
+            raise RefusedError("the arm's program is not running")
+        self._refuse_unless_idle()
+        self._may_start = True
+        return "starting"
+
+    def _shape(self) -> str:
+        if self._stage not in ("waiting", "ready"):
+            raise RefusedError(f"the task is in its {self._stage} stage")
+        self._refuse_unless_idle()
+        self._shaping = self._shape_alone()
+        return "moving the hand to its open pose; the arm stays"
+
+    def _shape_alone(self) -> Steps:
+        try:
+            yield from self._rig.shape_hand()
+        except TaskError as error:
+            self.get_logger().error(str(error))
+
+    def _refuse_unless_idle(self) -> None:
+        if self._shaping or self._rig.status.state is not State.OPEN:
+            raise RefusedError(f"the hand is not open and still ({self._rig.status.reason})")
+
+    def _finish(self) -> str:
+        if not (self._rig.pours_by_hand and self._rig.pouring):
+            raise RefusedError("nobody has been asked to pour")
+        self._rig.pouring = False
+        return "holding, then setting the object down"

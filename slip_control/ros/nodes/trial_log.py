@@ -1,0 +1,134 @@
+"""Gathers a live trial from its topics, and writes the same files as `slip-control run`."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String
+
+from slip_control.files import new_file
+from slip_control.grip.status import GRIPPING_STATES, WARNING_STATES, State
+from slip_control.recordings.provenance import REAL
+from slip_control.reports.page import detection_part, trial_part, trial_signals, write_page
+from slip_control.reports.traces import Traces
+from slip_control.ros import names
+from slip_control.ros.messages import read_table
+from slip_control.ros.nodes.loop_node import SILENT
+from slip_control.ros.status_message import Reported
+from slip_control.sim import truth
+from slip_control.stored import save_json
+from slip_control.trials.outputs import RECORDING, REPORT, RESULT
+from slip_control.trials.replay import detect
+from slip_control.trials.result import BenchResult, TrialResult, score_trial, trial_provenance
+from slip_control.trials.scenario import Scenario
+
+
+class TrialLog:
+    """Attributes:
+    open: Whether messages still count towards the trial.
+    fallen_s: By the simulator's truth, for how long the object has been out of the fingertips.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        self._scenario, self._seed = scenario, seed
+        self.open = True
+        self.events: list[dict[str, Any]] = []
+        self.warnings: list[str] = []
+        self.fallen_s = 0.0
+        self.pouring = False
+        self._rows: list[np.ndarray] = []
+        self._values: dict[str, str] = {}
+        self._last: Reported | None = None
+        self.estimate_kg = self._estimate_sd_kg = 0.0
+        self._capped = self._gripping = False
+        self._began_s = self._ended_s = time.monotonic()
+
+    def begin(self) -> None:
+        """What the loop said while the stack was starting is not part of the trial."""
+        self.warnings.clear()
+        self._began_s = time.monotonic()
+
+    def end(self) -> None:
+        self.open, self._ended_s = False, time.monotonic()
+
+    def warn(self, message: str) -> None:
+        if message and message not in self.warnings:
+            self.warnings.append(message)
+
+    def add_truth(self, message: PointCloud2) -> None:
+        rows = read_table(message, truth.COLUMNS, names.TRUTH)
+        self.pouring = bool(rows[-1, truth.POURING])
+        if self.open:
+            step_s = rows[-1, truth.TIME] - self._rows[-1][-1, truth.TIME] if self._rows else 0.0
+            self.fallen_s = 0.0 if truth.in_fingertips(rows[-1]) else self.fallen_s + step_s
+            self._rows.append(rows)
+
+    def add_event(self, message: String) -> None:
+        event = dict(json.loads(message.data))
+        stamp_s = float(event.pop("stamp_s"))
+        if self.open:  # From our first frame, which a restarted control node no longer knows.
+            self.events.append(event | {"time_s": round(stamp_s - self._start_s(stamp_s), 6)})
+
+    def add_status(self, reported: Reported) -> None:
+        if not self.open or "container" not in reported.values:
+            return
+        self._values.setdefault("first_stamp_s", reported.values["first_stamp_s"])
+        self._last, state = reported, reported.status.state
+        self._capped |= state is State.FORCE_CAP
+        if state not in (State.FAULT, State.STOPPED):
+            self._gripping = state in GRIPPING_STATES
+        if self.fallen_s == 0 and state is not State.DROPPED:
+            self.estimate_kg = float(reported.values["added_mass_kg"])
+            self._estimate_sd_kg = float(reported.values.get("added_mass_sd_kg", 0))
+        self.warn(reported.status.reason if state in WARNING_STATES else "")
+        self.warn(reported.values["limitation"])
+        if reported.values["left_out"]:
+            self.warn(f"left out as not working: {reported.values['left_out']}")
+
+    def write(self, folder: Path, lifted_s: float | None) -> TrialResult | BenchResult:
+        """Write the result and, if `folder` holds the recording, the report."""
+        result = self._result(lifted_s)
+        save_json(folder / RESULT, result)
+        if (folder / RECORDING).exists():
+            traces = Traces()
+            found = detect(folder / RECORDING, None, lambda one, felt: traces.add(one.frame, felt))
+            if isinstance(result, TrialResult):
+                signals = trial_signals(result, traces, np.vstack(self._rows), self._start_s(0.0))
+                part = trial_part(result, signals)
+            else:
+                part = detection_part(found, traces)
+            with new_file(folder / REPORT) as scratch:
+                write_page(scratch, [part])
+        return result
+
+    def _start_s(self, otherwise: float) -> float:
+        return float(self._values.get("first_stamp_s", otherwise))
+
+    def _result(self, lifted_s: float | None) -> TrialResult | BenchResult:
+        last = self._last
+        reported: dict[str, Any] = {
+            "force_cap_reached": self._capped,
+            "estimated_added_mass_kg": self.estimate_kg,
+            "estimated_added_mass_sd_kg": self._estimate_sd_kg,
+            "container": last.values["container"] if last else "soft",
+            "wall_s": round(self._ended_s - self._began_s, 3),
+            "warnings": self.warnings,
+        }
+        if self._rows:
+            # A simulator that stalls on a busy machine stops its world too, so nothing was missed.
+            reported["warnings"] = [one for one in self.warnings if one != SILENT.reason]
+            rows, start_s = np.vstack(self._rows), self._start_s(0.0)
+            return score_trial(
+                self._scenario, self._seed, rows, start_s, lifted_s, self.events, **reported
+            )
+        return BenchResult(
+            scenario=self._scenario.name,
+            held=lifted_s is not None and self._gripping,
+            events=self.events,
+            provenance=trial_provenance(self._scenario, REAL),
+            settings=self._scenario.as_dict(),
+            **reported,
+        )

@@ -1,0 +1,124 @@
+"""One topic that we read, from each of its publishers."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterable
+
+from slip_control.ros.shadow.ros1.codec import Codec, Message
+from slip_control.ros.shadow.ros1.rpc import call
+from slip_control.ros.shadow.ros1.wire import HANDSHAKE_S, Connection, WireError
+
+RETRY_S = 0.25
+MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, ArithmeticError)
+"""What a message of the wrong shape raises in the code that reads it."""
+
+Reader = Callable[[list[Message]], None]
+"""Takes all the messages that were waiting, oldest first, on the connection's own thread."""
+Complaint = Callable[[str, Exception], None]
+
+
+class Subscription:
+    """A connection ends only when its socket does: a restarted master lists no publishers, though
+    they are still there.
+
+    Args:
+        reader: Called for each new connection, to make what reads it.
+        complain: Told the topic and the error, for each malformed message.
+        on_request: Connect only after `request`, and only for one batch.
+
+    Attributes:
+        problem: Why the last connection failed or ended.
+    """
+
+    def __init__(
+        self,
+        caller: str,
+        topic: str,
+        kind: str,
+        reader: Callable[[], Reader],
+        complain: Complaint,
+        on_request: bool,
+    ) -> None:
+        self.topic, self.kind = topic, kind
+        self.problem = "it has no publisher"
+        self._caller, self._reader, self._complain = caller, reader, complain
+        self._on_request, self._wanted = on_request, not on_request
+        self._listed: set[str] = set()
+        self._followed: set[str] = set()
+        self._connections: set[Connection] = set()
+        self._lock = threading.RLock()
+        self._closed = threading.Event()
+
+    @property
+    def connected(self) -> bool:
+        return bool(self._connections)
+
+    def request(self) -> None:
+        with self._lock:
+            self._wanted = True
+            self.set_publishers(self._listed)
+
+    def set_publishers(self, uris: Iterable[str]) -> None:
+        with self._lock:
+            self._listed = set(map(str, uris))
+            for uri in self._listed - self._followed if self._wanted else ():
+                self._followed.add(uri)
+                threading.Thread(target=self._follow, args=(uri,), daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        for connection in list(self._connections):
+            connection.hang_up()
+
+    def _follow(self, uri: str) -> None:
+        while True:
+            heard: list[Connection] = []
+            try:
+                self._read(uri, heard)
+            except OSError as error:
+                self.problem = str(error)
+            except MALFORMED as error:
+                self.problem = str(error)
+                self._complain(self.topic, error)
+            finally:
+                self._connections.difference_update(heard)
+            with self._lock:
+                if self._closed.is_set() or not self._wanted or not (heard or uri in self._listed):
+                    self._followed.remove(uri)
+                    return
+            self._closed.wait(RETRY_S)
+
+    def _read(self, uri: str, heard: list[Connection]) -> None:
+        _, host, port = call(uri, "requestTopic", self._caller, self.topic, [["TCPROS"]])
+        with socket.create_connection((host, port), HANDSHAKE_S) as link:
+            connection = Connection(link)
+            codec = self._shake_hands(connection)
+            heard.append(connection)
+            self._connections.add(connection)
+            read = self._reader()
+            while self._wanted and not self._closed.is_set():
+                self._deliver(codec, connection.receive(), read)
+
+    def _shake_hands(self, connection: Connection) -> Codec:
+        asked = {"callerid": self._caller, "topic": self.topic, "type": self.kind, "md5sum": "*"}
+        connection.send_header(asked | {"tcp_nodelay": "1"})
+        answer = connection.receive_header()
+        if "error" in answer:
+            raise ConnectionError(f"its publisher says: {answer['error']}")
+        if answer.get("type") != self.kind:
+            raise WireError(f"it carries {answer.get('type')}, not {self.kind}")
+        return Codec(self.kind, answer.get("message_definition", ""))
+
+    def _deliver(self, codec: Codec, payloads: list[bytes], read: Reader) -> None:
+        messages = []
+        for payload in payloads:
+            try:
+                messages.append(codec.decode(payload))
+            except WireError as error:
+                self._complain(self.topic, error)
+        if messages and not self._closed.is_set():
+            self._wanted = not self._on_request
+            try:
+                read(messages)
+            except MALFORMED as error:
+                self._complain(self.topic, error)

@@ -1,0 +1,1 @@
+"""Many trials: sweeps, requirements, the comparison and the fidelity report."""

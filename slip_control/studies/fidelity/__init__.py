@@ -1,0 +1,1 @@
+"""The simulated BioTac's signals, compared with real recordings."""

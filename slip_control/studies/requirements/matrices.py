@@ -1,0 +1,133 @@
+"""The trace and verification matrices as CSV and HTML, every trial's row, and the headline."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from slip_control.reports.spreadsheet import write_csv
+from slip_control.reports.templates import template
+from slip_control.studies.requirements.campaigns import CAMPAIGNS, campaign_command
+from slip_control.studies.requirements.catalogue import SECTIONS
+from slip_control.studies.requirements.quantities import QUANTITIES, Row
+from slip_control.studies.requirements.scoring import statistic_of, values_of
+from slip_control.studies.requirements.verdicts import Finding, shown
+from slip_control.studies.requirements.verification import Verification
+
+_COLUMNS = (
+    *("verdict", "method", "threshold", "objective", "as_counted", "evidence"),
+    *("value", "bound", "trials"),
+)
+_OF_DETECTION = ("detected", "false_alarm")
+_BY_CASE = {
+    "Held": ("held", "share"),
+    "Crushed": ("crushed", "share"),
+    "Median correction": ("correction_time", "median"),
+    "Median weight error": ("weight_error", "median"),
+    "Largest force": ("peak_force", "worst"),
+}
+
+
+def write_verification_csv(path: Path, verification: Verification) -> None:
+    """`value` and `bound` are in SI or fractions."""
+    header = ("id", "section", "title", "text", *_COLUMNS, "traces", "worst_seeds")
+    write_csv(path, header, map(_verification_row, verification.findings))
+
+
+def write_trace_csv(path: Path, verification: Verification) -> None:
+    """A column for each need and a row for each other entry, with sums as checks."""
+    needs, others = _sides(verification)
+    flags = dict.fromkeys(verification.untraced, "untraced")
+    rows: list[list[Any]] = [
+        [entry.id, entry.title]
+        + [1 if need.id in entry.traces else None for need in needs]
+        + [len(entry.traces), flags.get(entry.id)]
+        for entry in others
+    ]
+    sums = [sum(need.id in entry.traces for entry in others) for need in needs]
+    rows.append(["sum", None, *sums, None, None])
+    rows.append(["check", None, *(flags.get(need.id) for need in needs), None, None])
+    write_csv(path, ["id", "title", *(need.id for need in needs), "sum", "check"], rows)
+
+
+def write_trials_csv(path: Path, verification: Verification, rows: Sequence[Row]) -> None:
+    """The last column is the command that repeats the trial."""
+    keys = [*dict.fromkeys(key for row in rows for key in row if key != "error"), "error"]
+    commands = (campaign_command(r["campaign"], r["seed"], verification.changes) for r in rows)
+    table = ([*map(row.get, keys), command] for row, command in zip(rows, commands, strict=True))
+    write_csv(path, [*keys, "command"], table)
+
+
+def page(name: str, verification: Verification, rows: Sequence[Row]) -> str:
+    """`verification_matrix.html` or `trace_matrix.html`. Neither needs any other file."""
+    needs, others = _sides(verification)
+    return template(f"studies/requirements/{name}").render(
+        v=verification,
+        sections=SECTIONS,
+        needs=needs,
+        others=others,
+        campaigns=CAMPAIGNS,
+        case_columns=_BY_CASE,
+        cases=_cases(rows),
+    )
+
+
+def headline(verification: Verification) -> str:
+    """A Markdown table of the targets that have figures or, without any, of all that have."""
+    tested = [finding for finding in verification.findings if finding.method == "test"]
+    chosen = [one for one in tested if one.requirement.section == "targets"] or tested
+    lines = [["Figure", "Target", "As counted", "95 % bound", "Trials", "Verdict"], ["---"] * 6]
+    for one in chosen:
+        figures = one.threshold, one.figure, one.bound_figure, str(one.trials)
+        lines.append([one.requirement.title, *figures, _verdict_in_full(one)])
+    table = "".join(f"| {' | '.join(map(_as_markdown, line))} |\n" for line in lines)
+    return f"{table}\n{_as_markdown(verification.origin())}\n"
+
+
+def _verdict_in_full(finding: Finding) -> str:
+    """A figure that is not shown says which side it is on."""
+    if finding.verdict != "not shown" or not finding.as_counted:
+        return finding.verdict
+    return f"not shown; {'missed' if finding.as_counted == 'missed' else 'met'} as counted"
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"([\\`*\[\]|&]|<(?! )|(?<!\w)_)", r"\\\1", " ".join(text.split()))
+
+
+def _verification_row(finding: Finding) -> list[Any]:
+    entry = finding.requirement
+    fields = [getattr(finding, column) for column in _COLUMNS]
+    lists = ", ".join(entry.traces), " ".join(map(str, finding.worst_seeds))
+    return [entry.id, entry.section, entry.title, entry.text, *fields, *lists]
+
+
+def _sides(verification: Verification) -> tuple[list[Any], list[Any]]:
+    entries = [finding.requirement for finding in verification.findings]
+    needs = [entry for entry in entries if entry.section == "needs"]
+    return needs, [entry for entry in entries if entry.section != "needs"]
+
+
+def _cases(rows: Sequence[Row]) -> dict[str, list[list[str]]]:
+    """By campaign, a line for each case: a pooled figure could hide one that goes badly."""
+    lines: dict[str, list[list[str]]] = {}
+    for name, campaign in CAMPAIGNS.items():
+        for case in campaign.cases:
+            found = [row for row in rows if (row["campaign"], row["case"]) == (name, case.name)]
+            if not found:
+                continue
+            detecting = case.settings.get("grip.enabled") is False
+            cells = [_cell(found, quantity, "share") * detecting for quantity in _OF_DETECTION]
+            cells += [
+                "" if detecting and quantity == "correction_time" else _cell(found, quantity, how)
+                for quantity, how in _BY_CASE.values()
+            ]
+            lines.setdefault(name, []).append([case.name, str(len(found)), *cells])
+    return lines
+
+
+def _cell(rows: Sequence[Row], quantity: str, statistic: str) -> str:
+    values = values_of(quantity, rows)
+    if (value := statistic_of(statistic, values)) is None:
+        return ""
+    return str(round(sum(values))) if statistic == "share" else shown(value, QUANTITIES[quantity])

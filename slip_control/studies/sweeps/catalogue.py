@@ -1,0 +1,163 @@
+"""Finds the trials and recordings under a folder, by what they say of themselves."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from slip_control.errors import InputError
+from slip_control.recordings.provenance import MUJOCO, REAL, Provenance, dotted, equipment
+from slip_control.stored import check_version, read_text
+from slip_control.studies.sweeps.plan import PLAN
+from slip_control.studies.sweeps.sweep import TRIALS, read_sweep, trial_folder
+from slip_control.trials.outputs import RECORDING, RESULT
+
+RESULT_VERSION = 1
+_RESULTS = {"slip_control.result": MUJOCO, "slip_control.bench_result": REAL}
+_BAGS = (".mcap", ".bag", ".db3")
+_NOT_MEASURES = ("format", "version", "scenario", "seed", "events", "warnings", "software_version")
+
+Skip = Callable[[InputError], None]
+
+
+@dataclass(frozen=True)
+class Record:
+    """A trial or a recording. What its file does not say is None.
+
+    Attributes:
+        kind: `trial` for a result, `sweep` for one of a sweep's trials, or `recording`.
+        recording: The file of its frames, if it has one.
+        modified: When the file was last written, in local time.
+        settings: By dotted key.
+        measures: The result's fields; for a sweep's trial, `trial`, `status` and `error` too.
+    """
+
+    kind: str
+    path: Path
+    recording: Path | None
+    modified: str
+    scenario: str | None
+    seed: int | None
+    provenance: Provenance
+    settings: dict[str, Any]
+    measures: dict[str, Any]
+
+    def identity(self) -> dict[str, Any]:
+        """Everything but the settings and measures, as plain values."""
+        origin = self.provenance
+        return {
+            "kind": self.kind,
+            "path": str(self.path),
+            "recording": self.recording and str(self.recording),
+            "modified": self.modified,
+            "scenario": self.scenario,
+            "seed": self.seed,
+            "software_version": origin.software.get("slip_control"),
+        } | origin.model_dump()
+
+    def fields(self) -> dict[str, Any]:
+        """Every value by one dotted key."""
+        return dotted(self.identity()) | self.measures | self.settings
+
+
+def find_records(folder: Path, skip: Skip) -> Iterator[Record]:
+    """Each record under the folder, in order of path. Files that cannot be read go to `skip`."""
+    if not folder.is_dir():
+        raise InputError(folder, None, "is not a folder" if folder.exists() else "does not exist")
+
+    def unreadable(error: OSError) -> None:
+        skip(InputError(error.filename, None, f"cannot be read: {error.strerror}"))
+
+    covered: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+        for path in sorted(paths, key=lambda path: path.suffix.lower() in _BAGS):
+            try:
+                for record in [] if path in covered or not path.is_file() else _read(path):
+                    if record.recording and record.kind != "recording":
+                        covered |= {record.recording, record.recording.with_name(RESULT)}
+                    yield record
+            except InputError as error:
+                skip(error)
+            except OSError as error:
+                unreadable(error)
+            except (ValidationError, TypeError, AttributeError, KeyError, RecursionError):
+                skip(InputError(path, None, "is damaged: its fields are not those that we write"))
+
+
+def _read(path: Path) -> list[Record]:
+    if path.name == PLAN:
+        return _sweep(path)
+    if path.suffix.lower() in _BAGS:
+        from slip_control.recordings import open_recording
+
+        stored = open_recording(path).metadata
+        return [_record("recording", path, path, stored.get("scenario") or {}, stored, {})]
+    if path.suffix.lower() != ".json" or path.stat().st_size > 1e7:
+        return []
+    if path.name != RESULT and b"slip_control." not in path.read_bytes().replace(b"\0", b""):
+        return []
+    try:
+        stored = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(path, None, f"is not JSON, or is cut short: {error}") from error
+    if not isinstance(stored, dict) or str(stored.get("format")) not in _RESULTS:
+        return []
+    check_version(path, stored.get("version"), RESULT_VERSION)
+    beside = path.with_name(RECORDING)
+    recording = beside if path.name == RESULT and beside.is_file() else None
+    settings = stored.pop("settings")
+    stored["provenance"] = stored.get("provenance") or _implied(
+        settings, _RESULTS[stored["format"]], {"slip_control": stored["software_version"]}
+    )
+    return [_record("trial", path, recording, settings, stored, stored)]
+
+
+def _sweep(path: Path) -> list[Record]:
+    sweep = read_sweep(path.parent)
+    plan, records = sweep.plan, []
+    table = path.with_name(TRIALS) if path.with_name(TRIALS).exists() else path
+    for row in sweep.rows:
+        settings = dotted(plan.settings(plan.values(row["trial"])))
+        origin = _implied(settings, MUJOCO, plan.software)
+        origin["files"] = {k: plan.files[v] for k, v in settings.items() if str(v) in plan.files}
+        recording = trial_folder(path.parent, row["trial"]) / RECORDING
+        kept = recording if plan.record and recording.is_file() else None
+        measures = {key: value for key, value in row.items() if key not in settings}
+        records.append(
+            _record("sweep", table, kept, settings, row | {"provenance": origin}, measures)
+        )
+    return records
+
+
+def _implied(settings: Mapping[str, Any], backend: str, software: dict[str, str]) -> dict[str, Any]:
+    return equipment(dotted(settings)) | {"backend": backend, "software": software}
+
+
+def _record(
+    kind: str,
+    path: Path,
+    recording: Path | None,
+    settings: Mapping[str, Any],
+    stored: Mapping[str, Any],
+    measures: Mapping[str, Any],
+) -> Record:
+    flat = dotted(settings)
+    flat.pop("version", None)
+    return Record(
+        kind=kind,
+        path=path,
+        recording=recording,
+        modified=datetime.fromtimestamp(path.stat().st_mtime).isoformat(timespec="seconds"),
+        provenance=Provenance.model_validate(stored.get("provenance") or equipment(flat)),
+        scenario=flat.pop("name", None),
+        seed=stored.get("seed"),
+        settings=flat,
+        measures={k: v for k, v in measures.items() if k not in (*_NOT_MEASURES, "provenance")},
+    )

@@ -1,0 +1,89 @@
+"""Writes what a sweep found: the report, its figures and tables, and the best scenario."""
+
+import base64
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from slip_control.reports.spreadsheet import write_csv
+from slip_control.reports.templates import template
+from slip_control.studies.sweeps import plots
+from slip_control.studies.sweeps import sweep as files
+from slip_control.studies.sweeps.analysis import Analysis
+from slip_control.studies.sweeps.axes import show
+from slip_control.studies.sweeps.measures import INTACT
+from slip_control.studies.sweeps.simulate import scenario_of
+from slip_control.studies.sweeps.table import replacing
+
+_SUMMARY = ("setting", "level", "measure", "trials", "estimate", "low_95", "high_95")
+_SENSITIVITY = ("rank", "setting", "measure", "variance_share", "p_value")
+
+
+def write_report(analysis: Analysis) -> None:
+    """They are made from the journal alone, so they replace those of an earlier run."""
+    sweep = analysis.sweep
+    with replacing(sweep.folder / files.SUMMARY) as scratch:
+        write_csv(scratch, _SUMMARY, _summary(analysis))
+    with replacing(sweep.folder / files.SENSITIVITY) as scratch:
+        write_csv(scratch, _SENSITIVITY, _sensitivity(analysis))
+    if analysis.best and sweep.plan.grid:
+        best = scenario_of(sweep.plan.settings(analysis.best.values))
+        _write(sweep.folder / files.BEST, _as_yaml(best.as_dict()).encode())
+    figures = {levels.key: plots.curves(analysis, levels) for levels in analysis.levels}
+    if ranking := plots.ranking(analysis):
+        figures["sensitivity"] = ranking
+    images = {}
+    for name, figure in figures.items():
+        svg = plots.rendered(figure)
+        _write(sweep.folder / files.FIGURES / (re.sub(r"[^\w.]", "_", name) + ".svg"), svg)
+        images[name] = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+    _write(sweep.report, _page(analysis, images).encode(errors="replace"))
+
+
+def _page(analysis: Analysis, images: dict[str, str]) -> str:
+    sweep = analysis.sweep
+    tables: dict[str, dict[str, list[str]]] = {}
+    for key, level, measure, count, interval in analysis.summary():
+        cell = measure.show(interval) + (f", n = {count}" if count else "")
+        tables.setdefault(key, {}).setdefault(level, []).append(cell)
+    return template("studies/sweeps/sweep.html").render(
+        title=f"Sweep of {', '.join(sweep.plan.scenarios)}",
+        sweep=sweep,
+        plan=sweep.plan,
+        analysis=analysis,
+        rivals={rival.label for rival in analysis.rivals},
+        intact=INTACT,
+        show=show,
+        tables=tables,
+        images=images,
+        settings=[_as_yaml(settings) for settings in sweep.plan.scenarios.values()],
+    )
+
+
+def _summary(analysis: Analysis) -> Iterator[list[Any]]:
+    for key, level, measure, count, interval in analysis.summary():
+        yield [key, level, measure.key, count, *(_rounded(v) if count else None for v in interval)]
+
+
+def _sensitivity(analysis: Analysis) -> Iterator[list[Any]]:
+    for rank, ranked in enumerate(analysis.ranking, 1):
+        yield [rank, ranked.key, "mean", _rounded(ranked.share), None]
+        for key, effect in ranked.effects.items():
+            yield [rank, ranked.key, key, *map(_rounded, effect)]
+
+
+def _rounded(value: float) -> float | None:
+    return float(f"{value:.6g}") if math.isfinite(value) else None
+
+
+def _as_yaml(settings: dict[str, Any]) -> str:
+    return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)

@@ -1,0 +1,28 @@
+"""The trial that a sweep's workers run."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from slip_control.trials.scenario import Scenario, scenario_from_dict
+from slip_control.trials.trial import Trial
+
+
+def scenario_of(settings: dict[str, Any]) -> Scenario:
+    """From `Plan.settings`. Varied keys are set as by `--set`, so a mesh is measured anew."""
+    varied = {key: value for key, value in settings.items() if "." in key}
+    fixed = {key: value for key, value in settings.items() if key not in varied}
+    return scenario_from_dict(fixed, "sweep").with_settings(varied, "sweep")
+
+
+def simulate(settings: dict[str, Any], seed: int, folder: str | None) -> dict[str, Any]:
+    """The result's fields, less those that the plan holds. Its files go into `folder`, if any."""
+    trial = Trial(scenario_of(settings), seed)
+    if folder is None:
+        result = trial.run()
+    else:
+        from slip_control.reports.trial_files import run_into
+
+        shutil.rmtree(folder, ignore_errors=True)  # What an attempt that was killed left there.
+        result = run_into(Path(folder), trial)
+    return result.model_dump(mode="json", exclude={"format", "version", "settings", "provenance"})

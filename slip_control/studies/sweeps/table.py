@@ -1,0 +1,68 @@
+"""`trials.csv`, which follows the journal as a sweep runs."""
+
+import csv
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from slip_control.errors import InputError
+from slip_control.reports.spreadsheet import as_text, write_csv
+from slip_control.studies.sweeps.plan import Plan
+from slip_control.studies.sweeps.sweep import TRIALS, Row, Sweep
+from slip_control.trials.result import TrialResult
+
+_NOT_CELLS = ("format", "version", "settings", "provenance", "events", "warnings")
+_OURS = ("alarms", "warnings", "trial", "status", "error")
+
+
+def columns(plan: Plan) -> list[str]:
+    """The varied keys, the seed, the result's fields, and how the trial ended."""
+    fields = [name for name in TrialResult.model_fields if name not in _NOT_CELLS]
+    return list(dict.fromkeys([*(axis.key for axis in plan.axes), "seed", *fields, *_OURS]))
+
+
+def filled(plan: Plan, rows: list[Row]) -> list[Row]:
+    """Each row with every column, in order."""
+    header = columns(plan)
+    return [{name: row.get(name) for name in header} for row in rows]
+
+
+def write_table(sweep: Sweep) -> None:
+    header = columns(sweep.plan)
+    with replacing(sweep.folder / TRIALS) as scratch:
+        write_csv(scratch, header, ([row.get(name) for name in header] for row in sweep.rows))
+
+
+def set_edits_aside(sweep: Sweep, say: Callable[[str], None]) -> None:
+    """If the table holds anything that the journal does not, keep it under another name."""
+    path, header = sweep.folder / TRIALS, columns(sweep.plan)
+    ours = {tuple(as_text(row.get(name)) for name in header) for row in sweep.rows}
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            if set(map(tuple, csv.reader(file))) <= {*ours, tuple(header)}:
+                return
+    except FileNotFoundError:
+        return
+    except (OSError, ValueError, csv.Error):
+        pass
+    names = (path.with_name(f"trials.kept-{number}.csv") for number in itertools.count(1))
+    kept = next(name for name in names if not name.exists())
+    path.rename(kept)
+    say(f"{path} differs from the journal, so it is kept as {kept.name} and written anew")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a free path whose file takes the place of one of the sweep's own, in one step."""
+    scratch = path.with_name(f".{path.stem}.next{path.suffix}")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        scratch.unlink(missing_ok=True)
+        yield scratch
+        scratch.replace(path)
+    except OSError as error:
+        raise InputError(path, None, f"cannot be written: {error.strerror}") from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()

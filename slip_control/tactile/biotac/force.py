@@ -1,0 +1,106 @@
+"""Each fingertip's normal force. Pdc stops rising near 2 N, so the electrodes have to tell."""
+
+from functools import cache
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from slip_control.compiled import in_place
+from slip_control.resources import resource
+from slip_control.settings import Settings
+from slip_control.stored import load_json
+from slip_control.tactile.biotac.conditioning import Touch
+from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
+
+CONTACT_N = 0.08
+RELEASE_N = 0.04
+OLDER_BIOTAC_PDC_PER_N = 80.0
+PDC_KNEE_N = 1.6
+
+
+class ForceModel(Settings):
+    """Force is a rising curve of a weighted sum of the electrodes' strains."""
+
+    format: str = "slip_control.force_model"
+    version: int = 1
+    source: str
+    """What it was fitted to."""
+    weights: list[float] = Field(min_length=SP_ELECTRODES, max_length=SP_ELECTRODES)
+    sums: list[float] = Field(min_length=2)
+    forces_n: list[float]
+
+    @model_validator(mode="after")
+    def _is_a_rising_curve(self) -> Self:
+        if len(self.sums) != len(self.forces_n):
+            raise ValueError("sums and forces_n must be equally long")
+        if min(np.diff(self.sums)) <= 0 or min(np.diff(self.forces_n)) < 0:
+            raise ValueError("sums and forces_n must rise")
+        return self
+
+
+@cache
+def nominal_force_model() -> ForceModel:
+    """The shipped model, fitted to the simulated sensor."""
+    return load_json(resource("config", "models", "force.json"), ForceModel)
+
+
+class ForceEstimator:
+    """Attributes:
+    force_n: Shape (5,); 0 for a finger that is not working or not tared.
+    contact: Shape (5,), bool, with hysteresis.
+    """
+
+    def __init__(self, models: list[ForceModel] | None = None) -> None:
+        models = models or [nominal_force_model()] * len(FINGERS)
+        self._weights = np.array([model.weights for model in models])
+        knots = max(len(model.sums) for model in models)
+        self._curves = np.array(
+            [
+                [np.pad(row, (0, knots - len(row)), "edge") for row in (model.sums, model.forces_n)]
+                for model in models
+            ],
+            float,
+        )
+        self.force_n = np.zeros(len(FINGERS))
+        self._lasting_n = np.zeros(len(FINGERS))
+        self.contact = np.zeros(len(FINGERS), dtype=bool)
+
+    def update(self, touch: Touch, tared: np.ndarray) -> None:
+        force_n, contact = np.empty(len(FINGERS)), self.contact.copy()
+        felt = touch.strain, touch.pressure, touch.working, tared
+        _estimate(*felt, self._weights, self._curves, self._lasting_n, force_n, contact)
+        self.force_n, self.contact = force_n, contact
+
+
+@in_place
+def _estimate(
+    strain: np.ndarray,
+    pressure: np.ndarray,
+    working: np.ndarray,
+    tared: np.ndarray,
+    weights: np.ndarray,
+    curves: np.ndarray,
+    lasting_n: np.ndarray,
+    force_n: np.ndarray,
+    contact: np.ndarray,
+) -> None:
+    for finger in range(len(strain)):
+        if not (working[finger] and tared[finger]):
+            force = 0.0
+        elif strain.shape[1] == SP_ELECTRODES:
+            sums, forces, total, knot = curves[finger, 0], curves[finger, 1], 0.0, 1
+            for electrode in range(SP_ELECTRODES):
+                total += strain[finger, electrode] * weights[finger, electrode]
+            total = min(max(total, sums[0]), sums[-1])
+            while sums[knot] < total:
+                knot += 1
+            share = (total - sums[knot - 1]) / (sums[knot] - sums[knot - 1])
+            force = forces[knot - 1] + share * (forces[knot] - forces[knot - 1])
+        else:  # We know no electrode layout for the older sensor; Pdc serves for light touch.
+            force = max(pressure[finger], 0.0) / OLDER_BIOTAC_PDC_PER_N
+        force_n[finger] = force
+        # Noise alone passes CONTACT_N for a frame or two, so a light touch has to last.
+        lasting_n[finger] += 0.2 * (force - lasting_n[finger])
+        begins = max(lasting_n[finger], force / 3) > CONTACT_N
+        contact[finger] = (contact[finger] or begins) and force > RELEASE_N

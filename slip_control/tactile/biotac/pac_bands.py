@@ -1,0 +1,182 @@
+"""Pac as power in four bands, in blocks that do not depend on how the samples were batched."""
+
+from enum import Enum
+from functools import cache
+
+import numpy as np
+
+from slip_control.compiled import in_place
+from slip_control.tactile.biotac.frame import FINGERS, FULL_SCALE, PAC_RATE_HZ
+
+BLOCK = 20
+BLOCK_S = BLOCK / PAC_RATE_HZ
+LOAD, SLIDE, THUD, RING = range(4)
+BANDS_HZ = ((8, 25), (45, 170), (240, 390), (420, 950))
+"""Changes of grip force; sliding; blows on a soft wall; blows on a rigid one."""
+REST_POWER = np.array([11.0, 43.0, 18.0, 25.0])
+"""In each band, counts squared, of a BioTac SP whose noise is 11 counts."""
+
+_TAPS = 160
+_MID_SCALE = 2048
+_SPLICE_BLOCKS = 4
+_LONGEST_BATCH_S = 0.15
+"""The Shadow driver's buffer holds 135 ms."""
+
+
+class PacMode(Enum):
+    FULL = "full"
+    SPARSE = "sparse"
+    """Only the two newest samples of each frame."""
+    NONE = "none"
+
+
+def band_pass_response(order: int, low_hz: float, high_hz: float) -> np.ndarray:
+    """The impulse response of a Butterworth band-pass. SciPy's takes a second to import."""
+    low, high = np.tan(np.pi * np.array([low_hz, high_hz]) / PAC_RATE_HZ)
+    s = 1j * np.tan(np.linspace(0, np.pi / 2, 4097)[1:-1])
+    poles = np.exp(1j * np.pi * (2 * np.arange(order) + order + 1) / (2 * order))
+    prototype = (s * s + low * high) / (s * (high - low))
+    return np.fft.irfft(np.pad(1 / np.prod(prototype[:, None] - poles, axis=1), 1))
+
+
+@cache
+def _filter_bank() -> np.ndarray:
+    """Each band's impulse response, newest sample last, shape (4, taps)."""
+    bank = np.zeros((len(BANDS_HZ), _TAPS), np.float32)
+    fade = np.minimum(np.linspace(4, 0, _TAPS), 1)
+    for band, edges in enumerate(BANDS_HZ):
+        response = band_pass_response(1 if band == LOAD else 3, *edges)[:_TAPS] * fade
+        window = np.hanning(_TAPS)
+        response -= window * response.sum() / window.sum()  # Cutting it short must let no DC in.
+        bank[band] = response[::-1]
+    return bank
+
+
+class PacBands:
+    """Attributes:
+    mode: What the source has been delivering.
+    """
+
+    def __init__(self) -> None:
+        self.mode = PacMode.NONE
+        self._bank = _filter_bank()
+        # Counts from mid-scale are exact in single precision, which filters twice as fast.
+        self._samples = np.zeros((len(FINGERS), _TAPS + BLOCK), np.float32)
+        self._filled = 0
+        self._last_s = self._changed_s = -np.inf
+        self._newest = np.zeros(len(FINGERS))
+        self._sparse_frames = self._spliced_blocks = 0
+        self._most_made_up = 0.0
+        self._last_power = np.tile(REST_POWER, (len(FINGERS), 1))
+
+    def update(self, time_s: float, batch: np.ndarray) -> list[np.ndarray]:
+        """The power in each block that this batch completes, shape (5, 4), counts squared."""
+        count, since_s = batch.shape[1], time_s - self._last_s
+        if count == 0:
+            if since_s > _LONGEST_BATCH_S:
+                self.mode = PacMode.NONE
+            return []
+        if len(batch) != len(FINGERS):
+            raise ValueError(f"pac must have a row for each of 5 fingers, not shape {batch.shape}")
+        self._last_s = time_s
+        fresh = np.array(batch, float, order="C")
+
+        if _changes(fresh, self._newest) or self._changed_s == -np.inf:
+            self._changed_s = time_s
+        elif time_s - self._changed_s > _LONGEST_BATCH_S:  # Noise never stops on a live channel.
+            self.mode, self._filled = PacMode.NONE, 0
+            return []
+
+        # Two samples may also be a short batch of the full stream, so wait for a few in a row.
+        self._sparse_frames = self._sparse_frames + 1 if count <= 2 and since_s > 0.004 else 0
+        if self._sparse_frames >= (5 if self.mode is PacMode.FULL else 1):
+            self.mode = PacMode.SPARSE
+            self._filled = 0
+            return [_sparse_power(fresh)] if count == 2 else []
+        self.mode = PacMode.FULL
+
+        splice = self._filled > 0 and self._lost_samples(since_s, count)
+        if splice:
+            self._spliced_blocks = _SPLICE_BLOCKS
+        waiting = max(self._filled - _TAPS, 0) + count
+        power = np.empty((waiting // BLOCK, len(FINGERS), len(BANDS_HZ)))
+        _filter(fresh, splice, self._samples, self._filled, self._bank, power)
+        self._filled = _TAPS + waiting % BLOCK
+        blocks = [power[0]] if len(power) == 1 else list(power)
+        for block in blocks:
+            if self._spliced_blocks:  # A cut through an impact's ring would pass for sliding.
+                self._spliced_blocks -= 1
+                block[:, SLIDE] = np.minimum(block[:, SLIDE], self._last_power[:, SLIDE])
+            else:
+                self._last_power = block
+        return blocks
+
+    def _lost_samples(self, since_s: float, count: int) -> bool:
+        """Whether a batch is too short for its time, by more than the source has lately made up."""
+        short_by = since_s * PAC_RATE_HZ - count
+        self._most_made_up = max(0.99 * self._most_made_up, -short_by)
+        return short_by > self._most_made_up + 0.85 * BLOCK
+
+
+@in_place
+def _changes(fresh: np.ndarray, newest: np.ndarray) -> bool:
+    """Whether any finger has a good sample that differs from its last."""
+    changed = False
+    for finger in range(len(fresh)):
+        for value in fresh[finger]:
+            if 0 <= value <= FULL_SCALE:
+                changed |= value != newest[finger]
+                newest[finger] = value
+    return changed
+
+
+@in_place
+def _filter(
+    fresh: np.ndarray,
+    splice: bool,
+    samples: np.ndarray,
+    filled: int,
+    bank: np.ndarray,
+    power: np.ndarray,
+) -> None:
+    """Add a batch to the `filled` samples, and put each completed block's power in `power`."""
+    for finger in range(len(fresh)):
+        row, at, block = samples[finger], filled, 0
+        for index in range(fresh.shape[1]):
+            value = fresh[finger, index] - _MID_SCALE
+            if not 0 <= fresh[finger, index] <= FULL_SCALE:  # Missing or junk: repeat the last.
+                value = row[at - 1] if at else 0.0
+            if at == 0:
+                row[:] = value
+                at = _TAPS
+            elif splice and index == 0:  # Leave no step, which would ring in every band.
+                step = value - row[at - 1]
+                for earlier in range(at):
+                    row[earlier] += step
+            row[at] = value
+            at += 1
+            if at < _TAPS + BLOCK:
+                continue
+            load = slide = thud = ring = np.float32(0)
+            for sample in range(1, BLOCK + 1):
+                window = row[sample : sample + _TAPS]
+                a = b = c = d = np.float32(0)
+                for tap in range(_TAPS):
+                    a += window[tap] * bank[0, tap]
+                    b += window[tap] * bank[1, tap]
+                    c += window[tap] * bank[2, tap]
+                    d += window[tap] * bank[3, tap]
+                load, slide, thud, ring = load + a * a, slide + b * b, thud + c * c, ring + d * d
+            for band, total in enumerate((load, slide, thud, ring)):
+                power[block, finger, band] = total / BLOCK
+            for earlier in range(_TAPS):
+                row[earlier] = row[earlier + BLOCK]
+            at, block = _TAPS, block + 1
+
+
+def _sparse_power(pair: np.ndarray) -> np.ndarray:
+    """Two neighbouring samples show only that something fast is going on, scaled as `RING`."""
+    power = np.zeros((len(FINGERS), len(BANDS_HZ)))
+    good = ((pair >= 0) & (pair <= FULL_SCALE)).all(axis=1)
+    power[:, RING] = 0.38 * (pair[:, 1] - pair[:, 0]) ** 2 * good
+    return power

@@ -1,0 +1,93 @@
+"""Each fingertip's friction force, from the pattern that the dragged skin leaves on the core."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from slip_control.compiled import in_place
+from slip_control.network import Perceptron, forward
+from slip_control.resources import resource
+from slip_control.stored import load_json
+from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
+
+_SMOOTHING = 0.35
+_FLOOR = 0.05
+"""Of the strains' norm: about that of noise alone."""
+
+
+@cache
+def nominal_shear_model() -> Perceptron:
+    """From `pattern` to the log of the normal force, and shear over normal force in x, y and z."""
+    return load_json(resource("config", "models", "shear.json"), Perceptron)
+
+
+class ShearEstimator:
+    """It is fitted to the simulated skin, and gives zeros for the older BioTac.
+
+    Attributes:
+        shear_n: Friction force on each pad in its sensor's axes, shape (5, 3); 0 out of contact.
+        normal_n: The normal force that goes with it, shape (5,).
+        grip_n: The sum of those.
+        pads: How many touch.
+        ratio: All the friction over all the normal force: the least friction coefficient that
+            could hold.
+    """
+
+    def __init__(self, model: Perceptron | None = None) -> None:
+        self._hidden, self._output = (model or nominal_shear_model()).packed()
+        self._smooth = np.zeros((len(FINGERS), SP_ELECTRODES))
+        self._scratch = np.zeros(SP_ELECTRODES + 1 + self._hidden.shape[1] + 4)
+        self.shear_n, self.normal_n = np.zeros((len(FINGERS), 3)), np.zeros(len(FINGERS))
+        self.grip_n = self.ratio = 0.0
+        self.pads = 0
+
+    def update(self, strain: np.ndarray, contact: np.ndarray) -> None:
+        """The arrays are overwritten in place."""
+        if strain.shape[1] == SP_ELECTRODES:
+            layers, out = (self._hidden, self._output), (self.shear_n, self.normal_n)
+            state = self._smooth, self._scratch
+            self.pads, self.grip_n, self.ratio = _estimate(strain, contact, *layers, *state, *out)
+
+
+@in_place
+def pattern(strain: np.ndarray, out: np.ndarray) -> None:
+    """One fingertip's strains over their norm, then the log of that norm."""
+    squares = _FLOOR**2
+    for value in strain:
+        squares += value * value
+    norm = math.sqrt(squares)
+    for electrode in range(len(strain)):
+        out[electrode] = strain[electrode] / norm
+    out[len(strain)] = math.log(norm)
+
+
+@in_place
+def _estimate(
+    strain: np.ndarray,
+    contact: np.ndarray,
+    hidden: np.ndarray,
+    output: np.ndarray,
+    smooth: np.ndarray,
+    scratch: np.ndarray,
+    shear_n: np.ndarray,
+    normal_n: np.ndarray,
+) -> tuple[int, float, float]:
+    inputs, units, out = scratch[: SP_ELECTRODES + 1], scratch[SP_ELECTRODES + 1 : -4], scratch[-4:]
+    pads, friction, pressure = 0, 0.0, 0.0
+    for finger in range(len(strain)):
+        for electrode in range(SP_ELECTRODES):
+            change = strain[finger, electrode] - smooth[finger, electrode]
+            smooth[finger, electrode] += _SMOOTHING * change
+        normal = 0.0
+        out[:] = 0.0
+        if contact[finger]:
+            pattern(smooth[finger], inputs)
+            forward(hidden, output, inputs, units, out)
+            normal, pads = math.exp(min(out[0], 5.0)), pads + 1
+        normal_n[finger] = normal
+        for axis in range(3):
+            shear_n[finger, axis] = normal * out[1 + axis]
+        friction += normal * math.sqrt(out[1] ** 2 + out[2] ** 2 + out[3] ** 2)
+        pressure += normal
+    return pads, pressure, friction / pressure if pressure > 0 else 0.0

@@ -1,0 +1,40 @@
+"""Writes a trial's frames, commands, truth and events as they happen."""
+
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from slip_control.grip.loop import LoopOutput
+from slip_control.recordings import RecordingWriter
+from slip_control.sim.simulator import SimStep
+from slip_control.sim.truth import COLUMNS
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.trials.replay import trial_metadata
+from slip_control.trials.trial import Trial
+
+
+class TrialRecorder:
+    """A trial's observer, and a context manager: the file appears when the block succeeds."""
+
+    def __init__(self, path: Path, trial: Trial) -> None:
+        metadata = trial_metadata(trial.scenario, trial.seed, trial.loop.perception.template)
+        self._writer = RecordingWriter(path, metadata)
+
+    def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
+        for time_s, *values in step.truth.tolist():
+            self._writer.write_truth(time_s, dict(zip(COLUMNS[1:], values, strict=True)))
+        self._writer.write(step.frame, output.hand)
+        if event := output.percept.event:
+            self._writer.write_event(event.time_s, event.as_dict(FRAME_PERIOD_S))
+
+    def __enter__(self) -> Self:
+        self._writer.__enter__()
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self._writer.__exit__(kind, error, trace)

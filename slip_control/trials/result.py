@@ -1,0 +1,105 @@
+"""A trial's result, as `result.json` holds it."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from slip_control import __version__
+from slip_control.errors import InputError
+from slip_control.estimation.container_class import ContainerClass
+from slip_control.recordings.provenance import MUJOCO, Provenance, provenance_of
+from slip_control.sim.truth import TIME
+from slip_control.tactile.biotac.calibration import SIMULATED, load_calibration
+from slip_control.trials.measures import measure
+from slip_control.trials.scenario import Scenario
+
+
+class TrialResult(BaseModel):
+    """docs/measures.md defines each field. Times count from the trial's first frame."""
+
+    format: str = "slip_control.result"
+    version: int = 1
+    scenario: str
+    seed: int
+    slip_onset_s: float | None
+    detection_latency_s: float | None
+    false_alarms: int
+    correction_time_s: float | None
+    displacement_m: float | None
+    rotation_deg: float | None
+    peak_force_n: float
+    grip_ratio: float | None
+    held: bool
+    crushed: bool
+    force_cap_reached: bool
+    added_mass_kg: float
+    estimated_added_mass_kg: float
+    estimated_added_mass_sd_kg: float | None = None
+    container: ContainerClass
+    simulated_s: float
+    wall_s: float
+    events: list[dict[str, Any]]
+    warnings: list[str]
+    software_version: str = __version__
+    provenance: Provenance | None = None
+    settings: dict[str, Any]
+
+
+class BenchResult(BaseModel):
+    """A trial on the real robot, which has no truth: only what the loop itself reported."""
+
+    format: str = "slip_control.bench_result"
+    version: int = 1
+    scenario: str
+    held: bool
+    force_cap_reached: bool
+    estimated_added_mass_kg: float
+    estimated_added_mass_sd_kg: float | None = None
+    container: ContainerClass
+    wall_s: float
+    events: list[dict[str, Any]]
+    warnings: list[str]
+    software_version: str = __version__
+    provenance: Provenance | None = None
+    settings: dict[str, Any]
+
+
+def trial_provenance(scenario: Scenario, backend: str) -> Provenance:
+    """What a result keeps of where it came from."""
+    fitted: dict[str, str] = {}
+    if backend == MUJOCO or scenario.grip.calibration != SIMULATED:
+        with suppress(InputError):  # A file that was moved during the trial must not lose it.
+            fitted = load_calibration(scenario.grip.calibration).fitted
+    return provenance_of(scenario.as_dict(), backend, fitted)
+
+
+def score_trial(
+    scenario: Scenario,
+    seed: int,
+    truth: np.ndarray,
+    start_s: float,
+    lifted_s: float | None,
+    events: list[dict[str, Any]],
+    **reported: Any,
+) -> TrialResult:
+    """Join the measures from truth with what the loop reported.
+
+    Args:
+        start_s: The stamp of the first frame that the loop saw.
+        lifted_s: When the lift ended, on the clock of `truth`.
+        events: Their times count from `start_s`.
+        reported: The result's other fields.
+    """
+    alarms_s = [start_s + event["time_s"] for event in events]
+    fields = measure(truth, lifted_s, alarms_s, scenario.object) | reported
+    if fields["slip_onset_s"] is not None:
+        fields["slip_onset_s"] -= start_s
+    fields["simulated_s"] = float(truth[-1, TIME] - start_s)
+    rounded = {key: round(v, 6) if isinstance(v, float) else v for key, v in fields.items()}
+    return TrialResult.model_validate(
+        {"scenario": scenario.name, "seed": seed, "events": events, "settings": scenario.as_dict()}
+        | {"provenance": trial_provenance(scenario, MUJOCO)}
+        | rounded
+    )

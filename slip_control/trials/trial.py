@@ -1,0 +1,177 @@
+"""One simulated trial: the task, the loop and MuJoCo, stepped together in one process."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from slip_control.detection.template import Template
+from slip_control.errors import InputError
+from slip_control.grip.loop import GripLoop, LoopOutput
+from slip_control.grip.notices import Notices
+from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2
+from slip_control.sim import truth
+from slip_control.sim.arm_planner import UnreachableError, straight_move
+from slip_control.sim.simulator import SimStep, Simulator
+from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
+from slip_control.trials.result import TrialResult, score_trial
+from slip_control.trials.scenario import Scenario
+from slip_control.trials.task import Rig, Steps, Task, TaskError
+
+FALLEN_S = 0.1
+"""A trial ends once the object has been out of the fingertips for this long, plus the time that
+the template reaches past the onset."""
+
+Observer = Callable[["Trial", SimStep, LoopOutput], None]
+"""Called after every frame: records, draws, or shows progress."""
+
+
+def scenario_task(rig: Rig, scenario: Scenario, seed: int) -> Task:
+    """Its pause before the pour is drawn from the seed, so that nothing can learn the timing."""
+    pause_s = float(np.random.default_rng([seed, 1]).uniform(0.5, 1.0))
+    height_m = scenario.object.height_m
+    return Task(rig, scenario.lab, scenario.grasp, scenario.disturbance, height_m, pause_s)
+
+
+class Trial:
+    """Args:
+    visuals: Build the scene for drawing too.
+    template: Stands in for the one that `detector.model` names.
+    corrupt: Changes each frame on its way to the loop, to inject faults.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int = 0,
+        *,
+        visuals: bool = False,
+        template: Template | None = None,
+        corrupt: Callable[[TactileFrame], TactileFrame] | None = None,
+    ) -> None:
+        scenario, self._warnings = scenario.as_simulated()
+        self.scenario, self.seed = scenario, seed
+        self.loop = GripLoop(scenario.detector, scenario.grip, scenario.pour.rate_kg_s, template)
+        self.sim = Simulator(scenario, seed, visuals=visuals)
+        self._corrupt = corrupt
+        self._rig = _DirectRig(self.sim, self.loop, scenario.grasp.home())
+        self.task = scenario_task(self._rig, scenario, seed)
+
+    def run(self, observers: Sequence[Observer] = ()) -> TrialResult:
+        """Step until the hold ends or the object falls. `wall_s` leaves the observers' time out."""
+        rows, events, notices = [], list[dict[str, Any]](), Notices()
+        capped, fallen_s, wall_s = False, 0.0, 0.0
+        script = self.task.experiment()
+        tail_s = self.loop.perception.template.samples_after * FRAME_PERIOD_S
+        running = True
+        while running and fallen_s < FALLEN_S + tail_s:
+            began = time.perf_counter()
+            step, output = self._step()
+            rows.append(step.truth)
+            notices.note(output.percept, output.status)
+            capped |= output.status.state is State.FORCE_CAP
+            if output.percept.event:
+                events.append(output.percept.event.as_dict(FRAME_PERIOD_S))
+            if "lifted" in self.task.began_s and not truth.in_fingertips(step.truth[-1]):
+                fallen_s += FRAME_PERIOD_S
+            else:
+                fallen_s, load = 0.0, output.percept.load
+            running = self._advance(script, notices)
+            wall_s += time.perf_counter() - began
+            for observe in observers:
+                observe(self, step, output)
+        return score_trial(
+            self.scenario,
+            self.seed,
+            np.vstack(rows),
+            FRAME_PERIOD_S,
+            self.task.began_s.get("lifted"),
+            events,
+            force_cap_reached=capped,
+            estimated_added_mass_kg=load.added_kg,
+            estimated_added_mass_sd_kg=load.added_sd_kg,
+            container=output.percept.container,
+            wall_s=wall_s,
+            warnings=self._warnings + notices.messages,
+        )
+
+    def _step(self) -> tuple[SimStep, LoopOutput]:
+        self.sim.command(self._rig.targets)
+        step = self.sim.step()
+        if self._corrupt:
+            step = step._replace(frame=self._corrupt(step.frame))
+        output = self.loop.step(step.frame, step.joints)
+        if not np.isnan(output.target[0]):
+            self._rig.targets[J2], self._rig.targets[COUPLED_J1] = output.target, 0
+        return step, output
+
+    def _advance(self, script: Steps, notices: Notices) -> bool:
+        try:
+            next(script)
+        except StopIteration:
+            return False
+        except UnreachableError as error:
+            raise InputError(self.scenario.name, "lab", str(error)) from error
+        except (TaskError, RefusedError) as error:
+            notices.add(f"the task stopped in its {self.task.stage} stage: {error}")
+            return False
+        return True
+
+
+def run_trial(scenario: Scenario, seed: int = 0) -> TrialResult:
+    """Run one trial and keep only its result."""
+    return Trial(scenario, seed).run()
+
+
+class _DirectRig:
+    """The task's `Rig`, by plain calls."""
+
+    def __init__(self, sim: Simulator, loop: GripLoop, home: np.ndarray) -> None:
+        self._sim, self._loop = sim, loop
+        self.targets = home
+
+    @property
+    def time_s(self) -> float:
+        return self._sim.time_s
+
+    @property
+    def status(self) -> GripStatus:
+        return self._loop.controller.status
+
+    @property
+    def alarms(self) -> int:
+        return self._loop.perception.alarms
+
+    @property
+    def pouring(self) -> bool:
+        return self._sim.pour.running
+
+    def move_palm(self, pose: np.ndarray, duration_s: float, *, straight: bool) -> Steps:
+        move, start_s = straight_move(self.targets, pose, duration_s), self.time_s
+        elapsed_s = 0.0
+        while elapsed_s < duration_s:
+            elapsed_s = self.time_s + FRAME_PERIOD_S - start_s
+            self.targets[ARM] = move.at(elapsed_s)
+            yield
+
+    def grasp(self) -> Steps:
+        self._loop.grasp()
+        yield
+
+    def release(self) -> Steps:
+        self._loop.release()
+        yield
+
+    def squeeze(self, extra_rad: float, speed_rad_s: float) -> Steps:
+        self._loop.controller.squeeze(extra_rad, speed_rad_s)
+        yield
+
+    def pour(self) -> Steps:
+        self._sim.start_pour()
+        yield
+
+    def tap(self) -> Steps:
+        self._sim.tap()
+        yield

@@ -224,7 +224,7 @@ MODULES: dict[str, str] = {
 """A module's released path, and its present one."""
 
 NAMES: dict[str, dict[str, str]] = {
-    "detection.learned.detector": {
+    "detection.learned": {
         "LearnedDetector": "detection.learned.detector:LearnedDetector",
     },
 }

@@ -64,7 +64,7 @@ def _row(entry: Requirement, result: TrialResult) -> Row:
     verdict: Verdict = "not measured"
     if entry.quantity in ("detected", "detection_delay") and _needed_no_alarm(result):
         text, verdict = (
-            "prevented" if result.slip_onset_s is None else "stopped first",
+            "prevented" if result.slip_onset_s is None else "no alarm",
             "not needed",
         )
     elif value is not None and entry.quantity in _SHARES:

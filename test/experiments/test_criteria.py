@@ -35,7 +35,7 @@ def test_a_slip_that_the_grip_stopped_before_any_alarm_is_no_failure():
     well_held = {"held": True, "correction_time_s": 0.045, "displacement_m": 0.004}
     for latency_s in (None, 6.0):  # The second is an alarm at a later slip.
         found = lines(**well_held, detection_latency_s=latency_s, false_alarms=1)
-        assert found["PDS"][0] == found["TOS"][0] == "stopped first"
+        assert found["PDS"][0] == found["TOS"][0] == "no alarm"
         assert "failed" not in [verdict for *_, verdict in found.values()]
 
 

@@ -17,10 +17,9 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
-from ros1_support import HOME, Probe, ScriptedHand, running_master
-from ros_support import private_domain
-
 from slip_control.robot.shadow.joints import J2
+from support.ros1 import HOME, Probe, ScriptedHand, running_master
+from support.ros_domain import private_domain
 
 LIMIT_MS = 3.0
 CLOSING = ("ffj0", "mfj0", "rfj0", "lfj0", "thj2")

@@ -20,11 +20,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
 from fault_episodes import FAULTS, episode, wait
-from rehearsal import Rehearsal
-from ros_support import private_domain
 
 from slip_control.sim import truth
 from slip_control.tactile.biotac.frame import FINGERS
+from support.rehearsal import Rehearsal
+from support.ros_domain import private_domain
 
 
 @contextmanager

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-import trials
 from slip_control.grip.checkpoint import Checkpoint
 from slip_control.grip.loop import GripLoop
 from slip_control.robot.shadow.joints import closure
 from slip_control.tactile.biotac.frame import MISSING, THUMB
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
+from support import trials
 
 SLIPPERY = {"object.friction": 0.5, "pour.total_kg": 0.3}
 SHORT = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3"]

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-import trials
 from slip_control.detection.factory import DetectorSettings
 from slip_control.errors import InputError
 from slip_control.grip.loop import GripLoop
@@ -15,7 +14,8 @@ from slip_control.robot.shadow.joints import COUPLED_J1
 from slip_control.tactile.biotac.frame import MISSING, THUMB
 from slip_control.tactile.health import FROZEN
 from slip_control.trials.replay import detect
-from trials import alarm_times, bench_frames, perceive, pressed_from, with_values
+from support import trials
+from support.trials import alarm_times, bench_frames, perceive, pressed_from, with_values
 
 
 def electrode_table(path, count, header=""):

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from rubbing import write_clips
 
 from slip_control.detection.learned import direction as learned_direction
 from slip_control.detection.learned import fitting as learned_fitting
@@ -12,6 +11,7 @@ from slip_control.learning import train
 from slip_control.recordings import RecordingWriter, open_recording
 from slip_control.trials.replay import detect, trial_metadata
 from slip_control.trials.scenario import Scenario
+from support.rubbing import write_clips
 
 pytest.importorskip("sklearn", reason="needs the `train` extra")
 

@@ -3,9 +3,9 @@ import json
 from pathlib import Path
 
 import pytest
-from made_up_trials import GOOD
 
 from slip_control.studies.requirements import running
+from support.made_up_trials import GOOD
 
 MINE = """
 needs: [{id: N, title: It works}]

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-import trials
 from slip_control.detection.correlation import OutlierPeak, pearson, standardise
 from slip_control.detection.factory import DetectorSettings, make_detector
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
-from trials import alarm_times, perceive
+from support import trials
+from support.trials import alarm_times, perceive
 
 
 def test_each_electrodes_correlation_is_scipys():

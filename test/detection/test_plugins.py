@@ -4,11 +4,11 @@ import json
 import sys
 
 import pytest
-from rubbing import write_clips
 
 from slip_control.detection.factory import detector_names
 from slip_control.plugins import installed_detectors
 from slip_control.recordings import RecordingWriter, open_recording
+from support.rubbing import write_clips
 
 SOURCE = """
 from slip_control.detection.protocol import Evidence

@@ -1,5 +1,5 @@
-import trials
 from slip_control.sim import truth
+from support import trials
 
 
 def test_a_slide_is_heard_at_once_through_the_pellets():

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-import trials
 from slip_control.sim import truth
+from support import trials
 
 
 def events(**settings):

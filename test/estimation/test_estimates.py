@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-import trials
 from slip_control.sim import truth
-from trials import bench_frames, perceive, pressed_from
+from support import trials
+from support.trials import bench_frames, perceive, pressed_from
 
 
 @pytest.mark.parametrize("force_n", [0.3, 2.0, 15.0])

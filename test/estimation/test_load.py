@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import trials
 from slip_control.estimation.friction import FrictionEstimator
 from slip_control.estimation.shear_weight import GRAVITY, ShearScale, combine
 from slip_control.network import fit_perceptron, forward
 from slip_control.sim.biotac import skin
 from slip_control.tactile.biotac.shear import ShearEstimator
+from support import trials
 
 ALL = np.ones(5, dtype=bool)
 

@@ -3,14 +3,14 @@ import unittest
 
 import launch_testing
 import pytest
-from launch_support import PATIENCE_S, scratch_folder, stack
-from ros_probe import Graph
 from std_msgs.msg import String
 
 from slip_control.ros import names, qos
 from slip_control.trials.recorder import TrialRecorder
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
+from support.launching import PATIENCE_S, scratch_folder, stack
+from support.ros_probe import Graph
 
 
 @pytest.mark.launch_test

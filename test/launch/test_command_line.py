@@ -9,9 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from controller_manager_msgs.srv import ListControllers
-from ros1_support import running_master
-from ros_probe import Graph
-from ros_support import private_domain
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 
@@ -20,6 +17,9 @@ from slip_control.robot.shadow.joints import J2, closure
 from slip_control.ros import messages, names, qos
 from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.trials.replay import detect
+from support.ros1 import running_master
+from support.ros_domain import private_domain
+from support.ros_probe import Graph
 
 LAUNCH = ["ros2", "launch", str(resource("launch", "slip_control.launch.py")), "rviz:=false"]
 

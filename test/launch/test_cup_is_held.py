@@ -5,13 +5,13 @@ import unittest
 
 import launch_testing
 import pytest
-from launch_support import PATIENCE_S, result_in, stack
-from ros_probe import Graph
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from slip_control.ros import names
 from slip_control.trials.replay import detect
+from support.launching import PATIENCE_S, result_in, stack
+from support.ros_probe import Graph
 
 
 @pytest.mark.launch_test

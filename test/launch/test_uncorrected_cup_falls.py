@@ -2,7 +2,8 @@ import unittest
 
 import launch_testing
 import pytest
-from launch_support import PATIENCE_S, result_in, stack
+
+from support.launching import PATIENCE_S, result_in, stack
 
 
 @pytest.mark.launch_test

@@ -2,7 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from recordings.builders import (
+
+from slip_control.errors import InputError
+from slip_control.recordings import cdr, open_recording, seconds_to_stamp
+from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
+from slip_control.recordings.topics import CLOUD_TYPE, STRING_TYPE
+from slip_control.tactile.biotac.frame import MISSING
+from support.recordings import (
     contents,
     make_frame,
     make_hand,
@@ -11,12 +17,6 @@ from recordings.builders import (
     write_bag,
     write_biotac_bag,
 )
-
-from slip_control.errors import InputError
-from slip_control.recordings import cdr, open_recording, seconds_to_stamp
-from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
-from slip_control.recordings.topics import CLOUD_TYPE, STRING_TYPE
-from slip_control.tactile.biotac.frame import MISSING
 
 FRAMES = [make_frame(index, pac=pac) for index, pac in enumerate([20, 3, 22, 270])]
 EXPECTED = [contents(frame) for frame in FRAMES]

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from recordings.builders import CHANNELS, contents, make_frame, make_hand
 
 from slip_control.errors import InputError
 from slip_control.recordings.cloud import (
@@ -13,6 +12,7 @@ from slip_control.recordings.cloud import (
     frame_to_cloud,
     hand_to_cloud,
 )
+from support.recordings import CHANNELS, contents, make_frame, make_hand
 
 FRAME = make_frame(1)
 CLOUD = frame_to_cloud(FRAME)

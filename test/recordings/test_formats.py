@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings.builders import (
+from scipy.io import loadmat, savemat
+
+from slip_control.errors import InputError
+from slip_control.recordings import open_recording, read_labels
+from slip_control.recordings.mat_file import read_matrices
+from slip_control.tactile.biotac.frame import MISSING
+from support.recordings import (
     electrode_rows,
     make_frame,
     read_contents,
@@ -13,12 +19,6 @@ from recordings.builders import (
     write_rows,
     write_trial,
 )
-from scipy.io import loadmat, savemat
-
-from slip_control.errors import InputError
-from slip_control.recordings import open_recording, read_labels
-from slip_control.recordings.mat_file import read_matrices
-from slip_control.tactile.biotac.frame import MISSING
 
 ELECTRODES = np.arange(19 * 3, dtype=np.uint16).reshape(19, 3)
 HOLD = {"F1Electrodes": ELECTRODES, "F1pac": np.ones((22, 3)), "F1pdc": [[7, 8, 9]]}

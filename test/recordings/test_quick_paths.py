@@ -4,7 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from recordings.builders import (
+
+from slip_control.errors import InputError
+from slip_control.recordings import cdr, open_recording, seconds_to_stamp
+from slip_control.recordings.biotac.sliced import HandDecoder
+from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
+from slip_control.recordings.topics import CLOUD_TYPE, FRAME_TOPIC
+from slip_control.tactile.biotac.frame import MISSING
+from support.recordings import (
     contents,
     electrode_rows,
     make_frame,
@@ -15,13 +22,6 @@ from recordings.builders import (
     write_biotac_bag,
     write_rows,
 )
-
-from slip_control.errors import InputError
-from slip_control.recordings import cdr, open_recording, seconds_to_stamp
-from slip_control.recordings.biotac.sliced import HandDecoder
-from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
-from slip_control.recordings.topics import CLOUD_TYPE, FRAME_TOPIC
-from slip_control.tactile.biotac.frame import MISSING
 
 
 @pytest.mark.parametrize("kind", ["ros1", "mcap"])

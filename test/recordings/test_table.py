@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings.builders import (
+
+from slip_control.errors import InputError
+from slip_control.recordings import open_recording
+from slip_control.tactile.biotac.frame import MISSING
+from support.recordings import (
     contents,
     electrode_rows,
     make_frame,
@@ -12,10 +16,6 @@ from recordings.builders import (
     read_frames,
     write_rows,
 )
-
-from slip_control.errors import InputError
-from slip_control.recordings import open_recording
-from slip_control.tactile.biotac.frame import MISSING
 
 FRAMES = [make_frame(index, pac=4) for index in range(4)]
 ROWS = electrode_rows(FRAMES)

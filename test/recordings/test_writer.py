@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recordings.builders import contents, make_frame, make_hand, read_contents, write_trial
 from rosbags.highlevel import AnyReader
 
 from slip_control import __version__
@@ -17,6 +16,7 @@ from slip_control.recordings import (
     topics,
 )
 from slip_control.robot.shadow.joints import JOINTS
+from support.recordings import contents, make_frame, make_hand, read_contents, write_trial
 
 
 @given(st.floats(-2e9, 2e9) | st.floats(-1, 1) | st.floats(2**22, 2**24))

@@ -5,7 +5,7 @@ import pytest
 
 from slip_control.recordings import RecordingWriter
 from slip_control.reports import traces
-from trials import bench_frames, perceive, with_values, without_sensors
+from support.trials import bench_frames, perceive, with_values, without_sensors
 
 ODD = {
     "one frame": lambda frames: frames[:1],

@@ -1,7 +1,8 @@
 import importlib.util
 
 import pytest
-from ros_support import private_domain
+
+from support.ros_domain import private_domain
 
 HAVE_RCLPY = importlib.util.find_spec("rclpy") is not None
 
@@ -20,7 +21,7 @@ def domain(tmp_path, monkeypatch):
 @pytest.fixture
 def graph(domain):
     """Starts nodes as processes, and listens and talks to them."""
-    from ros_probe import Graph
+    from support.ros_probe import Graph
 
     with Graph() as running:
         yield running

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from ros1_support import HOME, Probe, ScriptedHand, running_master, until
 
 from slip_control.robot.shadow.joints import HAND_JOINTS, J2, JOINTS
 from slip_control.ros.shadow.ros1.rpc import call
+from support.ros1 import HOME, Probe, ScriptedHand, running_master, until
 
 
 @pytest.fixture

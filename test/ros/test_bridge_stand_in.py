@@ -6,7 +6,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from ros1_support import HOME, Probe, running_master, until
 
 from slip_control.detection.factory import DetectorSettings
 from slip_control.grip.perception import Perception
@@ -15,6 +14,7 @@ from slip_control.robot.shadow.joints import ARM_JOINTS, J2, JOINT_INDEX, JOINTS
 from slip_control.ros.shadow.stand_in.log import read_log
 from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.sim import truth
+from support.ros1 import HOME, Probe, running_master, until
 
 
 @pytest.fixture

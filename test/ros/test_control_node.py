@@ -6,7 +6,6 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
 
-from ros_bench import Bench
 from sensor_msgs.msg import JointState, PointCloud2, PointField
 from std_msgs.msg import Float64, Float64MultiArray, String
 
@@ -18,6 +17,7 @@ from slip_control.ros.base import ERROR
 from slip_control.ros.nodes.control import ControlNode
 from slip_control.ros.nodes.monitor import MonitorNode
 from slip_control.ros.nodes.watch import WatchNode
+from support.ros_bench import Bench
 
 FAST_POUR = "pour.rate_kg_s=0.1"
 SLIPPERY = "object.friction=0.5"

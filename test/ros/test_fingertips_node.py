@@ -1,10 +1,9 @@
 from contextlib import closing
 
-from ros1_support import Probe, running_master, until
-
 from slip_control.ros.shadow.ros1.node import Node
 from slip_control.ros.shadow.ros1.standard import STRING
 from slip_control.tactile.biotac.frame import MISSING
+from support.ros1 import Probe, running_master, until
 
 
 def text(sensors):

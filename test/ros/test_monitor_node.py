@@ -5,7 +5,6 @@ import yaml
 pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from ros_bench import Bench
 from std_msgs.msg import Int16, Int16MultiArray
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -16,6 +15,7 @@ from slip_control.ros.nodes import markers
 from slip_control.ros.nodes.control import ControlNode
 from slip_control.ros.nodes.monitor import MonitorNode
 from slip_control.tactile.biotac.frame import FINGERS
+from support.ros_bench import Bench
 
 
 def rviz_displays(group=None):

@@ -4,8 +4,8 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
 
-from rehearsal import Rehearsal
-from ros1_support import need_ros1
+from support.rehearsal import Rehearsal
+from support.ros1 import need_ros1
 
 
 def test_the_cup_is_held_through_the_stand_in_and_the_bridge(domain, tmp_path):

@@ -10,7 +10,6 @@ import pytest
 pytest.importorskip("rclpy", reason="needs rclpy: install the ros extra, or source ROS 2 Jazzy")
 
 from diagnostic_msgs.msg import DiagnosticArray
-from ros_bench import Bench
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
@@ -28,6 +27,7 @@ from slip_control.trials.recorder import TrialRecorder
 from slip_control.trials.replay import detect
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
+from support.ros_bench import Bench
 
 
 def collect_events(graph):

@@ -52,7 +52,7 @@ def short(name, kind):
 
 
 def test_topics_services_and_parameters(graph, tmp_path, monkeypatch):
-    from ros1_support import running_master
+    from support.ros1 import running_master
 
     monkeypatch.chdir(tmp_path)
     topics, services, parameters, defaults = (

@@ -2,9 +2,9 @@ import json
 import threading
 
 import pytest
-from posing import STAND_M, posed
 
 from slip_control.trials.scenario import load_scenario
+from support.posing import STAND_M, posed
 
 
 @pytest.fixture

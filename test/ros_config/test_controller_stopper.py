@@ -3,10 +3,9 @@
 import random
 import time
 
-from ros_config.mock_stack import CONTROLLERS, mock_stack, need_packages, spin_until
-
 from slip_control.robot.shadow.joints import J2_JOINTS
 from slip_control.ros.launching import ur10
+from support.mock_stack import CONTROLLERS, mock_stack, need_packages, spin_until
 
 
 def test_stopping_the_arm_program_stops_only_the_arm(tmp_path, monkeypatch):

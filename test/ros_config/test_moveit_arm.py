@@ -23,8 +23,9 @@ from slip_control.trials.task import APPROACH_CLEARANCE_M, TaskError
 @pytest.mark.parametrize("clock", ["wall_time", "sim_time"])
 def test_it_reaches_lifts_refuses_stops_and_exits_cleanly(clock, tmp_path, monkeypatch):
     pytest.importorskip("moveit.planning", reason="needs moveit_py")
-    from ros_config.mock_stack import mock_stack, spin_until
     from rosgraph_msgs.msg import Clock
+
+    from support.mock_stack import mock_stack, spin_until
 
     with mock_stack(tmp_path, monkeypatch, clock) as node:
         ticks, began_ns = node.create_publisher(Clock, "/clock", 1), time.monotonic_ns()

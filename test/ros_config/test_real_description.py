@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import xacro
 import yaml
-from ros_config.mock_stack import need_packages
 
 from slip_control.errors import InputError
 from slip_control.resources import resource
@@ -17,6 +16,7 @@ from slip_control.robot.shadow.description import BIOTAC_LINKS, robot_urdf
 from slip_control.robot.shadow.joints import ARM_JOINTS, HAND_JOINTS, JOINTS
 from slip_control.ros.launching import ur10
 from slip_control.ros.moveit.parameters import robot_srdf
+from support.mock_stack import need_packages
 
 TOPIC = "joint_state_topic_hardware_interface/JointStateTopicSystem"
 LOOPBACK = "127.0.0.1"

@@ -6,7 +6,7 @@ import pytest
 from slip_control.recordings import open_recording
 from slip_control.sim.biotac import skin
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS
-from trials import bench_frames
+from support.trials import bench_frames
 
 # The span of the three real sensors over 9.8 s, widened a little because three are few.
 REAL = {

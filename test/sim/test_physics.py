@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import pytest
 
-import trials
 from slip_control.sim import truth
 from slip_control.sim.pour import GRAVITY, PELLET_FALL_M, Pour, PourSettings
 from slip_control.sim.simulator import SimSettings, Simulator
+from support import trials
 
 
 def load_over_limit(run, friction, impacts_n):

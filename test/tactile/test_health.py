@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from slip_control.tactile.health import JUNK, SensorHealth
-from trials import bench_frames, without_sensors
+from support.trials import bench_frames, without_sensors
 
 
 def test_a_loose_cable_is_left_out_at_once_and_trusted_again_later():

@@ -8,7 +8,7 @@ import pytest
 from slip_control.sim.biotac import slow_channels
 from slip_control.tactile.biotac.conditioning import Conditioner
 from slip_control.tactile.biotac.force import ForceEstimator
-from trials import bench_frames, pressed_from
+from support.trials import bench_frames, pressed_from
 
 
 def test_ten_minutes_of_drift_neither_fake_a_contact_nor_tare_one_away(monkeypatch):

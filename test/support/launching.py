@@ -8,10 +8,10 @@ from pathlib import Path
 
 import launch_testing.actions
 from launch.actions import IncludeLaunchDescription
-from ros_support import private_domain
 
 from launch import LaunchDescription
 from slip_control.resources import resource
+from support.ros_domain import private_domain
 
 PATIENCE_S = 400
 _kept = ExitStack()

@@ -2,7 +2,6 @@ import csv
 import json
 
 import pytest
-from recordings.builders import electrode_rows, make_frame, write_rows
 
 from slip_control.detection.factory import DETECTORS
 from slip_control.studies.comparison import compare, contenders, real, trials
@@ -10,6 +9,7 @@ from slip_control.studies.comparison.contenders import FIRM, LIGHT
 from slip_control.studies.comparison.tables import simulated_tables
 from slip_control.studies.requirements.campaigns import campaign_scenario
 from slip_control.trials.trial import run_trial
+from support.recordings import electrode_rows, make_frame, write_rows
 
 QUICK = {"pour.rate_kg_s": 0.15}
 

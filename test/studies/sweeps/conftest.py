@@ -1,7 +1,7 @@
-import cheap_trials
 import pytest
 
 from slip_control.studies.sweeps.running import run_plan
+from support import cheap_trials
 
 
 @pytest.fixture(scope="session")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rubbing import write_clips
 from scipy import integrate, stats
 
 from slip_control.detection.protocol import Evidence
 from slip_control.learning.evaluate import evaluate
 from slip_control.learning.scores import Outcome, rate_interval, roc_curve, scores
 from slip_control.recordings import Label
+from support.rubbing import write_clips
 
 
 def test_the_roc_area_is_mann_and_whitneys_with_ties():

@@ -3,7 +3,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import cheap_trials
 import pytest
 
 from slip_control import __version__, software
@@ -13,8 +12,9 @@ from slip_control.resources import resource
 from slip_control.studies.sweeps.running import run_plan
 from slip_control.trials.result import trial_provenance
 from slip_control.trials.scenario import load_scenario
+from support import cheap_trials
 
-STORED = Path(__file__).parents[1] / "stored"
+STORED = Path(__file__).parents[2] / "stored"
 
 
 @pytest.fixture(scope="module")

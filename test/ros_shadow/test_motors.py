@@ -6,12 +6,12 @@ from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
-from ros1_support import HOME, ScriptedHand, running_master, until
 
 from slip_control.robot.shadow.joints import J2, JOINT_INDEX, JOINTS
 from slip_control.ros.shadow.ros1.motors import Motors
 from slip_control.ros.shadow.ros1.node import Node
 from slip_control.ros.shadow.ros1.shadow import MOTORS, Hand
+from support.ros1 import HOME, ScriptedHand, running_master, until
 
 CONTROLLERS = (
     "ffj0 ffj3 ffj4 mfj0 mfj3 mfj4 rfj0 rfj3 rfj4 lfj0 lfj3 lfj4 lfj5 "

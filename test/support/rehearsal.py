@@ -3,7 +3,6 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from ros_probe import Graph
 from std_msgs.msg import String
 
 from slip_control.ros import names, qos
@@ -13,6 +12,7 @@ from slip_control.ros.shadow.stand_in.master import Master
 from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.stored import save_json
 from slip_control.tactile.biotac.calibration import SIMULATED, load_calibration
+from support.ros_probe import Graph
 
 
 class Rehearsal:

@@ -5,7 +5,6 @@ from itertools import islice
 import numpy as np
 import pytest
 
-import trials
 from slip_control.grip.status import GripStatus, State
 from slip_control.recordings import open_recording
 from slip_control.robot.shadow.joints import JOINTS
@@ -14,6 +13,7 @@ from slip_control.ros.doctor.examination import examine
 from slip_control.ros.doctor.fingertips import check_fingertips
 from slip_control.ros.doctor.survey import Diagnostic, Endpoint, Survey, Topic
 from slip_control.tactile.biotac.frame import FINGERS
+from support import trials
 
 CONTROLLERS = ("joint_state_broadcaster", "j2_controller", "posture_controller", "arm_controller")
 CLOUD = "sensor_msgs/msg/PointCloud2"

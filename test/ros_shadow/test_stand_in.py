@@ -2,7 +2,6 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from ros1_support import HOME, numbered_frame
 from typer.testing import CliRunner
 
 from slip_control.cli.main import app
@@ -11,6 +10,7 @@ from slip_control.robot.shadow.joints import J2
 from slip_control.ros.shadow.stand_in.faults import JOINTS, TACTILE, Faults
 from slip_control.ros.shadow.stand_in.sources import SimSource
 from slip_control.sim.simulator import SimSettings
+from support.ros1 import HOME, numbered_frame
 
 
 def faulty(*texts):

@@ -2,7 +2,6 @@ import json
 import math
 
 import pytest
-from posing import STAND_M, posed
 
 from slip_control.errors import InputError
 from slip_control.handling.teach import save_taught, teach
@@ -10,6 +9,7 @@ from slip_control.robot.lab import GraspSettings
 from slip_control.robot.shadow.description import joint_limits
 from slip_control.robot.shadow.joints import ARM_JOINTS, HAND_JOINTS, JOINT_INDEX
 from slip_control.trials.scenario import load_scenario
+from support.posing import STAND_M, posed
 
 
 def taught(readings, scenario=None, **options):

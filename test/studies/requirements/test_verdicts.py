@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from made_up_trials import GOOD, entries, rows, verification
 from scipy import stats
 
 from slip_control.studies.requirements.catalogue import shipped_requirements
 from slip_control.studies.requirements.demonstrations import Outcome
 from slip_control.studies.requirements.scoring import score
 from slip_control.studies.requirements.verdicts import PASSED, judge_trials
+from support.made_up_trials import GOOD, entries, rows, verification
 
 SHIPPED = {entry.id: entry for entry in shipped_requirements()}
 MISSED = {"detection_latency_s": None, "held": False}

@@ -2,13 +2,13 @@ import socket
 from contextlib import ExitStack, closing
 
 import pytest
-from ros1_support import running_master, until
 
 from slip_control.errors import InputError
 from slip_control.ros.shadow.ros1.node import Node
 from slip_control.ros.shadow.ros1.rpc import call, own_host
 from slip_control.ros.shadow.ros1.standard import FLOAT64, STRING
 from slip_control.ros.shadow.ros1.wire import Connection
+from support.ros1 import running_master, until
 
 
 class Graph:

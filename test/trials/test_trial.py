@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-import trials
 from slip_control.grip.status import State
+from support import trials
 
 
 def assert_well_held(result, container):

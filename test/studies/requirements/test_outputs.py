@@ -8,13 +8,13 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from made_up_trials import HOSTILE, entries, rows, verification
 from markdown_it import MarkdownIt
 
 from slip_control.errors import InputError
 from slip_control.stored import load_json
 from slip_control.studies.requirements.outputs import write_reports
 from slip_control.studies.requirements.verification import Verification
+from support.made_up_trials import HOSTILE, entries, rows, verification
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import signal
 import time
 from pathlib import Path
 
-FUNCTION = "cheap_trials:trial"
+FUNCTION = "support.cheap_trials:trial"
 
 
 def trial(settings, seed, folder):

@@ -8,11 +8,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cheap_trials import has_ended, plan, starts, table, until
 
 from slip_control.errors import InputError
 from slip_control.studies.sweeps.running import run_plan
 from slip_control.studies.sweeps.sweep import read_sweep
+from support.cheap_trials import has_ended, plan, starts, table, until
 
 pytest.importorskip("distributed", reason="needs the cluster extra")
 

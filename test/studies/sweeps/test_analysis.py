@@ -3,7 +3,6 @@ import json
 from html.parser import HTMLParser
 from pathlib import Path
 
-import cheap_trials
 import numpy as np
 import pytest
 from scipy import stats
@@ -14,6 +13,7 @@ from slip_control.studies.sweeps.journal import Entry
 from slip_control.studies.sweeps.sensitivity import effects
 from slip_control.studies.sweeps.sweep import Sweep, row_of
 from slip_control.trials.scenario import load_scenario
+from support import cheap_trials
 
 SPEED, FRICTION, MASS = "grip.j2_speed_rad_s", "object.friction", "object.mass_kg"
 

@@ -7,7 +7,7 @@ import pytest
 from slip_control.studies.fidelity.real import real_signals
 from slip_control.studies.fidelity.report import compare
 from slip_control.studies.fidelity.statistics import STATISTICS, Clip, Signals
-from trials import bench_frames
+from support.trials import bench_frames
 
 MEASURE = {statistic.key: statistic.measure for statistic in STATISTICS}
 HEADER = "object,slipped," + ",".join(f"e{index}" for index in range(72))

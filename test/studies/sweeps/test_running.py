@@ -10,13 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from cheap_trials import has_ended, plan, starts, table, until
 
 from slip_control.errors import InputError
 from slip_control.resources import resource
 from slip_control.studies.sweeps.journal import Journal
 from slip_control.studies.sweeps.running import run_plan
 from slip_control.studies.sweeps.sweep import read_sweep
+from support.cheap_trials import has_ended, plan, starts, table, until
 
 
 def test_two_workers_give_the_rows_of_one_though_one_is_killed(tmp_path, undisturbed):
@@ -36,7 +36,8 @@ def test_two_workers_give_the_rows_of_one_though_one_is_killed(tmp_path, undistu
 def test_a_killed_sweep_resumes_without_repeating_or_losing_a_trial(tmp_path, undisturbed):
     orders, out = {11: "wait"}, tmp_path / "out"
     code = (
-        "import pathlib, cheap_trials; from slip_control.studies.sweeps.running import run_plan;"
+        "import pathlib; from support import cheap_trials;"
+        "from slip_control.studies.sweeps.running import run_plan;"
         f"run_plan(cheap_trials.plan({str(tmp_path)!r}, {orders}), pathlib.Path({str(out)!r}), 1)"
     )
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}

@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_up_trials import entries
 
 from slip_control.errors import InputError
 from slip_control.studies.requirements.catalogue import (
@@ -13,6 +12,7 @@ from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS
 from slip_control.studies.requirements.limits import parse_limit
 from slip_control.studies.requirements.quantities import QUANTITIES
 from slip_control.studies.requirements.verification import demonstrations_called_for, untraced
+from support.made_up_trials import entries
 
 HELD = "targets:\n- {id: A, title: a, quantity: held, campaigns: corrected, %s}"
 TURN = "targets:\n- {id: A, title: a, quantity: rotation, campaigns: corrected, %s}"

@@ -20,6 +20,7 @@ from slip_control.mechanics.rim_slip import FORCE, MOMENT, STUCK
 from slip_control.mechanics.slide import Slide
 from slip_control.mechanics.stick_slip import History
 from slip_control.reports import plots
+from slip_control.reports.legend import outside_legend
 
 FRAMES = 50
 _STUCK, _SLIPPING, _LINE, _OTHER = "#e69f00", "#cfe3f1", "#003f6b", "#009e73"
@@ -62,7 +63,7 @@ def save_figure(paths: list[Path], slide: Slide, run: History, fast: np.ndarray 
             stuck.plot(*place, "o", color=_LINE, markersize=4)
             stuck.annotate(letter, place, xytext=(4, 4), textcoords="offset points")
         maps[0].set_ylabel("y, mm")
-        lower.legend(handles=_map_legend(zoom), loc="outside lower center", ncols=3)
+        outside_legend(figure, _map_legend(zoom), "lower center")
         figure.suptitle(_title(slide), fontsize=10)
         for path in paths:
             figure.savefig(path, dpi=200)
@@ -81,7 +82,7 @@ def save_animation(path: Path, slide: Slide, run: History) -> None:
         patch_axes.set_ylabel("y, mm")
         caption = patch_axes.set_title("0 s")
         figure.suptitle(_title(slide), fontsize=9)
-        figure.legend(handles=_map_legend(zoom), loc="outside lower right", ncols=3)
+        outside_legend(figure, _map_legend(zoom), "lower right")
         canvas.draw()
         figure.set_layout_engine("none")
         moving: list[Artist] = [patch.faces, patch.tracks, cursor, caption]

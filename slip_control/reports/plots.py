@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from slip_control.reports.legend import outside_legend
 from slip_control.tactile.biotac.frame import FINGERS
 
 FINGER_NAMES = ("first", "middle", "ring", "little", "thumb")
@@ -80,7 +81,7 @@ def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Fig
         all_axes[-1].set_xlabel("Time from the first frame, s")
         marks = [Line2D([], [], label="slip onset (simulator)", **_ONSET)] * bool(signals.truth)
         marks.append(Line2D([], [], label="alarm", **_ALARM))
-        figure.legend(handles=marks, loc="outside upper right", ncols=2)
+        outside_legend(figure, marks, "upper right")
     return figure
 
 

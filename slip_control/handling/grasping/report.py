@@ -12,6 +12,7 @@ from slip_control import __version__
 from slip_control.handling.grasping.pictures import Painter
 from slip_control.handling.grasping.rating import WEIGHTS, Candidate, wrench_space
 from slip_control.handling.grasping.search import Ranking
+from slip_control.reports.legend import outside_legend
 from slip_control.reports.templates import template
 from slip_control.reports.wrench_plots import wrench_figure
 from slip_control.sim.mesh_file import in_mm
@@ -105,9 +106,7 @@ def _spread(ranking: Ranking) -> Figure:
         axes.set(xlabel=label, ylabel="Score")
         axes.locator_params(nbins=5)
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside upper center", ncol=5, frameon=False
-    )
+    outside_legend(figure, axes.get_legend_handles_labels()[0], "upper center", frameon=False)
     return figure
 
 

@@ -15,6 +15,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from slip_control.handling.identification.fit import Problem
 from slip_control.handling.identification.parameters import LOSSES, PARAMETERS, WALL, Experiment
 from slip_control.handling.identification.result import Identification
+from slip_control.reports.legend import outside_legend
 from slip_control.reports.plots import STYLE
 
 LOSS_NAMES = {"trajectory": "Trajectory", "velocity": "Velocity", "final_pose": "Final-pose"}
@@ -60,7 +61,7 @@ def surface_figure(
             bar.set_ticks([1, 3, 10, 30])
             bar.minorticks_off()
         fitted = Line2D([], [], marker="o", color="white", mec="black", label="fitted values")
-        figure.legend(handles=[fitted], loc="outside upper right")
+        outside_legend(figure, [fitted], "upper right")
     return figure
 
 
@@ -97,11 +98,7 @@ def curve_figure(
             Line2D([], [], color=_LOSS_COLOURS[one], label=f"{LOSS_NAMES[one].lower()} loss")
             for one in LOSSES
         ]
-        figure.legend(
-            handles=[*keys, Patch(color=_BAND, label="95 % interval")],
-            loc="outside upper right",
-            ncols=4,
-        )
+        outside_legend(figure, [*keys, Patch(color=_BAND, label="95 % interval")], "upper right")
     return figure
 
 
@@ -124,7 +121,7 @@ def replay_figure(experiments: Sequence[Experiment], found: Identification) -> F
         keys += [
             Line2D([], [], color=c, linestyle=s, label=name) for name, (c, s) in _MODELS.items()
         ]
-        figure.legend(handles=keys, loc="outside upper right", ncols=3)
+        outside_legend(figure, keys, "upper right")
     return figure
 
 

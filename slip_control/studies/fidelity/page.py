@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from slip_control.reports.legend import outside_legend
 from slip_control.reports.templates import template
 from slip_control.stored import save_json
 from slip_control.studies.fidelity import statistics as fidelity_statistics
@@ -58,7 +59,7 @@ def statistics_figure(report: Fidelity) -> Figure:
         "Simulated, with the median outside the real span": _GAP,
     }
     handles = [Line2D([], [], color=c, marker="o", lw=2, label=text) for text, c in keys.items()]
-    figure.legend(handles=handles, loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+    outside_legend(figure, handles, "upper center", frameon=False, fontsize=9)
     return figure
 
 

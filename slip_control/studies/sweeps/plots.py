@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
+from slip_control.reports.legend import outside_legend
 from slip_control.studies.sweeps.analysis import Analysis
 from slip_control.studies.sweeps.axes import show
 from slip_control.studies.sweeps.levels import Levels
@@ -54,8 +55,8 @@ def curves(analysis: Analysis, levels: Levels, measures: Sequence[Measure] = ())
             if index >= len(measures) - across:
                 panel.set_xlabel(levels.key)
                 panel.tick_params(labelbottom=True)
-        handles, labels = panels[0].get_legend_handles_labels()
-        figure.legend(handles, labels, loc="outside upper right", ncols=min(len(labels), 4))
+        handles, _ = panels[0].get_legend_handles_labels()
+        outside_legend(figure, handles, "upper right", ncols=min(len(handles), 4))
     return figure
 
 

@@ -227,5 +227,70 @@ NAMES: dict[str, dict[str, str]] = {
     "detection.learned": {
         "LearnedDetector": "detection.learned.detector:LearnedDetector",
     },
+    "handling.grasping.access": {
+        "Way": "handling.grasping.access:ReachableGrasp",
+        "Access": "handling.grasping.access:ApproachPlanner",
+    },
+    "handling.grasping.grasp_verdict": {
+        "Verdict": "handling.grasping.grasp_verdict:GraspVerdict",
+        "prove": "handling.grasping.grasp_verdict:validate_finalists",
+        "SLIPPERY": "handling.grasping.grasp_verdict:LOW_FRICTION_RATIO",
+    },
+    "handling.grasping.hand_model": {
+        "Posed": "handling.grasping.hand_model:HandPoses",
+        "OWNS": "handling.grasping.hand_model:DIGIT_JOINT_MASK",
+    },
+    "handling.grasping.hold_test": {
+        "Hold": "handling.grasping.hold_test:HoldResult",
+    },
+    "handling.grasping.objective": {
+        "Fit": "handling.grasping.objective:GraspResiduals",
+        "Objective": "handling.grasping.objective:GraspObjective",
+        "stuck_response": "handling.grasping.objective:sticking_response",
+    },
+    "handling.grasping.pictures": {
+        "Painter": "handling.grasping.pictures:GraspRenderer",
+    },
+    "handling.grasping.rating": {
+        "Outcome": "handling.grasping.rating:TrialOutcome",
+    },
+    "handling.grasping.slip_load": {
+        "Touch": "handling.grasping.slip_load:HandContacts",
+        "touch": "handling.grasping.slip_load:hand_contacts",
+    },
+    "handling.identification.description": {
+        "Entry": "handling.identification.description:ExperimentEntry",
+        "Tracker": "handling.identification.description:TrackerSettings",
+        "Description": "handling.identification.description:ExperimentsFile",
+    },
+    "handling.identification.fit": {
+        "polished": "handling.identification.fit:refine",
+        "moved": "handling.identification.fit:shifted_by",
+    },
+    "handling.identification.free_motion": {
+        "Found": "handling.identification.free_motion:FreeMotion",
+    },
+    "handling.identification.grip_slide": {
+        "Held": "handling.identification.grip_slide:GripSlide",
+    },
+    "handling.identification.motion": {
+        "Leg": "handling.identification.motion:Segment",
+        "Setup": "handling.identification.motion:MotionSetup",
+        "Motion": "handling.identification.motion:MotionExperiment",
+    },
+    "handling.identification.parameters": {
+        "Errors": "handling.identification.parameters:Residuals",
+    },
+    "handling.identification.pose_file": {
+        "LEAST_ROWS": "handling.identification.pose_file:MIN_ROWS",
+    },
+    "handling.identification.track": {
+        "scatter": "handling.identification.track:noise_std",
+        "LEAST_WINDOW": "handling.identification.track:MIN_WINDOW",
+    },
+    "handling.teach": {
+        "MOST_TILT_DEG": "handling.teach:MAX_TILT_DEG",
+        "MOST_RESHAPING_RAD": "handling.teach:MAX_POSTURE_CHANGE_RAD",
+    },
 }
 """By a module's present path: each name that it has lost, and that name's `module:name` now."""

@@ -20,8 +20,8 @@ from slip_control.tactile.biotac.layout import PAD_RADIUS_M
 from slip_control.trials.scenario import VERSION, Scenario
 from slip_control.trials.task import APPROACH_CLEARANCE_M
 
-MOST_TILT_DEG = 5.0
-MOST_RESHAPING_RAD = 0.2
+MAX_TILT_DEG = 5.0
+MAX_POSTURE_CHANGE_RAD = 0.2
 _WRIST = ("rh_WRJ2", "rh_WRJ1")
 _TAUGHT = ("taught_arm_rad", "posture_rad", "stand_x_m", "stand_y_m", "stand_height_m")
 
@@ -57,17 +57,18 @@ def teach(
     except InputError as error:
         cause = f"{error.cause}; move the hand, or check object.height_m"
         raise InputError("the taught pose", error.field, cause) from error
-    for message in (*_tilt(taught.grasp, palm), *_reach(taught, palm)):
+    for message in (*_tilt_warnings(taught.grasp, palm), *_reach_warnings(taught, palm)):
         warn(message)
     if shadow_hand:
-        for message in _shape(taught, scenario.grasp):
+        for message in _posture_warnings(taught, scenario.grasp):
             warn(message)
     return taught
 
 
 def save_taught(path: Path, scenario: Scenario) -> None:
     """Write what was taught, the object, and whatever else differs from the defaults."""
-    defaults, content = Scenario().as_dict(), {}
+    defaults = Scenario().as_dict()
+    content = {}
     for section, settings in scenario.with_absolute_paths().as_dict().items():
         if isinstance(settings, dict):
             content[section] = {
@@ -82,20 +83,20 @@ def save_taught(path: Path, scenario: Scenario) -> None:
 
 
 def _object_axis(grasp: GraspSettings) -> np.ndarray:
-    """The way up the held object, in the palm frame."""
+    """The held object's upward axis, in the palm frame."""
     return Rotation.from_rotvec(grasp.object_rotation_rad).as_matrix()[:, 0]
 
 
-def _tilt(grasp: GraspSettings, palm: np.ndarray) -> Iterator[str]:
+def _tilt_warnings(grasp: GraspSettings, palm: np.ndarray) -> Iterator[str]:
     tilt_deg = math.degrees(math.acos(np.clip(palm[2, :3] @ _object_axis(grasp), -1, 1)))
-    if tilt_deg > MOST_TILT_DEG:
+    if tilt_deg > MAX_TILT_DEG:
         yield (
             f"the hand is tilted by {tilt_deg:.0f} degrees, so the object would not be upright in "
-            f"it; level the hand to within {MOST_TILT_DEG:g}, and teach again"
+            f"it; level the hand to within {MAX_TILT_DEG:g}, and teach again"
         )
 
 
-def _reach(scenario: Scenario, palm: np.ndarray) -> Iterator[str]:
+def _reach_warnings(scenario: Scenario, palm: np.ndarray) -> Iterator[str]:
     home = scenario.grasp.home()
     at_grasp = home.copy()
     at_grasp[ARM] = scenario.grasp.taught_arm_rad
@@ -113,7 +114,7 @@ def _reach(scenario: Scenario, palm: np.ndarray) -> Iterator[str]:
             yield f"the arm cannot {what}; stand the object nearer to the middle of its reach"
 
 
-def _shape(scenario: Scenario, before: GraspSettings) -> Iterator[str]:
+def _posture_warnings(scenario: Scenario, before: GraspSettings) -> Iterator[str]:
     grasp = scenario.grasp
     offsets = pad_centres(grasp.home()) - grasp.object_position_m
     from_axis_m = np.linalg.norm(np.cross(offsets, _object_axis(grasp)), axis=1)
@@ -128,7 +129,7 @@ def _shape(scenario: Scenario, before: GraspSettings) -> Iterator[str]:
         for name in POSTURE_JOINTS
         if name not in _WRIST
         and abs(grasp.posture_rad.get(name, 0) - before.posture_rad.get(name, 0))
-        > MOST_RESHAPING_RAD
+        > MAX_POSTURE_CHANGE_RAD
     ]
     if reshaped:
         yield (

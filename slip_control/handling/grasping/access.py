@@ -1,4 +1,4 @@
-"""Whether the arm can bring the open hand to a grasp, and lift it, without striking anything."""
+"""Reachability and collision checks of a grasp's approach and lift."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,21 +15,26 @@ from slip_control.sim.reach import Reach
 from slip_control.sim.simulator import SimSettings
 
 CLEARANCE_M = 0.003
-OUT_OF_REACH, BLOCKED = "out of the arm's reach", "no clear way in or up"
-_OBSTACLE, _OWN_ARM = 1, 2
+OUT_OF_REACH = "out of the arm's reach"
+BLOCKED = "no clear way in or up"
+_OBSTACLE = 1
+_OWN_ARM = 2
 _FIXED_LINKS = ("world", "shoulder_link")
 _LONG_LINKS = ("upper_arm_link", "forearm_link")
 
 
-class Way(NamedTuple):
-    """A grasp with its approach, and the arm's joints there, shape (6,)."""
+class ReachableGrasp(NamedTuple):
+    """A grasp with its approach vector, and the arm's joints at it, shape (6,), rad."""
 
     grasp: GraspSettings
     arm: np.ndarray
 
 
-class Access:
-    """Follows the same straight lines as the task: to the approach's start, in, and up."""
+class ApproachPlanner:
+    """Finds a collision-free approach to a grasp.
+
+    It checks the task's own straight-line moves: home to pre-grasp, pre-grasp to grasp, and lift.
+    """
 
     def __init__(self, settings: SimSettings) -> None:
         self._settings = settings
@@ -46,7 +51,8 @@ class Access:
                 geom.conaffinity = _OWN_ARM * (link in _LONG_LINKS)
                 geom.margin = CLEARANCE_M
         for solid in lab_solids(settings.lab, settings.object.height_m):
-            box, size = solid.is_box, solid.size
+            box = solid.is_box
+            size = solid.size
             spec.worldbody.add_geom(
                 type=mujoco.mjtGeom.mjGEOM_BOX if box else mujoco.mjtGeom.mjGEOM_CYLINDER,
                 size=np.divide(size, 2) if box else (size[1], size[0] / 2, 0),
@@ -55,42 +61,50 @@ class Access:
                 conaffinity=_OBSTACLE,
             )
         self._model = spec.compile()
-        self._data, self._reach = mujoco.MjData(self._model), Reach(self._model)
+        self._data = mujoco.MjData(self._model)
+        self._reach = Reach(self._model)
 
-    def find(self, grasp: GraspSettings) -> Way | str:
-        """The first way in that is clear, or why there is none."""
-        lab, height_m = self._settings.lab, self._settings.object.height_m
-        home, palm = grasp.home(), grasp.palm_pose(lab.object_centre(height_m))
-        there = self._reach.line(home, palm)
-        up = (
-            None if there is None else self._reach.line(there[-1], _moved(palm, (0, 0, lab.lift_m)))
+    def find(self, grasp: GraspSettings) -> ReachableGrasp | str:
+        """The grasp with its first collision-free approach, or why there is none."""
+        lab = self._settings.lab
+        height_m = self._settings.object.height_m
+        home = grasp.home()
+        palm = grasp.palm_pose(lab.object_centre(height_m))
+        to_grasp = self._reach.line(home, palm)
+        lift = (
+            None
+            if to_grasp is None
+            else self._reach.line(to_grasp[-1], _translated(palm, (0, 0, lab.lift_m)))
         )
-        if up is None:
+        if lift is None:
             return OUT_OF_REACH
-        if not (self._is_clear(up[:1]) and self._is_clear(up, with_object=False)):
+        if not (self._is_clear(lift[:1]) and self._is_clear(lift, with_object=False)):
             return BLOCKED
-        for offset in self._approaches(grasp, palm):
-            out = self._reach.line(up[0], _moved(palm, offset))
-            if out is None or not self._is_clear(out, between=5):
+        for offset in self._approach_offsets(grasp, palm):
+            retreat = self._reach.line(lift[0], _translated(palm, offset))
+            if retreat is None or not self._is_clear(retreat, between=5):
                 continue
-            first = self._reach.line(home, _moved(palm, offset))
-            same = first is not None and np.allclose(first[-1], out[-1], atol=1e-3)
-            if first is not None and same and self._is_clear(first, between=2):
+            to_pregrasp = self._reach.line(home, _translated(palm, offset))
+            same_branch = to_pregrasp is not None and np.allclose(
+                to_pregrasp[-1], retreat[-1], atol=1e-3
+            )
+            if to_pregrasp is not None and same_branch and self._is_clear(to_pregrasp, between=2):
                 approach = {"approach_m": tuple(offset.round(4).tolist())}
-                return Way(grasp.model_copy(update=approach), up[0, ARM])
+                return ReachableGrasp(grasp.model_copy(update=approach), lift[0, ARM])
         return BLOCKED
 
-    def _approaches(self, grasp: GraspSettings, palm: np.ndarray) -> Iterator[np.ndarray]:
-        """From above; or from behind the hand, by the way that its digits point."""
+    def _approach_offsets(self, grasp: GraspSettings, palm: np.ndarray) -> Iterator[np.ndarray]:
+        """Pre-grasp offsets in the world, m: from above, then from behind the hand."""
         above = grasp.approach(self._settings.object.height_m)
         yield above
         for back in ((0, 0.4, -1), (0, 0.9, -1), (0, 0, -1), (0, 1, -0.5)):
             away = palm[:3, :3] @ back / np.linalg.norm(back)
-            for way in (away, away * (1, 1, 0), away + np.array([0, 0, 1])):
-                yield 0.12 * way / np.linalg.norm(way)
+            for direction in (away, away * (1, 1, 0), away + np.array([0, 0, 1])):
+                yield 0.12 * direction / np.linalg.norm(direction)
 
     def _is_clear(self, path: np.ndarray, between: int = 1, *, with_object: bool = True) -> bool:
-        model, data = self._model, self._data
+        model = self._model
+        data = self._data
         data.qpos[len(JOINTS) + 2] = model.qpos0[len(JOINTS) + 2] + (0 if with_object else 10)
         for start, end in zip(path, [*path[1:], path[-1]], strict=True):
             for step in range(between):
@@ -102,7 +116,7 @@ class Access:
         return True
 
 
-def _moved(pose: np.ndarray, offset: np.ndarray | tuple[float, ...]) -> np.ndarray:
+def _translated(pose: np.ndarray, offset: np.ndarray | tuple[float, ...]) -> np.ndarray:
     moved = pose.copy()
     moved[:3, 3] += offset
     return moved

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from slip_control.grip.status import GRIPPING_STATES, State
-from slip_control.handling.grasping.access import Way
+from slip_control.handling.grasping.access import ReachableGrasp
 from slip_control.robot.lab import GraspSettings
 from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2
 from slip_control.sim import truth
@@ -22,13 +22,15 @@ HOLD_S = 4.0
 DROPPED = "dropped in the hold test"
 WORST_SHIFT_M, WORST_TURN_DEG = 0.005, 10.0
 """A movement of this much along or about an axis scores 0 for that axis."""
-_LIFT_M, _LIFT_S, _SLOW_LIFT_S = 0.02, 0.45, 1.5
+_LIFT_M = 0.02
+_LIFT_S = 0.45
+_SLOW_LIFT_S = 1.5
 _HEAVY = 0.5
 """Of the weight that the first grip would hold on upright walls."""
 _CLOSE_WITHIN_S = 6.0
 
 
-class Hold(NamedTuple):
+class HoldResult(NamedTuple):
     """The object's movement in the palm's axes, from the end of closing to the end of the hold."""
 
     shift_m: np.ndarray
@@ -36,12 +38,12 @@ class Hold(NamedTuple):
 
     @property
     def score(self) -> float:
-        """From 0 to 1: half for translation and half for rotation, each averaged over its axes."""
+        """The mean over the six axes of max(1 - |movement| / worst movement, 0), from 0 to 1."""
         shares = np.abs([self.shift_m / WORST_SHIFT_M, self.turn_deg / WORST_TURN_DEG])
         return float(np.maximum(1 - shares, 0).mean())
 
 
-class _Arrived(GraspSettings):
+class _StartAtGrasp(GraspSettings):
     """A robot that starts at its grasp."""
 
     def home(self) -> np.ndarray:
@@ -50,7 +52,9 @@ class _Arrived(GraspSettings):
         return joints
 
 
-def hold_test(scenario: Scenario, way: Way, seed: int) -> tuple[Hold, Simulator] | str:
+def hold_test(
+    scenario: Scenario, reachable: ReachableGrasp, seed: int
+) -> tuple[HoldResult, Simulator] | str:
     """The loop takes its first grip by touch, and then leaves the hand as it is.
 
     Only for an object that is heavy for that grip does the loop go on tightening through the lift.
@@ -58,9 +62,13 @@ def hold_test(scenario: Scenario, way: Way, seed: int) -> tuple[Hold, Simulator]
     Returns:
         The movement and the simulator as it ends, or why the test failed.
     """
-    grasp = _Arrived(**way.grasp.model_dump() | {"taught_arm_rad": way.arm.tolist()})
+    grasp = _StartAtGrasp(
+        **reachable.grasp.model_dump() | {"taught_arm_rad": reachable.arm.tolist()}
+    )
     trial = Trial(scenario.model_copy(update={"grasp": grasp}), seed)
-    sim, loop, targets = trial.sim, trial.loop, grasp.home()
+    sim = trial.sim
+    loop = trial.loop
+    targets = grasp.home()
     while True:
         step = sim.step()
         output = loop.step(step.frame, step.joints)
@@ -71,13 +79,15 @@ def hold_test(scenario: Scenario, way: Way, seed: int) -> tuple[Hold, Simulator]
         if output.status.state is State.OPEN:
             loop.grasp()
         elif not np.isnan(output.target[0]):
-            targets[J2], targets[COUPLED_J1] = output.target, 0
+            targets[J2] = output.target
+            targets[COUPLED_J1] = 0
             sim.command(targets)
 
-    closed, closed_s = step.truth[-1], sim.time_s
+    closed = step.truth[-1]
+    closed_s = sim.time_s
     lifted = grasp.palm_pose(scenario.lab.object_centre(scenario.object.height_m + 2 * _LIFT_M))
     path = Reach(sim.model).line(targets, lifted)
-    assert path is not None, "the way up was checked"
+    assert path is not None, "the lift was checked"
     held = scenario.object
     heavy = held.mass_kg * GRAVITY > _HEAVY * held.friction * scenario.grip.first_grip_n
     lift = ArmMove(path[:, ARM], _SLOW_LIFT_S if heavy else _LIFT_S)
@@ -93,11 +103,14 @@ def hold_test(scenario: Scenario, way: Way, seed: int) -> tuple[Hold, Simulator]
             elapsed_s > lift.duration_s
         ):
             return DROPPED
-    (was_m, was), (now_m, now) = _in_palm(closed), _in_palm(row)
-    return Hold(now_m - was_m, (now * was.inv()).as_rotvec(degrees=True)), sim
+    was_m, was = _object_in_palm_frame(closed)
+    now_m, now = _object_in_palm_frame(row)
+    return HoldResult(now_m - was_m, (now * was.inv()).as_rotvec(degrees=True)), sim
 
 
-def _in_palm(row: np.ndarray) -> tuple[np.ndarray, Rotation]:
-    palm, held, xyzw = row[truth.PALM_POSE], row[truth.OBJECT_POSE], [4, 5, 6, 3]
+def _object_in_palm_frame(row: np.ndarray) -> tuple[np.ndarray, Rotation]:
+    palm = row[truth.PALM_POSE]
+    held = row[truth.OBJECT_POSE]
+    xyzw = [4, 5, 6, 3]
     to_palm = Rotation.from_quat(palm[xyzw]).inv()
     return to_palm.apply(held[:3] - palm[:3]), to_palm * Rotation.from_quat(held[xyzw])

@@ -12,20 +12,23 @@ from slip_control.sim.container import BODY
 from slip_control.sim.simulator import SimSettings
 
 _REST, _OBJECT, _HIDDEN = range(3)
-_OBJECT_COLOUR, _OBJECT_OPACITY = np.array([0.35, 0.6, 0.95]), 0.72
+_OBJECT_COLOUR = np.array([0.35, 0.6, 0.95])
+_OBJECT_OPACITY = 0.72
 _DISTANCE_M = 0.9
-_FINER = 1.5
+_SUPERSAMPLING = 1.5
 
 
-class Painter:
-    """The object is translucent, so that the pads behind it show."""
+class GraspRenderer:
+    """A ray-casting renderer of a grasp. The object is translucent, so that all pads show."""
 
     def __init__(self, settings: SimSettings) -> None:
         model = scene.build_model(settings.object, settings.hand, settings.lab, visuals=True)
-        self._model, self._data = model, mujoco.MjData(model)
+        self._model = model
+        self._data = mujoco.MjData(model)
         self._bounds = settings.object.geometry().bounds
         for geom in range(model.ngeom):
-            body, name = model.body(model.geom_bodyid[geom]).name, model.geom(geom).name
+            body = model.body(model.geom_bodyid[geom]).name
+            name = model.geom(geom).name
             drawn = model.geom_group[geom] != scene.SOLID_GROUP and name != "fill"
             near = body.startswith("rh_") or name == "stand"
             group = _OBJECT if body == BODY else _REST if near else _HIDDEN
@@ -38,7 +41,8 @@ class Painter:
         self, qpos: Sequence[float], turn_deg: float, up_deg: float, side_px: int
     ) -> Image.Image:
         """Seen from `turn_deg` round from straight ahead of the hand, and `up_deg` above it."""
-        model, data = self._model, self._data
+        model = self._model
+        data = self._data
         data.qpos[:] = qpos
         mujoco.mj_kinematics(model, data)
         pads = np.array([data.body(link).xpos for link in BIOTAC_LINKS])
@@ -48,15 +52,18 @@ class Painter:
         half_m = np.linalg.norm(shown - middle, axis=1).max() + 0.012
 
         ahead = pads.mean(axis=0) - palm
-        turn, up = np.arctan2(ahead[1], ahead[0]) + np.radians(turn_deg), np.radians(up_deg)
+        turn = np.arctan2(ahead[1], ahead[0]) + np.radians(turn_deg)
+        up = np.radians(up_deg)
         back = np.array([np.cos(turn) * np.cos(up), np.sin(turn) * np.cos(up), np.sin(up)])
         right = np.array([-np.sin(turn), np.cos(turn), 0])
-        above, count = np.cross(back, right), round(side_px * _FINER)
+        above = np.cross(back, right)
+        count = round(side_px * _SUPERSAMPLING)
         across = np.linspace(-half_m, half_m, count)
         rays = across[None, :, None] * right - across[:, None, None] * above - _DISTANCE_M * back
         rays = (rays / np.linalg.norm(rays, axis=2, keepdims=True)).reshape(-1, 3)
 
-        eye, light = middle + _DISTANCE_M * back, (back + 0.8 * above - 0.5 * right) / 1.375
+        eye = middle + _DISTANCE_M * back
+        light = (back + 0.8 * above - 0.5 * right) / 1.375
         geoms, far_m, lit = self._cast(eye, rays, light, _REST)
         colours = (0.2 + 0.8 * self._colours[geoms]) * lit + 0.18 * lit**14
         colours[geoms < 0] = 1
@@ -71,11 +78,13 @@ class Painter:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each ray's geom, its distance, and its brightness, shape (n, 1)."""
         count = len(rays)
-        geoms, far_m, normals = np.zeros(count, np.int32), np.zeros(count), np.zeros(3 * count)
+        geoms = np.zeros(count, np.int32)
+        far_m = np.zeros(count)
+        normals = np.zeros(3 * count)
         groups = (np.arange(mujoco.mjNGROUP) == group).astype(np.uint8)
-        found = geoms, far_m, normals
+        outputs = geoms, far_m, normals
         mujoco.mj_multiRay(
-            self._model, self._data, eye, rays.ravel(), groups, True, -1, *found, count, 5
+            self._model, self._data, eye, rays.ravel(), groups, True, -1, *outputs, count, 5
         )
         lit = 0.45 + 0.55 * np.clip(normals.reshape(-1, 3) @ light, 0, 1)
         return geoms, np.where(geoms < 0, np.inf, far_m), lit[:, None]

@@ -1,4 +1,4 @@
-"""Proposes grasps: hands are scattered about the object, and each is fitted to its surface."""
+"""Proposes grasps by multi-start optimisation: random hand poses, each fitted to the surface."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from slip_control.handling.grasping.hand_model import CLOSING, DIGIT_OF, FREE_JOINTS
-from slip_control.handling.grasping.objective import OPENING_RAD, Objective
+from slip_control.handling.grasping.objective import OPENING_RAD, GraspObjective
 from slip_control.robot.lab import GRASP_IN_WORLD, GraspSettings
 from slip_control.sim.shape import Shape
 from slip_control.tactile.biotac.frame import FINGERS, THUMB
@@ -16,19 +16,21 @@ PARKED_RAD = 1.52
 """A finger that is left out starts with J2 all but closed, so the loop's search soon ends."""
 _DIGIT_SETS = np.array([(1, 1, 1, 1, 1), (1, 1, 1, 0, 1), (1, 1, 0, 0, 1)], dtype=bool)
 _ITERATIONS = 24
-_WORST_MISS_M = 0.0025
+_MAX_VIOLATION_M = 0.0025
 _SCALES = np.array([0.02] * 3 + [0.25] * 3 + [0.35] * len(FREE_JOINTS))
 """A typical change of each unknown: the palm's position and turn, and the joints."""
-_STAY = np.array([0.1] * 3 + [0.3] * 3 + [0.15] * len(FREE_JOINTS))
+_REGULARISATION = np.array([0.1] * 3 + [0.3] * 3 + [0.15] * len(FREE_JOINTS))
 """How firmly each is drawn to its start. Each hand gets 1 to 10 times this, so they differ."""
 
 
 class Proposal(NamedTuple):
-    """Attributes:
-    palm: Its pose in the object's frame, shape (4, 4).
-    angles: `FREE_JOINTS` at contact, shape (18,), rad.
-    used: The digits that grip, shape (5,), bool.
-    cost: What is left of the objective; less is better.
+    """A hand pose and posture fitted to the object, not yet checked for reach or tested.
+
+    Attributes:
+        palm: Its pose in the object's frame, shape (4, 4).
+        angles: `FREE_JOINTS` at contact, shape (18,), rad.
+        used: The digits that grip, shape (5,), bool.
+        cost: What is left of the objective; less is better.
     """
 
     palm: np.ndarray
@@ -53,47 +55,53 @@ class Proposal(NamedTuple):
         )
 
 
-def propose(objective: Objective, shape: Shape, starts: int, seed: list[int]) -> list[Proposal]:
+def propose(
+    objective: GraspObjective, shape: Shape, starts: int, seed: list[int]
+) -> list[Proposal]:
     """Those of `starts` random hands that end with their pads on the surface, and clear of it."""
     rng = np.random.default_rng(seed)
-    position, rotation, angles, used = _scatter(objective, shape, starts, rng)
+    position, rotation, angles, used = _sample_starts(objective, shape, starts, rng)
     lower, upper = _joint_ranges(objective, used)
     start = np.hstack([position, np.zeros((starts, 3)), np.clip(angles, lower, upper)])
-    stay = _STAY * 10 ** rng.random((starts, 1, 1)) / _SCALES
-    endless = np.full((starts, 6), np.inf)
-    lower, upper = np.hstack([-endless, lower]), np.hstack([endless, upper])
+    regularisation = _REGULARISATION * 10 ** rng.random((starts, 1, 1)) / _SCALES
+    unbounded = np.full((starts, 6), np.inf)
+    lower, upper = np.hstack([-unbounded, lower]), np.hstack([unbounded, upper])
 
-    def turned(x: np.ndarray) -> np.ndarray:
+    def palm_rotations(x: np.ndarray) -> np.ndarray:
         turns = Rotation.from_rotvec(x[..., 3:6].reshape(-1, 3)).as_matrix()
         return (turns.reshape(starts, -1, 3, 3) @ rotation[:, None]).reshape(-1, 3, 3)
 
     def evaluate(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For unknowns of shape (starts, k, 24)."""
-        flat, copies = x.reshape(-1, x.shape[2]), x.shape[1]
-        fit = objective(flat[:, :3], turned(x), flat[:, 6:], used.repeat(copies, axis=0))
-        drift = stay * (x - start[:, None])
-        return np.dstack([fit.residuals.reshape(starts, copies, -1), drift]), fit.miss_m
+        flat = x.reshape(-1, x.shape[2])
+        copies = x.shape[1]
+        fit = objective(flat[:, :3], palm_rotations(x), flat[:, 6:], used.repeat(copies, axis=0))
+        drift = regularisation * (x - start[:, None])
+        return np.dstack([fit.residuals.reshape(starts, copies, -1), drift]), fit.max_violation_m
 
-    x = _least_squares(lambda x: evaluate(x)[0], start, lower, upper)
-    residuals, miss_m = evaluate(x[:, None])
-    costs = (residuals[:, 0, : -len(_STAY)] ** 2).sum(axis=1)
+    x = _levenberg_marquardt(lambda x: evaluate(x)[0], start, lower, upper)
+    residuals, max_violation_m = evaluate(x[:, None])
+    costs = (residuals[:, 0, : -len(_REGULARISATION)] ** 2).sum(axis=1)
     palms = np.tile(np.eye(4), (starts, 1, 1))
-    palms[:, :3, :3], palms[:, :3, 3] = turned(x[:, None]), x[:, :3]
+    palms[:, :3, :3] = palm_rotations(x[:, None])
+    palms[:, :3, 3] = x[:, :3]
     return [
         Proposal(palms[index], x[index, 6:], used[index], float(costs[index]))
-        for index in np.flatnonzero(miss_m < _WORST_MISS_M)
+        for index in np.flatnonzero(max_violation_m < _MAX_VIOLATION_M)
     ]
 
 
-def _scatter(
-    objective: Objective, shape: Shape, count: int, rng: np.random.Generator
+def _sample_starts(
+    objective: GraspObjective, shape: Shape, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The shipped grasp, turned and moved. A low object is taken from above, by fewer digits."""
-    shipped, (foot_m, top_m) = GraspSettings(), shape.bounds[:, 2]
+    shipped = GraspSettings()
+    foot_m, top_m = shape.bounds[:, 2]
     low = np.clip((0.12 - (top_m - foot_m)) / 0.06, 0, 1)
-    odds = (1 - low) * np.array([0.7, 0.2, 0.1]) + low * np.array([0.35, 0.35, 0.3])
-    used = _DIGIT_SETS[rng.choice(len(odds), count, p=odds)]
-    roll, yaw = rng.normal(0, 0.12, count), rng.uniform(-1.5, 1.5, count)
+    probabilities = (1 - low) * np.array([0.7, 0.2, 0.1]) + low * np.array([0.35, 0.35, 0.3])
+    used = _DIGIT_SETS[rng.choice(len(probabilities), count, p=probabilities)]
+    roll = rng.normal(0, 0.12, count)
+    yaw = rng.uniform(-1.5, 1.5, count)
     pitch = rng.uniform(-0.1 + 0.5 * low, 0.5 + 0.7 * low, count)
     turn = Rotation.from_euler("xyz", np.column_stack([roll, pitch, yaw])).as_matrix()
     rotation = turn @ shipped.palm_pose(np.zeros(3))[:3, :3]
@@ -116,7 +124,7 @@ def _scatter(
     return position, rotation, angles, used
 
 
-def _joint_ranges(objective: Objective, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _joint_ranges(objective: GraspObjective, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Short of the stops, with room for J2 to open before the grasp and to tighten after it."""
     lower = np.tile(objective.hand.lower + 0.04, (len(used), 1))
     upper = np.tile(objective.hand.upper - 0.04, (len(used), 1))
@@ -128,31 +136,37 @@ def _joint_ranges(objective: Objective, used: np.ndarray) -> tuple[np.ndarray, n
     return lower, upper
 
 
-def _least_squares(
+def _levenberg_marquardt(
     residuals: Callable[[np.ndarray], np.ndarray],
     start: np.ndarray,
     lower: np.ndarray,
     upper: np.ndarray,
 ) -> np.ndarray:
-    """Levenberg and Marquardt's method within bounds, for many problems side by side."""
-    x, identity = start.copy(), np.eye(start.shape[1])
-    nudges = 1e-3 * np.vstack([np.zeros(len(identity)), identity]) * _SCALES
-    damping, rows = np.full(len(x), 30.0), np.arange(len(x))
+    """Bounded Levenberg-Marquardt, for many problems side by side.
+
+    Each step solves (J^T J + damping I) dx = -J^T r in units of `_SCALES`, with J from forward
+    differences, for three dampings, and keeps the best. An unknown at an active bound is frozen.
+    """
+    x = start.copy()
+    identity = np.eye(start.shape[1])
+    perturbations = 1e-3 * np.vstack([np.zeros(len(identity)), identity]) * _SCALES
+    damping = np.full(len(x), 30.0)
+    rows = np.arange(len(x))
     for _ in range(_ITERATIONS):
-        values = residuals(x[:, None] + nudges)
-        now, slopes = values[:, 0], (values[:, 1:] - values[:, :1]) / 1e-3
-        gradient = np.einsum("nuk,nk->nu", slopes, now)
+        values = residuals(x[:, None] + perturbations)
+        current = values[:, 0]
+        jacobian = (values[:, 1:] - values[:, :1]) / 1e-3
+        gradient = np.einsum("nuk,nk->nu", jacobian, current)
         free = ~(((x <= lower) & (gradient > 0)) | ((x >= upper) & (gradient < 0)))
-        slopes *= free[..., None]
+        jacobian *= free[..., None]
         dampings = damping[:, None] * np.array([0.2, 1.0, 6.0])
-        systems = (slopes @ slopes.transpose(0, 2, 1))[:, None] + dampings[
-            ..., None, None
-        ] * identity
+        hessian = jacobian @ jacobian.transpose(0, 2, 1)
+        systems = hessian[:, None] + dampings[..., None, None] * identity
         steps = np.linalg.solve(systems, -(gradient * free)[:, None, :, None])[..., 0]
         tried = np.clip(x[:, None] + steps * _SCALES, lower[:, None], upper[:, None])
         costs = (residuals(tried) ** 2).sum(axis=2)
         best = costs.argmin(axis=1)
-        better = costs[rows, best] < (now**2).sum(axis=1)
+        better = costs[rows, best] < (current**2).sum(axis=1)
         x[better] = tried[rows, best][better]
         damping = np.maximum(np.where(better, dampings[rows, best], 30 * damping), 0.05)
     return x

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from slip_control.handling.grasping.access import Way
+from slip_control.handling.grasping.access import ReachableGrasp
 from slip_control.handling.grasping.hold_test import hold_test
-from slip_control.handling.grasping.slip_load import slip_load_n, touch
+from slip_control.handling.grasping.slip_load import hand_contacts, slip_load_n
 from slip_control.mechanics.grasp import (
     Contacts,
     ForceLimits,
@@ -28,12 +28,12 @@ from slip_control.trials.scenario import Scenario
 
 WEIGHTS = {"hold test": 0.25, "slip load": 0.3, "epsilon": 0.2, "volume": 0.1, "largest load": 0.15}
 _TOUCH_N = 0.02
-_FELT_WITHIN = 1.2
-"""A first grip that is firmer than this share of its aim rests on pads that feel too little."""
+_MAX_GRIP_OVERSHOOT = 1.2
+"""A first grip firmer than this share of its aim rests on pads that under-read their force."""
 
 
 class PadContact(BaseModel):
-    """In the object's frame. The normal points into the object."""
+    """One pad's contact, in the object's frame. The normal points into the object."""
 
     digit: str
     position_m: Vector
@@ -41,8 +41,8 @@ class PadContact(BaseModel):
     force_n: Vector
 
 
-class Outcome(BaseModel):
-    """A whole trial with the pour, as `run` does it."""
+class TrialOutcome(BaseModel):
+    """The outcome of one whole trial with the pour, as `run` does it."""
 
     seed: int
     margin: float
@@ -75,12 +75,12 @@ class Candidate(BaseModel):
     contacts: list[PadContact]
     grasp: GraspSettings
     qpos: list[float]
-    trials: list[Outcome] = []
+    trials: list[TrialOutcome] = []
 
 
-def rate(scenario: Scenario, way: Way, seed: int) -> Candidate | str:
+def rate(scenario: Scenario, reachable: ReachableGrasp, seed: int) -> Candidate | str:
     """Runs the hold test and measures the grasp as it ends; or says why it failed."""
-    tested = hold_test(scenario, way, seed)
+    tested = hold_test(scenario, reachable, seed)
     if isinstance(tested, str):
         return tested
     hold, sim = tested
@@ -89,7 +89,8 @@ def rate(scenario: Scenario, way: Way, seed: int) -> Candidate | str:
         return "not held by the fingertips"
     quality = wrench_space(scenario, pads).quality()
 
-    body, palm = sim.data.body(BODY), sim.data.body(PALM_LINK)
+    body = sim.data.body(BODY)
+    palm = sim.data.body(PALM_LINK)
     to_palm = palm.xmat.reshape(3, 3).T
     turn = to_palm @ body.xmat.reshape(3, 3)
     contacts = Contacts(
@@ -102,8 +103,9 @@ def rate(scenario: Scenario, way: Way, seed: int) -> Candidate | str:
     hand = shadow_hand(
         sim.data.qpos[: len(JOINTS)], contacts, links, coupling=scenario.hand.coupling
     )
-    most_n = min(scenario.object.crush_force_n, scenario.grip.max_force_n)
-    limits, down = ForceLimits(max_normal_n=most_n, hand=hand), -to_palm[:, 2]
+    max_normal_n = min(scenario.object.crush_force_n, scenario.grip.max_force_n)
+    limits = ForceLimits(max_normal_n=max_normal_n, hand=hand)
+    down = -to_palm[:, 2]
     largest = largest_load(contacts, down, limits)
     gentlest = gentlest_forces(contacts, full_load_n(scenario) * down, limits)
     named = {f"contact {index}": f"{pad.digit} force" for index, pad in enumerate(pads)}
@@ -122,14 +124,15 @@ def rate(scenario: Scenario, way: Way, seed: int) -> Candidate | str:
         hold_shift_m=hold.shift_m.round(6).tolist(),
         hold_turn_deg=hold.turn_deg.round(3).tolist(),
         contacts=pads,
-        grasp=way.grasp,
+        grasp=reachable.grasp,
         qpos=sim.data.qpos.round(5).tolist(),
     )
 
 
 def pad_contacts(sim: Simulator) -> list[PadContact]:
     """In finger order."""
-    found, body = touch(sim.model, sim.data), sim.data.body(BODY)
+    contacts = hand_contacts(sim.model, sim.data)
+    body = sim.data.body(BODY)
     axes = body.xmat.reshape(3, 3)
     return [
         PadContact(
@@ -139,7 +142,7 @@ def pad_contacts(sim: Simulator) -> list[PadContact]:
             force_n=(force @ axes).round(4).tolist(),
         )
         for finger, pad in zip(FINGERS, scene.PADS, strict=True)
-        for (geom, _), point, normal, _, force in zip(*found, strict=True)
+        for (geom, _), point, normal, _, force in zip(*contacts, strict=True)
         if geom == sim.model.geom(pad).id and force @ normal > _TOUCH_N
     ]
 
@@ -148,7 +151,8 @@ def wrench_space(scenario: Scenario, pads: Sequence[PadContact]) -> WrenchSpace:
     """Of point contacts, as the simulator's are, about the empty object's centre."""
     shape = scenario.object.geometry()
     centre = shape.moments[0]
-    places, normals = [pad.position_m for pad in pads], [pad.normal for pad in pads]
+    places = [pad.position_m for pad in pads]
+    normals = [pad.normal for pad in pads]
     contacts = Contacts(places, normals, scenario.object.friction, centre=centre)
     return WrenchSpace(contacts, float(np.linalg.norm(shape.hull.vertices - centre, axis=1).max()))
 
@@ -159,24 +163,31 @@ def full_load_n(scenario: Scenario) -> float:
 
 
 def ranked(scenario: Scenario, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Best first. Each measure counts as a share of the best one's, by `WEIGHTS`."""
+    """The candidates with their scores, best first.
+
+    score = penalty * sum_k WEIGHTS[k] * measure_k / (the best candidate's measure_k), where
+    penalty = min(1.2 * aim / grip, 1)^2, and the aim is `grip.first_grip_n` or, if that is less,
+    the lightest grip of any candidate.
+    """
     enough_n = 2 * full_load_n(scenario)
     measures = np.array(
         [
             (
-                one.hold_score**4,
-                min(one.slip_load_n / (one.grip_n * scenario.object.friction), 1.5),
-                one.epsilon,
-                one.volume ** (1 / 6),
-                enough_n if one.largest_load_n is None else min(one.largest_load_n, enough_n),
+                candidate.hold_score**4,
+                min(candidate.slip_load_n / (candidate.grip_n * scenario.object.friction), 1.5),
+                candidate.epsilon,
+                candidate.volume ** (1 / 6),
+                enough_n
+                if candidate.largest_load_n is None
+                else min(candidate.largest_load_n, enough_n),
             )
-            for one in candidates
+            for candidate in candidates
         ]
     )
     scores = measures / np.maximum(measures.max(axis=0), 1e-12) @ list(WEIGHTS.values())
-    grips_n = np.array([one.grip_n for one in candidates])
+    grips_n = np.array([candidate.grip_n for candidate in candidates])
     aim_n = max(scenario.grip.first_grip_n, grips_n.min())
-    scores *= np.minimum(_FELT_WITHIN * aim_n / grips_n, 1) ** 2
+    scores *= np.minimum(_MAX_GRIP_OVERSHOOT * aim_n / grips_n, 1) ** 2
     return [
         candidates[index].model_copy(update={"score": round(float(scores[index]), 4)})
         for index in np.argsort(-scores, kind="stable")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from slip_control import __version__
-from slip_control.handling.grasping.pictures import Painter
+from slip_control.handling.grasping.pictures import GraspRenderer
 from slip_control.handling.grasping.rating import WEIGHTS, Candidate, wrench_space
 from slip_control.handling.grasping.search import Ranking
 from slip_control.reports.legend import outside_legend
@@ -24,7 +24,8 @@ _VIEWS = {
     "From above": (0, 80),
     "From the fingers' side": (-60, 15),
 }
-_RUNNERS_UP, _LISTED = 4, 20
+_RUNNERS_UP = 4
+_LISTED = 20
 _MARKS = {5: ("#0072b2", "o"), 4: ("#009e73", "s"), 3: ("#e69f00", "^"), 2: ("#cc79a7", "v")}
 
 
@@ -58,7 +59,9 @@ def summary(ranking: Ranking) -> str:
 
 def write_report(path: Path, scenario: Scenario, ranking: Ranking, warnings: list[str]) -> None:
     """One page that needs no other file."""
-    best, painter, held = ranking.grasps[0], Painter(scenario), scenario.object
+    best = ranking.grasps[0]
+    renderer = GraspRenderer(scenario)
+    held = scenario.object
     shape = held.geometry()
     outline = shape.surface if len(shape.surface.faces) < 4000 else shape.hull
     wrenches = wrench_figure(wrench_space(scenario, best.contacts), outline.vertices[outline.faces])
@@ -72,12 +75,14 @@ def write_report(path: Path, scenario: Scenario, ranking: Ranking, warnings: lis
         version=__version__,
         summary=summary(ranking),
         warnings=[*(f"The mesh {note}." for note in shape.notes), *warnings],
-        views={name: _address(painter.picture(best.qpos, *at, 400)) for name, at in _VIEWS.items()},
+        views={
+            name: _data_uri(renderer.picture(best.qpos, *at, 400)) for name, at in _VIEWS.items()
+        },
         others=[
-            (rank, one, _address(painter.picture(one.qpos, 70, 25, 250))) for rank, one in others
+            (rank, one, _data_uri(renderer.picture(one.qpos, 70, 25, 250))) for rank, one in others
         ],
-        wrenches=_address(wrenches),
-        spread=_address(_spread(ranking)),
+        wrenches=_data_uri(wrenches),
+        spread=_data_uri(_score_scatter(ranking)),
         columns=COLUMNS,
         rows=[table_row(rank, one) for rank, one in enumerate(ranking.grasps[:_LISTED], 1)],
         weights=WEIGHTS,
@@ -85,7 +90,7 @@ def write_report(path: Path, scenario: Scenario, ranking: Ranking, warnings: lis
     path.write_text(text, encoding="utf-8", errors="replace")
 
 
-def _spread(ranking: Ranking) -> Figure:
+def _score_scatter(ranking: Ranking) -> Figure:
     figure = Figure(figsize=(11, 3.6), layout="constrained")
     for axes, (name, label) in zip(
         figure.subplots(1, 3),
@@ -110,7 +115,7 @@ def _spread(ranking: Ranking) -> Figure:
     return figure
 
 
-def _address(picture: Figure | Image.Image) -> str:
+def _data_uri(picture: Figure | Image.Image) -> str:
     out = io.BytesIO()
     if isinstance(picture, Figure):
         picture.savefig(out, format="png", dpi=140)

@@ -12,7 +12,8 @@ from slip_control.stored import save_json
 from slip_control.trials.outputs import REPORT
 from slip_control.trials.scenario import VERSION, Scenario
 
-SCENARIO_FILE, RANKING_FILE = "scenario.yaml", "grasps.json"
+SCENARIO_FILE = "scenario.yaml"
+RANKING_FILE = "grasps.json"
 _MEASURED = ("diameter_m", "height_m", "depth_m")
 _ALWAYS = {
     "object": ("shape", "mass_kg", "friction", "kinetic_ratio", "crush_force_n"),
@@ -27,10 +28,8 @@ def file_names(scenario: Scenario) -> list[str]:
 
 
 def save_grasps(folder: Path, scenario: Scenario, ranking: Ranking) -> None:
-    chosen, defaults = (
-        ranking.scenario(scenario).with_absolute_paths().as_dict(),
-        Scenario().as_dict(),
-    )
+    chosen = ranking.scenario(scenario).with_absolute_paths().as_dict()
+    defaults = Scenario().as_dict()
     if name := _mesh_name(scenario):
         shutil.copyfile(scenario.object.mesh, folder / name)
         chosen["object"]["mesh"] = name
@@ -51,17 +50,22 @@ def save_grasps(folder: Path, scenario: Scenario, ranking: Ranking) -> None:
 
 def warnings(scenario: Scenario, ranking: Ranking) -> list[str]:
     """What a user should know before trusting the saved grasp."""
-    best, found = ranking.grasps[0], []
+    best = ranking.grasps[0]
+    messages = []
     if not ranking.proven:
-        found.append("no finalist held the whole pour uncrushed; the one that held most is saved")
+        messages.append(
+            "no finalist held the whole pour uncrushed; the one that held most is saved"
+        )
     if ranking.margin != scenario.grip.margin:
-        found.append(
+        messages.append(
             f"no finalist always held the pour with a grip margin of {scenario.grip.margin:g}, so "
             f"the scenario sets grip.margin to {ranking.margin:g}"
         )
     if not best.force_closure:
-        found.append("the saved grasp has no force closure: it carries weight, but not every push")
-    return found
+        messages.append(
+            "the saved grasp has no force closure: it carries weight, but not every push"
+        )
+    return messages
 
 
 def _mesh_name(scenario: Scenario) -> str:

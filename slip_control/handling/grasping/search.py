@@ -1,4 +1,4 @@
-"""The whole search: propose, check the arm's way, test and rank, then prove the best by trials."""
+"""The grasp search: propose, check reachability, test and rank, then validate by trials."""
 
 import os
 import time
@@ -11,10 +11,15 @@ from itertools import chain, zip_longest
 from pydantic import BaseModel
 
 from slip_control.errors import InputError
-from slip_control.handling.grasping.access import OUT_OF_REACH, Access, Way
-from slip_control.handling.grasping.grasp_verdict import FIRST_SEED, Map, prove, with_grasp
+from slip_control.handling.grasping.access import OUT_OF_REACH, ApproachPlanner, ReachableGrasp
+from slip_control.handling.grasping.grasp_verdict import (
+    FIRST_SEED,
+    Map,
+    validate_finalists,
+    with_grasp,
+)
 from slip_control.handling.grasping.hold_test import DROPPED
-from slip_control.handling.grasping.objective import Objective
+from slip_control.handling.grasping.objective import GraspObjective
 from slip_control.handling.grasping.proposals import Proposal, propose
 from slip_control.handling.grasping.rating import Candidate, full_load_n, ranked, rate
 from slip_control.sim.mesh_file import in_mm
@@ -23,12 +28,13 @@ from slip_control.trials.workers import local_pool
 
 _STARTS = 20
 """In one batch. The batches do not depend on the number of workers, so neither does the result."""
-_STARTS_PER_CANDIDATE, _ROUNDS = 1.6, 3
+_STARTS_PER_CANDIDATE = 1.6
+_ROUNDS = 3
 _NO_FIT = "did not fit the surface"
 
 
 class Ranking(BaseModel):
-    """What `grasps.json` holds.
+    """The ranked grasps of one object, as `grasps.json` holds them.
 
     Attributes:
         tested: How many candidates took the hold test.
@@ -77,22 +83,25 @@ def find_grasps(
             scenario.name, "gripper.digits", "grasps are found for the Shadow Hand only"
         )
     began = time.perf_counter()
-    with _mapper(workers) as each:
+    with _mapper(workers) as map_jobs:
         say("Fitting hands to the object, and checking the arm's way to each")
-        ways, proposed, rejected = reachable_grasps(scenario, candidates, seed, each)
-        say(f"Holding {len(ways)} candidates for 4 s each")
-        seeds = [FIRST_SEED + seed] * len(ways)
-        rated = list(each(partial(rate, scenario), ways, seeds))
+        grasps_in_reach, proposed, rejected = reachable_grasps(scenario, candidates, seed, map_jobs)
+        say(f"Holding {len(grasps_in_reach)} candidates for 4 s each")
+        seeds = [FIRST_SEED + seed] * len(grasps_in_reach)
+        rated = list(map_jobs(partial(rate, scenario), grasps_in_reach, seeds))
         rejected.update(one for one in rated if isinstance(one, str))
         if not (passed := [one for one in rated if isinstance(one, Candidate)]):
-            raise InputError(scenario.name, None, _why_none(scenario, rejected))
-        grasps, ranking_s = ranked(scenario, passed), time.perf_counter() - began
-        best, margin, proven = prove(scenario, grasps, seed, each, may_grip_harder, say)
+            raise InputError(scenario.name, None, _failure_message(scenario, rejected))
+        grasps = ranked(scenario, passed)
+        ranking_s = time.perf_counter() - began
+        best, margin, proven = validate_finalists(
+            scenario, grasps, seed, map_jobs, may_grip_harder, say
+        )
     return Ranking(
         object=scenario.name,
         seed=seed,
         proposed=proposed,
-        tested=len(ways),
+        tested=len(grasps_in_reach),
         rejected=dict(+rejected),
         full_load_n=round(full_load_n(scenario), 3),
         margin=margin,
@@ -116,42 +125,53 @@ def _mapper(workers: int | None) -> Iterator[Map]:
 
 
 def reachable_grasps(
-    scenario: Scenario, wanted: int, seed: int, each: Map = map
-) -> tuple[list[Way], int, Counter[str]]:
+    scenario: Scenario, wanted: int, seed: int, map_jobs: Map = map
+) -> tuple[list[ReachableGrasp], int, Counter[str]]:
     """The best-fitting proposals that the arm can reach, in turn of 5, 4 and 3 digits.
 
     Also gives the number proposed, and how many fell out for each cause.
     """
     rejected = Counter[str]()
-    found: list[tuple[Proposal, Way]] = []
+    accepted: list[tuple[Proposal, ReachableGrasp]] = []
     count = max(round(wanted * _STARTS_PER_CANDIDATE / _STARTS), 1)
     for done in range(1, _ROUNDS + 1):
         seeds = [[seed, done, index] for index in range(count)]
-        for batch in each(partial(_batch, scenario), seeds):
+        for batch in map_jobs(partial(_batch, scenario), seeds):
             rejected[_NO_FIT] += _STARTS - len(batch)
-            rejected.update(way for _, way in batch if isinstance(way, str))
-            found += [(proposal, way) for proposal, way in batch if isinstance(way, Way)]
-        if len(found) >= wanted:
+            rejected.update(reachable for _, reachable in batch if isinstance(reachable, str))
+            accepted += [
+                (proposal, reachable)
+                for proposal, reachable in batch
+                if isinstance(reachable, ReachableGrasp)
+            ]
+        if len(accepted) >= wanted:
             break
-    found.sort(key=lambda pair: pair[0].cost)
-    groups = [[way for one, way in found if one.used.sum() == digits] for digits in (5, 4, 3)]
-    ways = [way for way in chain(*zip_longest(*groups)) if way is not None]
-    return ways[:wanted], done * count * _STARTS, rejected
+    accepted.sort(key=lambda pair: pair[0].cost)
+    groups = [
+        [reachable for one, reachable in accepted if one.used.sum() == digits]
+        for digits in (5, 4, 3)
+    ]
+    grasps_in_reach = [
+        reachable for reachable in chain(*zip_longest(*groups)) if reachable is not None
+    ]
+    return grasps_in_reach[:wanted], done * count * _STARTS, rejected
 
 
-def _batch(scenario: Scenario, seed: list[int]) -> list[tuple[Proposal, Way | str]]:
-    objective, access = _tools(scenario.model_dump_json(), scenario.object.geometry())
+def _batch(scenario: Scenario, seed: list[int]) -> list[tuple[Proposal, ReachableGrasp | str]]:
+    objective, planner = _objective_and_planner(
+        scenario.model_dump_json(), scenario.object.geometry()
+    )
     proposals = propose(objective, scenario.object.geometry(), _STARTS, seed)
-    return [(proposal, access.find(proposal.settings())) for proposal in proposals]
+    return [(proposal, planner.find(proposal.settings())) for proposal in proposals]
 
 
 @lru_cache(maxsize=1)
-def _tools(settings: str, _shape: object) -> tuple[Objective, Access]:
+def _objective_and_planner(settings: str, _shape: object) -> tuple[GraspObjective, ApproachPlanner]:
     scenario = Scenario.model_validate_json(settings)
-    return Objective(scenario), Access(scenario)
+    return GraspObjective(scenario), ApproachPlanner(scenario)
 
 
-def _why_none(scenario: Scenario, rejected: Counter[str]) -> str:
+def _failure_message(scenario: Scenario, rejected: Counter[str]) -> str:
     causes = ", ".join(f"{count} {cause}" for cause, count in (+rejected).most_common())
     if rejected[OUT_OF_REACH] > (rejected.total() - rejected[_NO_FIT]) * 0.9:
         fix = "move the stand with lab.stand_x_m and lab.stand_y_m"

@@ -24,7 +24,7 @@ PRIMITIVES = {
     "ellipsoid": ("depth_m", "diameter_m", "height_m"),
 }
 """The sizes that each takes. A cone's last may be left out."""
-_USUAL = {
+_DEFAULT_SIZES = {
     "box": "0.06,0.06,0.1",
     "cylinder": "0.07,0.12",
     "sphere": "0.07",
@@ -41,19 +41,20 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
     optimised split takes the object for an upright cylinder, and would squeeze a ball out.
     """
     overrides = ["grip.split=equal", *overrides]
-    path, changes = Path(text), dict(map(parse_override, overrides))
+    path = Path(text)
+    changes = dict(map(parse_override, overrides))
     kind, colon, sizes = text.partition(":")
     kind = kind.strip().lower().replace("ball", "sphere")
     if path.suffix.lower() in SUFFIXES:
         own = {"name": path.stem, "object.mesh": text}
     elif kind in PRIMITIVES and not path.is_file():
-        own = {"name": kind, **_primitive(text, kind, sizes if colon else _USUAL[kind])}
+        own = {"name": kind, **_primitive(text, kind, sizes if colon else _DEFAULT_SIZES[kind])}
     elif text in shipped_scenarios() or path.suffix.lower() in (".yaml", ".yml", ".json"):
         return load_scenario(text, overrides, any_grasp=True)
     else:
         cause = (
             f"is not a mesh ({', '.join(SUFFIXES)}), a scenario (.yaml, "
-            f"{', '.join(shipped_scenarios())}) or a primitive such as box:{_USUAL['box']} "
+            f"{', '.join(shipped_scenarios())}) or a primitive such as box:{_DEFAULT_SIZES['box']} "
             f"({', '.join(PRIMITIVES)})"
         )
         raise InputError(text, None, cause)
@@ -69,17 +70,19 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
 def _primitive(text: str, kind: str, sizes: str) -> dict[str, Any]:
     names = PRIMITIVES[kind]
     words = [word for word in re.split(r"[,;x×*\s]+", sizes.lower()) if word]
-    found = re.fullmatch(r"(.*?)(mm|cm|m|in)?", " ".join(words))
-    assert found
+    match = re.fullmatch(r"(.*?)(mm|cm|m|in)?", " ".join(words))
+    assert match
     try:
-        values = [float(word) * UNITS_M[found[2] or "m"] for word in found[1].split()]
+        values = [float(word) * UNITS_M[match[2] or "m"] for word in match[1].split()]
     except ValueError:
         values = []
     if len(values) not in (len(names), len(names) - (kind == "cone")):
         meaning = ", ".join(name.removesuffix("_m").replace("_", " ") for name in names)
         meaning = meaning.replace("depth, diameter", "depth, width")
-        raise InputError(text, None, f"a {kind} takes {meaning}, as in {kind}:{_USUAL[kind]}")
-    if not found[2] and min(values[:2]) >= 1:
+        raise InputError(
+            text, None, f"a {kind} takes {meaning}, as in {kind}:{_DEFAULT_SIZES[kind]}"
+        )
+    if not match[2] and min(values[:2]) >= 1:
         raise InputError(text, None, f"sizes are in metres, unless they end in a unit: {text}mm")
     sized = {f"object.{name}": round(size, 9) for name, size in zip(names, values, strict=False)}
     return {"object.shape": kind, **sized}

@@ -32,21 +32,25 @@ def slide(
     pair.solref = -scene.SKIN_STIFFNESS_N_M * softness, -scene.CONTACT_DAMPING_N_S_M * softness
     model, data = _start(spec, state)
     ticks_s = np.arange(time_s[0], time_s[-1] + 0.01, _STEPS_PER_TICK * scene.STEP_S)
-    pulls = np.column_stack([np.interp(ticks_s + 0.0025, time_s, part) for part in gravity.T])
+    gravities = np.column_stack([np.interp(ticks_s + 0.0025, time_s, part) for part in gravity.T])
     poses = np.empty((len(ticks_s), 7))
-    friction, stick = model.pair_friction[0, :2], model.pair_solreffriction[0]
-    pose, velocity, pull = data.qpos, data.qvel[:2], model.opt.gravity
-    for tick, (x, y, z) in enumerate(pulls.tolist()):
-        poses[tick], pull[:] = pose, (x, y, z)
+    friction = model.pair_friction[0, :2]
+    stick = model.pair_solreffriction[0]
+    pose = data.qpos
+    velocity = data.qvel[:2]
+    model_gravity = model.opt.gravity
+    for tick, (x, y, z) in enumerate(gravities.tolist()):
+        poses[tick] = pose
+        model_gravity[:] = (x, y, z)
         along, across = velocity.tolist()
         speed = math.hypot(along, across) + 1e-9
         stuck = math.exp(-((speed / STRIBECK_SPEED_M_S) ** 2))
-        friction[:] = now = material.sliding + (material.static - material.sliding) * stuck
+        friction[:] = coefficient = material.sliding + (material.static - material.sliding) * stuck
         # As at the pads, ask for little more braking than friction gives: more would lift the body.
-        braking = max(1.2 * (-now * z - (x * along + y * across) / speed), _STOPPING_M_S2)
+        braking = max(1.2 * (-coefficient * z - (x * along + y * across) / speed), _STOPPING_M_S2)
         stick[1] = -min(braking / speed, _FASTEST_STICK_HZ) * _IMPEDANCE
         mujoco.mj_step(model, data, _STEPS_PER_TICK)
-    return _sampled(ticks_s, poses, time_s)
+    return _resampled(ticks_s, poses, time_s)
 
 
 def drop(
@@ -69,16 +73,20 @@ def _spec(
     sample: Sample, material: Material, step_s: float
 ) -> tuple[mujoco.MjSpec, mujoco.MjsPair]:
     spec = mujoco.MjSpec()
-    spec.option.timestep, spec.option.impratio, spec.option.tolerance = step_s, 1e5, 1e-12
+    spec.option.timestep = step_s
+    spec.option.impratio = 1e5
+    spec.option.tolerance = 1e-12
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.memory = 1 << 18
-    apart = {"contype": 0, "conaffinity": 0}
-    spec.worldbody.add_geom(name="plate", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[1, 1, 1], **apart)
+    no_collision = {"contype": 0, "conaffinity": 0}
+    spec.worldbody.add_geom(
+        name="plate", type=mujoco.mjtGeom.mjGEOM_PLANE, size=[1, 1, 1], **no_collision
+    )
     body = spec.worldbody.add_body(mass=sample.mass_kg, ipos=[0, 0, 0], explicitinertial=True)
     body.fullinertia = sample.mass_kg * sample.gyration[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
     body.add_freejoint()
-    body.add_geom(name="sample", **_shape(spec, sample), **apart)
+    body.add_geom(name="sample", **_shape(spec, sample), **no_collision)
     friction = [material.sliding, material.sliding, 0, 0, 0]
     return spec, spec.add_pair(geomname1="plate", geomname2="sample", condim=3, friction=friction)
 
@@ -86,8 +94,10 @@ def _spec(
 def _shape(spec: mujoco.MjSpec, sample: Sample) -> dict:
     """A primitive where the points make one, as MuJoCo spreads a primitive's contacts better."""
     low, high = sample.points.min(axis=0), sample.points.max(axis=0)
-    middle, half = (low + high) / 2, (high - low) / 2
-    reach, kind = np.abs(sample.points - middle), mujoco.mjtGeom
+    middle = (low + high) / 2
+    half = (high - low) / 2
+    reach = np.abs(sample.points - middle)
+    kind = mujoco.mjtGeom
     if sample.radius_m:
         return {"type": kind.mjGEOM_SPHERE, "pos": middle, "size": [sample.radius_m, 0, 0]}
     if np.allclose(reach, half):
@@ -101,11 +111,12 @@ def _shape(spec: mujoco.MjSpec, sample: Sample) -> dict:
 def _start(spec: mujoco.MjSpec, state: np.ndarray) -> tuple[mujoco.MjModel, mujoco.MjData]:
     model = spec.compile()
     data = mujoco.MjData(model)
-    data.qpos[:], data.qvel[:3] = state[:7], state[7:10]
+    data.qpos[:] = state[:7]
+    data.qvel[:3] = state[7:10]
     data.qvel[3:] = rotations.rotate(rotations.inverse(state[3:7]), state[10:])
     return model, data
 
 
-def _sampled(ticks_s: np.ndarray, poses: np.ndarray, time_s: np.ndarray) -> Track:
+def _resampled(ticks_s: np.ndarray, poses: np.ndarray, time_s: np.ndarray) -> Track:
     at = np.column_stack([np.interp(time_s, ticks_s, part) for part in poses.T])
     return Track(time_s, at[:, :3], at[:, 3:] / np.linalg.norm(at[:, 3:], axis=1, keepdims=True))

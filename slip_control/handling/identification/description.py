@@ -31,11 +31,11 @@ class SampleDescription(Settings):
 
     @field_validator("size_m", mode="before")
     @classmethod
-    def _listed(cls, size: Any) -> Any:
+    def _as_list(cls, size: Any) -> Any:
         return size if isinstance(size, list | tuple) else [size]
 
     @model_validator(mode="after")
-    def _fits_the_shape(self) -> Self:
+    def _check_size(self) -> Self:
         if len(self.size_m) != len(_SIZES[self.shape].split(",")):
             raise ValueError(f"size_m of a {self.shape} is [{_SIZES[self.shape]}]")
         if not all(0.001 <= length <= 2 for length in self.size_m):
@@ -43,7 +43,7 @@ class SampleDescription(Settings):
         return self
 
 
-class Entry(Settings):
+class ExperimentEntry(Settings):
     """One recording. docs/identify.md says what each kind and field means."""
 
     kind: Literal["slide", "tilt", "drop", "press", "grasp"]
@@ -62,7 +62,7 @@ class Entry(Settings):
         return word.strip().lower() if isinstance(word, str) else word
 
     @model_validator(mode="after")
-    def _applies(self) -> Self:
+    def _check_fields_for_kind(self) -> Self:
         for name, kinds in _ONLY_FOR.items():
             if name in self.model_fields_set and self.kind not in kinds:
                 raise ValueError(f"{name} is not for a {self.kind}, only for {', '.join(kinds)}")
@@ -75,8 +75,8 @@ class Entry(Settings):
         return self.surface == "table" or (self.surface is None and self.kind == "drop")
 
 
-class Tracker(Settings):
-    """How to read the pose files."""
+class TrackerSettings(Settings):
+    """The motion tracker's units, axes and smoothing window, for reading its pose files."""
 
     length_unit: Literal["m", "cm", "mm", "in"] = "m"
     up: Literal["z", "y"] = "z"
@@ -84,13 +84,15 @@ class Tracker(Settings):
     window_s: float = Field(0.05, ge=0.005, le=0.5)
 
 
-class Description(Settings):
+class ExperimentsFile(Settings):
+    """The content of an experiments file: the base scenario, the tracker and the recordings."""
+
     scenario: str = DEFAULT
-    tracker: Tracker = Field(default_factory=Tracker)
-    experiments: list[Entry] = Field(min_length=1)
+    tracker: TrackerSettings = Field(default_factory=TrackerSettings)
+    experiments: list[ExperimentEntry] = Field(min_length=1)
 
 
-def read_description(path: Path) -> Description:
+def read_description(path: Path) -> ExperimentsFile:
     """Read an experiments file."""
     content = parse_yaml(read_text(path), path, None)
     if not isinstance(content, dict) or "experiments" not in content:
@@ -98,9 +100,9 @@ def read_description(path: Path) -> Description:
         raise InputError(path, None, cause)
     check_version(path, content.pop("version", VERSION), VERSION)
     try:
-        return Description.model_validate(content)
+        return ExperimentsFile.model_validate(content)
     except ValidationError as error:
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
         where = " ".join(str(at + 1) if isinstance(at, int) else at for at in first["loc"])
         cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
         if first["type"] == "extra_forbidden":
@@ -111,7 +113,7 @@ def read_description(path: Path) -> Description:
 
 
 def _hint(place: tuple[int | str, ...]) -> str:
-    groups: dict[Any, type[Settings]] = {"tracker": Tracker, "sample": SampleDescription}
-    group = Description if len(place) == 1 else groups.get(place[-2], Entry)
+    groups: dict[Any, type[Settings]] = {"tracker": TrackerSettings, "sample": SampleDescription}
+    group = ExperimentsFile if len(place) == 1 else groups.get(place[-2], ExperimentEntry)
     close = difflib.get_close_matches(str(place[-1]).lower(), group.model_fields, n=1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(group.model_fields)}"

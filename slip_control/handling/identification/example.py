@@ -44,7 +44,7 @@ experiments:
 
 
 class Truth(Settings):
-    """The hidden parameters. `identify` never reads their file."""
+    """The true parameters behind the example. `identify` never reads their file."""
 
     format: str = "slip_control.identification_truth"
     version: int = 1
@@ -65,7 +65,7 @@ class Truth(Settings):
 
 
 class Camera(NamedTuple):
-    """The tracker that films the example."""
+    """The simulated motion tracker: its rate and its noise."""
 
     rate_hz: float = 240.0
     noise_m: float = 3e-4
@@ -82,11 +82,13 @@ def write_example(
 ) -> Truth:
     """Write the experiments file, its pose files and the hidden parameters; draws those if None."""
     rng = np.random.default_rng(seed)
-    truth, camera = truth or Truth.drawn(rng), camera or Camera()
+    truth = truth or Truth.drawn(rng)
+    camera = camera or Camera()
     skin = Material(truth.friction, truth.sliding_friction, 0.0)
     names = [word.rstrip(",}") for word in _DESCRIPTION.split() if ".csv" in word]
     with new_files(folder, [FILE_NAME, TRUTH_FILE, *names]) as scratch:
-        piece, cup = Sample.described(COUPON), Sample.of_scenario(SimSettings())
+        piece = Sample.described(COUPON)
+        cup = Sample.of_scenario(SimSettings())
         for name in names:
             if name.startswith("slide"):
                 columns = camera.columns(_slide(piece, skin, camera, rng), rng)
@@ -108,7 +110,7 @@ def write_example(
 def dropped(sample: Sample, restitution: float, height_m: float, rate_hz: float) -> Track:
     """The body's origin in a square drop from rest, in MuJoCo."""
     time_s = np.arange(0, 0.7, 1 / rate_hz)
-    state = _lying(sample, 0.0)
+    state = _resting_state(sample, 0.0)
     state[2] += height_m
     track = bench.drop(
         sample, Material(0.3, 0.3, restitution), state, time_s, gravity_on_slope(0 * time_s)
@@ -118,9 +120,10 @@ def dropped(sample: Sample, restitution: float, height_m: float, rate_hz: float)
 
 
 def _slide(piece: Sample, skin: Material, camera: Camera, rng: np.random.Generator) -> Track:
-    speed, (heading, yaw) = rng.uniform(1.4, 2.0), rng.uniform(-np.pi, np.pi, 2)
+    speed = rng.uniform(1.4, 2.0)
+    heading, yaw = rng.uniform(-np.pi, np.pi, 2)
     time_s = np.arange(0, speed / skin.sliding / GRAVITY + 0.15, 1 / camera.rate_hz)
-    state = _lying(piece, yaw)
+    state = _resting_state(piece, yaw)
     state[7:9] = speed * np.cos(heading), speed * np.sin(heading)
     return bench.slide(piece, skin, state, time_s, gravity_on_slope(0 * time_s))
 
@@ -131,7 +134,7 @@ def _tilt(
     """It ends where the piece has slid 0.15 m."""
     time_s = np.arange(0, 3.5, 1 / camera.rate_hz)
     slope_deg = np.degrees(np.arctan(skin.static)) + _TILT_DEG_S * (time_s - rng.uniform(1.5, 2))
-    state = _lying(piece, rng.uniform(-np.pi, np.pi))
+    state = _resting_state(piece, rng.uniform(-np.pi, np.pi))
     track = bench.slide(piece, skin, state, time_s, gravity_on_slope(np.radians(slope_deg)))
     on_plate = track.position[:, 0] < 0.15
     return track[on_plate], slope_deg[on_plate]
@@ -147,6 +150,6 @@ def _press(wall_n_m: float, rng: np.random.Generator) -> dict[str, np.ndarray]:
     }
 
 
-def _lying(sample: Sample, yaw: float) -> np.ndarray:
+def _resting_state(sample: Sample, yaw: float) -> np.ndarray:
     rotation = rotations.exp(np.array([0, 0, yaw]))
     return np.concatenate([[0, 0, sample.height_m(rotation)], rotation, np.zeros(6)])

@@ -5,28 +5,28 @@ from typing import NamedTuple
 import numpy as np
 
 from slip_control.handling.identification import rotations
-from slip_control.handling.identification.motion import Leg
+from slip_control.handling.identification.motion import Segment
 from slip_control.handling.identification.sample import Sample
 from slip_control.handling.identification.track import States, Track
 
 _MOVING_M_S = 0.03
 _SLOWEST_IMPACT_M_S = 0.3
 _LONGEST_FIT_S = 0.2
-_LEG_S = 0.1
+_SEGMENT_S = 0.1
 _BEFORE_BREAKAWAY_S = 1.0
 _AT_REST_S = 0.4
 _TIPPED_RAD = np.radians(8)
 
 
-class Found(NamedTuple):
-    """The legs, the row at which the usable part ends, and how far the plate lies above z = 0."""
+class FreeMotion(NamedTuple):
+    """A recording's free motion: its segments, its end row, and the plate's height over z = 0."""
 
-    legs: list[Leg]
+    segments: list[Segment]
     end: int
     plate_m: float
 
 
-def in_slide(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> Found:
+def in_slide(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> FreeMotion:
     """A pushed body is free from its top speed on; one let go on a slope, until its top speed."""
     states, speed, moving = _speeds(track, half)
     if not moving.any():
@@ -35,26 +35,28 @@ def in_slide(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> Fo
     first = top - int(np.argmin(np.append(moving[top::-1], False))) + 1
     last = top + int(np.argmin(np.append(moving[top:], False))) - 1
     downhill = gravity[top, :2] @ states.velocity[top, :2] / speed[top]
-    gained, taken_s = speed[top] - speed[first], track.time_s[top] - track.time_s[first]
+    gained = speed[top] - speed[first]
+    taken_s = track.time_s[top] - track.time_s[first]
     if top - first > last - top and gained < downhill * taken_s:
         first, last = first + half * (first > 0), top - half
         end = last + 1
     else:
         first, end = (top + half if top > half else 0), min(last + 8 * half, len(track))
     _require_flat(states, sample, first, end)
-    last, stride = min(last, end - 1), max(round(_LEG_S / track.period_s), 2 * half)
+    last = min(last, end - 1)
+    stride = max(round(_SEGMENT_S / track.period_s), 2 * half)
     fit_half = min(round(_LONGEST_FIT_S / 4 / track.period_s), (last - first) // 4)
     fit_half = max(fit_half, min(half, (last - first) // 3), 2)
     starts = range(first + fit_half, last - fit_half, stride)
-    legs = [Leg(row, fit_half, min(row + stride, last - half)) for row in starts]
-    legs = [leg for leg in legs if leg.check - leg.start >= half]
-    if not legs:
+    segments = [Segment(row, fit_half, min(row + stride, last - half)) for row in starts]
+    segments = [segment for segment in segments if segment.check - segment.start >= half]
+    if not segments:
         cause = f"it slides freely for only {max(last - first, 0)} rows"
         raise ValueError(f"{cause}; push it faster, track it faster, or shorten tracker.window_s")
-    return Found(legs, end, _plate_m(states, sample, slice(first, end)))
+    return FreeMotion(segments, end, _plate_height_m(states, sample, slice(first, end)))
 
 
-def in_tilt(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> Found:
+def in_tilt(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> FreeMotion:
     """From rest until the top speed, after which the body has met a stop or a hand."""
     states, speed, moving = _speeds(track, half)
     if np.ptp(gravity[:, 2]) < 1e-3:
@@ -69,36 +71,37 @@ def in_tilt(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> Fou
     start = max(away - round(_BEFORE_BREAKAWAY_S / track.period_s) - rest, rest)
     start = start if moving[:end].any() else rest
     checks = {end - half - 1, min((away + end) // 2, end - half - 1)}
-    legs = [Leg(start, rest, max(check, start + half)) for check in sorted(checks)]
-    return Found(legs, end, _plate_m(states, sample, slice(start, end)))
+    segments = [Segment(start, rest, max(check, start + half)) for check in sorted(checks)]
+    return FreeMotion(segments, end, _plate_height_m(states, sample, slice(start, end)))
 
 
-def in_drop(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> Found:
-    """Each free flight that ends in an impact is a leg."""
+def in_drop(track: Track, sample: Sample, gravity: np.ndarray, half: int) -> FreeMotion:
+    """Each free flight that ends in an impact is a segment."""
     states, _, moving = _speeds(track, half)
     still = ~moving[-3 * half :] & (np.abs(states.velocity[-3 * half :, 2]) < _MOVING_M_S)
-    plate_m = _plate_m(states, sample, slice(-3 * half, None)) if still.all() else 0.0
-    blur = 2 * track.noise[0] / track.period_s**2 * np.sqrt(180 / (2 * half + 1) ** 5)
-    free = np.linalg.norm(states.acceleration - gravity, axis=1) < np.clip(4 * blur, 2, 7)
+    plate_m = _plate_height_m(states, sample, slice(-3 * half, None)) if still.all() else 0.0
+    acceleration_noise = 2 * track.noise[0] / track.period_s**2 * np.sqrt(180 / (2 * half + 1) ** 5)
+    tolerance = np.clip(4 * acceleration_noise, 2, 7)
+    free = np.linalg.norm(states.acceleration - gravity, axis=1) < tolerance
     edges = np.flatnonzero(np.diff(np.concatenate([[0], free, [0]])))
     flights = [
         (max(a - half + 1, 0), min(b + half - 2, len(track) - 1)) for a, b in edges.reshape(-1, 2)
     ]
     lowered = Track(track.time_s, track.position - [0, 0, plate_m], track.rotation)
-    legs: list[Leg] = []
+    segments: list[Segment] = []
     for first, last in flights:
-        leg = _landing(lowered, sample, gravity, first, last, half, states)
-        if leg is not None and (not legs or leg.start > legs[-1].check - half):
-            legs.append(leg)
-    if not legs:
+        segment = _impact_segment(lowered, sample, gravity, first, last, half, states)
+        if segment is not None and (not segments or segment.start > segments[-1].check - half):
+            segments.append(segment)
+    if not segments:
         raise ValueError(
             "no free fall onto the plane z = 0 is tracked through its impact; check the units, "
             "tracker.up, tracker.centre_m and the sample's size, or drop it from higher up"
         )
-    return Found(legs, len(track), plate_m)
+    return FreeMotion(segments, len(track), plate_m)
 
 
-def _landing(
+def _impact_segment(
     track: Track,
     sample: Sample,
     gravity: np.ndarray,
@@ -106,7 +109,7 @@ def _landing(
     last: int,
     half: int,
     states: States,
-) -> Leg | None:
+) -> Segment | None:
     spin = float(np.linalg.norm(states.spin[(first + last) // 2]))
     span = round(min(_LONGEST_FIT_S, 1.5 / (spin + 1e-9)) / track.period_s)
     fit_half = min(max(span, 2 * half), last - first) // 2
@@ -126,16 +129,16 @@ def _landing(
     if not (touch and on_time) or falling < _SLOWEST_IMPACT_M_S or check + half >= len(track):
         return None
     if ahead_s[touch] < track.time_s[last]:  # The fit took in samples from after the impact.
-        return _landing(track, sample, gravity, first, last - 1, half, states)
-    return Leg(start, fit_half, check, float(ahead_s[touch]))
+        return _impact_segment(track, sample, gravity, first, last - 1, half, states)
+    return Segment(start, fit_half, check, float(ahead_s[touch]))
 
 
 def _speeds(track: Track, half: int) -> tuple[States, np.ndarray, np.ndarray]:
     states = track.smooth(np.arange(len(track)), half)
     speed = np.linalg.norm(states.velocity[:, :2], axis=1)
     speed[:half], speed[-half:] = speed[half], speed[-half - 1]  # The ends are four times noisier.
-    blur = track.noise[0] / track.period_s * np.sqrt(12 / (2 * half + 1) ** 3)
-    return states, speed, speed > max(_MOVING_M_S, 6 * blur)
+    speed_noise = track.noise[0] / track.period_s * np.sqrt(12 / (2 * half + 1) ** 3)
+    return states, speed, speed > max(_MOVING_M_S, 6 * speed_noise)
 
 
 def _require_flat(states: States, sample: Sample, first: int, end: int) -> None:
@@ -149,7 +152,7 @@ def _require_flat(states: States, sample: Sample, first: int, end: int) -> None:
         raise ValueError("the sample tips over; use a lower `sample`, or cut it short with end_s")
 
 
-def _plate_m(states: States, sample: Sample, rows: slice) -> float:
+def _plate_height_m(states: States, sample: Sample, rows: slice) -> float:
     middle = states.rotation[rows][len(states.rotation[rows]) // 2]
     flat = sample.laid_flat(middle)
     return float(

@@ -6,19 +6,18 @@ import numpy as np
 from scipy.signal import savgol_filter
 
 from slip_control.errors import InputError
-from slip_control.handling.identification import free_motion as legs
-from slip_control.handling.identification import rotations
+from slip_control.handling.identification import free_motion, rotations
 from slip_control.handling.identification.description import (
     FILE_NAME,
-    Description,
-    Entry,
-    Tracker,
+    ExperimentEntry,
+    ExperimentsFile,
+    TrackerSettings,
     read_description,
 )
-from slip_control.handling.identification.grip_slide import Held
-from slip_control.handling.identification.motion import Motion, Setup
+from slip_control.handling.identification.grip_slide import GripSlide
+from slip_control.handling.identification.motion import MotionExperiment, MotionSetup
 from slip_control.handling.identification.parameters import Experiment
-from slip_control.handling.identification.pose_file import LEAST_ROWS, METRES, PoseTable, read_poses
+from slip_control.handling.identification.pose_file import METRES, MIN_ROWS, PoseTable, read_poses
 from slip_control.handling.identification.press import Press
 from slip_control.handling.identification.rigid import gravity_on_slope
 from slip_control.handling.identification.sample import Sample
@@ -27,7 +26,7 @@ from slip_control.sim.pour import GRAVITY
 from slip_control.sim.scene import SKIN_STIFFNESS_N_M
 from slip_control.trials.scenario import Scenario, load_scenario, shipped_scenarios
 
-_FINDERS = {"slide": legs.in_slide, "tilt": legs.in_tilt, "drop": legs.in_drop}
+_FINDERS = {"slide": free_motion.in_slide, "tilt": free_motion.in_tilt, "drop": free_motion.in_drop}
 _Y_UP = rotations.exp(np.array([np.pi / 2, 0, 0]))
 _PLATE_WINDOW_S = 0.3
 _LONGEST_RUN_M = 10.0
@@ -44,7 +43,7 @@ def load_experiments(path: Path) -> tuple[Scenario, list[Experiment]]:
         trial = not (path / FILE_NAME).exists() and (path / "recording.mcap").exists()
         path /= "recording.mcap" if trial else FILE_NAME
     if path.suffix.lower() == ".mcap":
-        description = Description(experiments=[Entry(kind="grasp", file=path.name)])
+        description = ExperimentsFile(experiments=[ExperimentEntry(kind="grasp", file=path.name)])
     else:
         description = read_description(path)
     name = description.scenario
@@ -64,44 +63,44 @@ def load_experiments(path: Path) -> tuple[Scenario, list[Experiment]]:
 
 
 def _experiment(
-    entry: Entry, file: Path, folder: Path, tracker: Tracker, scenario: Scenario
+    entry: ExperimentEntry, file: Path, folder: Path, tracker: TrackerSettings, scenario: Scenario
 ) -> Experiment:
     end_s = np.inf if entry.end_s is None else entry.end_s
     if entry.kind == "grasp":
-        return Held.found_in(entry.file, file, entry.start_s, end_s)
+        return GripSlide.from_recording(entry.file, file, entry.start_s, end_s)
     table = read_poses(file, tracker.length_unit)
     rows: slice | np.ndarray = slice(None)
     if entry.start_s or entry.end_s:
         if table.time_s is None:
             raise ValueError("start_s and end_s need a time column")
         rows = np.flatnonzero((table.time_s >= entry.start_s) & (table.time_s <= end_s))
-        if len(rows) < LEAST_ROWS:
+        if len(rows) < MIN_ROWS:
             lasts = f"the file lasts {table.time_s[-1]:g} s"
             raise ValueError(f"start_s and end_s leave only {len(rows)} rows; {lasts}")
-    found: Experiment
+    experiment: Experiment
     if entry.kind == "press":
-        places = table.position if table.travel is None else table.travel[:, None]
-        if places is None or table.force is None:
+        positions = table.position if table.travel is None else table.travel[:, None]
+        if positions is None or table.force is None:
             raise ValueError("needs force_n, and travel_mm or x_m, y_m and z_m")
         probe_m_n = 1 / SKIN_STIFFNESS_N_M if entry.probe == "fingertip" else 0.0
-        found = Press.found_in(entry.file, places[rows], table.force[rows], probe_m_n)
+        experiment = Press.from_stroke(entry.file, positions[rows], table.force[rows], probe_m_n)
     else:
         sample = Sample.described(entry.sample) if entry.sample else Sample.of_scenario(scenario)
         plate = read_poses(folder / entry.plate, tracker.length_unit) if entry.plate else None
-        found = _motion(entry, table, plate, rows, tracker, sample)
+        experiment = _motion(entry, table, plate, rows, tracker, sample)
     if table.unseen:
-        found.notes.append(f"{table.unseen} rows with blank values were left out")
-    return found
+        experiment.notes.append(f"{table.unseen} rows with blank values were left out")
+    return experiment
 
 
 def _motion(
-    entry: Entry,
+    entry: ExperimentEntry,
     table: PoseTable,
     plate: PoseTable | None,
     rows: slice | np.ndarray,
-    tracker: Tracker,
+    tracker: TrackerSettings,
     sample: Sample,
-) -> Motion:
+) -> MotionExperiment:
     track = _track(table, tracker, np.array(tracker.centre_m))[rows]
     track = Track(
         track.time_s,
@@ -112,26 +111,33 @@ def _motion(
         slope = np.full(len(track), np.radians(entry.slope_deg))
         if table.slope is not None:
             width = 2 * track.half_window(_PLATE_WINDOW_S) + 1
-            slope = _steadied(track.time_s, table.slope[rows], width)
+            slope = _smoothed(track.time_s, table.slope[rows], width)
         gravity = gravity_on_slope(slope)
     else:
         track, gravity = _on_plate(track, table, plate, tracker)
     half = track.half_window(tracker.window_s)
     if len(track) < 4 * half + 2:
         raise ValueError(f"its {len(track)} rows are too few for tracker.window_s")
-    found = _FINDERS[entry.kind](track, sample, gravity, half)
-    track = Track(track.time_s, track.position - [0, 0, found.plate_m], track.rotation)
+    free = _FINDERS[entry.kind](track, sample, gravity, half)
+    track = Track(track.time_s, track.position - [0, 0, free.plate_m], track.rotation)
     oriented = table.rotation is not None
-    setup = Setup(sample, gravity[: found.end], found.legs, half, entry.on_table, oriented)
-    motion = Motion(entry.file, entry.kind, track[: found.end], setup)
+    setup = MotionSetup(
+        sample=sample,
+        gravity=gravity[: free.end],
+        segments=free.segments,
+        half=half,
+        on_table=entry.on_table,
+        oriented=oriented,
+    )
+    motion = MotionExperiment(entry.file, entry.kind, track[: free.end], setup)
     if not oriented:
         motion.notes.append("it has no rotations, so the sample is taken to stay upright")
-    if entry.kind == "drop" and abs(found.plate_m) > _PLATE_OFF_M:
-        motion.notes.append(f"the sample comes to rest as on a table at z = {found.plate_m:.3f} m")
+    if entry.kind == "drop" and abs(free.plate_m) > _PLATE_OFF_M:
+        motion.notes.append(f"the sample comes to rest as on a table at z = {free.plate_m:.3f} m")
     return motion
 
 
-def _track(table: PoseTable, tracker: Tracker, centre_m: np.ndarray) -> Track:
+def _track(table: PoseTable, tracker: TrackerSettings, centre_m: np.ndarray) -> Track:
     """With z up, in the world and in the body alike."""
     if table.time_s is None or table.position is None:
         raise InputError(table.path, None, "needs the columns time_s, x_m, y_m and z_m")
@@ -140,16 +146,20 @@ def _track(table: PoseTable, tracker: Tracker, centre_m: np.ndarray) -> Track:
             f"the body moves {run_m:.0f} m; set tracker.length_unit to one of {', '.join(METRES)}"
         )
         raise InputError(table.path, None, cause)
-    turns = table.rotation
-    turns = np.tile(rotations.IDENTITY, (len(table.time_s), 1)) if turns is None else turns
-    places = table.position + rotations.rotate(turns, centre_m)
+    quaternions = table.rotation
+    quaternions = (
+        np.tile(rotations.IDENTITY, (len(table.time_s), 1)) if quaternions is None else quaternions
+    )
+    positions = table.position + rotations.rotate(quaternions, centre_m)
     if tracker.up == "y":
-        places = rotations.rotate(_Y_UP, places)
-        turns = rotations.product(rotations.product(_Y_UP, turns), rotations.inverse(_Y_UP))
-    return Track(table.time_s, places, turns)
+        positions = rotations.rotate(_Y_UP, positions)
+        quaternions = rotations.product(
+            rotations.product(_Y_UP, quaternions), rotations.inverse(_Y_UP)
+        )
+    return Track(table.time_s, positions, quaternions)
 
 
-def _steadied(time_s: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
+def _smoothed(time_s: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
     """Smoothed on an even grid, as rows may be missing."""
     even_s = np.linspace(time_s[0], time_s[-1], len(time_s))
     even = savgol_filter(np.interp(even_s, time_s, values), min(width, len(time_s)), 1)
@@ -157,7 +167,7 @@ def _steadied(time_s: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
 
 
 def _on_plate(
-    track: Track, table: PoseTable, poses: PoseTable, tracker: Tracker
+    track: Track, table: PoseTable, poses: PoseTable, tracker: TrackerSettings
 ) -> tuple[Track, np.ndarray]:
     """The body, and gravity, in the axes of a plate that was tracked by the same clock."""
     plate = _track(poses, tracker, np.zeros(3))
@@ -172,6 +182,6 @@ def _on_plate(
     back = rotations.inverse(
         rotations.product(rotations.exp(states.spin * late_s), states.rotation)
     )
-    places = rotations.rotate(back, track.position - states.position - states.velocity * late_s)
-    relative = Track(track.time_s, places, rotations.product(back, track.rotation))
+    positions = rotations.rotate(back, track.position - states.position - states.velocity * late_s)
+    relative = Track(track.time_s, positions, rotations.product(back, track.rotation))
     return relative, rotations.rotate(back, np.array([0, 0, -GRAVITY]))

@@ -14,9 +14,11 @@ from slip_control.reports.templates import template, template_text
 def write_report(
     path: Path, source: str, experiments: Sequence[Experiment], found: Identification, scenario: str
 ) -> None:
-    """Args:
-    source: The name of the experiments file.
-    scenario: The text of the fitted scenario.
+    """Write the page.
+
+    Args:
+        source: The name of the experiments file.
+        scenario: The text of the fitted scenario.
     """
     drawn = {
         "Loss along each parameter": plots.curve_figure(experiments, found),

@@ -35,9 +35,9 @@ def surface_figure(
     with rc_context(STYLE):
         figure = Figure(figsize=(10, 2.9 * len(pairs) + 0.3), layout="constrained")
         for row, pair in zip(figure.subplots(len(pairs), 3, squeeze=False), pairs, strict=True):
-            across, up = (_around(name, found, count) for name in pair)
+            across, up = (_grid_around(name, found, count) for name in pair)
             for axes, loss in zip(row, LOSSES, strict=True):
-                problem = Problem(experiments, loss).about(*pair)
+                problem = Problem(experiments, loss).restricted_to(*pair)
                 costs = [
                     [problem.cost(found.best | {pair[0]: x, pair[1]: y}) for x in across]
                     for y in up
@@ -74,9 +74,9 @@ def curve_figure(
         figure = Figure(figsize=(10, 2.9), layout="constrained")
         panels = figure.subplots(1, max(len(names), 3))
         for axes, name in zip(panels, names, strict=False):
-            grid = _around(name, found, count)
+            grid = _grid_around(name, found, count)
             for loss in [found.loss] if name == WALL else LOSSES:
-                problem = Problem(experiments, loss).about(name)
+                problem = Problem(experiments, loss).restricted_to(name)
                 costs = np.maximum([problem.cost(found.best | {name: x}) for x in grid], 1e-9)
                 axes.semilogy(grid, costs / costs.min(), color=_LOSS_COLOURS[loss])
             one = found.parameters[name]
@@ -125,10 +125,12 @@ def replay_figure(experiments: Sequence[Experiment], found: Identification) -> F
     return figure
 
 
-def _around(name: str, found: Identification, count: int) -> np.ndarray:
+def _grid_around(name: str, found: Identification, count: int) -> np.ndarray:
     """A grid about the fitted value, or over the whole range if the data leave that open."""
-    parameter, one = PARAMETERS[name], found.parameters.get(name)
-    middle, reach = parameter.place(found.best[name]), 0.1 if parameter.low else 0.35
+    parameter = PARAMETERS[name]
+    one = found.parameters.get(name)
+    middle = parameter.to_unit(found.best[name])
+    reach = 0.1 if parameter.low else 0.35
     reach = reach if one is not None and one.value is not None else 1.0
     ends = np.clip([middle - reach, middle + reach], 0, 1)
     places = np.unique(
@@ -138,7 +140,10 @@ def _around(name: str, found: Identification, count: int) -> np.ndarray:
         ]
     )
     return np.array(
-        [parameter.value(place) for place in (places if reach < 1 else np.linspace(0, 1, count))]
+        [
+            parameter.from_unit(place)
+            for place in (places if reach < 1 else np.linspace(0, 1, count))
+        ]
     )
 
 

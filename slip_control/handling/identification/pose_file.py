@@ -16,11 +16,13 @@ from slip_control.recordings.time_column import find_time, time_positions
 from slip_control.stored import check_version, read_text
 
 VERSION = 1
-LEAST_ROWS = 12
+MIN_ROWS = 12
 METRES = {"m": 1.0, "cm": 1e-2, "mm": 1e-3, "in": 0.0254}
 _RADIANS = {"rad": 1.0, "deg": np.pi / 180}
 _NEWTONS = {"n": 1.0, "mn": 1e-3, "kn": 1e3}
-_XYZ, _QUATERNION, _ANGLES = ("x", "y", "z"), ("qw", "qx", "qy", "qz"), ("roll", "pitch", "yaw")
+_XYZ = ("x", "y", "z")
+_QUATERNION = ("qw", "qx", "qy", "qz")
+_ANGLES = ("roll", "pitch", "yaw")
 _COLUMNS: dict[str, tuple[str, dict[str, float]]] = {
     **{axis: (rf"(\w*position_?|\w*translation_?|pos_?|[pt]_?)?{axis}", METRES) for axis in _XYZ},
     **{q: (rf"(\w*orientation|\w*rotation|quaternion|quat|q)_?{q[1]}", {}) for q in _QUATERNION},
@@ -63,33 +65,37 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
             raise InputError(path, None, cause)
         if mark := _MARK.search(read_text(path)[:4000]):
             check_version(path, mark[1], VERSION)
-        places, scales = _layout(table, length_unit)
+        column_indices, scales = _layout(table, length_unit)
         rows = list(table.rows())
-    if rows and not rows[-1].ended and len(rows[-1].cells) <= max(places.values()):
+    if rows and not rows[-1].ended and len(rows[-1].cells) <= max(column_indices.values()):
         rows.pop()  # The logger was stopped in the middle of a line.
-    values = np.array([_numbers(table, row, places) for row in rows]).reshape(-1, len(places))
+    values = np.array([_numbers(table, row, column_indices) for row in rows]).reshape(
+        -1, len(column_indices)
+    )
     seen = np.isfinite(values).all(axis=1)
-    columns = dict(zip(places, (values * scales).T, strict=True))
+    columns = dict(zip(column_indices, (values * scales).T, strict=True))
     if "qw" in columns:  # Some trackers write zeros for a body that they have lost.
         seen &= np.any([columns[name] != 0 for name in _QUATERNION], axis=0)
     for name, column in columns.items():
         if len(column) and np.isnan(column).all():
-            raise InputError(path, f"column {table.header.cells[places[name]].strip()}", "is empty")
-    if seen.sum() < LEAST_ROWS:
-        cause = f"has {seen.sum()} complete rows; at least {LEAST_ROWS} are needed"
+            raise InputError(
+                path, f"column {table.header.cells[column_indices[name]].strip()}", "is empty"
+            )
+    if seen.sum() < MIN_ROWS:
+        cause = f"has {seen.sum()} complete rows; at least {MIN_ROWS} are needed"
         raise InputError(path, None, cause)
     time_s, first_s = _times(table, rows, seen)
     columns = {name: column[seen] for name, column in columns.items()}
     return PoseTable(
-        path,
-        time_s,
-        first_s,
-        np.column_stack([columns[axis] for axis in _XYZ]) if "x" in columns else None,
-        _rotations(path, columns, np.array([row.line for row in rows])[seen]),
-        columns.get("slope"),
-        columns.get("travel"),
-        columns.get("force"),
-        int((~seen).sum()),
+        path=path,
+        time_s=time_s,
+        first_s=first_s,
+        position=np.column_stack([columns[axis] for axis in _XYZ]) if "x" in columns else None,
+        rotation=_rotations(path, columns, np.array([row.line for row in rows])[seen]),
+        slope=columns.get("slope"),
+        travel=columns.get("travel"),
+        force=columns.get("force"),
+        unseen=int((~seen).sum()),
     )
 
 
@@ -114,40 +120,43 @@ def _column(cell: str) -> tuple[str, str] | None:
 
 
 def _layout(table: Delimited, length_unit: str) -> tuple[dict[str, int], list[float]]:
-    places, scales = dict[str, int](), []
-    for place, cell in enumerate(table.header.cells):
+    column_indices = dict[str, int]()
+    scales = []
+    for index, cell in enumerate(table.header.cells):
         if found := _column(cell):
             quantity, unit = found
-            units, where = _COLUMNS[quantity][1], f"column {cell.strip()}"
-            if quantity in places:
+            units = _COLUMNS[quantity][1]
+            where = f"column {cell.strip()}"
+            if quantity in column_indices:
                 raise InputError(table.path, where, f"gives {quantity} again; keep one body a file")
             if units is _RADIANS and not unit:
                 cause = f"has no unit; name it {quantity}_deg or {quantity}_rad"
                 raise InputError(table.path, where, cause)
-            places[quantity] = place
+            column_indices[quantity] = index
             scales.append(units.get(unit or length_unit, 1.0))
     for group in (_XYZ, _QUATERNION, _ANGLES):
-        missing = [name for name in group if name not in places]
+        missing = [name for name in group if name not in column_indices]
         if 0 < len(missing) < len(group):
             cause = f"is missing from the header; give all of {', '.join(group)}"
             raise InputError(table.path, f"column {missing[0]}", cause)
-    return places, scales
+    return column_indices, scales
 
 
-def _numbers(table: Delimited, row: Row, places: dict[str, int]) -> list[float]:
-    found, named = len(trimmed(row.cells)), len(table.header.cells)
+def _numbers(table: Delimited, row: Row, column_indices: dict[str, int]) -> list[float]:
+    found = len(trimmed(row.cells))
+    named = len(table.header.cells)
     if found > named:
         cause = f"has {found} values where {named} columns are named; use a decimal point"
         raise InputError(table.path, f"line {row.line}", cause)
     numbers = []
-    for place in places.values():
-        cell = row.cells[place] if place < len(row.cells) else ""
+    for index in column_indices.values():
+        cell = row.cells[index] if index < len(row.cells) else ""
         try:
             numbers.append(np.nan if is_blank(cell) else float(parse_number(cell)))
             if abs(numbers[-1]) > 1e9:
                 raise ValueError(f"{numbers[-1]:g} is too large")
         except ValueError as error:
-            where = f"line {row.line}, column {table.header.cells[place].strip()}"
+            where = f"line {row.line}, column {table.header.cells[index].strip()}"
             is_unit = plain_name(cell) in (*METRES, *_RADIANS, *_NEWTONS)
             hint = "; remove this row, and put units in the header, as in x_mm" * is_unit
             raise InputError(table.path, where, f"{error}{hint}") from error
@@ -160,11 +169,12 @@ def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndar
     except ValueError as error:
         raise InputError(table.path, None, str(error)) from error
     if column is None:
-        for place in time_positions(table.header.cells)[:1]:
-            where = f"column {table.header.cells[place].strip()}"
+        for index in time_positions(table.header.cells)[:1]:
+            where = f"column {table.header.cells[index].strip()}"
             raise InputError(table.path, where, "must hold plain numbers that rise from row to row")
         return None, 0.0
-    times, kept = list[float](), list[float]()
+    times = list[float]()
+    kept = list[float]()
     for row, complete in zip(rows, seen, strict=True):
         where = f"line {row.line}, column {table.header.cells[column.position].strip()}"
         try:
@@ -183,12 +193,12 @@ def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndar
 
 def _rotations(path: Path, columns: dict[str, np.ndarray], lines: np.ndarray) -> np.ndarray | None:
     if "qw" in columns:
-        turns = np.column_stack([columns[name] for name in _QUATERNION])
-        lengths = np.linalg.norm(turns, axis=1, keepdims=True)
+        quaternions = np.column_stack([columns[name] for name in _QUATERNION])
+        lengths = np.linalg.norm(quaternions, axis=1, keepdims=True)
         if abs(lengths[worst := np.abs(lengths - 1).argmax(), 0] - 1) > 0.05:
             cause = f"the quaternion's length is {lengths[worst, 0]:.3g}, not 1"
             raise InputError(path, f"line {lines[worst]}", cause)
-        return turns / lengths
+        return quaternions / lengths
     if "roll" in columns:
         roll, pitch, yaw = (
             rotations.exp(np.outer(columns[name], axis))

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from slip_control import __version__
-from slip_control.handling.identification.fit import Problem, best_fit, polished
-from slip_control.handling.identification.motion import Motion
+from slip_control.handling.identification.fit import Problem, best_fit, refine
+from slip_control.handling.identification.motion import MotionExperiment
 from slip_control.handling.identification.parameters import (
     LOSSES,
     PARAMETERS,
@@ -24,12 +24,15 @@ from slip_control.handling.identification.uncertainty import intervals, is_deter
 
 _BOUNCE_ERROR = 0.015
 """The rigid model's impact takes no time. One of 2 ms shifts the restitution by this much."""
-_POOR = 0.1
+_POOR_FIT = 0.1
 """A prediction that misses by this share of the measured range does not describe the experiment."""
 
 
 class Estimate(BaseModel):
-    """`value` is None unless the data determine it; an end is None where they set no bound."""
+    """One parameter's fitted value and 95 % interval.
+
+    `value` is None unless the data determine it; an end is None where they set no bound.
+    """
 
     value: float | None = None
     low: float | None = None
@@ -39,6 +42,8 @@ class Estimate(BaseModel):
 
 
 class Impact(BaseModel):
+    """The measured and the predicted speed just after one impact."""
+
     time_s: float
     measured_m_s: float
     predicted_m_s: float
@@ -54,7 +59,7 @@ class Replay(BaseModel):
 
 
 class Identification(BaseModel):
-    """`best` holds the optimum of every searched parameter, determined or not."""
+    """The result of a fit. `best` holds every searched parameter's optimum, determined or not."""
 
     format: str = "slip_control.identification"
     version: int = 1
@@ -72,19 +77,20 @@ def identify(
     """Fit by `loss`; with `compare`, by the other losses too, for `Estimate.by_loss`."""
     problem = Problem(experiments, loss)
     fits = {one: best_fit(Problem(experiments, one)) for one in (LOSSES if compare else [loss])}
-    spans, best = intervals(problem, fits[loss]), dict(fits[loss])
-    sure = [name for name in problem.names if is_determined(name, *spans[name])]
+    bounds = intervals(problem, fits[loss])
+    best = dict(fits[loss])
+    determined = [name for name in problem.names if is_determined(name, *bounds[name])]
 
     # The last steps go through MuJoCo, so that the values are those that make it match.
-    frictions = [name for name in (SLIDING, STATIC, TABLE) if name in sure]
+    frictions = [name for name in (SLIDING, STATIC, TABLE) if name in determined]
     if frictions and any(one.kind in ("slide", "tilt") for one in experiments):
-        in_mujoco = Problem(experiments, loss, mujoco=True).about(*frictions)
-        best = polished(in_mujoco, best, frictions, rounds=2)
+        in_mujoco = Problem(experiments, loss, mujoco=True).restricted_to(*frictions)
+        best = refine(in_mujoco, best, frictions, rounds=2)
     parameters = {}
     for name in (STATIC, SLIDING, RESTITUTION, WALL, TABLE):
-        if name in spans:
-            shifted = np.array(spans[name]) + best[name] - fits[loss][name]
-            low, high = min(spans[name][0], shifted[0]), max(spans[name][1], shifted[1])
+        if name in bounds:
+            shifted = np.array(bounds[name]) + best[name] - fits[loss][name]
+            low, high = min(bounds[name][0], shifted[0]), max(bounds[name][1], shifted[1])
             if name == RESTITUTION:
                 low = max(min(low, best[name] - _BOUNCE_ERROR), 0)
                 high = min(max(high, best[name] + _BOUNCE_ERROR), 1)
@@ -128,7 +134,7 @@ def _estimate(name: str, value: float, low: float, high: float) -> Estimate:
     if is_determined(name, low, high):
         return Estimate(value=value, low=low, high=high)
     ends = [
-        end if 0.001 < parameter.place(max(end, parameter.low)) < 0.999 else None
+        end if 0.001 < parameter.to_unit(max(end, parameter.low)) < 0.999 else None
         for end in (low, high)
     ]
     cause = "the data only bound it" if None in ends else "noise or disagreement leaves it vague"
@@ -142,14 +148,15 @@ def _replay(experiment: Experiment, best: Values, warnings: list[str]) -> Replay
         model: float(np.sqrt(np.mean((predicted - trace.measured) ** 2)))
         for model, predicted in trace.predicted.items()
     }
-    noise_mm = 1e3 * experiment.track.noise[0] if isinstance(experiment, Motion) else 0.02
-    if (least := min(errors.values())) > max(_POOR * np.ptp(trace.measured), 5 * noise_mm):
+    noise_mm = 1e3 * experiment.track.noise[0] if isinstance(experiment, MotionExperiment) else 0.02
+    if (least := min(errors.values())) > max(_POOR_FIT * np.ptp(trace.measured), 5 * noise_mm):
         warnings.append(
             f"{experiment.name}: the fitted values miss this {experiment.kind} by {least:.3g} mm; "
             "check its description, or leave it out"
         )
-    speeds = experiment.impact_speeds(best) if isinstance(experiment, Motion) else []
+    speeds = experiment.impact_speeds(best) if isinstance(experiment, MotionExperiment) else []
     impacts = [
-        Impact(time_s=at, measured_m_s=seen, predicted_m_s=told) for at, seen, told in speeds
+        Impact(time_s=at, measured_m_s=measured, predicted_m_s=modelled)
+        for at, measured, modelled in speeds
     ]
     return Replay(file=experiment.name, kind=experiment.kind, error_mm=errors, impacts=impacts)

@@ -3,6 +3,11 @@
 MuJoCo's soft contacts cannot give an oblique impact its full friction and its restitution at once,
 and a search needs thousands of roll-outs. This model solves for the contact impulses by projected
 Gauss-Seidel, and steps up to each impact, so its result varies smoothly with its parameters.
+
+At each touching point, with the normal velocity v_n, the sliding speed v and the force f:
+
+    impact:   v_n after >= -restitution * v_n before
+    friction: |f_t| <= mu f_n, where mu = sliding + (static - sliding) exp(-(v / v_stribeck)^2)
 """
 
 import math
@@ -16,7 +21,9 @@ from slip_control.handling.identification.track import Track
 from slip_control.sim.contacts import STRIBECK_SPEED_M_S
 from slip_control.sim.pour import GRAVITY
 
-_LONGEST_STEP_S, _SHORTEST_STEP_S, _LARGEST_TURN_RAD = 2.5e-3, 5e-5, 0.03
+_LONGEST_STEP_S = 2.5e-3
+_SHORTEST_STEP_S = 5e-5
+_LARGEST_TURN_RAD = 0.03
 _TOUCH_M = 1e-4
 _IMPACT_S = 1e-3
 """Points that would land within this time of the first take part in its impact."""
@@ -25,6 +32,8 @@ _SOLVED_M_S = 1e-5
 
 
 class Material(NamedTuple):
+    """A contact's static and sliding friction coefficients, and its coefficient of restitution."""
+
     static: float
     sliding: float
     restitution: float
@@ -44,7 +53,7 @@ def roll_out(
         state: At the first time, as `States.packed` gives it, shape (13,).
         gravity: At each time, in the plate's axes, shape (n, 3), m/s^2.
     """
-    poses = _roll(
+    poses = _integrate(
         np.array(state, dtype=float),
         np.ascontiguousarray(time_s),
         np.ascontiguousarray(gravity),
@@ -56,7 +65,7 @@ def roll_out(
 
 
 @compiled
-def _roll(
+def _integrate(
     state: np.ndarray,
     times: np.ndarray,
     gravity: np.ndarray,
@@ -65,55 +74,78 @@ def _roll(
     constants: np.ndarray,
 ) -> np.ndarray:
     """The twist is the velocity in the plate's axes, then the spin in the body's."""
-    restitution, radius = constants[2], constants[4]
+    restitution = constants[2]
+    radius = constants[4]
     count = len(points)
     poses = np.empty((len(times), 7))
-    axes, twist, before = np.empty((3, 3)), np.zeros(6), np.empty(6)
-    gaps, rising, least = np.empty(count), np.empty(count), np.empty(count)
-    forces, impulses = np.zeros((count, 3)), np.zeros((count, 3))
+    axes = np.empty((3, 3))
+    twist = np.zeros(6)
+    before = np.empty(6)
+    gaps = np.empty(count)
+    normal_speed = np.empty(count)
+    min_normal_speed = np.empty(count)
+    forces = np.zeros((count, 3))
+    impulses = np.zeros((count, 3))
     work = np.empty((count, 3, 13))
-    _axes(state, axes)
+    _rotation_matrix(state, axes)
     for i in range(3):
         twist[i] = state[7 + i]
         for j in range(3):
             twist[3 + i] += axes[j, i] * state[10 + j]
-    now, row = times[0], 0
+    now = times[0]
+    row = 0
     while row < len(times):
         if now > times[row] - 1e-9:
             for i in range(7):
                 poses[row, i] = state[i]
             row += 1
             continue
-        _axes(state, axes)
-        x, y, z, p, q, r = axes[2, 0], axes[2, 1], axes[2, 2], twist[3], twist[4], twist[5]
+        _rotation_matrix(state, axes)
+        x, y, z = axes[2, 0], axes[2, 1], axes[2, 2]
+        p, q, r = twist[3], twist[4], twist[5]
         spin = math.sqrt(p * p + q * q + r * r)
         step = min(times[row] - now, _LONGEST_STEP_S, _LARGEST_TURN_RAD / (spin + 1e-9))
-        deepest, hardest = 0.0, 0.0
+        deepest = 0.0
+        impact_speed = 0.0
         for k in range(count):
             a, b, c = points[k, 0], points[k, 1], points[k, 2]
             gaps[k] = state[2] + x * a + y * b + z * c - radius
-            rising[k] = twist[2] + x * (q * c - r * b) + y * (r * a - p * c) + z * (p * b - q * a)
+            normal_speed[k] = (
+                twist[2] + x * (q * c - r * b) + y * (r * a - p * c) + z * (p * b - q * a)
+            )
             deepest = min(deepest, gaps[k])
-            closing = -rising[k] - gravity[row, 2] * step / 2
+            closing = -normal_speed[k] - gravity[row, 2] * step / 2
             if gaps[k] <= _TOUCH_M:
-                hardest = max(hardest, -rising[k])
+                impact_speed = max(impact_speed, -normal_speed[k])
             elif closing * step > gaps[k]:
                 step = min(step, max(gaps[k] / closing, _SHORTEST_STEP_S))
         state[2] -= deepest
-        if hardest > _SLOWEST_BOUNCE_M_S:
+        if impact_speed > _SLOWEST_BOUNCE_M_S:
             for k in range(count):
-                lands = gaps[k] <= _TOUCH_M + _IMPACT_S * hardest
-                least[k] = max(-restitution * rising[k], 0.0) if lands else -np.inf
+                lands = gaps[k] <= _TOUCH_M + _IMPACT_S * impact_speed
+                min_normal_speed[k] = max(-restitution * normal_speed[k], 0.0) if lands else -np.inf
                 for i in range(3):
                     impulses[k, i] = forces[k, i] = 0.0
-            _push(twist, twist, impulses, least, 1.0, points, axes, gyration[1], constants, work)
+            _solve_contacts(
+                twist,
+                twist,
+                impulses,
+                min_normal_speed,
+                1.0,
+                points,
+                axes,
+                gyration[1],
+                constants,
+                work,
+            )
             step = min(step, _SHORTEST_STEP_S)
 
         for i in range(6):
             before[i] = twist[i]
         for i in range(3):
             twist[i] += gravity[row, i] * step
-            j, k = (i + 1) % 3, (i + 2) % 3
+            j = (i + 1) % 3
+            k = (i + 2) % 3
             torque = 0.0
             for m in range(3):
                 torque += (
@@ -122,49 +154,69 @@ def _roll(
             for m in range(3):
                 twist[3 + m] += gyration[1, m, i] * torque * step
         for k in range(count):
-            least[k] = -max(gaps[k] - deepest, 0.0) / step if gaps[k] <= _TOUCH_M else -np.inf
-        _push(twist, before, forces, least, step, points, axes, gyration[1], constants, work)
+            min_normal_speed[k] = (
+                -max(gaps[k] - deepest, 0.0) / step if gaps[k] <= _TOUCH_M else -np.inf
+            )
+        _solve_contacts(
+            twist,
+            before,
+            forces,
+            min_normal_speed,
+            step,
+            points,
+            axes,
+            gyration[1],
+            constants,
+            work,
+        )
         _advance(state, before, twist, step)
         now += step
     return poses
 
 
 @compiled
-def _push(
+def _solve_contacts(
     twist: np.ndarray,
     before: np.ndarray,
     forces: np.ndarray,
-    least: np.ndarray,
+    min_normal_speed: np.ndarray,
     step: float,
     points: np.ndarray,
     axes: np.ndarray,
-    mobility: np.ndarray,
+    inverse_gyration: np.ndarray,
     constants: np.ndarray,
     work: np.ndarray,
 ) -> None:
-    """Change `twist` so that each point rises at its `least` or faster, and friction opposes it.
+    """Projected Gauss-Seidel: change `twist` to meet each `min_normal_speed`, with friction.
 
     `forces`, per unit mass and acting for `step`, are the first guess and then the answer. For each
     point and axis `work` holds the velocity per twist, the twist per impulse, and a scalar.
     """
-    static, sliding, stribeck, radius = constants[0], constants[1], constants[3], constants[4]
-    _keep_outermost(least, points, axes)
+    static = constants[0]
+    sliding = constants[1]
+    stribeck = constants[3]
+    radius = constants[4]
+    _keep_outermost(min_normal_speed, points, axes)
     for k in range(len(points)):
-        if least[k] == -np.inf:
+        if min_normal_speed[k] == -np.inf:
             forces[k, 0] = forces[k, 1] = forces[k, 2] = 0.0
             continue
         slip = 0.0
         for axis in range(3):
             row = work[k, axis]
             for i in range(3):
-                j, m = (i + 1) % 3, (i + 2) % 3
+                j = (i + 1) % 3
+                m = (i + 2) % 3
                 row[i] = row[6 + i] = 1.0 if i == axis else 0.0
                 row[3 + i] = (points[k, j] - radius * axes[2, j]) * axes[axis, m]
                 row[3 + i] -= (points[k, m] - radius * axes[2, m]) * axes[axis, j]
-            row[12], speed = 1.0, before[axis]
+            row[12] = 1.0
+            speed = before[axis]
             for i in range(3):
                 row[9 + i] = (
-                    mobility[i, 0] * row[3] + mobility[i, 1] * row[4] + mobility[i, 2] * row[5]
+                    inverse_gyration[i, 0] * row[3]
+                    + inverse_gyration[i, 1] * row[4]
+                    + inverse_gyration[i, 2] * row[5]
                 )
                 row[12] += row[9 + i] * row[3 + i]
                 speed += row[3 + i] * before[3 + i]
@@ -176,12 +228,12 @@ def _push(
     for _ in range(200):
         largest = 0.0
         for k in range(len(points)):
-            if least[k] == -np.inf:
+            if min_normal_speed[k] == -np.inf:
                 continue
             along = across = up = 0.0
             for i in range(6):
                 up += work[k, 2, i] * twist[i]
-            normal = max(forces[k, 2] + (least[k] - up) / work[k, 2, 12] / step, 0.0)
+            normal = max(forces[k, 2] + (min_normal_speed[k] - up) / work[k, 2, 12] / step, 0.0)
             pressed = (normal - forces[k, 2]) * step
             for i in range(6):
                 twist[i] += work[k, 2, 6 + i] * pressed
@@ -190,53 +242,54 @@ def _push(
             along = forces[k, 0] - along / work[k, 0, 12] / step
             across = forces[k, 1] - across / work[k, 0, 12] / step
             scale = min(work[k, 1, 12] * normal / (math.hypot(along, across) + 1e-30), 1.0)
-            first, second = (
-                (along * scale - forces[k, 0]) * step,
-                (across * scale - forces[k, 1]) * step,
-            )
+            first = (along * scale - forces[k, 0]) * step
+            second = (across * scale - forces[k, 1]) * step
             for i in range(6):
                 twist[i] += work[k, 0, 6 + i] * first + work[k, 1, 6 + i] * second
-            forces[k, 0], forces[k, 1], forces[k, 2] = along * scale, across * scale, normal
+            forces[k, 0] = along * scale
+            forces[k, 1] = across * scale
+            forces[k, 2] = normal
             largest = max(largest, abs(pressed), abs(first), abs(second))
         if largest < _SOLVED_M_S:
             return
 
 
 @compiled
-def _keep_outermost(least: np.ndarray, points: np.ndarray, axes: np.ndarray) -> None:
+def _keep_outermost(min_normal_speed: np.ndarray, points: np.ndarray, axes: np.ndarray) -> None:
     """Of a whole rim, let only eight points bear: the solver cannot settle on more."""
     touching = 0
     for k in range(len(points)):
-        touching += least[k] > -np.inf
+        touching += min_normal_speed[k] > -np.inf
     if touching <= 8:
         return
     kept = np.zeros(len(points))
     for direction in range(8):
         x, y = math.cos(direction * math.pi / 4), math.sin(direction * math.pi / 4)
-        best, furthest = 0, -np.inf
+        best = 0
+        furthest = -np.inf
         for k in range(len(points)):
             reach = 0.0
             for i in range(3):
                 reach += (x * axes[0, i] + y * axes[1, i]) * points[k, i]
-            if least[k] > -np.inf and reach > furthest:
-                best, furthest = k, reach
+            if min_normal_speed[k] > -np.inf and reach > furthest:
+                best = k
+                furthest = reach
         kept[best] = 1
     for k in range(len(points)):
-        least[k] = least[k] if kept[k] else -np.inf
+        min_normal_speed[k] = min_normal_speed[k] if kept[k] else -np.inf
 
 
 @compiled
-def _axes(state: np.ndarray, axes: np.ndarray) -> None:
+def _rotation_matrix(state: np.ndarray, axes: np.ndarray) -> None:
     """The rotation matrix of the state's quaternion."""
     w = state[3]
     for i in range(3):
-        j, k = (i + 1) % 3, (i + 2) % 3
+        j = (i + 1) % 3
+        k = (i + 2) % 3
         a, b, c = state[4 + i], state[4 + j], state[4 + k]
-        axes[i, i], axes[i, j], axes[j, i] = (
-            1 - 2 * (b * b + c * c),
-            2 * (a * b - w * c),
-            2 * (a * b + w * c),
-        )
+        axes[i, i] = 1 - 2 * (b * b + c * c)
+        axes[i, j] = 2 * (a * b - w * c)
+        axes[j, i] = 2 * (a * b + w * c)
 
 
 @compiled

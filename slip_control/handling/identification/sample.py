@@ -17,7 +17,7 @@ _Geom = mujoco.mjtGeom
 _PIECE_KG = 0.05
 """Any mass moves alike under gravity and friction."""
 _RIM_POINTS = 32
-_MOST_POINTS = 200
+_MAX_POINTS = 200
 _FLAT_RAD = np.radians(6)
 _STEADY = 0.15
 """The least ratio of a face's reach from under the centre of mass to that centre's height."""
@@ -25,7 +25,7 @@ _STEADY = 0.15
 
 @dataclass(frozen=True)
 class Sample:
-    """In the body's own axes.
+    """The rigid body under test, in its own axes.
 
     Attributes:
         centre: The centre of mass from the body's origin, shape (3,), m.
@@ -61,12 +61,17 @@ class Sample:
     def _of_model(cls, model: mujoco.MjModel) -> "Sample":
         body = model.body(BODY)
         geoms = np.flatnonzero(model.geom_bodyid == body.id).tolist()
-        mass, axes = float(body.mass[0]), rotations.rotate(body.iquat, np.eye(3))
+        mass = float(body.mass[0])
+        axes = rotations.rotate(body.iquat, np.eye(3))
         gyration = axes.T @ np.diag(body.inertia / mass) @ axes
         if len(geoms) == 1 and model.geom_type[geoms[0]] == _Geom.mjGEOM_SPHERE:
             middle = model.geom_pos[geoms] - body.ipos
             return cls(
-                mass, body.ipos.copy(), gyration, middle, float(model.geom_size[geoms[0], 0])
+                mass_kg=mass,
+                centre=body.ipos.copy(),
+                gyration=gyration,
+                points=middle,
+                radius_m=float(model.geom_size[geoms[0], 0]),
             )
         points = np.vstack(
             [
@@ -76,8 +81,8 @@ class Sample:
             ]
         )
         points = points[ConvexHull(points).vertices] - body.ipos
-        if len(points) > _MOST_POINTS:
-            points = points[np.unique((points @ _directions(4 * _MOST_POINTS).T).argmax(axis=0))]
+        if len(points) > _MAX_POINTS:
+            points = points[np.unique((points @ _directions(4 * _MAX_POINTS).T).argmax(axis=0))]
         return cls(mass, body.ipos.copy(), gyration, points)
 
     @cached_property
@@ -103,7 +108,8 @@ class Sample:
     def _faces(self) -> list[np.ndarray]:
         if self.radius_m:
             return []
-        planes, faces = ConvexHull(self.points).equations, []
+        planes = ConvexHull(self.points).equations
+        faces = []
         for plane in planes[np.unique(planes.round(4), axis=0, return_index=True)[1]]:
             on_it = self.points[self.points @ plane[:3] + plane[3] > -1e-5]
             outline = ConvexHull(
@@ -116,7 +122,8 @@ class Sample:
 
 
 def _corners(model: mujoco.MjModel, geom: int) -> np.ndarray:
-    kind, size = model.geom_type[geom], model.geom_size[geom]
+    kind = model.geom_type[geom]
+    size = model.geom_size[geom]
     if kind == _Geom.mjGEOM_MESH:
         mesh = model.mesh(model.geom_dataid[geom])
         return model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]].astype(float)
@@ -126,7 +133,7 @@ def _corners(model: mujoco.MjModel, geom: int) -> np.ndarray:
         angles = np.arange(_RIM_POINTS) * 2 * np.pi / _RIM_POINTS
         rim = size[0] * np.column_stack([np.cos(angles), np.sin(angles)])
         return np.vstack([np.insert(rim, 2, end, axis=1) for end in (-size[1], size[1])])
-    ball = _directions(_MOST_POINTS)
+    ball = _directions(_MAX_POINTS)
     if kind == _Geom.mjGEOM_ELLIPSOID:
         return size * ball
     half_length = size[1] if kind == _Geom.mjGEOM_CAPSULE else 0
@@ -135,6 +142,7 @@ def _corners(model: mujoco.MjModel, geom: int) -> np.ndarray:
 
 def _directions(count: int) -> np.ndarray:
     """Unit vectors on a Fibonacci spiral."""
-    height, angle = np.linspace(-1, 1, count), np.arange(count) * np.pi * (3 - np.sqrt(5))
+    height = np.linspace(-1, 1, count)
+    angle = np.arange(count) * np.pi * (3 - np.sqrt(5))
     across = np.sqrt(1 - height**2)
     return np.column_stack([across * np.cos(angle), across * np.sin(angle), height])

@@ -22,7 +22,8 @@ def fitted_settings(base: Scenario, found: Identification) -> tuple[dict[str, fl
         )
     settings = {}
     for name, value in wanted.items():
-        key, allowed = f"object.{name}", value
+        key = f"object.{name}"
+        allowed = value
         for limit in setting_fields()[key].metadata:
             allowed = min(
                 max(allowed, getattr(limit, "ge", allowed)), getattr(limit, "le", allowed)
@@ -36,7 +37,8 @@ def fitted_settings(base: Scenario, found: Identification) -> tuple[dict[str, fl
 def scenario_text(base: Scenario, settings: dict[str, float]) -> str:
     """A scenario file with the whole object, and whatever else differs from the defaults."""
     fitted = base.with_absolute_paths().with_settings({"name": f"{base.name}_fitted", **settings})
-    content, defaults = fitted.as_dict(), Scenario().as_dict()
+    content = fitted.as_dict()
+    defaults = Scenario().as_dict()
     for section, group in list(content.items()):
         if isinstance(group, dict) and section != "object":
             content[section] = {k: v for k, v in group.items() if v != defaults[section][k]}

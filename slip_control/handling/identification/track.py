@@ -8,7 +8,7 @@ import numpy as np
 
 from slip_control.handling.identification import rotations
 
-LEAST_WINDOW = 5
+MIN_WINDOW = 5
 
 
 class States(NamedTuple):
@@ -27,10 +27,12 @@ class States(NamedTuple):
 
 @dataclass(frozen=True)
 class Track:
-    """Attributes:
-    time_s: Shape (n,), rising, not always evenly.
-    position: Shape (n, 3), m.
-    rotation: Shape (n, 4), quaternions with w first.
+    """A rigid body's poses over time.
+
+    Attributes:
+        time_s: Shape (n,), rising, not always evenly.
+        position: Shape (n, 3), m.
+        rotation: Shape (n, 4), quaternions with w first.
     """
 
     time_s: np.ndarray
@@ -49,7 +51,7 @@ class Track:
 
     def half_window(self, window_s: float) -> int:
         """The samples on either side of the middle of a window of about that length."""
-        return max(round(window_s / self.period_s / 2), LEAST_WINDOW // 2)
+        return max(round(window_s / self.period_s / 2), MIN_WINDOW // 2)
 
     def smooth(self, middles: np.ndarray, half: int, degree: int = 2) -> States:
         """Fit polynomials to the `2 half + 1` samples around each of the rows `middles`.
@@ -65,10 +67,11 @@ class Track:
         powers = (since_s[..., None] / span_s) ** np.arange(degree + 1)
         turns = rotations.difference(self.rotation[rows], self.rotation[middles, None])
         values = np.concatenate([self.position[rows], turns], axis=-1)
-        across = powers.transpose(0, 2, 1)
-        fitted = np.linalg.solve(across @ powers, across @ values)
+        transposed = powers.transpose(0, 2, 1)
+        fitted = np.linalg.solve(transposed @ powers, transposed @ values)
         fitted /= span_s ** np.arange(degree + 1)[:, None]
-        turn, rate = fitted[:, 0, 3:], fitted[:, 1, 3:]
+        turn = fitted[:, 0, 3:]
+        rate = fitted[:, 1, 3:]
         # The exponential map's derivative, by its series: `turn` is only as large as the noise.
         once = np.cross(turn, rate)
         return States(
@@ -81,9 +84,9 @@ class Track:
 
     @cached_property
     def noise(self) -> tuple[float, float]:
-        """The scatter of one coordinate, m, and of one angle, rad, from third differences."""
+        """The noise's standard deviation in one coordinate, m, and in one angle, rad."""
         turns = rotations.difference(self.rotation[1:], self.rotation[:-1])
-        return scatter(np.diff(self.position, axis=0)), scatter(turns)
+        return noise_std(np.diff(self.position, axis=0)), noise_std(turns)
 
     def noisy(self, noise_m: float, noise_rad: float, rng: np.random.Generator) -> "Track":
         """A copy with white noise added."""
@@ -92,6 +95,9 @@ class Track:
         return replace(self, position=self.position + noise_m * shifts, rotation=turned)
 
 
-def scatter(steps: np.ndarray) -> float:
-    """The white noise on a smooth signal, from its first differences. Impacts do not sway it."""
+def noise_std(steps: np.ndarray) -> float:
+    """The standard deviation of white noise on a smooth signal, from its first differences.
+
+    It is 1.4826 median|third difference| / sqrt(20): a median, so that impacts do not sway it.
+    """
     return float(np.median(np.abs(np.diff(steps, 2, axis=0))) * 1.4826 / np.sqrt(20))

@@ -7,15 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from slip_control.errors import InputError
-from slip_control.handling.grasping import grasp_verdict as proving
-from slip_control.handling.grasping import search
-from slip_control.handling.grasping.access import BLOCKED, OUT_OF_REACH, Access, Way
+from slip_control.handling.grasping import grasp_verdict, search
+from slip_control.handling.grasping.access import (
+    BLOCKED,
+    OUT_OF_REACH,
+    ApproachPlanner,
+    ReachableGrasp,
+)
 from slip_control.handling.grasping.distance_field import DistanceField
 from slip_control.handling.grasping.hand_model import FREE_JOINTS, HandModel
-from slip_control.handling.grasping.hold_test import DROPPED, Hold, hold_test
-from slip_control.handling.grasping.objective import Objective
+from slip_control.handling.grasping.hold_test import DROPPED, HoldResult, hold_test
+from slip_control.handling.grasping.objective import GraspObjective
 from slip_control.handling.grasping.proposals import propose
-from slip_control.handling.grasping.rating import Candidate, Outcome
+from slip_control.handling.grasping.rating import Candidate, TrialOutcome
 from slip_control.handling.grasping.slip_load import slip_load_n
 from slip_control.handling.grasping.target import object_scenario
 from slip_control.robot.kinematics import pad_centres
@@ -52,13 +56,15 @@ def test_the_batched_hand_agrees_with_the_urdfs_chains():
 
 
 def test_the_arms_way_is_refused_when_too_far_or_through_the_object():
-    assert isinstance(Access(CUP).find(CUP.grasp), Way)
+    assert isinstance(ApproachPlanner(CUP).find(CUP.grasp), ReachableGrasp)
     assert (
-        Access(CUP.with_settings({"lab.stand_x_m": 1.5, "lab.stand_y_m": 1.5})).find(CUP.grasp)
+        ApproachPlanner(CUP.with_settings({"lab.stand_x_m": 1.5, "lab.stand_y_m": 1.5})).find(
+            CUP.grasp
+        )
         == OUT_OF_REACH
     )
     assert (
-        Access(CUP.with_settings({"object.shape": "box", "object.diameter_m": 0.11})).find(
+        ApproachPlanner(CUP.with_settings({"object.shape": "box", "object.diameter_m": 0.11})).find(
             CUP.grasp
         )
         == BLOCKED
@@ -66,24 +72,28 @@ def test_the_arms_way_is_refused_when_too_far_or_through_the_object():
 
 
 def test_the_hold_score_averages_the_axes():
-    assert Hold(np.zeros(3), np.zeros(3)).score == 1
-    assert Hold(np.array([0.0025, 0, -0.05]), np.array([0, 5, 0])).score == pytest.approx(2 / 3)
+    assert HoldResult(np.zeros(3), np.zeros(3)).score == 1
+    assert HoldResult(np.array([0.0025, 0, -0.05]), np.array([0, 5, 0])).score == pytest.approx(
+        2 / 3
+    )
 
 
 def test_a_heavy_object_fails_the_hold_test():
     heavy = CUP.with_settings({"object.mass_kg": 0.6, "grip.enabled": False})
-    assert hold_test(heavy, Access(heavy).find(heavy.grasp), 1000) == DROPPED
+    assert hold_test(heavy, ApproachPlanner(heavy).find(heavy.grasp), 1000) == DROPPED
 
 
 @pytest.mark.parametrize(("target", "digits"), [("cone:0.08,0.14", 5), ("box:0.05,0.05,0.06", 3)])
 def test_a_proposal_is_held_and_slips_at_the_predicted_load(target, digits):
     scenario = object_scenario(target, ["pour.kind=force_ramp"])
-    proposals = propose(Objective(scenario), scenario.object.geometry(), 12, [1000])
+    proposals = propose(GraspObjective(scenario), scenario.object.geometry(), 12, [1000])
     fitting = [
         one for one in sorted(proposals, key=lambda one: one.cost) if len(one.digits) == digits
     ]
-    ways = map(Access(scenario).find, (one.settings() for one in fitting))
-    hold, sim = hold_test(scenario, next(way for way in ways if isinstance(way, Way)), 1000)
+    ways = map(ApproachPlanner(scenario).find, (one.settings() for one in fitting))
+    hold, sim = hold_test(
+        scenario, next(way for way in ways if isinstance(way, ReachableGrasp)), 1000
+    )
     predicted_n = slip_load_n(sim.model, sim.data, scenario)
     sim.start_pour()
     rows = [sim.step().truth]
@@ -110,15 +120,17 @@ def test_the_margin_is_widened_only_when_no_finalist_always_holds(holds, harder,
     def each(_, scenarios, seeds):
         for one in scenarios:
             held = holds(one.grasp, one.grip.margin, one.object.friction)
-            yield Outcome.model_construct(held=held, crushed=False, added_mass_kg=one.grasp)
+            yield TrialOutcome.model_construct(held=held, crushed=False, added_mass_kg=one.grasp)
 
     scenario = CUP.with_settings({"grip.margin": 1})
-    best, margin, proven = proving.prove(scenario, grasps, 0, each, harder, lambda _: None)
+    best, margin, proven = grasp_verdict.validate_finalists(
+        scenario, grasps, 0, each, harder, lambda _: None
+    )
     assert (best.grasp, margin, proven) == expected
 
 
 def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(proving, "_PAIRS", 1)
+    monkeypatch.setattr(grasp_verdict, "_PAIRS", 1)
     box = pytest.importorskip("trimesh").creation.box([55, 60, 100])
     box.update_faces(np.arange(1, 12))
     box.export(tmp_path / "<my box>.stl")

@@ -7,7 +7,7 @@ from slip_control.errors import InputError
 from slip_control.handling.identification import rotations
 from slip_control.handling.identification.example import Camera, write_example
 from slip_control.handling.identification.fit import Problem, best_fit
-from slip_control.handling.identification.grip_slide import Held
+from slip_control.handling.identification.grip_slide import GripSlide
 from slip_control.handling.identification.loading import load_experiments
 from slip_control.handling.identification.parameters import (
     LOSSES,
@@ -163,7 +163,7 @@ def test_a_recorded_fall_between_the_fingertips(tmp_path):
             truth |= {"load_n": 2.0, "added_kg": 0.1, "pouring": 0.0, "object_z": height}
             writer.write_truth(1 + row * 0.005, truth)
     (held,) = load_experiments(tmp_path)[1]
-    assert isinstance(held, Held)
+    assert isinstance(held, GripSlide)
     assert best_fit(Problem([held], "velocity"))[SLIDING] == pytest.approx(0.6, rel=0.01)
 
 

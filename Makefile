@@ -11,7 +11,7 @@ export OPENBLAS_NUM_THREADS := 1
 unexport PYTHONPATH
 
 .NOTPARALLEL:
-.PHONY: run install test test-core test-ros lint format models docs benchmark clean
+.PHONY: run install test test-core test-ros test-oldest lint format models docs benchmark clean
 
 run: $(READY)
 	$(BIN)/slip-control run $(ARGS)
@@ -43,6 +43,16 @@ test-ros:
 	@echo "Skipped test/ros: the ros-jazzy wheels are built for x86-64 only."
 endif
 
+# The workstation's older libraries, in front of .venv's own. Their wheels are for Python 3.11.
+.venv-oldest/.installed: test/oldest.txt | $(READY)
+	rm -rf $(@D)
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-compile --only-binary :all: --target $(@D) -r $<
+	touch $@
+
+test-oldest: $(READY) .venv-oldest/.installed
+	PYTHONPATH=$(CURDIR)/.venv-oldest $(BIN)/pytest test/reports/test_legend.py test/reports/test_page.py \
+		test/studies/sweeps/test_analysis.py test/recordings/test_bag.py test/ros_shadow/test_codec.py $(ARGS)
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -65,4 +75,4 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/main_job.py $(ARGS)
 
 clean:
-	rm -rf .venv .venv-ros build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .venv-ros .venv-oldest build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache

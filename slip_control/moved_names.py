@@ -35,7 +35,7 @@ MODULES: dict[str, str] = {
     "detection.learned_features": "detection.learned.features",
     "detection.learned_fitting": "detection.learned.fitting",
     "detection.learned_model": "detection.learned.model",
-    "detection.learned_networks": "detection.learned.networks",
+    "detection.learned_networks": "network_fitting",
     "detection.learned_tape": "detection.learned.feature_sequence",
     "detection.learned_views": "detection.learned.views",
     "detection.plugins": "plugins",
@@ -227,6 +227,9 @@ NAMES: dict[str, dict[str, str]] = {
     "detection.learned": {
         "LearnedDetector": "detection.learned.detector:LearnedDetector",
     },
+    "detection.learned.model": {
+        "outputs": "network:outputs",
+    },
     "handling.grasping.access": {
         "Way": "handling.grasping.access:ReachableGrasp",
         "Access": "handling.grasping.access:ApproachPlanner",
@@ -291,6 +294,14 @@ NAMES: dict[str, dict[str, str]] = {
     "handling.teach": {
         "MOST_TILT_DEG": "handling.teach:MAX_TILT_DEG",
         "MOST_RESHAPING_RAD": "handling.teach:MAX_POSTURE_CHANGE_RAD",
+    },
+    "network": {
+        "Perceptron": "network:NetworkFile",
+    },
+    "network_fitting": {
+        "Perceptron": "network_fitting:NetworkTrainer",
+        "discriminant": "network_fitting:fit_discriminant",
+        "mixed": "network_fitting:ensemble",
     },
 }
 """By a module's present path: each name that it has lost, and that name's `module:name` now."""

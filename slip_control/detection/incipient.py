@@ -7,7 +7,7 @@ import numpy as np
 
 from slip_control.compiled import in_place
 from slip_control.detection.protocol import Observation
-from slip_control.network import Perceptron, forward
+from slip_control.network import Network, NetworkFile, forward
 from slip_control.resources import resource
 from slip_control.stored import load_json
 from slip_control.tactile.biotac.frame import FINGERS
@@ -23,9 +23,9 @@ _SETTLED_BLOCKS = 30
 
 
 @cache
-def shipped_incipient_model() -> Perceptron:
+def shipped_incipient_model() -> Network:
     """From the features to log-odds of a slip, 0 at the threshold. Fitted to simulated trials."""
-    return load_json(resource("config", "models", "incipient.json"), Perceptron)
+    return load_json(resource("config", "models", "incipient.json"), NetworkFile)
 
 
 class IncipientSlip:
@@ -39,8 +39,8 @@ class IncipientSlip:
         ready: The last frame gave an answer.
     """
 
-    def __init__(self, model: Perceptron | None = None) -> None:
-        self._layers = (model or shipped_incipient_model()).packed()
+    def __init__(self, model: Network | None = None) -> None:
+        self._layers = (model or shipped_incipient_model()).layers()
         self._units, self._odds = np.zeros(self._layers[0].shape[1]), np.zeros(1)
         self._means = np.zeros((len(FINGERS) + 1, _SIGNALS, len(_RATES)))
         self.features = np.zeros(FEATURES)

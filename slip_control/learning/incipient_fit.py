@@ -7,7 +7,8 @@ import numpy as np
 from slip_control.detection.incipient import FEATURES, IncipientSlip
 from slip_control.grip.loop import LoopOutput
 from slip_control.grip.perception import Perception
-from slip_control.network import Perceptron, fit_perceptron
+from slip_control.network import Network, NetworkFile, outputs
+from slip_control.network_fitting import ensemble, fit_network
 from slip_control.robot.hand_state import HandState
 from slip_control.sim import truth
 from slip_control.sim.simulator import SimStep
@@ -59,7 +60,7 @@ def examples(
     samples: Iterable[tuple[TactileFrame, HandState]],
     rows: np.ndarray,
     lifted_s: float,
-    shear: Perceptron,
+    shear: Network,
 ) -> np.ndarray:
     """For each frame that has features: its time, what a warning would be, and the features.
 
@@ -67,7 +68,8 @@ def examples(
         rows: The trial's truth, two rows a frame.
         shear: The shear model that the warning will be shipped with.
     """
-    blank = Perceptron(source="", hidden=[[0.0] * (FEATURES + 1)], output=[[0.0, 0.0]])
+    zeros = [[0.0]] * FEATURES
+    blank = Network(hidden=zeros, hidden_bias=[0.0], output=[[0.0]], direct=zeros, bias=[0.0])
     perception, warning = (
         Perception(scenario.detector, scenario.pour.rate_kg_s),
         IncipientSlip(blank),
@@ -99,7 +101,7 @@ def examples(
     return np.reshape(found, (-1, FEATURES + 2)).astype(np.float32)
 
 
-def simulate_examples(seed: int, shear: Perceptron) -> np.ndarray:
+def simulate_examples(seed: int, shear: Network) -> np.ndarray:
     scenario, samples, rows = training_scenario(seed), [], []
 
     def keep(_: Trial, step: SimStep, output: LoopOutput) -> None:
@@ -113,7 +115,7 @@ def simulate_examples(seed: int, shear: Perceptron) -> np.ndarray:
     )
 
 
-def fit_incipient_model(trials: dict[int, np.ndarray]) -> Perceptron:
+def fit_incipient_model(trials: dict[int, np.ndarray]) -> NetworkFile:
     """The mean of three networks, each of which left out a third of the trials.
 
     Args:
@@ -123,20 +125,16 @@ def fit_incipient_model(trials: dict[int, np.ndarray]) -> Perceptron:
     for fold in range(_FOLDS):
         left_out = [seed for seed in trials if seed // 10 % _FOLDS == fold]
         table = np.vstack([_thinned(rows) for seed, rows in trials.items() if seed not in left_out])
-        networks.append(fit_perceptron(table[:, 2:], table[:, 1] == SLIP, 24, "", 30, 0.3))
-        hidden, output = networks[-1].packed()
+        networks.append(fit_network(table[:, 2:], table[:, 1] == SLIP, 24, 30, 0.3))
+        packed = networks[-1].packed()
         for seed in left_out:
             false = trials[seed][np.isin(trials[seed][:, 1], (FALSE, HARD_FALSE)), 2:]
             if len(false) and not training_scenario(seed).grip.enabled:
-                odds = np.maximum(false @ hidden[:-1] + hidden[-1], 0) @ output[0, :-1]
-                highest.append(odds.max() + output[0, -1])
-    outputs = np.array([network.output[0] for network in networks]) / _FOLDS
-    bias = outputs[:, -1].sum() - np.quantile(highest, 1 - _FALSE_TRIALS) + _LENIENCE
-    return Perceptron(
-        source=f"simulated trials, seeds {min(trials)} to {max(trials)}",
-        hidden=[row for network in networks for row in network.hidden],
-        output=[np.append(outputs[:, :-1], bias).round(5).tolist()],
-    )
+                highest.append(float(outputs(packed, false).max()))
+    mean = ensemble(networks, [np.eye(1) / _FOLDS] * _FOLDS)
+    bias = mean.bias[0] - float(np.quantile(highest, 1 - _FALSE_TRIALS)) + _LENIENCE
+    source = f"simulated trials, seeds {min(trials)} to {max(trials)}"
+    return NetworkFile(source=source, **(dict(mean) | {"bias": [round(bias, 4)]}))
 
 
 def _thinned(rows: np.ndarray) -> np.ndarray:

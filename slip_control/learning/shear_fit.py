@@ -3,7 +3,8 @@
 import numpy as np
 
 from slip_control.mechanics import rim_slip
-from slip_control.network import Perceptron, fit_perceptron
+from slip_control.network import NetworkFile
+from slip_control.network_fitting import fit_network
 from slip_control.sim.biotac import skin, slow_channels
 from slip_control.tactile.biotac.frame import SP_ELECTRODES
 from slip_control.tactile.biotac.shear import pattern
@@ -13,7 +14,7 @@ _PAD_HALF_ANGLE_RAD = 0.7
 _UNITS = 48
 
 
-def fit_shear_model(presses: int = PRESSES, epochs: int = 60) -> Perceptron:
+def fit_shear_model(presses: int = PRESSES, epochs: int = 60) -> NetworkFile:
     """Presses of 0.15 to 16 N all over the pad, dragged and twisted up to the friction limit."""
     rng = np.random.default_rng(0)
     tilt = _PAD_HALF_ANGLE_RAD * np.sqrt(rng.random(presses))
@@ -39,4 +40,5 @@ def fit_shear_model(presses: int = PRESSES, epochs: int = 60) -> Perceptron:
     for row, out in zip(strain, inputs, strict=True):
         pattern(row, out)
     targets = np.column_stack([np.log(force_n), ratio])
-    return fit_perceptron(inputs, targets, _UNITS, "the simulated skin", epochs, 1e-4)
+    network = fit_network(inputs, targets, _UNITS, epochs, 1e-4)
+    return NetworkFile(source="the simulated skin", **dict(network))

@@ -8,11 +8,12 @@ import pytest
 
 from slip_control.detection.learned.detector import MIRROR, LearnedDetector
 from slip_control.detection.learned.features import Features, slip_outputs
-from slip_control.detection.learned.model import outputs, shipped_learned_model
+from slip_control.detection.learned.model import shipped_learned_model
 from slip_control.detection.protocol import Observation
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
 from slip_control.learning import rub_recording as rubs
+from slip_control.network import outputs
 from slip_control.tactile.biotac.conditioning import Touch
 from slip_control.tactile.biotac.layout import ELECTRODE_POSITIONS_M
 from slip_control.tactile.biotac.pac_bands import PacMode

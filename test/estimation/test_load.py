@@ -5,20 +5,11 @@ from hypothesis import strategies as st
 
 from slip_control.estimation.friction import FrictionEstimator
 from slip_control.estimation.shear_weight import GRAVITY, ShearScale, combine
-from slip_control.network import fit_perceptron, forward
 from slip_control.sim.biotac import skin
 from slip_control.tactile.biotac.shear import ShearEstimator
 from support import trials
 
 ALL = np.ones(5, dtype=bool)
-
-
-def test_a_stored_network_computes_the_function_that_it_was_fitted_to():
-    inputs = np.random.default_rng(0).uniform((100, -1), (102, 1), (4000, 2))
-    targets = np.column_stack([inputs[:, 0] - 101, np.abs(inputs[:, 1])])
-    layers, out = fit_perceptron(inputs, targets, 8, "", 80, 1e-5).packed(), np.zeros(2)
-    forward(*layers, np.array([101.5, -0.6]), np.zeros(8), out)
-    np.testing.assert_allclose(out, (0.5, 0.6), atol=0.06)
 
 
 @pytest.mark.parametrize("force_n", [0.5, 2.0, 8.0])

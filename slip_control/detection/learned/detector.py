@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from slip_control.detection.learned.features import Features, patterns, slip_outputs
-from slip_control.detection.learned.model import STABLE, LearnedModel, outputs
+from slip_control.detection.learned.model import STABLE, LearnedModel
 from slip_control.detection.protocol import Evidence, Observation
+from slip_control.network import outputs
 from slip_control.tactile.biotac.conditioning import Touch
 from slip_control.tactile.biotac.frame import FINGERS, FULL_SCALE, SP_ELECTRODES, THUMB
 from slip_control.tactile.biotac.pac_bands import REST_POWER, PacMode

@@ -7,8 +7,8 @@ import numpy as np
 from slip_control.detection.learned.feature_sequence import QUIET, SLIP, SOMETIME, Tape
 from slip_control.detection.learned.features import level_width
 from slip_control.detection.learned.model import STABLE, DirectionHead
-from slip_control.detection.learned.networks import Perceptron, discriminant, mixed
 from slip_control.detection.learned.views import Patterns
+from slip_control.network_fitting import NetworkTrainer, ensemble, fit_discriminant
 
 _UNITS = 32
 _PERCEPTRONS = 2
@@ -48,12 +48,12 @@ def fit_direction_head(tapes: Sequence[Tape], view: Patterns) -> DirectionHead |
     # The discriminant is the steadier on a sensor that has drifted, if it reads plain contrasts.
     plain = signed & ((columns < electrodes) | (columns >= level_width(electrodes)))
     networks = [
-        Perceptron(_UNITS, signed, 0.3, seed).fit(inputs, kinds) for seed in range(_PERCEPTRONS)
+        NetworkTrainer(_UNITS, signed, 0.3, seed).fit(inputs, kinds) for seed in range(_PERCEPTRONS)
     ]
-    networks.append(discriminant(inputs, kinds, plain))
+    networks.append(fit_discriminant(inputs, kinds, plain))
     each = np.eye(len(classes)) if len(classes) > 2 else np.array([[0.0, 1.0]])
     mixes = [each / _PERCEPTRONS] * _PERCEPTRONS + [each * _DISCRIMINANT_SHARE]
-    return DirectionHead(classes=classes, network=mixed(networks, mixes))
+    return DirectionHead(classes=classes, network=ensemble(networks, mixes))
 
 
 def mirror_images(

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from slip_control.detection.learned.feature_sequence import CALM, QUIET, SLIP, SOMETIME, Tape
-from slip_control.detection.learned.model import Network, SlipHead, outputs
-from slip_control.detection.learned.networks import Perceptron, mixed
+from slip_control.detection.learned.model import SlipHead
 from slip_control.detection.learned.views import View
+from slip_control.network import Network, outputs
+from slip_control.network_fitting import NetworkTrainer, ensemble
 
 UNITS = 16
 FOLDS = 4
@@ -76,7 +77,7 @@ def fit_slip_head(tapes: Sequence[Tape], view: View, false_share: float | None =
     if not (held_out := bool(quiet and slips)):
         networks = [_fit(tapes, view, 0)]
         quiet, slips = (_peaks(tapes, view, networks[0], kinds) for kinds in ((QUIET,), _SLIPPING))
-    mean = mixed(networks, [np.eye(len(view.masks)) / len(networks)] * len(networks))
+    mean = ensemble(networks, [np.eye(len(view.masks)) / len(networks)] * len(networks))
     peaks = np.array(quiet), np.array(slips)
     head = SlipHead(threshold=round(choose_threshold(*peaks, false_share), 3), network=mean)
     return Fitted(head, *peaks, held_out)
@@ -122,13 +123,13 @@ def _fit(tapes: Sequence[Tape], view: View, seed: int) -> Network:
     rng = np.random.default_rng(seed)
     classes = [_frames(tapes, view, kinds) for kinds in ((QUIET, CALM), _SLIPPING)]
     rows = int(np.clip(sum(tape.watched.sum() for tape in tapes) / 16, *_ROWS))
-    perceptrons = [Perceptron(UNITS, mask, view.decay, seed) for mask in view.masks]
+    trainers = [NetworkTrainer(UNITS, mask, view.decay, seed) for mask in view.masks]
     packed = None
     for _ in range(_ROUNDS):
         quiet, slips = (_draw(chosen, view, rows, packed, rng) for chosen in classes)
         inputs = np.vstack([quiet, slips])
-        networks = [one.fit(inputs, np.arange(len(inputs)) >= len(quiet)) for one in perceptrons]
-        network = mixed(networks, list(np.eye(len(networks))[:, None]))
+        networks = [one.fit(inputs, np.arange(len(inputs)) >= len(quiet)) for one in trainers]
+        network = ensemble(networks, list(np.eye(len(networks))[:, None]))
         packed = network.packed()
     return network
 

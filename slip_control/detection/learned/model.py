@@ -3,10 +3,10 @@
 from functools import cache
 from typing import Any, Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from slip_control.detection.learned.features import LONGEST_SPAN, pattern_width, slip_width
+from slip_control.network import Matrix, Network
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json
@@ -15,46 +15,6 @@ from slip_control.tactile.biotac.frame import FINGERS, electrode_count_problem
 FORMAT = "slip_control.learned"
 STABLE = "stable"
 """The class that stands beside the directions."""
-
-_LARGEST_WEIGHT = 1e6
-Matrix = list[list[float]]
-
-
-class Network(Settings):
-    """`relu(x @ hidden + hidden_bias) @ output + x @ direct + bias`."""
-
-    hidden: Matrix
-    hidden_bias: list[float]
-    output: Matrix
-    direct: Matrix = Field(min_length=1)
-    bias: list[float] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _has_matching_shapes(self) -> Self:
-        inputs, units, outputs = len(self.direct), len(self.hidden_bias), len(self.bias)
-        shapes = {"hidden": (inputs, units), "output": (units, outputs)}
-        for name, (rows, columns) in (shapes | {"direct": (inputs, outputs)}).items():
-            matrix = getattr(self, name)
-            if len(matrix) != rows or any(len(row) != columns for row in matrix):
-                raise ValueError(f"{name} must hold {rows} rows of {columns} numbers")
-        if max(np.abs(part).max(initial=0) for part in dict(self).values()) > _LARGEST_WEIGHT:
-            raise ValueError("holds a weight too large to have come from training")
-        return self
-
-    def packed(self) -> tuple[np.ndarray, np.ndarray]:
-        """For the compiled code: [hidden, direct] over a row of their biases; and `output`."""
-        first = np.hstack([np.reshape(self.hidden, (len(self.direct), -1)), self.direct])
-        first = np.vstack([first, self.hidden_bias + self.bias])
-        output = np.reshape(self.output, (-1, len(self.bias)))
-        return first.astype(np.float32), output.astype(np.float32)
-
-
-def outputs(packed: tuple[np.ndarray, np.ndarray], inputs: np.ndarray) -> np.ndarray:
-    """Of `Network.packed`, for inputs of shape (..., width)."""
-    first, output = packed
-    sums = inputs.reshape(-1, inputs.shape[-1]) @ first[:-1] + first[-1]
-    flat = np.maximum(sums[:, : len(output)], 0) @ output + sums[:, len(output) :]
-    return flat.reshape(*inputs.shape[:-1], -1)
 
 
 class SlipHead(Settings):

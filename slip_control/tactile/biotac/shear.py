@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from slip_control.compiled import in_place
-from slip_control.network import Perceptron, forward
+from slip_control.network import Network, NetworkFile, forward
 from slip_control.resources import resource
 from slip_control.stored import load_json
 from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
@@ -17,9 +17,9 @@ _FLOOR = 0.05
 
 
 @cache
-def nominal_shear_model() -> Perceptron:
+def nominal_shear_model() -> Network:
     """From `pattern` to the log of the normal force, and shear over normal force in x, y and z."""
-    return load_json(resource("config", "models", "shear.json"), Perceptron)
+    return load_json(resource("config", "models", "shear.json"), NetworkFile)
 
 
 class ShearEstimator:
@@ -34,8 +34,8 @@ class ShearEstimator:
             could hold.
     """
 
-    def __init__(self, model: Perceptron | None = None) -> None:
-        self._hidden, self._output = (model or nominal_shear_model()).packed()
+    def __init__(self, model: Network | None = None) -> None:
+        self._hidden, self._output = (model or nominal_shear_model()).layers()
         self._smooth = np.zeros((len(FINGERS), SP_ELECTRODES))
         self._scratch = np.zeros(SP_ELECTRODES + 1 + self._hidden.shape[1] + 4)
         self.shear_n, self.normal_n = np.zeros((len(FINGERS), 3)), np.zeros(len(FINGERS))

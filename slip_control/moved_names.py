@@ -295,6 +295,12 @@ NAMES: dict[str, dict[str, str]] = {
         "MOST_TILT_DEG": "handling.teach:MAX_TILT_DEG",
         "MOST_RESHAPING_RAD": "handling.teach:MAX_POSTURE_CHANGE_RAD",
     },
+    "mechanics.rim_slip": {
+        "REACH": "mechanics.rim_slip:SLIP_STRETCH",
+    },
+    "mechanics.stick_slip": {
+        "MOST_SWEEPS": "mechanics.stick_slip:MAX_SWEEPS",
+    },
     "network": {
         "Perceptron": "network:NetworkFile",
     },

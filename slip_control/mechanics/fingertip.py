@@ -16,7 +16,10 @@ from slip_control.tactile.biotac.layout import PAD_RADIUS_M
 
 
 class Fingertip(Settings):
-    """The defaults are those of Ho and Hirai's table I, where it gives one."""
+    """A soft fingertip's shape, material and indentation.
+
+    The defaults are those of Ho and Hirai's table I, where it gives one.
+    """
 
     shape: Literal["hemisphere", "cylinder"] = "hemisphere"
     """A cylinder lies with its axis along y."""
@@ -57,9 +60,10 @@ class Fingertip(Settings):
 
     @property
     def normal_n(self) -> float:
-        """The integral of `pressure_pa` over the patch."""
+        """The integral of `pressure_pa` over the patch: π E d² for a hemisphere at depth d."""
         if self.shape == "cylinder":
-            half, height = self.half_width_m, self.radius_m - self.depth_m
+            half = self.half_width_m
+            height = self.radius_m - self.depth_m
             width = 2 * (half - height * math.asin(half / self.radius_m))
             return self.young_pa * self.length_m * width
         return math.pi * self.young_pa * self.depth_m**2
@@ -75,7 +79,10 @@ class Fingertip(Settings):
 
     @property
     def bending_pa_m(self) -> float:
-        """Shear stress per metre of deflection: 3 E I / l³ over π r², with I = π r⁴ / 4."""
+        """Shear stress per metre of deflection: 3 E I / l³ over π r², with I = π r⁴ / 4.
+
+        Without a cantilever radius r it is Mindlin's stiffness, 8 G a / (2 - nu), over the area.
+        """
         if self.cantilever_radius_m is not None:
             length = self.radius_m - self.depth_m
             return 3 * self.young_pa * self.cantilever_radius_m**2 / (4 * length**3)
@@ -93,7 +100,11 @@ class Fingertip(Settings):
         return self.friction * self.young_pa * self.depth_m / self.radius_m / self.bending_pa_m
 
     def pressure_pa(self, points_m: np.ndarray) -> np.ndarray:
-        """E times each cantilever's strain. Points have shape (..., 2), the result (...)."""
+        """E times each cantilever's strain: p = E max(1 - (R - d) / sqrt(R² - r²), 0).
+
+        R is the radius, d the depth and r the distance from the patch's centre, or from a
+        cylinder's axis. Points have shape (..., 2), m, and the result (...), Pa.
+        """
         across = points_m[..., :1] if self.shape == "cylinder" else points_m
         length = np.sqrt(self.radius_m**2 - np.square(across).sum(axis=-1))
         return self.young_pa * np.maximum(1 - (self.radius_m - self.depth_m) / length, 0)
@@ -106,9 +117,9 @@ class Fingertip(Settings):
             return self.model_copy(update={"depth_m": depth_m}).normal_n
 
         depths = 1e-5, self.radius_m / 2
-        least, most = map(force_n, depths)
-        if not least <= normal_n <= most:
-            raise ValueError(f"must be from {least:.2g} to {most:.3g} N for this tip")
+        lightest, heaviest = map(force_n, depths)
+        if not lightest <= normal_n <= heaviest:
+            raise ValueError(f"must be from {lightest:.2g} to {heaviest:.3g} N for this tip")
         depth_m = brentq(lambda depth: force_n(depth) - normal_n, *depths, xtol=1e-15)
         return self.model_copy(update={"depth_m": depth_m})
 
@@ -121,5 +132,5 @@ TIPS = {"paper": PAPER, "biotac": BIOTAC}
 
 
 def mindlin_stuck_share(load: np.ndarray) -> np.ndarray:
-    """Of a Hertz contact on an elastic half-space, under a first shear of `load` times μ Fn."""
+    """Mindlin's stuck share of a Hertz contact, (1 - load)^(2/3), under a shear of load μ Fn."""
     return np.maximum(1 - load, 0) ** (2 / 3)

@@ -24,7 +24,10 @@ _TRAVEL = {"reversal": 0.52, "corner": 0.35, "twist": 1.5, "twist_reversal": 0.6
 
 
 class Motion(Settings):
-    """A twist is measured by the travel of a point half the patch's width from its centre."""
+    """The path along which an object is moved over the fingertip.
+
+    A twist is measured by the travel of a point half the patch's width from its centre.
+    """
 
     kind: Literal["slide", "reversal", "corner", "twist", "twist_reversal", "slide_twist"] = "slide"
     speed_m_s: float = Field(0.005, ge=1e-6, le=1)
@@ -39,13 +42,15 @@ class Motion(Settings):
         """Rows of x, y (m) and angle (rad), shape (about steps + 1, 3), and the step in s."""
         travel_m = self.travel_m or _TRAVEL.get(self.kind, 1.25) * tip.breakaway_m
         corners = np.array([(0, 0, 0), *_CORNERS[self.kind]], dtype=float)
-        legs = np.abs(np.diff(corners, axis=0)).max(axis=1)
-        per_travel = max(round(steps / legs.sum()), 1)  # So that a step ends on each corner.
-        reached = np.concatenate([[0], np.cumsum(legs)]) * per_travel
+        segment_lengths = np.abs(np.diff(corners, axis=0)).max(axis=1)
+        per_travel = max(
+            round(steps / segment_lengths.sum()), 1
+        )  # So that a step ends on each corner.
+        reached = np.concatenate([[0], np.cumsum(segment_lengths)]) * per_travel
         along, across, rim = (
             travel_m * np.interp(np.arange(reached[-1] + 1), reached, part) for part in corners.T
         )
-        place = (along + 1j * across) * np.exp(1j * math.radians(self.direction_deg))
+        position = (along + 1j * across) * np.exp(1j * math.radians(self.direction_deg))
         angle = rim * self.twist_ratio / tip.half_width_m
         step_s = travel_m / per_travel / self.speed_m_s
-        return np.column_stack([place.real, place.imag, angle]), step_s
+        return np.column_stack([position.real, position.imag, angle]), step_s

@@ -13,9 +13,11 @@ from slip_control.mechanics.fingertip import Fingertip
 
 @dataclass(frozen=True)
 class PatchMesh:
-    """Attributes:
-    points_m: From the patch's centre, shape (nodes, 2).
-    triangles: Node numbers, anticlockwise, shape (triangles, 3).
+    """A mesh of linear triangles over the contact patch.
+
+    Attributes:
+        points_m: From the patch's centre, shape (nodes, 2).
+        triangles: Node numbers, anticlockwise, shape (triangles, 3).
     """
 
     points_m: np.ndarray
@@ -45,12 +47,12 @@ class PatchMesh:
         """
         corners = self.points_m[self.triangles]
         opposite = np.roll(corners, -2, axis=1) - np.roll(corners, -1, axis=1)
-        slopes = opposite[..., ::-1] * (-1, 1) / (2 * self.areas_m2[:, None, None])
-        dilation = np.einsum("t,tia,tjb->tiajb", self.areas_m2, slopes, slopes)
+        shape_gradients = opposite[..., ::-1] * (-1, 1) / (2 * self.areas_m2[:, None, None])
+        dilation = np.einsum("t,tia,tjb->tiajb", self.areas_m2, shape_gradients, shape_gradients)
         dots = np.einsum("ticjc,ab->tiajb", dilation, np.eye(2))
         shear = dots + dilation.swapaxes(2, 4)
-        freedoms = (2 * self.triangles[:, :, None] + (0, 1)).reshape(-1, 6)
-        where = np.repeat(freedoms, 6, axis=1).ravel(), np.tile(freedoms, 6).ravel()
+        dofs = (2 * self.triangles[:, :, None] + (0, 1)).reshape(-1, 6)
+        where = np.repeat(dofs, 6, axis=1).ravel(), np.tile(dofs, 6).ravel()
         return (
             sparse.csr_matrix((dilation.ravel(), where)),
             sparse.csr_matrix((shear.ravel(), where)),

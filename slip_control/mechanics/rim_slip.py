@@ -1,9 +1,16 @@
 """The real-time form of the soft fingertip: concentric rings that let go from the rim inward.
 
-Every element is a spring behind a Coulomb slider, in which shear and twist share the friction.
-Rings of equal area follow the stuck zone. The skin passes load from ring to ring, so the force is
-carried by a few further elements that have no area. All are fitted to the full model (`ring_fit`),
-and scaled by the contact radius, stiffness and friction limit that follow from the normal force.
+It is an Iwan model: every element is a spring behind a Coulomb slider (a Jenkins element), in which
+shear and twist share the friction. Rings of equal area follow the stuck zone. The skin passes load
+from ring to ring, so the force is carried by a few further elements that have no area. All are
+fitted to the full model (`ring_fit`), and scaled by the contact radius a, the stiffness k and the
+friction limit μ Fn. Apart from viscosity and the fitted coupling of shear with twist, element j's
+stretch z_j, shape (4,), m, follows a shift du and a twist dθ by
+
+    z_j += (du, LEVER_j a dθ), then is scaled back to |z_j| <= SLIP_STRETCH_j μ Fn / k
+    force = k Σ SHARE_j z_j[:3], and torque = k a Σ TORQUE_j z_j[3], over the carrying elements
+
+In use:
 
     state, out = new_state(5), np.zeros((5, OUTPUTS))
     load_pads(BIOTAC_PAD, state, normal_n, shear_n, friction, sliding_m_s, twist_rad_s, 0.005, out)
@@ -29,7 +36,7 @@ TIP, CONTACT = ELEMENTS, ELEMENTS + 1
 """The tip's radius, E, shear stiffness per contact radius and τ; the contact's radius and the three
 constants of shear with twist."""
 
-REACH, LEVER, SHARE, TORQUE = range(4)
+SLIP_STRETCH, LEVER, SHARE, TORQUE = range(4)
 """An element's columns: the stretch at which it slips, over friction limit / stiffness; its arm,
 over the contact radius; its share of the area or of the stiffness; and its weight in the torque."""
 
@@ -86,32 +93,33 @@ def load_pads(
         step_s: Time since the last call.
         out: Filled, shape (n, OUTPUTS).
     """
-    table, viscous = np.empty((ELEMENTS, 4)), 1 + pad[0, TIP, 3] / step_s
+    table = np.empty((ELEMENTS, 4))
+    viscous = 1 + pad[0, TIP, 3] / step_s
     for i in range(len(state)):
         fx, fy, fz = shear_n[i, 0], shear_n[i, 1], shear_n[i, 2]
         load = math.sqrt(fx * fx + fy * fy + fz * fz)
-        grip = friction[i] * normal_n[i]
-        known = math.isfinite(load + grip + sliding_m_s[i] + twist_rad_s[i])
-        if not (known and normal_n[i] > TOUCH_N and grip > 0):
+        limit_n = friction[i] * normal_n[i]
+        finite = math.isfinite(load + limit_n + sliding_m_s[i] + twist_rad_s[i])
+        if not (finite and normal_n[i] > TOUCH_N and limit_n > 0):
             _release(state[i], step_s, out[i])
             continue
         radius, stiffness = _contact(pad, normal_n[i], table)
-        unit = max(grip, load / 0.999) / stiffness
+        unit = max(limit_n, load / 0.999) / stiffness
         turn = twist_rad_s[i] * step_s * radius * viscous
         sliding = sliding_m_s[i] > SLIDING_M_S
         for j in range(ELEMENTS):
-            reach = table[j, REACH] * unit
+            slip_stretch = table[j, SLIP_STRETCH] * unit
             for axis in range(4):  # A grip that collapses lets the skin spring back first.
-                state[i, j, axis] = min(max(state[i, j, axis], -3 * reach), 3 * reach)
+                state[i, j, axis] = min(max(state[i, j, axis], -3 * slip_stretch), 3 * slip_stretch)
             if sliding:
-                state[i, j, 3] /= 1 + sliding_m_s[i] * step_s / reach
+                state[i, j, 3] /= 1 + sliding_m_s[i] * step_s / slip_stretch
         wanted = (fx / stiffness, fy / stiffness, fz / stiffness)
-        move = _move_that_carries(table, state[i], wanted, turn, unit)
+        move = _solve_displacement(table, state[i], wanted, turn, unit)
         scales = (unit, radius, stiffness, viscous, step_s)
         _advance(pad, table, state[i], move, turn, scales, RESTICK, out[i])
         if sliding:
             out[i, MICRO_SLIP] = 0.0
-        if sliding or load >= 0.999 * grip:
+        if sliding or load >= 0.999 * limit_n:
             out[i, STUCK] = 0.0
 
 
@@ -128,8 +136,10 @@ def drag_pad(
         path: The object's x, y (m) and angle (rad) on the pad, from zeros, shape (steps, 3).
         step_s: Time between rows.
     """
-    table, viscous = np.empty((ELEMENTS, 4)), 1 + pad[0, TIP, 3] / step_s
-    state, out = np.zeros((ELEMENTS, 5)), np.zeros((len(path), OUTPUTS))
+    table = np.empty((ELEMENTS, 4))
+    viscous = 1 + pad[0, TIP, 3] / step_s
+    state = np.zeros((ELEMENTS, 5))
+    out = np.zeros((len(path), OUTPUTS))
     radius, stiffness = _contact(pad, normal_n, table)
     scales = (friction * normal_n / stiffness, radius, stiffness, viscous, step_s)
     out[0, STUCK] = 1.0
@@ -146,17 +156,19 @@ def _contact(pad: np.ndarray, normal_n: float, table: np.ndarray) -> tuple[float
 
     The table depends on the skin's thickness over the contact radius, so it is blended in that.
     """
-    tip, young = pad[0, TIP, 0], pad[0, TIP, 1]
+    tip = pad[0, TIP, 0]
+    young = pad[0, TIP, 1]
     depth = min(math.sqrt(normal_n / (math.pi * young)), tip / 2)
     radius = math.sqrt(depth * (2 * tip - depth))
-    light, firm = pad[0, CONTACT, 0], pad[1, CONTACT, 0]
+    light = pad[0, CONTACT, 0]
+    firm = pad[1, CONTACT, 0]
     blend = min(max((1 / light - 1 / radius) / (1 / light - 1 / firm), 0.0), 1.0)
     for j in range(ELEMENTS):
         for column in range(4):
             table[j, column] = (1 - blend) * pad[0, j, column] + blend * pad[1, j, column]
     carried = 0.0
     for j in range(RINGS, ELEMENTS):
-        carried += table[j, REACH] * table[j, SHARE]
+        carried += table[j, SLIP_STRETCH] * table[j, SHARE]
     for j in range(RINGS, ELEMENTS):  # Together they carry exactly the friction limit.
         table[j, SHARE] /= carried
     return radius, pad[0, TIP, 2] * radius
@@ -164,10 +176,10 @@ def _contact(pad: np.ndarray, normal_n: float, table: np.ndarray) -> tuple[float
 
 @compiled
 def _release(state: np.ndarray, step_s: float, out: np.ndarray) -> None:
-    left = math.exp(-step_s / RELEASE_S)
+    decay = math.exp(-step_s / RELEASE_S)
     for j in range(ELEMENTS):
         for column in range(5):
-            state[j, column] *= left if abs(state[j, column]) > 1e-15 else 0.0
+            state[j, column] *= decay if abs(state[j, column]) > 1e-15 else 0.0
     out[:] = 0.0
     out[TWIST] = state[-1, 4]
     for axis in range(3):
@@ -175,7 +187,7 @@ def _release(state: np.ndarray, step_s: float, out: np.ndarray) -> None:
 
 
 @compiled
-def _move_that_carries(
+def _solve_displacement(
     table: np.ndarray, state: np.ndarray, wanted: Vector, turn: float, unit: float
 ) -> Vector:
     """The move after which the loaded elements' mean stretch is `wanted`, by Newton's method.
@@ -192,12 +204,13 @@ def _move_that_carries(
         for j in range(RINGS, ELEMENTS):
             x, y, z = state[j, 0] + mx, state[j, 1] + my, state[j, 2] + mz
             t = state[j, 3] + table[j, LEVER] * turn
-            square, reach = x * x + y * y + z * z + t * t, table[j, REACH] * unit
+            square = x * x + y * y + z * z + t * t
+            slip_stretch = table[j, SLIP_STRETCH] * unit
             share = table[j, SHARE]
-            if square > reach * reach:
+            if square > slip_stretch * slip_stretch:
                 size = math.sqrt(square)
-                energy += share * reach * (size - reach / 2)
-                share *= reach / size
+                energy += share * slip_stretch * (size - slip_stretch / 2)
+                share *= slip_stretch / size
                 soft = share / square
                 xx, yy, zz = xx - soft * x * x, yy - soft * y * y, zz - soft * z * z
                 xy, xz, yz = xy - soft * x * y, xz - soft * x * z, yz - soft * y * z
@@ -233,33 +246,37 @@ def _advance(
     restick: float,
     out: np.ndarray,
 ) -> None:
-    """Stretch the elements, let each slip back to its reach, and fill in the outputs.
+    """Stretch the elements, let each slip back to its limit, and fill in the outputs.
 
     Force goes with stretch plus τ times its rate, so `move` and `turn` come multiplied by
     `viscous`, which is 1 + τ / step.
     """
     unit, radius, stiffness, viscous, step_s = scales
-    sheared_flow, twisted_flow = pad[0, CONTACT, 1], pad[0, CONTACT, 2]
+    sheared_flow = pad[0, CONTACT, 1]
+    twisted_flow = pad[0, CONTACT, 2]
     out[:] = 0.0
-    slipping = twisted = twist_stiffness = outer_reach = outer_spare = 0.0
+    slipping = twisted = twist_stiffness = outer_slip_stretch = outer_margin = 0.0
     for j in range(ELEMENTS):
         x, y, z = state[j, 0] + move[0], state[j, 1] + move[1], state[j, 2] + move[2]
         t = state[j, 3] + table[j, LEVER] * turn
-        square, reach = x * x + y * y + z * z + t * t + 1e-30, table[j, REACH] * unit
-        size, twisting = math.sqrt(square), t * t / square
+        square = x * x + y * y + z * z + t * t + 1e-30
+        slip_stretch = table[j, SLIP_STRETCH] * unit
+        size = math.sqrt(square)
+        twisting = t * t / square
         if j < RINGS:
             # Under shear and twist at once the stuck zone moves aside, and lasts longer.
-            reach *= 1 + pad[0, CONTACT, 3] * twisting * (1 - twisting) ** 2
-            spare = max(reach - size, 0.0) / unit
-            if outer_spare > 0:
-                state[j, 4] = spare - outer_spare
-            if outer_spare < restick:  # The stuck zone's edge may lie within this ring.
-                width = max(state[j, 4], table[j, REACH] - outer_reach)
-                edge = min(max(1 - (spare - outer_spare) / width, 0.0), 1.0)
-                slipping += table[j, SHARE] * edge * (1 - (outer_spare / restick) ** 3)
-            outer_spare, outer_reach = spare, table[j, REACH]
-            out[MICRO_SLIP] += table[j, SHARE] * max(size - reach, 0.0) / (viscous * step_s)
-        kept = reach / max(size, reach)
+            slip_stretch *= 1 + pad[0, CONTACT, 3] * twisting * (1 - twisting) ** 2
+            margin = max(slip_stretch - size, 0.0) / unit
+            if outer_margin > 0:
+                state[j, 4] = margin - outer_margin
+            if outer_margin < restick:  # The stuck zone's edge may lie within this ring.
+                width = max(state[j, 4], table[j, SLIP_STRETCH] - outer_slip_stretch)
+                edge = min(max(1 - (margin - outer_margin) / width, 0.0), 1.0)
+                slipping += table[j, SHARE] * edge * (1 - (outer_margin / restick) ** 3)
+            outer_margin = margin
+            outer_slip_stretch = table[j, SLIP_STRETCH]
+            out[MICRO_SLIP] += table[j, SHARE] * max(size - slip_stretch, 0.0) / (viscous * step_s)
+        kept = slip_stretch / max(size, slip_stretch)
         x, y, z, t = x * kept, y * kept, z * kept, t * kept
         if j >= RINGS:
             out[FORCE] += stiffness * table[j, SHARE] * x
@@ -270,8 +287,8 @@ def _advance(
             if kept < 1:  # A slipping patch gives up shear and twist at different rates.
                 flow = sheared_flow + (twisted_flow - sheared_flow) * math.sqrt(twisting)
                 t /= 1 + flow * (1 - kept)
-                again = reach / math.sqrt(x * x + y * y + z * z + t * t)
-                x, y, z, t = x * again, y * again, z * again, t * again
+                rescale = slip_stretch / math.sqrt(x * x + y * y + z * z + t * t)
+                x, y, z, t = x * rescale, y * rescale, z * rescale, t * rescale
         for axis, strained in enumerate((x, y, z, t)):
             state[j, axis] += (strained - state[j, axis]) / viscous
     out[STUCK] = 1 - slipping if slipping < 0.999 else 0.0

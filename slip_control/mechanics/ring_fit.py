@@ -18,7 +18,7 @@ SLOW_M_S = 1e-4
 
 @dataclass(frozen=True)
 class Mismatch:
-    """The largest errors at any step: shares of μ Fn, of the torque limit and of the patch."""
+    """The real-time form's largest errors, as shares of μ Fn, the torque limit and the patch."""
 
     force: float
     torque: float
@@ -33,34 +33,44 @@ def fit_pad(
         raise ValueError("only a hemisphere without cantilever_radius_m has a real-time form")
     light, firm = (tip.pressed_by(force) for force in normal_n)
     pure = [
-        (_slowly(each, "slide", nodes), _slowly(each, "twist", nodes)) for each in (light, firm)
+        (_quasi_static_run(each, "slide", nodes), _quasi_static_run(each, "twist", nodes))
+        for each in (light, firm)
     ]
     runs = [twist for _, twist in pure]
     for each in (light, firm):
-        runs += [_slowly(each, "slide_twist", min(nodes, NODES), ratio) for ratio in FITTED_RATIOS]
+        runs += [
+            _quasi_static_run(each, "slide_twist", min(nodes, NODES), ratio)
+            for ratio in FITTED_RATIOS
+        ]
     targets = [_measures(run) for run in runs]
 
     per_radius_pa = tip.stiffness_n_m / tip.half_width_m
     material = tip.radius_m, tip.young_pa, per_radius_pa, tip.viscosity_pa_s / tip.young_pa
 
-    def pad(free: np.ndarray) -> np.ndarray:
+    def pad(parameters: np.ndarray) -> np.ndarray:
         return np.array(
             [
-                [*_table(slide, twist, free[3:]), material, (slide.tip.half_width_m, *free[:3])]
+                [
+                    *_table(slide, twist, parameters[3:]),
+                    material,
+                    (slide.tip.half_width_m, *parameters[:3]),
+                ]
                 for slide, twist in pure
             ]
         )
 
-    def errors(free: np.ndarray) -> np.ndarray:
+    def residuals(parameters: np.ndarray) -> np.ndarray:
         """Squared, so that the fit leans towards the least worst error."""
-        tried = pad(free)
-        apart = [_replayed(tried, run) - target for run, target in zip(runs, targets, strict=True)]
-        return 100 * np.concatenate(apart).ravel() ** 2
+        tried = pad(parameters)
+        differences = [
+            _replayed(tried, run) - target for run, target in zip(runs, targets, strict=True)
+        ]
+        return 100 * np.concatenate(differences).ravel() ** 2
 
     arms = ELEMENTS - RINGS
     start = (1.0, -0.3, 1.0, *np.linspace(1.0, 0.7, arms))
     bounds = (-0.9, -0.9, 0.0, *[0.3] * arms), (5.0, 5.0, 3.0, *[3.0] * arms)
-    return pad(least_squares(errors, start, bounds=bounds, diff_step=1e-3, ftol=1e-4).x)
+    return pad(least_squares(residuals, start, bounds=bounds, diff_step=1e-3, ftol=1e-4).x)
 
 
 def has_real_time_form(tip: Fingertip) -> bool:
@@ -90,7 +100,7 @@ def _limits(full: History) -> tuple[float, ...]:
     return full.tip.limit_n, full.tip.limit_n, full.torque_limit_n_m, 1.0
 
 
-def _slowly(tip: Fingertip, kind: str, nodes: int, ratio: float = 1.0) -> History:
+def _quasi_static_run(tip: Fingertip, kind: str, nodes: int, ratio: float = 1.0) -> History:
     motion = Motion.model_validate({"kind": kind, "speed_m_s": SLOW_M_S, "twist_ratio": ratio})
     return simulate(tip, *motion.path(tip, 100), nodes)
 
@@ -98,24 +108,27 @@ def _slowly(tip: Fingertip, kind: str, nodes: int, ratio: float = 1.0) -> Histor
 def _table(slide: History, twist: History, arms: np.ndarray) -> np.ndarray:
     """Rings of equal area let go where the full model's stuck area has shrunk by as much.
 
-    That fixes their reach and arm. The loaded elements, whose `arms` are given, have reaches up to
-    the innermost ring's; non-negative least squares gives their stiffnesses.
+    That fixes their slip stretch and arm. The loaded elements, whose `arms` are given, slip up to
+    the innermost ring's stretch; non-negative least squares gives their stiffnesses.
     """
     tip = slide.tip
-    unit_m, radius_m = tip.limit_n / tip.stiffness_n_m, tip.half_width_m
-    left = np.maximum(1 - np.arange(1, RINGS + 1) / RINGS, 0.01)
+    unit_m = tip.limit_n / tip.stiffness_n_m
+    radius_m = tip.half_width_m
+    stuck_levels = np.maximum(1 - np.arange(1, RINGS + 1) / RINGS, 0.01)
 
     def travel_at_levels(travel: np.ndarray, run: History) -> np.ndarray:
         _, first = np.unique(np.minimum.accumulate(run.stuck_share), return_index=True)
-        return np.interp(left, run.stuck_share[first], travel[first])
+        return np.interp(stuck_levels, run.stuck_share[first], travel[first])
 
     def shares(travel: np.ndarray, ends: np.ndarray, load: np.ndarray) -> np.ndarray:
         return nnls(np.minimum(travel[:, None], ends), load, maxiter=1000)[0]
 
-    moved, turned = slide.path[:, 0] / unit_m, twist.path[:, 2] * radius_m / unit_m
-    reach, turn = travel_at_levels(moved, slide), travel_at_levels(turned, twist)
-    rings = [reach, reach / turn, np.full(RINGS, 1 / RINGS), np.zeros(RINGS)]
-    ends = reach[-1] * np.array((0.4, 0.6, 0.75, 0.88, 1.0))
+    moved = slide.path[:, 0] / unit_m
+    turned = twist.path[:, 2] * radius_m / unit_m
+    slip_stretch = travel_at_levels(moved, slide)
+    turn = travel_at_levels(turned, twist)
+    rings = [slip_stretch, slip_stretch / turn, np.full(RINGS, 1 / RINGS), np.zeros(RINGS)]
+    ends = slip_stretch[-1] * np.array((0.4, 0.6, 0.75, 0.88, 1.0))
     stiffness = shares(moved, ends, slide.force_n[:, 0] / tip.limit_n)
     torque = shares(turned, ends / arms, twist.torque_n_m / (tip.limit_n * radius_m)) / arms
     return np.vstack([np.column_stack(rings), np.column_stack([ends, arms, stiffness, torque])])

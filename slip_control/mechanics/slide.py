@@ -16,11 +16,15 @@ FORCE_KEY = "tip.normal_n"
 
 
 class Solver(Settings):
+    """The resolution of the full model, in mesh nodes and time steps."""
+
     nodes: int = Field(600, ge=50, le=5000)
     steps: int = Field(STEPS, ge=10, le=1000)
 
 
 class Slide(Settings):
+    """The settings of one run: the fingertip, the object's motion and the solver."""
+
     tip: Fingertip = Field(default_factory=Fingertip)
     motion: Motion = Field(default_factory=Motion)
     solver: Solver = Field(default_factory=Solver)
@@ -37,16 +41,18 @@ class Slide(Settings):
     def warnings(self) -> list[str]:
         path, _ = self.path()
         step_m = np.abs(np.diff(path, axis=0) * (1, 1, self.tip.half_width_m)).max()
-        found = []
+        messages = []
         if step_m > self.tip.breakaway_m / 20:
-            found.append("the steps are too long to resolve partial slip; raise solver.steps")
+            messages.append("the steps are too long to resolve partial slip; raise solver.steps")
         if self.tip.breakaway_m > self.tip.half_width_m:
-            found.append("the skin shifts by over half the patch's width, but the model is linear")
-        return found
+            messages.append(
+                "the skin shifts by over half the patch's width, but the model is linear"
+            )
+        return messages
 
 
 class SlideResult(BaseModel):
-    """Forces are those on the tip. A time is null if that never happens."""
+    """The stored result of one run. Forces are on the tip; a time is null if it never comes."""
 
     format: str = "slip_control fingertip"
     version: int = 1

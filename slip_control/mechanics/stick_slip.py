@@ -21,16 +21,16 @@ from slip_control.mechanics.patch_mesh import PatchMesh, mesh_patch
 NODES = 600
 TOLERANCE = 1e-5
 """A step is solved when no node changes by more than this share of the object's largest move."""
-MOST_SWEEPS = 20_000
+MAX_SWEEPS = 20_000
 
 
 class NotSolvedError(ArithmeticError):
-    """The skin is so much stiffer than the cantilevers that the iteration stalls."""
+    """The solver's failure to converge, when the skin is far stiffer than the cantilevers."""
 
 
 @dataclass(frozen=True)
 class History:
-    """One run. Every array has a row a step, and starts with the unloaded tip.
+    """The time history of one run. Every array has a row a step, and starts with the unloaded tip.
 
     Attributes:
         path: The object's x, y (m) and angle (rad) on the finger, shape (steps, 3).
@@ -59,7 +59,7 @@ class History:
     @cached_property
     def torque_n_m(self) -> np.ndarray:
         """About the patch's centre, shape (steps,)."""
-        return np.einsum("kia,ia->k", self.friction_n, _turned(self.mesh.points_m))
+        return np.einsum("kia,ia->k", self.friction_n, _spin_jacobian(self.mesh.points_m))
 
     @cached_property
     def torque_limit_n_m(self) -> float:
@@ -80,7 +80,7 @@ class History:
     @cached_property
     def slip_m(self) -> np.ndarray:
         """How far each node has slid on the object, shape (steps, nodes, 2)."""
-        turned = self.path[:, 2, None, None] * _turned(self.mesh.points_m)
+        turned = self.path[:, 2, None, None] * _spin_jacobian(self.mesh.points_m)
         return self.skin_m - self.path[:, None, :2] - turned
 
     @cached_property
@@ -105,7 +105,8 @@ def simulate(tip: Fingertip, path: np.ndarray, step_s: float, nodes: int = NODES
     if path[0].any() or not step_s > 0:
         raise ValueError("the path must start at zero, and the step must be positive")
     mesh = mesh_patch(tip, nodes)
-    areas, shear = mesh.lumped(1.0), tip.shear_modulus_pa
+    areas = mesh.lumped(1.0)
+    shear = tip.shear_modulus_pa
     dilation = 2 * shear * tip.poisson / (1 - tip.poisson)  # Lamé's λ for a thin skin.
     j_lambda, j_mu = mesh.connection_matrices()
     bed = tip.bending_pa_m * areas
@@ -113,8 +114,9 @@ def simulate(tip: Fingertip, path: np.ndarray, step_s: float, nodes: int = NODES
     blocks = elastic.tobsr((2, 2))
     viscous = 1 + tip.viscosity_pa_s / tip.young_pa / step_s
     inertia = tip.density_kg_m3 * tip.skin_m * areas / step_s**2
-    own = blocks.data[blocks.indices == np.repeat(np.arange(len(areas)), np.diff(blocks.indptr))]
-    largest = viscous * np.linalg.eigvalsh(own)[:, 1] + inertia
+    block_rows = np.repeat(np.arange(len(areas)), np.diff(blocks.indptr))
+    diagonal_blocks = blocks.data[blocks.indices == block_rows]
+    largest = viscous * np.linalg.eigvalsh(diagonal_blocks)[:, 1] + inertia
     relaxation = 2 / (1 + math.sqrt(min(2 * (viscous * bed + inertia).sum() / largest.sum(), 1)))
     friction, skin, slipping, solved = _integrate(
         blocks.indptr.astype(np.uint32),
@@ -124,15 +126,23 @@ def simulate(tip: Fingertip, path: np.ndarray, step_s: float, nodes: int = NODES
         inertia,
         relaxation / largest,
         tip.friction * mesh.normal_forces_n(tip),
-        _turned(mesh.points_m),
+        _spin_jacobian(mesh.points_m),
         np.diff(path, axis=0),
     )
     if not solved:
         raise NotSolvedError("the skin is too stiff for its cantilevers on a mesh this fine")
-    return History(tip, mesh, step_s, path, friction, skin, slipping)
+    return History(
+        tip=tip,
+        mesh=mesh,
+        step_s=step_s,
+        path=path,
+        friction_n=friction,
+        skin_m=skin,
+        slipping=slipping,
+    )
 
 
-def _turned(points_m: np.ndarray) -> np.ndarray:
+def _spin_jacobian(points_m: np.ndarray) -> np.ndarray:
     """The move of each point per radian of spin."""
     return points_m[:, ::-1] * (-1.0, 1.0)
 
@@ -144,48 +154,51 @@ def _integrate(
     blocks: np.ndarray,
     viscous: float,
     inertia: np.ndarray,
-    give: np.ndarray,
+    compliance: np.ndarray,
     limit_n: np.ndarray,
-    turned: np.ndarray,
+    spin_jacobian: np.ndarray,
     moves: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
     """`strained` is u + τ u' at the end of the step, and `step` is the change of u in it."""
-    nodes, steps = len(limit_n), len(moves) + 1
-    friction, skin = np.zeros((steps, nodes, 2)), np.zeros((steps, nodes, 2))
+    nodes = len(limit_n)
+    steps = len(moves) + 1
+    friction = np.zeros((steps, nodes, 2))
+    skin = np.zeros((steps, nodes, 2))
     slipping = np.zeros((steps, nodes), dtype=np.bool_)
-    step, carried = np.zeros((nodes, 2)), np.zeros((nodes, 2))
+    step = np.zeros((nodes, 2))
+    object_move = np.zeros((nodes, 2))
     tolerance = TOLERANCE * max(
-        np.abs(moves[:, :2]).max(), np.abs(moves[:, 2]).max() * np.abs(turned).max()
+        np.abs(moves[:, :2]).max(), np.abs(moves[:, 2]).max() * np.abs(spin_jacobian).max()
     )
     for k in range(1, steps):
-        slid = step - carried
-        carried = moves[k - 1, :2] + moves[k - 1, 2] * turned
-        coasting = carried + slid
+        slid = step - object_move
+        object_move = moves[k - 1, :2] + moves[k - 1, 2] * spin_jacobian
+        inertial_move = object_move + slid
         strained = skin[k - 1] + viscous * step
-        for sweep in range(MOST_SWEEPS + 1):
-            if sweep == MOST_SWEEPS:
+        for sweep in range(MAX_SWEEPS + 1):
+            if sweep == MAX_SWEEPS:
                 return friction, skin, slipping, False
             change = 0.0
             for i in range(nodes):
-                fx = inertia[i] * (step[i, 0] - coasting[i, 0])
-                fy = inertia[i] * (step[i, 1] - coasting[i, 1])
+                fx = inertia[i] * (step[i, 0] - inertial_move[i, 0])
+                fy = inertia[i] * (step[i, 1] - inertial_move[i, 1])
                 for b in range(starts[i], starts[i + 1]):
                     x, y = strained[neighbours[b], 0], strained[neighbours[b], 1]
                     fx += blocks[b, 0, 0] * x + blocks[b, 0, 1] * y
                     fy += blocks[b, 1, 0] * x + blocks[b, 1, 1] * y
                 # The friction that would make the node stick, cut back to Coulomb's disc.
-                tx = fx + (carried[i, 0] - step[i, 0]) / give[i]
-                ty = fy + (carried[i, 1] - step[i, 1]) / give[i]
-                needed = math.sqrt(tx * tx + ty * ty)
-                if needed > limit_n[i]:
-                    tx, ty = tx * (limit_n[i] / needed), ty * (limit_n[i] / needed)
-                dx, dy = give[i] * (tx - fx), give[i] * (ty - fy)
+                tx = fx + (object_move[i, 0] - step[i, 0]) / compliance[i]
+                ty = fy + (object_move[i, 1] - step[i, 1]) / compliance[i]
+                sticking_n = math.sqrt(tx * tx + ty * ty)
+                if sticking_n > limit_n[i]:
+                    tx, ty = tx * (limit_n[i] / sticking_n), ty * (limit_n[i] / sticking_n)
+                dx, dy = compliance[i] * (tx - fx), compliance[i] * (ty - fy)
                 step[i, 0] += dx
                 step[i, 1] += dy
                 strained[i, 0] += viscous * dx
                 strained[i, 1] += viscous * dy
                 friction[k, i, 0], friction[k, i, 1] = tx, ty
-                slipping[k, i] = needed > 0.999 * limit_n[i]
+                slipping[k, i] = sticking_n > 0.999 * limit_n[i]
                 change = max(change, abs(dx), abs(dy))
             if change <= tolerance:
                 break

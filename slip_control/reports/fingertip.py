@@ -25,7 +25,7 @@ from slip_control.reports.legend import outside_legend
 FRAMES = 50
 _STUCK, _SLIPPING, _LINE, _OTHER = "#e69f00", "#cfe3f1", "#003f6b", "#009e73"
 _FACES = np.array([to_rgba(_STUCK), to_rgba(_SLIPPING)])
-_FAST: dict[str, Any] = {"color": "#d55e00", "linestyle": "--", "linewidth": 1.1}
+_REAL_TIME: dict[str, Any] = {"color": "#d55e00", "linestyle": "--", "linewidth": 1.1}
 _GUIDE: dict[str, Any] = {"color": "#666666", "linestyle": ":", "linewidth": 1.1}
 STYLE: Any = plots.STYLE | {"pdf.fonttype": 42, "legend.fontsize": 8}
 _MOTIONS = {
@@ -38,24 +38,28 @@ _MOTIONS = {
 }
 
 
-def save_figure(paths: list[Path], slide: Slide, run: History, fast: np.ndarray | None) -> None:
-    """Three plots over five maps. `fast` is the real-time form's output on the same path."""
+def save_figure(
+    paths: list[Path], slide: Slide, run: History, real_time: np.ndarray | None
+) -> None:
+    """Three plots over five maps. `real_time` is the real-time form's output on the same path."""
     with rc_context(STYLE):
         figure = Figure(figsize=(10, 5.9), layout="constrained")
         upper, lower = figure.subfigures(2, height_ratios=(1.15, 1))  # type: ignore[misc]
         friction, stuck, third = upper.subplots(1, 3)
-        _friction(friction, slide, run, fast)
+        _plot_friction(friction, slide, run, real_time)
         stuck.plot(run.time_s, 100 * run.stuck_share, color=_LINE, label="full model")
-        if fast is not None:
-            stuck.plot(run.time_s, 100 * fast[:, STUCK], **_FAST, label="real-time form")
+        if real_time is not None:
+            stuck.plot(run.time_s, 100 * real_time[:, STUCK], **_REAL_TIME, label="real-time form")
             stuck.legend(ncols=2, loc="upper center")
         stuck.set(title="Stuck area", xlabel="Time, s", ylabel="% of the patch", ylim=(-3, 118))
-        (_loop if "reversal" in slide.motion.kind else _against_load)(third, slide, run)
+        (_plot_hysteresis if "reversal" in slide.motion.kind else _plot_stuck_against_load)(
+            third, slide, run
+        )
         maps = lower.subplots(1, 5, sharey=True)
-        steps = _moments(slide, run)
+        steps = _snapshot_steps(slide, run)
         zoom = _zoom(run, steps[-1])
         for letter, axes, step in zip("abcde", maps, steps, strict=True):
-            _Map(axes, run, zoom).show(step)
+            _PatchMap(axes, run, zoom).show(step)
             share = run.stuck_share[step]
             title = f"{letter}   {run.time_s[step]:.3g} s, {100 * share:.0f} % stuck"
             axes.set_title(title, fontsize=9, fontweight="normal")
@@ -76,9 +80,10 @@ def save_animation(path: Path, slide: Slide, run: History) -> None:
         figure = Figure(figsize=(8.4, 4), dpi=100, layout="constrained")
         canvas = FigureCanvasAgg(figure)
         friction, patch_axes = figure.subplots(1, 2)
-        _friction(friction, slide, run, None)
+        _plot_friction(friction, slide, run, None)
         zoom = _zoom(run, len(run.path) - 1)
-        patch, cursor = _Map(patch_axes, run, zoom), friction.axvline(0, color=_STUCK)
+        patch = _PatchMap(patch_axes, run, zoom)
+        cursor = friction.axvline(0, color=_STUCK)
         patch_axes.set_ylabel("y, mm")
         caption = patch_axes.set_title("0 s")
         figure.suptitle(_title(slide), fontsize=9)
@@ -90,7 +95,8 @@ def save_animation(path: Path, slide: Slide, run: History) -> None:
         for artist in moving[:-1]:
             artist.set_animated(True)
         canvas.draw()
-        background, frames = canvas.copy_from_bbox(figure.bbox), []
+        background = canvas.copy_from_bbox(figure.bbox)
+        frames = []
         for step in np.unique(np.linspace(0, len(run.path) - 1, FRAMES).astype(int)):
             canvas.restore_region(background)
             patch.show(step)
@@ -104,12 +110,14 @@ def save_animation(path: Path, slide: Slide, run: History) -> None:
     first.save(path, save_all=True, append_images=rest, duration=5000 // len(frames), loop=0)
 
 
-class _Map:
+class _PatchMap:
     """Triangles by their state, and a line for how far each of some nodes has slid."""
 
     def __init__(self, axes: Axes, run: History, zoom: int) -> None:
-        self._run, self._zoom, points_mm = run, zoom, 1e3 * run.mesh.points_m
-        self._shown = _spread(points_mm, 60)
+        self._run = run
+        self._zoom = zoom
+        points_mm = 1e3 * run.mesh.points_m
+        self._shown = _farthest_points(points_mm, 60)
         self.faces = PolyCollection(
             list(points_mm[run.mesh.triangles]), edgecolors="white", linewidths=0.15
         )
@@ -134,9 +142,10 @@ def _zoom(run: History, last_step: int) -> int:
     return next(fitting, 1)
 
 
-def _spread(points: np.ndarray, count: int) -> list[int]:
-    """Points far from each other, by taking the farthest in turn."""
-    chosen, distance = [], np.linalg.norm(points, axis=1) + 1e3
+def _farthest_points(points: np.ndarray, count: int) -> list[int]:
+    """The indices of points far from each other, by farthest-point sampling."""
+    chosen = []
+    distance = np.linalg.norm(points, axis=1) + 1e3
     for _ in range(min(count, len(points))):
         chosen.append(int(distance.argmax()))
         distance = np.minimum(distance, np.linalg.norm(points - points[chosen[-1]], axis=1))
@@ -150,7 +159,8 @@ def _map_legend(zoom: int) -> list[Artist]:
 
 
 def _title(slide: Slide) -> str:
-    tip, motion = slide.tip, slide.motion
+    tip = slide.tip
+    motion = slide.motion
     name = "BioTac SP" if slide.is_biotac else tip.shape.capitalize()
     speed = f"{1e3 * motion.speed_m_s:g} mm/s"
     if motion.kind.startswith("twist"):
@@ -168,7 +178,8 @@ def _along(slide: Slide, vectors: np.ndarray) -> np.ndarray:
 
 def _curves(slide: Slide, run: History, force: np.ndarray, torque: np.ndarray) -> dict:
     """What the friction plot shows, by label."""
-    kind, force = slide.motion.kind, _along(slide, force)
+    kind = slide.motion.kind
+    force = _along(slide, force)
     if kind.startswith("twist"):
         return {"torque": 1e3 * torque}
     if kind == "corner":
@@ -178,13 +189,15 @@ def _curves(slide: Slide, run: History, force: np.ndarray, torque: np.ndarray) -
     return {"force": force.real}
 
 
-def _friction(axes: Axes, slide: Slide, run: History, fast: np.ndarray | None) -> None:
+def _plot_friction(axes: Axes, slide: Slide, run: History, real_time: np.ndarray | None) -> None:
     curves = _curves(slide, run, run.force_n, run.torque_n_m)
     for (label, values), colour in zip(curves.items(), (_LINE, _OTHER), strict=False):
         axes.plot(run.time_s, values, color=colour, label=label if len(curves) > 1 else None)
-    if fast is not None:
-        for values in _curves(slide, run, fast[:, FORCE : FORCE + 2], fast[:, MOMENT]).values():
-            axes.plot(run.time_s, values, **_FAST)
+    if real_time is not None:
+        for values in _curves(
+            slide, run, real_time[:, FORCE : FORCE + 2], real_time[:, MOMENT]
+        ).values():
+            axes.plot(run.time_s, values, **_REAL_TIME)
     twist = "torque" in curves
     limit = 1e3 * run.torque_limit_n_m if twist else run.tip.limit_n
     lowest, highest = axes.get_ylim()
@@ -201,7 +214,7 @@ def _friction(axes: Axes, slide: Slide, run: History, fast: np.ndarray | None) -
     axes.set(title=title, xlabel="Time, s", ylabel=unit)
 
 
-def _loop(axes: Axes, slide: Slide, run: History) -> None:
+def _plot_hysteresis(axes: Axes, slide: Slide, run: History) -> None:
     (values,) = _curves(slide, run, run.force_n, run.torque_n_m).values()
     if slide.motion.kind.startswith("twist"):
         axes.plot(np.degrees(run.path[:, 2]), values, color=_LINE)
@@ -211,11 +224,13 @@ def _loop(axes: Axes, slide: Slide, run: History) -> None:
         axes.set(title="Hysteresis", xlabel="Travel, mm", ylabel="Friction force, N")
 
 
-def _against_load(axes: Axes, slide: Slide, run: History) -> None:
+def _plot_stuck_against_load(axes: Axes, slide: Slide, run: History) -> None:
     if slide.motion.kind == "twist":
-        load, label = np.abs(run.torque_n_m) / run.torque_limit_n_m, "Torque / limit"
+        load = np.abs(run.torque_n_m) / run.torque_limit_n_m
+        label = "Torque / limit"
     else:
-        load, label = np.linalg.norm(run.force_n, axis=1) / run.tip.limit_n, "Force / μFₙ"
+        load = np.linalg.norm(run.force_n, axis=1) / run.tip.limit_n
+        label = "Force / μFₙ"
     axes.plot(load, 100 * run.stuck_share, color=_LINE, label="full model")
     if slide.motion.kind == "slide" and slide.tip.shape == "hemisphere":
         loads = np.linspace(0, 1, 200)
@@ -224,9 +239,10 @@ def _against_load(axes: Axes, slide: Slide, run: History) -> None:
     axes.set(title="Stuck area against load", xlabel=label, ylabel="% of the patch", ylim=(-3, 118))
 
 
-def _moments(slide: Slide, run: History) -> np.ndarray:
+def _snapshot_steps(slide: Slide, run: History) -> np.ndarray:
     """Five steps: evenly until nothing is stuck, or over the whole of a path that turns."""
-    last, loose = len(run.path) - 1, np.flatnonzero(run.stuck_share == 0)
+    last = len(run.path) - 1
+    loose = np.flatnonzero(run.stuck_share == 0)
     if len(loose) and slide.motion.kind in ("slide", "twist", "slide_twist"):
         last = loose[0]
     return np.ceil(last * np.arange(1, 6) / 5).astype(int)

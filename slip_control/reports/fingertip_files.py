@@ -14,7 +14,9 @@ from slip_control.reports.fingertip import save_animation, save_figure
 from slip_control.stored import save_json
 
 FIGURES = ["fingertip.png", "fingertip.pdf"]
-RESULT, NODES, ANIMATION = "fingertip.json", "fingertip_nodes.npz", "fingertip.gif"
+RESULT = "fingertip.json"
+NODES = "fingertip_nodes.npz"
+ANIMATION = "fingertip.gif"
 
 
 def slide_into(folder: Path, slide: Slide, animation: bool = True) -> SlideResult:
@@ -25,17 +27,17 @@ def slide_into(folder: Path, slide: Slide, animation: bool = True) -> SlideResul
         except NotSolvedError as error:
             cause = f"{error}; lower tip.skin_m or solver.nodes, or raise tip.cantilever_radius_m"
             raise InputError("--set", None, cause) from error
-        fast = replay(rim_slip.BIOTAC_PAD, run) if slide.is_biotac else None
-        result = _result(slide, run, fast)
+        real_time = replay(rim_slip.BIOTAC_PAD, run) if slide.is_biotac else None
+        result = _result(slide, run, real_time)
         save_json(scratch / RESULT, result)
         _save_nodes(scratch / NODES, run)
-        save_figure([scratch / name for name in FIGURES], slide, run, fast)
+        save_figure([scratch / name for name in FIGURES], slide, run, real_time)
         if animation:
             save_animation(scratch / ANIMATION, slide, run)
     return result
 
 
-def _result(slide: Slide, run: History, fast: np.ndarray | None) -> SlideResult:
+def _result(slide: Slide, run: History, real_time: np.ndarray | None) -> SlideResult:
     series = {
         "time_s": run.time_s,
         **dict(zip(("x_m", "y_m", "angle_rad"), run.path.T, strict=True)),
@@ -43,12 +45,12 @@ def _result(slide: Slide, run: History, fast: np.ndarray | None) -> SlideResult:
         "torque_n_m": run.torque_n_m,
         "stuck_share": run.stuck_share,
     }
-    if fast is not None:
+    if real_time is not None:
         series |= {
-            "real_time_force_x_n": fast[:, rim_slip.FORCE],
-            "real_time_force_y_n": fast[:, rim_slip.FORCE + 1],
-            "real_time_torque_n_m": fast[:, rim_slip.MOMENT],
-            "real_time_stuck_share": fast[:, rim_slip.STUCK],
+            "real_time_force_x_n": real_time[:, rim_slip.FORCE],
+            "real_time_force_y_n": real_time[:, rim_slip.FORCE + 1],
+            "real_time_torque_n_m": real_time[:, rim_slip.MOMENT],
+            "real_time_stuck_share": real_time[:, rim_slip.STUCK],
         }
     half = run.time_s[run.stuck_share <= 0.5]
     return SlideResult(

@@ -15,7 +15,10 @@ _REDRAW_S = 1 / 30
 
 
 class Viewer:
-    """A trial's observer. Closing the window lets the trial run on to its end at full speed."""
+    """A trial observer that shows the simulation in MuJoCo's viewer.
+
+    Closing the window lets the trial run on to its end at full speed.
+    """
 
     def __init__(self, trial: Trial) -> None:
         import glfw
@@ -31,7 +34,9 @@ class Viewer:
         )
         camera = self._window.cam
         camera.lookat = trial.scenario.lab.object_centre(0.3)
-        camera.distance, camera.azimuth, camera.elevation = 0.9, -120, -15
+        camera.distance = 0.9
+        camera.azimuth = -120
+        camera.elevation = -15
         self._began_s = self._drawn_s = time.monotonic()
 
     def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:

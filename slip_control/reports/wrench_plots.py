@@ -66,7 +66,7 @@ def _draw_contacts(
         shown.append(900 * radius_m * part[None])
         axes.plot(*np.outer(shown[-1], [0, 1]), style, color=_WORST, zorder=9)
         axes.plot(*shown[-1].T, "o", color=_WORST, markersize=4, zorder=9)
-    _frame(axes, "Contacts and friction cones, mm", ("x", "y", "z"), np.vstack(shown))
+    _format_axes(axes, "Contacts and friction cones, mm", ("x", "y", "z"), np.vstack(shown))
 
 
 def _draw_section(
@@ -79,7 +79,7 @@ def _draw_section(
     else:
         axes.text2D(0.5, 0.6, "none, or flat", ha="center", transform=axes.transAxes, zorder=9)
     labels = tuple(rf"${'f' if names == FORCES else chr(92) + 'tau'}_{name[1]}$" for name in names)
-    _frame(axes, title, labels, triangles if len(triangles) else np.array([unit / 2]))
+    _format_axes(axes, title, labels, triangles if len(triangles) else np.array([unit / 2]))
 
 
 def _add_solid(axes: Any, triangles: np.ndarray, colour: str, alpha: float) -> None:
@@ -91,11 +91,15 @@ def _add_solid(axes: Any, triangles: np.ndarray, colour: str, alpha: float) -> N
     )
 
 
-def _frame(axes: Any, title: str, labels: tuple[str, ...], shown: np.ndarray) -> None:
-    reach = 1.1 * max(float(np.abs(shown).max()), 1e-9)
+def _format_axes(axes: Any, title: str, labels: tuple[str, ...], shown: np.ndarray) -> None:
+    half_range = 1.1 * max(float(np.abs(shown).max()), 1e-9)
     axes.computed_zorder = False
     axes.plot([0], [0], [0], "+", color=_INK, markersize=9, zorder=10)
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), zlim=(-reach, reach))
+    axes.set(
+        xlim=(-half_range, half_range),
+        ylim=(-half_range, half_range),
+        zlim=(-half_range, half_range),
+    )
     axes.set_box_aspect((1, 1, 1))
     axes.set_title(title, fontsize=10)
     axes.tick_params(labelsize=8, pad=0)

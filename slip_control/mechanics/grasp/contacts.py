@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 
 class Contacts:
-    """Where fingers touch an object, all in one frame of the caller's choice.
+    """The points at which fingers touch an object, all in one frame of the caller's choice.
 
     A contact presses with `fn` >= 0 and may add a tangential force `ft` and a torque `t` about its
     normal within the elliptic cone (ft / friction)^2 + (t / torsion_m)^2 <= fn^2.
@@ -99,7 +99,8 @@ def soft_finger_torsion_m(friction: float, patch_radius_m: float) -> float:
 
 def _cross(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """As `np.cross`, but quicker on arrays this small."""
-    ahead, behind = [1, 2, 0], [2, 0, 1]
+    ahead = [1, 2, 0]
+    behind = [2, 0, 1]
     return one[..., ahead] * other[..., behind] - one[..., behind] * other[..., ahead]
 
 

@@ -15,17 +15,19 @@ from slip_control.mechanics.grasp.hand import HandLimits
 GRAVITY = 9.81
 _TIE_BREAK = 1e-3
 """The weight of the summed normal force, which slackens the contacts that the peak leaves free."""
-_BINDS = 1e-4
+_ACTIVE_TOLERANCE = 1e-4
 _NO_LOAD = 1e-7
 
 
 @dataclass(frozen=True)
 class ForceLimits:
-    """Attributes:
-    max_normal_n: The crush force, or what each contact presses with now; one or shape (n,).
-    min_normal_n: What keeps a contact closed; one or shape (n,).
-    total_normal_n: The most that the normal forces may sum to.
-    hand: The joint torques and couplings, for the same contacts in the same order.
+    """The bounds on a grasp's contact forces.
+
+    Attributes:
+        max_normal_n: The crush force, or what each contact presses with now; one or shape (n,).
+        min_normal_n: What keeps a contact closed; one or shape (n,).
+        total_normal_n: The most that the normal forces may sum to.
+        hand: The joint torques and couplings, for the same contacts in the same order.
     """
 
     max_normal_n: ArrayLike = np.inf
@@ -36,7 +38,7 @@ class ForceLimits:
 
 @dataclass(frozen=True)
 class GraspForces:
-    """An optimum. Where there is none, the arrays are NaN.
+    """The optimal contact forces of a grasp. Where there is no optimum, the arrays are NaN.
 
     Attributes:
         feasible: Whether any forces within the limits balance the load.
@@ -80,7 +82,7 @@ def gentlest_forces(
     """
     if objective not in ("peak", "sum"):
         raise ValueError(f"{objective} is not an objective; choose from peak, sum")
-    problem = _Problem(contacts, limits or ForceLimits())
+    problem = _ConeProgramme(contacts, limits or ForceLimits())
     peak = problem.scalar
     total = problem.normals.sum(axis=0)
     cost = peak + _TIE_BREAK * total if objective == "peak" else total + _TIE_BREAK * peak
@@ -100,27 +102,39 @@ def largest_load(
         direction: A force, shape (3,), or a wrench, shape (6,).
         besides: A load that acts all the while, such as the weight; then `load` is the margin.
     """
-    rising = _wrench(direction)
-    if not rising.any():
+    scaled_load = _wrench(direction)
+    if not scaled_load.any():
         raise ValueError("the direction of the load has no length")
-    problem = _Problem(contacts, limits or ForceLimits())
-    return problem.solve(-problem.scalar, _wrench(besides), rising)
+    problem = _ConeProgramme(contacts, limits or ForceLimits())
+    return problem.solve(-problem.scalar, _wrench(besides), scaled_load)
 
 
-class _Problem:
-    """The unknowns: four weights of `Contacts.cone_axes` a contact, then the peak or the load."""
+class _ConeProgramme:
+    """The second-order cone programme behind both optimisations.
+
+    The unknowns are x, four weights of `Contacts.cone_axes` a contact, and a scalar s >= 0: the
+    peak normal force, or the multiple of the load. With G the grasp matrix, shape (6, 4 n), from
+    `Contacts.cone_wrenches`, the constraints are
+
+        G x + fixed + s scaled_load = 0    (or, for the peak: G x + fixed = 0 and x_i[0] <= s)
+        |x_i[1:]| <= x_i[0]                for each contact i
+        lower <= rows x <= upper           for the normal forces, their sum and the joint torques
+    """
 
     def __init__(self, contacts: Contacts, limits: ForceLimits) -> None:
-        count, hand = len(contacts), limits.hand
-        self._contacts, self._axes = contacts, contacts.cone_axes()
+        count = len(contacts)
+        hand = limits.hand
+        self._contacts = contacts
+        self._axes = contacts.cone_axes()
         self._unknowns = np.eye(4 * count + 1)
-        self.normals, self.scalar = self._unknowns[:-1:4], self._unknowns[-1]
+        self.normals = self._unknowns[:-1:4]
+        self.scalar = self._unknowns[-1]
         self._torques = np.zeros((0, 4 * count + 1))
         rows = [self.normals, self.normals.sum(axis=0, keepdims=True)]
-        least = contacts.each("min_normal_n", limits.min_normal_n)
-        lower = [np.where(least > 0, least, -np.inf), np.array([-np.inf])]
-        most = contacts.each("max_normal_n", limits.max_normal_n)
-        upper = [most, np.array([limits.total_normal_n])]
+        min_normal = contacts.each("min_normal_n", limits.min_normal_n)
+        lower = [np.where(min_normal > 0, min_normal, -np.inf), np.array([-np.inf])]
+        max_normal = contacts.each("max_normal_n", limits.max_normal_n)
+        upper = [max_normal, np.array([limits.total_normal_n])]
         self._names = [*(f"contact {index}" for index in range(count)), "total"]
         if hand is not None:
             if hand.jacobians.shape[:2] != (count, 6):
@@ -136,46 +150,55 @@ class _Problem:
         if np.isnan([self._lower, self._upper]).any():
             raise ValueError("a limit is not a number")
 
-    def solve(self, cost: np.ndarray, fixed: np.ndarray, rising: np.ndarray | None) -> GraspForces:
-        """Balance `fixed` and the scalar times `rising`; without that, the scalar is the peak."""
+    def solve(
+        self, cost: np.ndarray, fixed: np.ndarray, scaled_load: np.ndarray | None
+    ) -> GraspForces:
+        """Balance `fixed` plus s times `scaled_load`; without that, s is the peak."""
         contacts = self._contacts
-        balance = np.zeros((6, len(cost)))
-        balance[:, :-1] = contacts.cone_wrenches().reshape(-1, 6).T
+        equilibrium = np.zeros((6, len(cost)))
+        equilibrium[:, :-1] = contacts.cone_wrenches().reshape(-1, 6).T
         bounds = -self.scalar[None]
-        if rising is None:
+        if scaled_load is None:
             bounds = np.vstack([bounds, self.normals - self.scalar])
         else:
-            balance[:, -1] = rising
-        below, above = np.isfinite(self._upper), np.isfinite(self._lower)
+            equilibrium[:, -1] = scaled_load
+        below = np.isfinite(self._upper)
+        above = np.isfinite(self._lower)
         linear = np.vstack([bounds, self._rows[below], -self._rows[above]])
-        room = np.concatenate([np.zeros(len(bounds)), self._upper[below], -self._lower[above]])
+        right_side = np.concatenate(
+            [np.zeros(len(bounds)), self._upper[below], -self._lower[above]]
+        )
         settings = clarabel.DefaultSettings()
         settings.verbose = settings.iterative_refinement_enable = False
         settings.tol_gap_abs = settings.tol_gap_rel = 1e-7
         solution = clarabel.DefaultSolver(
-            _no_curvature(len(cost)),
+            _zero_hessian(len(cost)),
             cost,
-            _sparse(np.vstack([balance, linear, -self._unknowns[:-1]])),
-            np.concatenate([-fixed, room, np.zeros(len(cost) - 1)]),
+            _sparse(np.vstack([equilibrium, linear, -self._unknowns[:-1]])),
+            np.concatenate([-fixed, right_side, np.zeros(len(cost) - 1)]),
             [
                 clarabel.ZeroConeT(6),
-                clarabel.NonnegativeConeT(len(room)),
+                clarabel.NonnegativeConeT(len(right_side)),
                 *[clarabel.SecondOrderConeT(4)] * len(contacts),
             ],
             settings,
         ).solve()
         status = str(solution.status)
         if status.endswith("Solved"):
-            return self._result(np.array(solution.x), 1.0 if rising is None else solution.x[-1])
+            return self._result(
+                np.array(solution.x), 1.0 if scaled_load is None else solution.x[-1]
+            )
         # The solver may call a problem unbounded that has no solution at all.
         unbounded = status.endswith("DualInfeasible") and bool(cost.any())
-        unbounded = unbounded and self.solve(0 * cost, fixed, rising).feasible
+        unbounded = unbounded and self.solve(0 * cost, fixed, scaled_load).feasible
         return self._result(np.full(len(cost), np.nan), np.inf if unbounded else None)
 
     def _result(self, unknowns: np.ndarray, load: float | None) -> GraspForces:
         weights = unknowns[:-1].reshape(-1, 4)
         values = self._rows @ unknowns
-        reached = (values > self._upper - _BINDS) | (values < self._lower + _BINDS)
+        reached = (values > self._upper - _ACTIVE_TOLERANCE) | (
+            values < self._lower + _ACTIVE_TOLERANCE
+        )
         return GraspForces(
             feasible=load is not None,
             load=float(load) if load is not None and load > _NO_LOAD else 0.0,
@@ -196,7 +219,7 @@ def _sparse(dense: np.ndarray) -> csc_matrix:
 
 
 @cache
-def _no_curvature(size: int) -> csc_matrix:
+def _zero_hessian(size: int) -> csc_matrix:
     return csc_matrix((size, size))
 
 

@@ -19,7 +19,7 @@ _ON_STOP_RAD = 0.02
 
 @dataclass(frozen=True)
 class HandLimits:
-    """Any hand, as limits on mixtures of its joint torques: `lower <= mixes @ torques <= upper`.
+    """A hand's joint torque limits, as linear constraints: `lower <= mixes @ torques <= upper`.
 
     A joint with a motor of its own is a row with a single 1. A coupling is a row that mixes joints.
 
@@ -42,7 +42,13 @@ class HandLimits:
         """A hand with one motor a joint, each as strong one way as the other, shape (j,)."""
         efforts = np.asarray(efforts_nm, dtype=float)
         names = tuple(f"joint {index}" for index in range(len(efforts)))
-        return cls(np.asarray(jacobians), np.eye(len(efforts)), -efforts, efforts, names)
+        return cls(
+            jacobians=np.asarray(jacobians),
+            mixes=np.eye(len(efforts)),
+            lower=-efforts,
+            upper=efforts,
+            names=names,
+        )
 
 
 def shadow_hand(
@@ -72,23 +78,24 @@ def shadow_hand(
         raise ValueError(f"{coupling} is not a coupling; choose from j2_first, even")
     if len(links) != len(contacts):
         raise ValueError(f"there are {len(contacts)} contacts, so name as many links")
-    limits, one = joint_limits(), np.eye(len(JOINTS))
+    limits = joint_limits()
+    identity = np.eye(len(JOINTS))
     rows = {
-        name: (one[index], -limits.effort[index], limits.effort[index])
+        name: (identity[index], -limits.effort[index], limits.effort[index])
         for name in HAND_JOINTS
         if (index := JOINT_INDEX[name]) not in COUPLED_J1
     }
     for j1, j2 in zip(COUPLED_J1, J2, strict=False):
         effort = limits.effort[j2]
         if coupling == "even":
-            rows[JOINTS[j2]] = (one[j1] + one[j2]) / 2, -effort, effort
+            rows[JOINTS[j2]] = (identity[j1] + identity[j2]) / 2, -effort, effort
         elif joints[j2] > limits.upper[j2] - _ON_STOP_RAD:
-            rows[JOINTS[j2]] = one[j1], -effort - J1_PRELOAD_NM, effort - J1_PRELOAD_NM
+            rows[JOINTS[j2]] = identity[j1], -effort - J1_PRELOAD_NM, effort - J1_PRELOAD_NM
         else:
-            rows[f"{JOINTS[j1]} coupling"] = one[j2] - one[j1], -np.inf, J1_PRELOAD_NM
+            rows[f"{JOINTS[j1]} coupling"] = identity[j2] - identity[j1], -np.inf, J1_PRELOAD_NM
     mixes, lower, upper = map(np.array, zip(*rows.values(), strict=True))
     jacobians = contact_jacobians(joints, contacts.positions, links, frame)
-    return HandLimits(jacobians, mixes, lower, upper, tuple(rows))
+    return HandLimits(jacobians=jacobians, mixes=mixes, lower=lower, upper=upper, names=tuple(rows))
 
 
 def contact_jacobians(

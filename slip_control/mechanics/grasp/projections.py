@@ -9,12 +9,13 @@ from scipy.spatial import HalfspaceIntersection
 from slip_control.mechanics.grasp.wrench_space import WrenchSpace, solid_hull
 
 AXES = ("fx", "fy", "fz", "tx", "ty", "tz")
-FORCES, TORQUES = AXES[:3], AXES[3:]
+FORCES = AXES[:3]
+TORQUES = AXES[3:]
 _THINNEST = 1e-5
 
 
 class Projection(NamedTuple):
-    """A convex solid, in newtons per newton of grip; torques are divided by the radius.
+    """A section or shadow of the wrench space, in N per N of grip; torques are over the radius.
 
     Attributes:
         axes: Three of `AXES`.
@@ -53,7 +54,8 @@ def _section(points: np.ndarray, kept: list[int]) -> np.ndarray:
     middle = points.mean(axis=0)
     _, extents, directions = np.linalg.svd(points - middle)
     rank = int((extents > _THINNEST).sum())
-    span, across = directions[:rank], directions[rank:]
+    span = directions[:rank]
+    across = directions[rank:]
     if np.abs([*across[:, kept].ravel(), *(across @ middle), 0]).max() > _THINNEST:
         return nothing
     hull = solid_hull((points - middle) @ span.T, joggle=True)

@@ -14,13 +14,15 @@ FLAT = 1e-7
 
 
 class Quality(NamedTuple):
-    """Attributes:
-    force_closure: Whether squeezing hard enough resists every wrench.
-    epsilon: The largest disturbance, in any direction, that 1 N of summed normal force resists;
-        0 without force closure.
-    volume: Of the six-dimensional space.
-    worst_wrench: The disturbance that is resisted least, shape (6,), N and Nm. It has length 1
-        once its torque is divided by the radius, so the grasp resists `epsilon` times it.
+    """The Ferrari-Canny measures of a grasp's quality.
+
+    Attributes:
+        force_closure: Whether squeezing hard enough resists every wrench.
+        epsilon: The largest disturbance, in any direction, that 1 N of summed normal force resists;
+            0 without force closure.
+        volume: Of the six-dimensional space.
+        worst_wrench: The disturbance that is resisted least, shape (6,), N and Nm. It has length 1
+            once its torque is divided by the radius, so the grasp resists `epsilon` times it.
     """
 
     force_closure: bool
@@ -30,7 +32,7 @@ class Quality(NamedTuple):
 
 
 class WrenchSpace:
-    """Every wrench that the contacts can apply with normal forces that sum to 1 N.
+    """The grasp wrench space: all that the contacts can apply with normal forces that sum to 1 N.
 
     Args:
         contacts: Torques are taken about their `centre`.
@@ -57,7 +59,7 @@ class WrenchSpace:
 
     @property
     def epsilon(self) -> float:
-        """See `Quality`."""
+        """The distance from the origin to the hull's nearest facet; 0 unless it lies inside."""
         nearest = 0.0 if self.hull is None else -float(self.hull.equations[:, 6].max())
         return nearest if nearest > FLAT else 0.0
 

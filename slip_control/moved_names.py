@@ -309,5 +309,17 @@ NAMES: dict[str, dict[str, str]] = {
         "discriminant": "network_fitting:fit_discriminant",
         "mixed": "network_fitting:ensemble",
     },
+    "ros.doctor.topics": {
+        "LEAST_RATE_HZ": "ros.doctor.topics:MIN_RATE_HZ",
+    },
+    "ros.launching.nodes": {
+        "ours": "ros.launching.nodes:stack_node",
+        "scenario_of": "ros.launching.nodes:scenario_parameters",
+        "when_ended": "ros.launching.nodes:on_exit",
+        "when_refused": "ros.launching.nodes:on_bad_input",
+    },
+    "ros.listener": {
+        "hear_positions": "ros.listener:read_joint_positions",
+    },
 }
 """By a module's present path: each name that it has lost, and that name's `module:name` now."""

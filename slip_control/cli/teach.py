@@ -31,10 +31,10 @@ def teach(
     chosen = load_scenario(scenario, overrides or ())
     common.require_ros("teach")
     from slip_control.handling import teach as teaching
-    from slip_control.ros.listener import hear_positions
+    from slip_control.ros.listener import read_joint_positions
 
     warnings: list[str] = []
-    readings = hear_positions(namespace, _AVERAGE_S)
+    readings = read_joint_positions(namespace, _AVERAGE_S)
     taught = teaching.teach(chosen, readings, warnings.append, keep_posture=keep_posture)
     teaching.save_taught(out, taught)
     for message in warnings:

@@ -25,7 +25,9 @@ def node_command(node: str, parameters: Mapping[str, Any], namespace: str = "") 
 
 
 class Children:
-    """A context manager. If this process is killed, the kernel ends its children.
+    """A context manager that runs nodes as child processes, and ends them on exit.
+
+    If this process is killed, the kernel ends its children.
 
     Args:
         environment: Added to ours.

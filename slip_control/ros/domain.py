@@ -10,7 +10,8 @@ from pathlib import Path
 from slip_control.errors import InputError
 
 _DOMAINS = range(69, 19, -1)
-_DISCOVERY_PORT, _PORTS_PER_DOMAIN = 7410, 250
+_DISCOVERY_PORT = 7410
+_PORTS_PER_DOMAIN = 250
 _FIRST_PORT = 7400
 _ABANDONED_S = 1.0
 

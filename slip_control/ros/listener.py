@@ -21,8 +21,11 @@ DISCOVERY_S = 5.0
 
 
 class Listener:
+    """A node that only subscribes, with the executor that spins it."""
+
     def __init__(self, node: Node, executor: SingleThreadedExecutor) -> None:
-        self.node, self._executor = node, executor
+        self.node = node
+        self._executor = executor
 
     def spin(self, duration_s: float, until: Callable[[], object] = lambda: False) -> None:
         """Take in messages for that long, or until the condition holds."""
@@ -58,17 +61,17 @@ def listening(name: str, namespace: str) -> Iterator[Listener]:
         context.try_shutdown()
 
 
-def hear_positions(namespace: str, duration_s: float) -> list[dict[str, float]]:
+def read_joint_positions(namespace: str, duration_s: float) -> list[dict[str, float]]:
     """The positions in each `joint_states` message over that time."""
-    heard: list[JointState] = []
+    messages: list[JointState] = []
     with listening("teach", namespace) as listener:
         node = listener.node
         topic = node.create_subscription(
-            JointState, names.JOINT_STATES, heard.append, qos.INPUT
+            JointState, names.JOINT_STATES, messages.append, qos.INPUT
         ).topic_name
-        listener.spin(DISCOVERY_S, until=lambda: heard)
-        if not heard:
+        listener.spin(DISCOVERY_S, until=lambda: messages)
+        if not messages:
             cause = "nothing arrives; start the stack, and check ROS_DOMAIN_ID and --namespace"
             raise InputError(topic, None, cause)
         listener.spin(duration_s)
-    return [read_positions(message, topic) for message in heard]
+    return [read_positions(message, topic) for message in messages]

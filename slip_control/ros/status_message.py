@@ -17,6 +17,8 @@ CONTROL_IS_GONE = GripStatus(
 
 
 class Reported(NamedTuple):
+    """A status message as it was read: its stamp, the grip's status, and its other fields."""
+
     time_s: float
     status: GripStatus
     values: dict[str, str]

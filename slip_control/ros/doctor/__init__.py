@@ -1,1 +1,1 @@
-"""Judges a set-up and says what to fix. It needs no ROS: `ros.survey` does the listening."""
+"""Judges a set-up and says what to fix. Of its modules, only `listening` needs ROS."""

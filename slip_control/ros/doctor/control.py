@@ -1,4 +1,4 @@
-"""Judges the controllers, the control node, its calibration, and what other nodes report."""
+"""Checks the controllers, the control node, its calibration, and what other nodes report."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,8 @@ from slip_control.tactile.biotac.calibration import SIMULATED, UNCALIBRATED_SHAR
 from slip_control.tactile.biotac.frame import FINGERS
 
 STATUS_SILENT_S = 1.0
-_BROADCASTER, _ARM = "joint_state_broadcaster", "arm_controller"
+_BROADCASTER = "joint_state_broadcaster"
+_ARM = "arm_controller"
 _MOVING = ("j2_controller", "posture_controller", _ARM)
 _ADVICE = {
     State.FAULT: "mend what it names; the other findings may say how",
@@ -18,7 +19,7 @@ _ADVICE = {
     State.TARING: "keep the fingertips clear of everything for a second",
     State.FORCE_CAP: "lighten the load, or raise the force limit if the object can take it",
 }
-_JUDGED_ELSEWHERE = ("control: grip", "control: frames", "control: fingertip", "sim: physics")
+_CHECKED_ELSEWHERE = ("control: grip", "control: frames", "control: fingertip", "sim: physics")
 
 
 def check_controllers(survey: Survey, backend: str) -> Iterator[Finding]:
@@ -38,7 +39,8 @@ def check_controllers(survey: Survey, backend: str) -> Iterator[Finding]:
 
 
 def check_control_node(survey: Survey, backend: str) -> Finding:
-    arrivals_s, status = survey.arrivals_s.get(names.STATUS), survey.status
+    arrivals_s = survey.arrivals_s.get(names.STATUS)
+    status = survey.status
     if status is None or not arrivals_s or survey.ended_s - arrivals_s[-1] > STATUS_SILENT_S:
         found = "is silent" if "control" in survey.nodes else "is not running"
         return Finding("control node", Level.FAIL, found, "start it again, and read its messages")
@@ -46,8 +48,8 @@ def check_control_node(survey: Survey, backend: str) -> Finding:
     fix = _ADVICE.get(status.state, f"call {names.RELEASE}, and grasp again")
     if status.state is State.FAULT:
         return Finding("control node", Level.FAIL, found, fix)
-    waits_in_vain = backend == "mock" and status.state is State.TARING
-    if (status.state in WARNING_STATES or status.state in _ADVICE) and not waits_in_vain:
+    tares_without_sensors = backend == "mock" and status.state is State.TARING
+    if (status.state in WARNING_STATES or status.state in _ADVICE) and not tares_without_sensors:
         return Finding("control node", Level.WARN, found, fix)
     if survey.status_values.get("correction") == "off":
         return Finding(
@@ -67,8 +69,9 @@ def check_calibration(survey: Survey, backend: str) -> Iterator[Finding]:
     if backend == "real" and SIMULATED in fitted.values():
         found = "real fingertips are read as simulated ones, so the force limits mean little"
         yield Finding("calibration", Level.FAIL, found, fix)
-    elif bare := [name for name in FINGERS if name not in fitted and name not in left_out]:
-        found = f"none for {' '.join(bare)}; force limits are lowered to {UNCALIBRATED_SHARE:.0%}"
+    elif uncalibrated := [name for name in FINGERS if name not in fitted and name not in left_out]:
+        missing = " ".join(uncalibrated)
+        found = f"none for {missing}; force limits are lowered to {UNCALIBRATED_SHARE:.0%}"
         yield Finding("calibration", Level.WARN, found, fix)
     else:
         found = " ".join(f"{finger}={sensor}" for finger, sensor in fitted.items())
@@ -83,7 +86,7 @@ def check_calibration(survey: Survey, backend: str) -> Iterator[Finding]:
 def check_reports(survey: Survey) -> Iterator[Finding]:
     """Pass on what the nodes themselves complain of, such as the bridge about its link."""
     for name, entry in sorted(survey.diagnostics.items()):
-        if entry.level > 0 and not name.startswith(_JUDGED_ELSEWHERE):
+        if entry.level > 0 and not name.startswith(_CHECKED_ELSEWHERE):
             fix = f"mend what it names; the messages of {name.partition(':')[0]} say more"
             yield Finding(name, Level.WARN if entry.level == 1 else Level.FAIL, entry.message, fix)
 
@@ -92,8 +95,8 @@ def _controller_states(survey: Survey, states: dict[str, str], backend: str) -> 
     commands = survey.topics.get(names.J2_COMMANDS)
     dry_run = survey.status is not None and not (commands and commands.publishers)
     needed = (_BROADCASTER,) if dry_run else (_BROADCASTER, *_MOVING)
-    idle = [name for name in needed if states.get(name) != "active"]
-    for name in idle:
+    inactive = [name for name in needed if states.get(name) != "active"]
+    for name in inactive:
         if name not in states:
             yield Finding(
                 name, Level.FAIL, "is not loaded", f"ros2 run controller_manager spawner {name}"
@@ -108,6 +111,6 @@ def _controller_states(survey: Survey, states: dict[str, str], backend: str) -> 
                 f"is {states[name]}",
                 f"ros2 control switch_controllers --activate {name}",
             )
-    if not idle:
+    if not inactive:
         note = "; commands are off, so no other is needed" if dry_run else ""
         yield Finding("controllers", Level.OK, f"active: {', '.join(needed)}{note}")

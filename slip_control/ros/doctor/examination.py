@@ -1,4 +1,4 @@
-"""Every check of a running set-up, in the order in which to mend things."""
+"""Every check of a running set-up, in the order in which to fix things."""
 
 from collections.abc import Iterator
 

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Level(StrEnum):
+    """The severity of a finding."""
+
     OK = "ok"
     SKIP = "skip"
     """It could not be checked here."""
@@ -15,10 +17,12 @@ class Level(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """Attributes:
-    check: What was looked at, such as `fingertip th`.
-    found: What was seen.
-    fix: What to do about it. Every warning and failure has one.
+    """The outcome of one check.
+
+    Attributes:
+        check: What was looked at, such as `fingertip th`.
+        found: What was seen.
+        fix: What to do about it. Every warning and failure has one.
     """
 
     check: str

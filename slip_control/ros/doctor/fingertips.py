@@ -1,4 +1,4 @@
-"""Judges the frames: which fingertips work, how noisy they are, and how much Pac they bring."""
+"""Checks the frames: which fingertips work, how noisy they are, and how much Pac they bring."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -35,12 +35,13 @@ def check_fingertips(frames: Sequence[TactileFrame]) -> Iterator[Finding]:
     if electrodes != SP_ELECTRODES:
         found = f"{electrodes} electrodes: the older BioTac, whose force is known only up to 2 N"
         yield Finding("fingertips", Level.WARN, found, "fit BioTac SPs before gripping firmly")
-    health, faults = SensorHealth(), []
+    health = SensorHealth()
+    faults = []
     for frame in frames:
         health.update(frame)
         faults.append(list(health.faults))
-    for index, seen in enumerate(zip(*faults, strict=True)):
-        yield _fault(FINGERS[index], seen) or _noise(index, frames)
+    for index, history in enumerate(zip(*faults, strict=True)):
+        yield _check_faults(FINGERS[index], history) or _check_noise(index, frames)
     if not (health.working[THUMB] and health.working[:THUMB].any()):
         fix = "fit or repair them; the slots are ff, mf, rf, lf and, last, the thumb"
         yield Finding(
@@ -49,29 +50,34 @@ def check_fingertips(frames: Sequence[TactileFrame]) -> Iterator[Finding]:
             "a grip needs a working thumb and one finger",
             fix,
         )
-    yield _pac(frames)
+    yield _check_pac(frames)
 
 
-def _fault(finger: str, seen: Sequence[str | None]) -> Finding | None:
-    check, counts = f"fingertip {finger}", Counter(filter(None, seen))
+def _check_faults(finger: str, history: Sequence[str | None]) -> Finding | None:
+    check = f"fingertip {finger}"
+    counts = Counter(filter(None, history))
     if not counts:
         return None
     if FROZEN in counts:
         return Finding(check, Level.FAIL, FROZEN, _CABLE)
-    if None in seen:
+    if None in history:
         return Finding(check, Level.FAIL, "it drops out now and then", _CABLE)
     found = f"absent ({JUNK if JUNK in counts else ABSENT})"
     return Finding(check, Level.WARN, found, f"if a sensor is fitted, {_CABLE}")
 
 
-def _noise(index: int, frames: Sequence[TactileFrame]) -> Finding:
+def _check_noise(index: int, frames: Sequence[TactileFrame]) -> Finding:
     check = f"fingertip {FINGERS[index]}"
     starts = range(0, len(frames) - BLOCK_FRAMES + 1, BLOCK_FRAMES)
     blocks = [frames[start : start + BLOCK_FRAMES] for start in starts]
-    sigmas = [_scatter(np.array([frame.electrodes[index] for frame in block])) for block in blocks]
+    sigmas = [
+        _detrended_std(np.array([frame.electrodes[index] for frame in block])) for block in blocks
+    ]
     sigma = min(sigmas, key=np.mean)
-    typical, worst = float(np.median(sigma)), int(sigma.argmax())
-    found, excess = f"electrode noise {typical:.1f} counts", typical / REAL_ELECTRODE_SIGMA
+    typical = float(np.median(sigma))
+    worst = int(sigma.argmax())
+    found = f"electrode noise {typical:.1f} counts"
+    excess = typical / REAL_ELECTRODE_SIGMA
     pacs = [np.concatenate([frame.pac[index] for frame in block]) for block in blocks]
     pacs = [pac[(pac >= 0) & (pac <= FULL_SCALE)] for pac in pacs]
     if pac_sigmas := [float(pac.std()) for pac in pacs if len(pac) >= BLOCK_FRAMES]:
@@ -91,13 +97,13 @@ def _noise(index: int, frames: Sequence[TactileFrame]) -> Finding:
     return Finding(check, Level.OK, found)
 
 
-def _scatter(counts: np.ndarray) -> np.ndarray:
+def _detrended_std(counts: np.ndarray) -> np.ndarray:
     """Each column's standard deviation about a straight line."""
     line = np.vander(np.arange(len(counts)), 2)
     return np.std(counts - line @ np.linalg.lstsq(line, counts, rcond=None)[0], axis=0)
 
 
-def _pac(frames: Sequence[TactileFrame]) -> Finding:
+def _check_pac(frames: Sequence[TactileFrame]) -> Finding:
     samples = np.array([frame.pac.shape[1] for frame in frames])
     found = f"{samples.mean():.1f} samples a frame"
     update = "update the hand's driver to one from November 2019 or later, which sends `pac`"

@@ -18,7 +18,7 @@ from slip_control.ros.listener import DISCOVERY_S, Listener, listening
 from slip_control.ros.messages import read_frame, read_positions
 from slip_control.ros.status_message import read_status
 
-_ANSWER_S = 3.0
+_SERVICE_TIMEOUT_S = 3.0
 _RELIABLE = {ReliabilityPolicy.RELIABLE: True, ReliabilityPolicy.BEST_EFFORT: False}
 _LATCHED = {DurabilityPolicy.TRANSIENT_LOCAL: True, DurabilityPolicy.VOLATILE: False}
 _STREAMS = (names.FRAME, names.JOINT_STATES, names.STATUS)
@@ -32,7 +32,7 @@ def take_survey(namespace: str, duration_s: float) -> Survey:
         inbox: dict[str, list[tuple[float, Any]]] = {topic: [] for topic in _TOPICS}
         for topic, (kind, profile, _) in _TOPICS.items():
             keep = inbox[topic].append
-            node.create_subscription(kind, topic, _stamping(keep), profile)
+            node.create_subscription(kind, topic, _with_arrival_time(keep), profile)
         listener.spin(DISCOVERY_S, until=lambda: all(inbox[topic] for topic in _STREAMS))
         listener.spin(0.3)  # Discovery comes in a burst, which would pass for delay.
         for topic in _STREAMS:
@@ -52,7 +52,7 @@ def take_survey(namespace: str, duration_s: float) -> Survey:
     return survey
 
 
-def _stamping(keep: Callable[[tuple[float, Any]], None]) -> Callable[[Any], None]:
+def _with_arrival_time(keep: Callable[[tuple[float, Any]], None]) -> Callable[[Any], None]:
     return lambda message: keep((time.time(), message))
 
 
@@ -99,24 +99,24 @@ def _relative(survey: Survey, name: str) -> str | None:
 
 
 def _read_graph(survey: Survey, node: Node) -> None:
-    ours = node.get_name()
+    own_name = node.get_name()
 
     def endpoints(found: list[Any]) -> list[Endpoint]:
         return [
             Endpoint(
-                one.node_name,
-                one.topic_type,
-                _RELIABLE.get(one.qos_profile.reliability),
-                _LATCHED.get(one.qos_profile.durability),
+                node=one.node_name,
+                message_type=one.topic_type,
+                reliable=_RELIABLE.get(one.qos_profile.reliability),
+                latched=_LATCHED.get(one.qos_profile.durability),
             )
             for one in found
-            if one.node_name != ours
+            if one.node_name != own_name
         ]
 
     survey.nodes = [
         name
         for name, namespace in node.get_node_names_and_namespaces()
-        if namespace == survey.namespace and name != ours and not name.startswith("_")
+        if namespace == survey.namespace and name != own_name and not name.startswith("_")
     ]
     for full_name, _ in node.get_topic_names_and_types():
         topic = Topic(
@@ -137,10 +137,10 @@ def _list_controllers(survey: Survey, listener: Listener) -> None:
         return
     survey.can_list_controllers = True
     client = listener.node.create_client(ListControllers, "controller_manager/list_controllers")
-    listener.spin(_ANSWER_S, until=client.service_is_ready)
+    listener.spin(_SERVICE_TIMEOUT_S, until=client.service_is_ready)
     for _ in range(2):  # DDS can lose the first reply to a new client.
-        answer = client.call_async(ListControllers.Request())
-        listener.spin(_ANSWER_S, until=answer.done)
-        if answer.done():
-            survey.controllers = {one.name: one.state for one in answer.result().controller}
+        future = client.call_async(ListControllers.Request())
+        listener.spin(_SERVICE_TIMEOUT_S, until=future.done)
+        if future.done():
+            survey.controllers = {one.name: one.state for one in future.result().controller}
             return

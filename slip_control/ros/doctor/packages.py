@@ -76,13 +76,16 @@ def check_packages(
 ) -> Iterator[Finding]:
     if missing := [name for name in PYTHON_MODULES if name not in modules]:
         yield Finding(
-            "Python packages", Level.FAIL, _lacks(missing), "run `pip install .` in the checkout"
+            "Python packages",
+            Level.FAIL,
+            _missing_message(missing),
+            "run `pip install .` in the checkout",
         )
     else:
         yield Finding("Python packages", Level.OK, "all installed")
     if missing := [name for name in ROS_MODULES if name not in modules]:
         fix = 'source /opt/ros/jazzy/setup.bash or, without a ROS install, pip install ".[ros]"'
-        yield Finding("rclpy", Level.FAIL, _lacks(missing), fix)
+        yield Finding("rclpy", Level.FAIL, _missing_message(missing), fix)
     else:
         yield Finding("rclpy", Level.OK, "installed, with the standard messages")
     if backend == "direct":
@@ -95,14 +98,14 @@ def check_packages(
             ("MoveIt", MOVEIT, Level.WARN, "only planner:=direct works, without collision checks")
         )
     groups.append(("RViz", ("rviz2",), Level.WARN, "there is no live view"))
-    for check, names, level, loss in groups:
+    for check, names, level, consequence in groups:
         if missing := [name for name in names if name not in packages]:
             debs = " ".join(f"ros-jazzy-{name.replace('_', '-')}" for name in missing)
             fix = f"source ROS 2 Jazzy, or sudo apt install {debs}"
-            yield Finding(check, level, f"{_lacks(missing)}, so {loss}", fix)
+            yield Finding(check, level, f"{_missing_message(missing)}, so {consequence}", fix)
         else:
             yield Finding(check, Level.OK, "installed")
 
 
-def _lacks(names: list[str]) -> str:
+def _missing_message(names: list[str]) -> str:
     return f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} missing"

@@ -1,4 +1,4 @@
-"""What was heard of a running set-up, as plain data."""
+"""A snapshot of a running ROS graph and its messages, as plain data."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ class Endpoint(NamedTuple):
 
 @dataclass
 class Topic:
+    """One topic's publishers and subscriptions."""
+
     publishers: list[Endpoint] = field(default_factory=list)
     subscriptions: list[Endpoint] = field(default_factory=list)
 
@@ -35,7 +37,9 @@ class Diagnostic(NamedTuple):
 
 @dataclass
 class Survey:
-    """Names are relative to the namespace. Arrivals are on this machine's wall clock.
+    """A snapshot of a running ROS graph, and of the messages received from it.
+
+    Names are relative to the namespace. Arrivals are on this machine's wall clock.
 
     Attributes:
         elsewhere: Other namespaces in which frames are published.

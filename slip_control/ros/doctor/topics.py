@@ -1,4 +1,4 @@
-"""Do the messages flow: their rates, their delay, and whether both ends of a topic agree."""
+"""Checks the topics: their rates, their delay, and whether both ends' types and QoS agree."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -10,7 +10,8 @@ from slip_control.ros import names
 from slip_control.ros.doctor.finding import Finding, Level
 from slip_control.ros.doctor.survey import Endpoint, Survey
 
-GOOD_RATE_HZ, LEAST_RATE_HZ = 90.0, 50.0
+GOOD_RATE_HZ = 90.0
+MIN_RATE_HZ = 50.0
 LONGEST_GAP_S = 0.07
 """After this long without a frame the control node reports a fault."""
 STOPPED_S = 0.5
@@ -30,11 +31,13 @@ def check_rates(survey: Survey, backend: str) -> Iterator[Finding]:
     if backend == "mock" and not survey.frames:
         yield Finding(names.FRAME, Level.SKIP, "mock hardware has no fingertips")
     else:
-        yield _rate(survey, backend, names.FRAME, _START_FRAMES.get(backend, _START_SIMULATOR))
+        yield _check_rate(
+            survey, backend, names.FRAME, _START_FRAMES.get(backend, _START_SIMULATOR)
+        )
     if backend == "bag":
         return
     start = _START_SIMULATOR if backend == "direct" else "activate joint_state_broadcaster"
-    yield _rate(survey, backend, names.JOINT_STATES, start)
+    yield _check_rate(survey, backend, names.JOINT_STATES, start)
     digits = survey.setting("gripper", "digits")
     needed = list(dict.fromkeys(digit["joint"] for digit in digits.values())) if digits else JOINTS
     missing = [name for name in needed if name not in survey.joints]
@@ -52,19 +55,19 @@ def check_delay(survey: Survey, backend: str) -> Finding:
         if entry is None or "age_ms" not in entry.values:
             return Finding("delay", Level.SKIP, "the control node has not reported it")
         # That node's clock is a topic too, and may trail the frames.
-        typical_s = late_s = max(float(entry.values["age_ms"]) / 1e3, 0.0)
-        found = f"the control node's last frame was {1e3 * late_s:.0f} ms old"
+        median_s = p95_s = max(float(entry.values["age_ms"]) / 1e3, 0.0)
+        found = f"the control node's last frame was {1e3 * p95_s:.0f} ms old"
     else:
         ages_s = np.subtract(survey.arrivals_s[names.FRAME], [one.time_s for one in survey.frames])
-        typical_s, late_s = np.percentile(ages_s, (50, 95))
-        found = f"frames are {1e3 * typical_s:.1f} ms old, and 1 in 20 over {1e3 * late_s:.1f} ms"
-    if not -GOOD_AGE_S < typical_s < 1:
+        median_s, p95_s = np.percentile(ages_s, (50, 95))
+        found = f"frames are {1e3 * median_s:.1f} ms old, and 1 in 20 over {1e3 * p95_s:.1f} ms"
+    if not -GOOD_AGE_S < median_s < 1:
         fix = "run the doctor on the bridge's machine, and give every node the same use_sim_time"
-        return Finding("delay", Level.FAIL, f"stamps are {typical_s:+.3g} s off the clock", fix)
-    if typical_s > OLDEST_S:
+        return Finding("delay", Level.FAIL, f"stamps are {median_s:+.3g} s off the clock", fix)
+    if median_s > OLDEST_S:
         level = Level.WARN if backend in _SIMULATED else Level.FAIL  # One frame is no proof.
         return Finding("delay", level, f"{found}: too old to correct a slip by", _BUSY)
-    if late_s > GOOD_AGE_S:
+    if p95_s > GOOD_AGE_S:
         return Finding("delay", Level.WARN, found, _BUSY)
     return Finding("delay", Level.OK, found)
 
@@ -99,7 +102,7 @@ def _mismatch(publisher: Endpoint, subscription: Endpoint) -> tuple[str, str] | 
     return None
 
 
-def _rate(survey: Survey, backend: str, topic: str, start: str) -> Finding:
+def _check_rate(survey: Survey, backend: str, topic: str, start: str) -> Finding:
     arrivals_s = survey.arrivals_s.get(topic, [])
     if topic in survey.malformed:
         fix = "correct its publisher; the control node drops such messages"
@@ -118,5 +121,5 @@ def _rate(survey: Survey, backend: str, topic: str, start: str) -> Finding:
     found += f"; expected 100, with gaps under {1e3 * LONGEST_GAP_S:g} ms"
     if backend != "real":  # A slow simulator or player slows its clock too, so nothing is lost.
         return Finding(topic, Level.WARN, found, "close other programs, unless rate:= slows it")
-    level = Level.FAIL if rate_hz < LEAST_RATE_HZ else Level.WARN
+    level = Level.FAIL if rate_hz < MIN_RATE_HZ else Level.WARN
     return Finding(topic, level, found, f"check the driver's publish_rate; {_BUSY}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from slip_control.robot.shadow.description import robot_urdf
 from slip_control.ros.launching import nodes, ur10
-from slip_control.ros.launching.nodes import ours, scenario_of, when_ended
+from slip_control.ros.launching.nodes import on_exit, scenario_parameters, stack_node
 from slip_control.ros.launching.options import Options
 from slip_control.trials.outputs import RECORDING
 
@@ -19,55 +19,61 @@ def actions(options: Options, group: Group) -> list[Any]:
     """Everything that the launch file starts."""
     sim_time = options.backend == "mujoco"
     urdf = _urdf(options)
-    started = [nodes.state_publisher(urdf), ours("monitor", respawn=True, **scenario_of(options))]
+    started = [
+        nodes.state_publisher(urdf),
+        stack_node("monitor", respawn=True, **scenario_parameters(options)),
+    ]
     started += [nodes.rviz(sim_time)] if options.rviz else []
     at_the_end = list if options.rviz else nodes.shut_down
     if options.backend == "bag":
-        bag, rate = options.text["bag"], options.number("rate", 0.05, 20)
-        replay = ours("replay", bag=bag, **scenario_of(options))
-        player = ours("player", bag=bag, rate=rate, loop=options.flag("loop"))
-        ends = [
-            when_ended(player, "the player", at_the_end),
-            when_ended(replay, "the detector", None),
+        bag = options.text["bag"]
+        rate = options.number("rate", 0.05, 20)
+        replay = stack_node("replay", bag=bag, **scenario_parameters(options))
+        player = stack_node("player", bag=bag, rate=rate, loop=options.flag("loop"))
+        exit_handlers = [
+            on_exit(player, "the player", at_the_end),
+            on_exit(replay, "the detector", None),
         ]
-        return [*ends, group(*started, replay, player)]
+        return [*exit_handlers, group(*started, replay, player)]
 
-    files, controllers = ["controllers.yaml"], ["joint_state_broadcaster"]
+    files = ["controllers.yaml"]
+    controllers = ["joint_state_broadcaster"]
     controllers += MOVING_CONTROLLERS if options.commands else []
     if _has_ur10(options):
         files.append("controllers_real.yaml")
         controllers += ur10.CONTROLLERS
         # The stopper would activate the arm's controller, which a dry run does not even load.
         started += ur10.actions(options.text["robot_ip"]) if options.commands else []
-    manager, spawner = nodes.controller_manager(files, sim_time), nodes.spawner(controllers)
-    loop = ours(
+    manager = nodes.controller_manager(files, sim_time)
+    spawner = nodes.spawner(controllers)
+    loop = stack_node(
         "control" if options.commands else "watch",
         respawn=True,
         use_sim_time=sim_time,
-        **scenario_of(options),
+        **scenario_parameters(options),
     )
     started += [manager, spawner, loop, *_recorder(options)]
-    ends = [when_ended(manager, "the controller manager", None)]
-    ends.append(nodes.when_refused(loop, "the control node"))
+    exit_handlers = [on_exit(manager, "the controller manager", None)]
+    exit_handlers.append(nodes.on_bad_input(loop, "the control node"))
     if options.backend == "mujoco":
-        sim = ours(
+        sim = stack_node(
             "sim",
             seed=options.seed,
             paused=options.flag("paused"),
             real_time_factor=options.number("rate", 0.05, 10),
-            **scenario_of(options),
+            **scenario_parameters(options),
         )
         started.append(sim)
-        ends.append(when_ended(sim, "the simulator", None))
+        exit_handlers.append(on_exit(sim, "the simulator", None))
     if options.backend == "real":
         started.append(_bridge(options))
-        ends.append(nodes.when_refused(started[-1], "the bridge"))
+        exit_handlers.append(nodes.on_bad_input(started[-1], "the bridge"))
 
     task = [_task(options, urdf)] if options.task else []
-    ends.append(when_ended(spawner, "the controllers' spawner", lambda: [group(*task)]))
+    exit_handlers.append(on_exit(spawner, "the controllers' spawner", lambda: [group(*task)]))
     if task and sim_time:  # A real robot's grip control outlives its task, however that ends.
-        ends.append(when_ended(task[0], "the task", at_the_end))
-    return [*ends, group(*started)]
+        exit_handlers.append(on_exit(task[0], "the task", at_the_end))
+    return [*exit_handlers, group(*started)]
 
 
 def _has_ur10(options: Options) -> bool:
@@ -91,7 +97,7 @@ def _recorder(options: Options) -> list[Any]:
     if not options.record and not options.black_box:
         return []
     return [
-        ours(
+        stack_node(
             "recorder",
             recording=str(options.out / RECORDING) if options.record else "",
             black_box=str(options.black_box or ""),
@@ -103,7 +109,7 @@ def _recorder(options: Options) -> list[Any]:
 def _bridge(options: Options) -> Any:
     text = options.text
     given: dict[str, Any] = {"ros1_host": text["ros1_host"]} if text["ros1_host"] else {}
-    return ours(
+    return stack_node(
         "bridge",
         respawn=True,
         master_uri=text["master_uri"],
@@ -116,18 +122,18 @@ def _bridge(options: Options) -> Any:
 
 
 def _task(options: Options, urdf: str) -> Any:
-    by_hand = _has_ur10(options)
-    return ours(
+    real_arm = _has_ur10(options)
+    return stack_node(
         "task",
         seed=options.seed,
         out=str(options.out),
         record=options.record,
         planner=options.planner,
         robot_description=urdf if options.planner == "moveit" else "",
-        arm_speed=options.number("arm_speed", 0.02, 1) if by_hand else 1.0,
-        operator=by_hand,
-        set_payload=by_hand,
+        arm_speed=options.number("arm_speed", 0.02, 1) if real_arm else 1.0,
+        operator=real_arm,
+        set_payload=real_arm,
         hand_side=options.text["hand_side"].lower(),
         use_sim_time=options.backend == "mujoco",
-        **scenario_of(options),
+        **scenario_parameters(options),
     )

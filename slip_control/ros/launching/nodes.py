@@ -15,11 +15,11 @@ from slip_control.resources import resource
 from slip_control.ros.launching.options import Options
 
 _BAD_INPUT = 2
-_SPAWNER_PATIENCE_S = "60"
+_SPAWNER_TIMEOUT_S = "60"
 """A simulator's clock can start late, and controllers are switched only while it runs."""
 
 
-def ours(node: str, *, respawn: bool = False, **parameters: Any) -> Node:
+def stack_node(node: str, *, respawn: bool = False, **parameters: Any) -> Node:
     """One of our nodes, under the interpreter that runs the launch."""
     return Node(
         executable=sys.executable,
@@ -43,7 +43,7 @@ def typed(**parameters: Any) -> dict[str, Any]:
     }
 
 
-def scenario_of(options: Options) -> dict[str, Any]:
+def scenario_parameters(options: Options) -> dict[str, Any]:
     return {"scenario": options.text["scenario"], "set": options.text["set"]}
 
 
@@ -71,9 +71,9 @@ def controller_manager(files: list[str], sim_time: bool) -> Node:
 
 def spawner(controllers: list[str]) -> Node:
     waits = ("--controller-manager-timeout", "--switch-timeout", "--service-call-timeout")
-    patience = [word for wait in waits for word in (wait, _SPAWNER_PATIENCE_S)]
+    timeouts = [word for wait in waits for word in (wait, _SPAWNER_TIMEOUT_S)]
     return Node(
-        package="controller_manager", executable="spawner", arguments=[*controllers, *patience]
+        package="controller_manager", executable="spawner", arguments=[*controllers, *timeouts]
     )
 
 
@@ -86,7 +86,7 @@ def rviz(sim_time: bool) -> Node:
     )
 
 
-def when_ended(node: Node, what: str, then: Callable[[], list[Any]] | None) -> RegisterEventHandler:
+def on_exit(node: Node, what: str, then: Callable[[], list[Any]] | None) -> RegisterEventHandler:
     """After a clean end, do `then`. Any other end, or any without `then`, fails the launch."""
 
     def ended(event: Any, context: Any) -> list[Any]:
@@ -99,7 +99,7 @@ def when_ended(node: Node, what: str, then: Callable[[], list[Any]] | None) -> R
     return RegisterEventHandler(OnProcessExit(target_action=node, on_exit=ended))
 
 
-def when_refused(node: Node, what: str) -> RegisterEventHandler:
+def on_bad_input(node: Node, what: str) -> RegisterEventHandler:
     """A node that refuses its parameters would do so after every restart, so end the launch."""
 
     def ended(event: Any, _: Any) -> None:

@@ -53,8 +53,10 @@ ARGUMENTS = {
 
 @dataclass(frozen=True)
 class Options:
-    """Attributes:
-    text: Every argument as it was typed.
+    """The launch arguments, parsed and checked.
+
+    Attributes:
+        text: Every argument as it was typed.
     """
 
     text: Mapping[str, str]
@@ -89,7 +91,8 @@ def read_options(text: Mapping[str, str]) -> Options:
     """Raises `InputError` for anything that a node would only stumble over later."""
     backend = _choice(text, "backend", "mujoco", "real", "mock", "bag")
     scenario = load_scenario(text["scenario"], split_overrides(text["set"]))
-    make_detector(scenario.detector), load_calibration(scenario.grip.calibration)
+    make_detector(scenario.detector)
+    load_calibration(scenario.grip.calibration)
     if not re.fullmatch(r"[0-9]{1,18}", text["seed"]):
         raise InputError("seed", None, f"must be a whole number from 0, not {text['seed']!r}")
     if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", text["namespace"], re.ASCII):

@@ -23,9 +23,10 @@ _DISCOVERY_S = 5.0
 
 
 class MoveItArm:
-    """One per process, which must then end with `moveit_process.leave`.
+    """An arm that plans and executes its moves through moveit_py.
 
-    Starting and planning hold the GIL, so keep this out of the grip loop's process.
+    There is one per process, which must then end with `process.leave`. Starting and planning hold
+    the GIL, so keep this out of the grip loop's process.
 
     Args:
         urdf: The description that the controllers use; on the real arm, the calibrated one.
@@ -63,7 +64,7 @@ class MoveItArm:
             scene = self._scene(joints, goal, may_touch=straight)
             if straight:
                 path = minimum_jerk(line)
-                self._check(scene, path)
+                self._check_collisions(scene, path)
             else:
                 path = self._plan(scene, goal)
             self._execute(joints, path.lasting(duration_s))
@@ -130,7 +131,7 @@ class MoveItArm:
                 scene.allowed_collision_matrix.set_entry(link, moveit_scene.CONTAINER, True)
         return scene
 
-    def _check(self, scene: Any, path: TimedPath) -> None:
+    def _check_collisions(self, scene: Any, path: TimedPath) -> None:
         state = copy.copy(scene.current_state)
         for time_s, positions in zip(path.times_s, path.positions, strict=True):
             state.set_joint_group_positions(GROUP, positions)

@@ -20,8 +20,8 @@ def collision_object(solid: Solid, frame: str = "world") -> CollisionObject:
         dimensions=[float(length) for length in solid.size],
     )
     position = dict(zip("xyz", solid.pose[:3, 3].tolist(), strict=True))
-    turn = Rotation.from_matrix(solid.pose[:3, :3]).as_quat().tolist()
-    orientation = dict(zip("xyzw", turn, strict=True))
+    quaternion = Rotation.from_matrix(solid.pose[:3, :3]).as_quat().tolist()
+    orientation = dict(zip("xyzw", quaternion, strict=True))
     message = CollisionObject(
         id=solid.name,
         operation=CollisionObject.ADD,
@@ -64,10 +64,10 @@ def timed_path(message: RobotTrajectory) -> TimedPath:
     velocities = np.array([point.velocities for point in points])[:, order]
     velocities[-1] = 0  # The controller refuses a path that ends in motion, however slight.
     return TimedPath(
-        np.array(
-            [each.time_from_start.sec + each.time_from_start.nanosec / 1e9 for each in points]
+        times_s=np.array(
+            [point.time_from_start.sec + point.time_from_start.nanosec / 1e9 for point in points]
         ),
-        np.array([point.positions for point in points])[:, order],
-        velocities,
-        np.array([point.accelerations for point in points])[:, order],
+        positions=np.array([point.positions for point in points])[:, order],
+        velocities=velocities,
+        accelerations=np.array([point.accelerations for point in points])[:, order],
     )

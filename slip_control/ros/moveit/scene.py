@@ -45,10 +45,12 @@ def held_container(scenario: Scenario) -> Solid:
 
 def _container(held: ObjectSettings, cut_m: float) -> Solid:
     """The smaller of the box and the upright cylinder around it, less `cut_m` at its foot."""
-    height, radius = held.height_m - cut_m, held.diameter_m / 2
+    height = held.height_m - cut_m
+    radius = held.diameter_m / 2
     if held.shape != "cylinder":
         shape = held.geometry()
-        (x, y, _), (depth, width, _) = shape.bounds.mean(axis=0), np.ptp(shape.bounds, axis=0)
+        x, y, _ = shape.bounds.mean(axis=0)
+        depth, width, _ = np.ptp(shape.bounds, axis=0)
         radius = float(np.linalg.norm(shape.surface.vertices[:, :2], axis=1).max())
         if depth * width < np.pi * radius**2:
             return Solid(CONTAINER, (float(depth), float(width), height), placed(x, y, cut_m / 2))

@@ -18,7 +18,10 @@ _POINTS_PER_WAYPOINT = 8
 
 @dataclass(frozen=True)
 class TimedPath:
-    """`times_s` has shape (n,) and starts at 0; the rest have shape (n, 6), in rad and seconds."""
+    """A joint trajectory of the arm.
+
+    `times_s` has shape (n,) and starts at 0; the rest have shape (n, 6), in rad and seconds.
+    """
 
     times_s: np.ndarray
     positions: np.ndarray
@@ -26,7 +29,11 @@ class TimedPath:
     accelerations: np.ndarray
 
     def lasting(self, duration_s: float) -> "TimedPath":
-        """The same path, slowed to last that long, or longer if the arm's limits demand it."""
+        """The same path, slowed to last that long, or longer if the arm's limits demand it.
+
+        Time is scaled by k = max(1, duration_s / T, max |v| / v_limit, sqrt(max |a| / a_limit)),
+        where T is its present duration. That divides velocities by k and accelerations by k^2.
+        """
         speed_limit, acceleration_limit = arm_limits()
         stretch = max(
             1.0,
@@ -35,10 +42,10 @@ class TimedPath:
             np.sqrt(np.max(np.abs(self.accelerations) / acceleration_limit)),
         )
         return TimedPath(
-            self.times_s * stretch,
-            self.positions,
-            self.velocities / stretch,
-            self.accelerations / stretch**2,
+            times_s=self.times_s * stretch,
+            positions=self.positions,
+            velocities=self.velocities / stretch,
+            accelerations=self.accelerations / stretch**2,
         )
 
 
@@ -53,20 +60,24 @@ def arm_limits() -> tuple[np.ndarray, np.ndarray]:
 
 
 def minimum_jerk(move: ArmMove) -> TimedPath:
-    """A smooth curve through the move's waypoints, timed as the simulator's own arm times it."""
+    """A smooth curve through the move's waypoints, timed as the simulator's own arm times it.
+
+    It is q(s), a cubic spline, with the minimum-jerk timing s = 10 u^3 - 15 u^4 + 6 u^5 for
+    u = t / duration.
+    """
     limits = joint_limits()
     outside = (move.waypoints < limits.lower[ARM]) | (move.waypoints > limits.upper[ARM])
     if outside.any():
         name = ARM_JOINTS[int(outside.any(axis=0).argmax())]
         raise TaskError(f"the move would take {name} past its limit")
     curve = CubicSpline(np.linspace(0, 1, len(move.waypoints)), move.waypoints)
-    share = np.linspace(0, 1, _POINTS_PER_WAYPOINT * len(move.waypoints))
-    along = share**3 * (10 - 15 * share + 6 * share**2)
-    rate = (30 * share**2 * (1 - share) ** 2 / move.duration_s)[:, None]
-    rate_change = (60 * share * (1 - share) * (1 - 2 * share) / move.duration_s**2)[:, None]
+    phase = np.linspace(0, 1, _POINTS_PER_WAYPOINT * len(move.waypoints))
+    progress = phase**3 * (10 - 15 * phase + 6 * phase**2)
+    rate = (30 * phase**2 * (1 - phase) ** 2 / move.duration_s)[:, None]
+    acceleration = (60 * phase * (1 - phase) * (1 - 2 * phase) / move.duration_s**2)[:, None]
     return TimedPath(
-        share * move.duration_s,
-        curve(along),
-        curve(along, 1) * rate,
-        curve(along, 2) * rate**2 + curve(along, 1) * rate_change,
+        times_s=phase * move.duration_s,
+        positions=curve(progress),
+        velocities=curve(progress, 1) * rate,
+        accelerations=curve(progress, 2) * rate**2 + curve(progress, 1) * acceleration,
     )

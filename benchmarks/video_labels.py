@@ -23,7 +23,7 @@ import imageio_ffmpeg
 import mujoco
 import numpy as np
 
-from slip_control.learning.video.labelling import examine
+from slip_control.learning.video.labelling import label_pair
 from slip_control.learning.video.pairs import Pair
 from slip_control.learning.video.region import Region
 from slip_control.sim.container import BODY, Container
@@ -124,7 +124,7 @@ def score(root, trials, first_seed):
         truth, shown = json.loads((folder / "truth.json").read_text()), []
         for way, region in zip(outcomes, (None, Region(*truth["region"])), strict=True):
             files = folder / "video.mp4", folder / "recording.mcap"
-            finding = examine(Pair(*files, truth["offset_s"], region=region))
+            finding = label_pair(Pair(*files, truth["offset_s"], region=region))
             found = {"label": "refused"} if finding.problem else finding.as_dict()
             outcomes[way].append((truth, found))
             shown.append(f"{way}: {found['label']} {found.get('frame') or ''}")

@@ -227,8 +227,21 @@ NAMES: dict[str, dict[str, str]] = {
     "detection.learned": {
         "LearnedDetector": "detection.learned.detector:LearnedDetector",
     },
+    "detection.learned.feature_sequence": {
+        "Tape": "detection.learned.feature_sequence:FeatureSequence",
+        "SOMETIME": "detection.learned.feature_sequence:WEAK_SLIP",
+        "CALM": "detection.learned.feature_sequence:NEAR_SLIP",
+    },
+    "detection.learned.fitting": {
+        "Fitted": "detection.learned.fitting:FittedSlipHead",
+        "teaches_both": "detection.learned.fitting:has_both_classes",
+    },
     "detection.learned.model": {
         "outputs": "network:outputs",
+    },
+    "detection.learned.views": {
+        "Summaries": "detection.learned.views:SummaryView",
+        "Patterns": "detection.learned.views:PatternView",
     },
     "handling.grasping.access": {
         "Way": "handling.grasping.access:ReachableGrasp",
@@ -294,6 +307,46 @@ NAMES: dict[str, dict[str, str]] = {
     "handling.teach": {
         "MOST_TILT_DEG": "handling.teach:MAX_TILT_DEG",
         "MOST_RESHAPING_RAD": "handling.teach:MAX_POSTURE_CHANGE_RAD",
+    },
+    "learning.calibrate": {
+        "MOST_WOBBLE": "learning.calibrate:MAX_VARIATION",
+        "ODD_PRESS_ERROR": "learning.calibrate:OUTLIER_ERROR",
+    },
+    "learning.feature_sequences": {
+        "read_tape": "learning.feature_sequences:read_sequence",
+        "tape_of": "learning.feature_sequences:extract_features",
+    },
+    "learning.presses": {
+        "FELT_STRAIN": "learning.presses:MIN_PRESS_STRAIN",
+    },
+    "learning.rub_recording": {
+        "Rub": "learning.rub_recording:RubRecording",
+    },
+    "learning.train_learned": {
+        "read_tapes": "learning.train_learned:read_sequences",
+    },
+    "learning.video.clip": {
+        "SMALLEST_PX": "learning.video.clip:MIN_SIDE_PX",
+    },
+    "learning.video.clocks": {
+        "LEAST_CORRELATION": "learning.video.clocks:MIN_CORRELATION",
+        "LEAST_LEAD": "learning.video.clocks:MIN_PEAK_MARGIN",
+    },
+    "learning.video.labelling": {
+        "Finding": "learning.video.labelling:VideoLabelling",
+        "examine": "learning.video.labelling:label_pair",
+    },
+    "learning.video.onset": {
+        "WITNESSES": "learning.video.onset:MIN_MOVING_PATCHES",
+        "PLAIN_SHIFT_PX": "learning.video.onset:CLEAR_SHIFT_PX",
+    },
+    "learning.video.patches": {
+        "MOST_PATCHES": "learning.video.patches:MAX_PATCHES",
+        "PLAIN_SHARE": "learning.video.patches:CLEAR_CHANGE_SHARE",
+        "seen_directions": "learning.video.patches:observable_directions",
+    },
+    "learning.video.search": {
+        "FEWEST_FRAMES": "learning.video.search:MIN_FRAMES",
     },
     "mechanics.rim_slip": {
         "REACH": "mechanics.rim_slip:SLIP_STRETCH",

@@ -106,14 +106,14 @@ def _picture_name(number: int, pair: "Pair") -> str:
 def _label(pair: "Pair", picture: Path, as_json: bool) -> "Label | None":
     import cv2
 
-    from slip_control.learning.video.labelling import examine
+    from slip_control.learning.video.labelling import label_pair
     from slip_control.learning.video.picture import draw
 
     if not hasattr(cv2, "legacy"):
         cause = "this OpenCV has no Median Flow; replace it with opencv-contrib-python-headless"
         raise InputError("label", None, cause)
     try:
-        finding = examine(pair)
+        finding = label_pair(pair)
         with new_file(picture) as scratch:
             draw(finding, scratch)
     except InputError as error:

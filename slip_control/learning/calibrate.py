@@ -27,15 +27,18 @@ Warn = Callable[[str], None]
 
 GOOD_ERROR = 0.12
 """A larger typical error eats the margin that the loop keeps to a force limit twice over."""
-ODD_PRESS_ERROR = 0.3
-MOST_WOBBLE = 0.25
-SHORTEST_POUR_S, GOOD_POUR_S = 0.5, 3.0
+OUTLIER_ERROR = 0.3
+MAX_VARIATION = 0.25
+SHORTEST_POUR_S = 0.5
+GOOD_POUR_S = 3.0
 _REACHED = 0.95
 
 
 @dataclass(frozen=True)
 class FingertipFit:
-    """Errors are shares of the load, each from a fit that had not seen that press.
+    """One fingertip's calibrated force model, and its cross-validated errors.
+
+    An error is |estimate - load| / max(load, `FIRM_N`), from a fit that had not seen that press.
 
     Attributes:
         gain: What the nominal model reads, over the true load.
@@ -77,26 +80,30 @@ def fit_fingertips(
     for finger in fingers:
         own = [press for press in presses if press.load.finger == finger]
         fits.append(_fit_fingertip(own, path, table, warn))
-        _check_reach(fits[-1], grip, warn)
+        _check_load_range(fits[-1], grip, warn)
     return fits
 
 
 def fit_funnel(path: Path, poured_kg: float, warn: Warn) -> float:
-    """The rate, kg/s, at which the loop's own weight estimate comes to `poured_kg`."""
+    """The rate, kg/s, at which the loop's own weight estimate comes to `poured_kg`.
+
+    It is `poured_kg` over the time for which the loop detected the pour.
+    """
     recording = open_recording(path)
     perception, _ = recorded_perception(recording)
-    felt_s: dict[object, float] = {}  # Each grasp brings a new estimator.
-    modes, dropped = set(), False
+    poured_s: dict[object, float] = {}  # Each grasp brings a new estimator.
+    modes = set()
+    dropped = False
     for _, sample, percept in perceive(recording, perception):
         weight = perception.weight
-        felt_s[weight] = weight.added_kg / weight.rate_kg_s
+        poured_s[weight] = weight.added_kg / weight.rate_kg_s
         modes.add(percept.touch.pac_mode)
         dropped |= (
-            felt_s[weight] > 0 and sample.hand is not None and sample.hand.phase is Phase.DROPPED
+            poured_s[weight] > 0 and sample.hand is not None and sample.hand.phase is Phase.DROPPED
         )
     for message in recording.warnings:
         warn(f"{path}: {message}")
-    pours_s = [seconds for seconds in felt_s.values() if seconds >= SHORTEST_POUR_S]
+    pours_s = [seconds for seconds in poured_s.values() if seconds >= SHORTEST_POUR_S]
     if modes <= {PacMode.NONE}:
         raise InputError(path, None, "holds no Pac samples, and a pour is felt through those")
     if not pours_s:
@@ -125,13 +132,14 @@ def _fit_fingertip(presses: list[Press], path: Path, table: Path, warn: Warn) ->
     # A few hundredths of a newton are a large share of a light load, and matter to no limit.
     errors = np.abs(read_n - forces_n) / np.maximum(forces_n, FIRM_N)
     for press in presses:
-        if press.wobble > MOST_WOBBLE:
+        if press.variation > MAX_VARIATION:
             warn(f"{table}: line {press.load.line}: the press is not steady; check its times")
-    if errors.max() > ODD_PRESS_ERROR:
-        odd = _oddest(strains, forces_n, errors)
+    if errors.max() > OUTLIER_ERROR:
+        worst = _worst_outlier(strains, forces_n, errors)
         warn(
-            f"{table}: line {presses[odd].load.line}: {forces_n[odd]:.2f} N is inconsistent with "
-            f"{finger}'s other presses, by which it reads {read_n[odd]:.2f} N; check or remove it"
+            f"{table}: line {presses[worst].load.line}: {forces_n[worst]:.2f} N is inconsistent "
+            f"with {finger}'s other presses, by which it reads {read_n[worst]:.2f} N; "
+            "check or remove it"
         )
     if errors.mean() > GOOD_ERROR:
         warn(
@@ -155,7 +163,7 @@ def _fit_fingertip(presses: list[Press], path: Path, table: Path, warn: Warn) ->
     )
 
 
-def _oddest(strains: np.ndarray, forces_n: np.ndarray, errors: np.ndarray) -> int:
+def _worst_outlier(strains: np.ndarray, forces_n: np.ndarray, errors: np.ndarray) -> int:
     """The press that the rest do best without. Its own error may not be the largest."""
 
     def error_without(index: int) -> float:
@@ -167,7 +175,7 @@ def _oddest(strains: np.ndarray, forces_n: np.ndarray, errors: np.ndarray) -> in
     return min(np.argsort(-errors)[:4].tolist(), key=error_without)
 
 
-def _check_reach(fit: FingertipFit, grip: GripSettings, warn: Warn) -> None:
+def _check_load_range(fit: FingertipFit, grip: GripSettings, warn: Warn) -> None:
     limits = {"grip.force_cap_n": grip.force_cap_n, "grip.max_force_n": grip.max_force_n}
     beyond = [f"{key} ({n:g} N)" for key, n in limits.items() if fit.heaviest_n < _REACHED * n]
     if beyond:

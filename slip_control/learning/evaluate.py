@@ -43,7 +43,7 @@ def replay_labels(
         within_s: An alarm later than this after an onset is a miss.
     """
     labels = _distinct(read_labels(labels_path))
-    changes = _asking_for_directions(labels, changes)
+    changes = _with_direction_output(labels, changes)
     return _checked(labels_path, _outcomes(labels, changes, skipped, within_s, None))
 
 
@@ -66,15 +66,15 @@ def cross_validate(
     if len(groups) < 2 or "" in groups:
         cause = "cross-validation needs one for every recording, and two different ones at least"
         raise InputError(labels_path, "group", cause)
-    changes = {"detector.name": "learned", **_asking_for_directions(labels, changes)}
+    changes = {"detector.name": "learned", **_with_direction_output(labels, changes)}
     changes |= {"detector.model": "control"}  # Whatever a recording names is not used.
     trainer = Trainer(changes["detector.name"], labels, options or TrainingOptions(), say)
     outcomes = []
     for number, group in enumerate(groups, 1):
         say(f"leaving out {group}, {number} of {len(groups)}")
         model = trainer.fit(f"{labels_path} without {group}", without=group)
-        held = [label for label in labels if label.group == group]
-        outcomes += _outcomes(held, changes, skipped, within_s, model)
+        held_out = [label for label in labels if label.group == group]
+        outcomes += _outcomes(held_out, changes, skipped, within_s, model)
     return _checked(labels_path, outcomes)
 
 
@@ -91,7 +91,7 @@ def _distinct(labels: list[Label]) -> list[Label]:
     return list(dict.fromkeys(labels))
 
 
-def _asking_for_directions(labels: list[Label], changes: Mapping[str, Any]) -> dict[str, Any]:
+def _with_direction_output(labels: list[Label], changes: Mapping[str, Any]) -> dict[str, Any]:
     return {"detector.always_direction": any(label.direction for label in labels), **changes}
 
 
@@ -115,34 +115,40 @@ def _outcomes(
 ) -> list[Outcome]:
     outcomes = []
     for label in labels:
-        watch = _Watch(label, within_s)
+        tracker = _OutcomeTracker(label, within_s)
         try:
-            found = detect(label.file, changes, watch, model)
-            if label.onset_s is not None and label.onset_s > found.duration_s:
-                cause = f"is {label.onset_s:g} s, but the recording lasts {found.duration_s:.2f} s"
+            detection = detect(label.file, changes, tracker, model)
+            if label.onset_s is not None and label.onset_s > detection.duration_s:
+                cause = (
+                    f"is {label.onset_s:g} s, but the recording lasts {detection.duration_s:.2f} s"
+                )
                 raise InputError(label.file, "onset_s", cause)
-            if not found.fingers:
+            if not detection.fingers:
                 raise InputError(label.file, None, "has no working fingertip to score")
         except InputError as error:
             skipped(error)
             continue
-        outcomes.append(watch.outcome(found))
+        outcomes.append(tracker.outcome(detection))
     return outcomes
 
 
-class _Watch:
+class _OutcomeTracker:
     """Follows one replay, frame by frame, in constant memory."""
 
     def __init__(self, label: Label, within_s: float) -> None:
-        self._label, onset_s = label, label.onset_s
+        self._label = label
+        onset_s = label.onset_s
         self._direction = label.direction if label.slip else STABLE
-        self._quiet_until_s, self._late_s = -math.inf if label.slip else math.inf, math.inf
+        self._quiet_until_s = -math.inf if label.slip else math.inf
+        self._late_s = math.inf
         self._directed_s = -math.inf, math.inf
         if onset_s is not None:
-            self._quiet_until_s, self._late_s = onset_s - FORESIGHT_S, onset_s + within_s + 1e-6
+            self._quiet_until_s = onset_s - FORESIGHT_S
+            self._late_s = onset_s + within_s + 1e-6
             self._directed_s = onset_s, onset_s + SLIP_S
         self._start_s: float | None = None
-        self._time_s, self._windows = 0.0, 0
+        self._time_s = 0.0
+        self._windows = 0
         self._peaks: list[float | None] = [None, None]
         self._directions: Counter[tuple[str, str]] = Counter()
 
@@ -153,20 +159,23 @@ class _Watch:
         if time_s <= self._late_s:
             # A detector that gives no score still has the one point of its own alarms.
             score = float(evidence.score or evidence.slipping)
-            kind = time_s >= self._quiet_until_s
-            self._peaks[kind] = max(self._peaks[kind] or 0.0, score if math.isfinite(score) else 0)
+            in_slip_window = time_s >= self._quiet_until_s
+            self._peaks[in_slip_window] = max(
+                self._peaks[in_slip_window] or 0.0, score if math.isfinite(score) else 0
+            )
         if (windows := int((time_s + 0.015) / WINDOW_S)) > self._windows:
             self._windows = windows
             if self._direction and self._directed_s[0] <= time_s <= self._directed_s[1]:
                 named = evidence.direction or (NO_DIRECTION if evidence.slipping else STABLE)
                 self._directions[self._direction, named] += 1
 
-    def outcome(self, found: Detection) -> Outcome:
-        onset_s, alarms_s = self._label.onset_s, [event["time_s"] for event in found.events]
+    def outcome(self, detection: Detection) -> Outcome:
+        onset_s = self._label.onset_s
+        alarms_s = [event["time_s"] for event in detection.events]
         true_s = [time_s for time_s in alarms_s if self._quiet_until_s <= time_s <= self._late_s]
         return Outcome(
-            self._label,
-            found.detector,
+            label=self._label,
+            detector=detection.detector,
             detected=bool(true_s),
             delay_s=round(true_s[0] - onset_s, 6) if true_s and onset_s is not None else None,
             false_alarms=sum(time_s < self._quiet_until_s for time_s in alarms_s),

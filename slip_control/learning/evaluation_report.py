@@ -29,7 +29,7 @@ HEADINGS = (
     "ROC area",
     "Direction right, %",
 )
-_MOST_NAMED = 10
+_MAX_LEGEND_GROUPS = 10
 
 
 def table(scores: Sequence[Score]) -> list[list[tuple[str, str]]]:
@@ -41,8 +41,8 @@ def table(scores: Sequence[Score]) -> list[list[tuple[str, str]]]:
         rows.append(
             [
                 (one.group or "all", ""),
-                (found, _span(one.detection_interval, 100, 1, " %")),
-                (false, _span(one.false_alarm_interval, 100, 1, " %")),
+                (found, _interval_text(one.detection_interval, 100, 1, " %")),
+                (false, _interval_text(one.false_alarm_interval, 100, 1, " %")),
                 _cell(one.false_alarms_per_minute, one.per_minute_interval, 1, 2),
                 _cell(one.median_delay_s, one.median_delay_interval, 1000, 0),
                 _cell(one.p95_delay_s, one.p95_delay_interval, 1000, 0),
@@ -59,9 +59,9 @@ def write_evaluation(
     """Write the files together, and give their names. `content` goes into `scores.json`."""
     with rc_context(STYLE | {"text.parse_math": False}):
         drawn = {
-            "roc": _roc(outcomes, scores),
-            "delay": _delays(outcomes),
-            "direction": _confusion(outcomes),
+            "roc": _roc_figure(outcomes, scores),
+            "delay": _delay_figure(outcomes),
+            "direction": _confusion_figure(outcomes),
         }
         figures = {name: figure for name, figure in drawn.items() if figure}
         names = TABLES + [f"{name}.{kind}" for name in figures for kind in ("png", "svg")]
@@ -80,10 +80,12 @@ def write_evaluation(
 
 
 def _cell(value: float | None, limits: Limits, scale: float, digits: int) -> tuple[str, str]:
-    return "" if value is None else f"{scale * value:.{digits}f}", _span(limits, scale, digits)
+    return "" if value is None else f"{scale * value:.{digits}f}", _interval_text(
+        limits, scale, digits
+    )
 
 
-def _span(limits: Limits, scale: float, digits: int, unit: str = "") -> str:
+def _interval_text(limits: Limits, scale: float, digits: int, unit: str = "") -> str:
     if limits is None or limits == (None, None):
         return ""
     low, high = ("?" if limit is None else f"{scale * limit:.{digits}f}" for limit in limits)
@@ -104,18 +106,20 @@ def _write_tables(folder: Path, outcomes: Sequence[Outcome]) -> None:
     write_csv(folder / "roc.csv", header, points)
 
 
-def _roc(outcomes: Sequence[Outcome], scores: Sequence[Score]) -> Figure | None:
+def _roc_figure(outcomes: Sequence[Outcome], scores: Sequence[Score]) -> Figure | None:
     total = scores[0]
     if total.roc_area is None:
         return None
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    lines, names, curves = [], [], []
+    lines = []
+    names = []
+    curves = []
     for index, (score, part) in enumerate(zip(scores, by_group(outcomes).values(), strict=True)):
         if score.roc_area is not None:
             style: dict[str, Any] = {"color": "#222222", "linewidth": 2.2, "zorder": 3}
             if index:
-                named = len(scores) <= _MOST_NAMED + 1
+                named = len(scores) <= _MAX_LEGEND_GROUPS + 1
                 style = {"color": colormaps["tab10"](index - 1) if named else "#bbbbbb"}
                 style["linewidth"] = 1
             curves.append(100 * roc_curve(part)[:, 1:])
@@ -125,12 +129,12 @@ def _roc(outcomes: Sequence[Outcome], scores: Sequence[Score]) -> Figure | None:
                 names.append(f"{(score.group or 'all')[:24]} (area {score.roc_area:.3f})")
     point = np.array([total.false_alarm_share, total.detection_share], float)
     limits = np.array([total.false_alarm_interval, total.detection_interval], float)
-    across, up = 100 * np.abs(limits - point[:, None])[..., None]
+    x_error, y_error = 100 * np.abs(limits - point[:, None])[..., None]
     marker = axes.errorbar(
         100 * point[0],
         100 * point[1],
-        up,
-        across,
+        y_error,
+        x_error,
         "D",
         color="#222222",
         mfc="white",
@@ -148,7 +152,7 @@ def _roc(outcomes: Sequence[Outcome], scores: Sequence[Score]) -> Figure | None:
     return figure
 
 
-def _delays(outcomes: Sequence[Outcome]) -> Figure | None:
+def _delay_figure(outcomes: Sequence[Outcome]) -> Figure | None:
     timed = [one for one in outcomes if one.label.onset_s is not None]
     delays_ms = np.sort([1000 * one.delay_s for one in timed if one.delay_s is not None])
     if not len(delays_ms):
@@ -165,7 +169,7 @@ def _delays(outcomes: Sequence[Outcome]) -> Figure | None:
     return figure
 
 
-def _confusion(outcomes: Sequence[Outcome]) -> Figure | None:
+def _confusion_figure(outcomes: Sequence[Outcome]) -> Figure | None:
     tally = sum((one.directions for one in outcomes), Counter[tuple[str, str]]())
     if not tally:
         return None

@@ -8,7 +8,13 @@ import numpy as np
 
 from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.learned.detector import log_levels
-from slip_control.detection.learned.feature_sequence import QUIET, SLIP, SOMETIME, UNKNOWN, Tape
+from slip_control.detection.learned.feature_sequence import (
+    QUIET,
+    SLIP,
+    UNKNOWN,
+    WEAK_SLIP,
+    FeatureSequence,
+)
 from slip_control.detection.learned.features import LONGEST_SPAN, Features
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.errors import InputError
@@ -17,7 +23,7 @@ from slip_control.trials.measures import FORESIGHT_S
 from slip_control.trials.replay import perceive, recorded_perception
 
 SLIP_S = 0.25
-"""This much after an onset is taught as slip. Later, the object may be gone."""
+"""This much after an onset is labelled as slip. Later, the object may be gone."""
 
 
 @dataclass(slots=True, eq=False)
@@ -26,7 +32,7 @@ class _Echoed(Evidence):
 
 
 class Echo:
-    """A detector that hands back what it is shown."""
+    """A pass-through detector, which returns its observation so that features can be extracted."""
 
     def __init__(self, _: DetectorSettings) -> None:
         pass
@@ -35,26 +41,29 @@ class Echo:
         return _Echoed(seen=seen)
 
 
-def read_tape(label: Label, span: int = LONGEST_SPAN) -> Tape:
-    """Without a group, a recording is a group of its own."""
-    tape, length_s = tape_of(open_recording(label.file), span)
-    tape.target, tape.group = _targets(label, tape.time_s), label.group or tape.group
-    tape.direction = label.direction if label.slip else None
-    if label.onset_s is not None and not (tape.target == SLIP).any():
+def read_sequence(label: Label, span: int = LONGEST_SPAN) -> FeatureSequence:
+    """A labelled recording's features and targets. Without a group, it is a group of its own."""
+    sequence, length_s = extract_features(open_recording(label.file), span)
+    sequence.target = _targets(label, sequence.time_s)
+    sequence.group = label.group or sequence.group
+    sequence.direction = label.direction if label.slip else None
+    if label.onset_s is not None and not (sequence.target == SLIP).any():
         cause = (
             f"is {label.onset_s:g} s, when nothing is held; the recording lasts {length_s:.2f} s"
         )
         raise InputError(label.file, "onset_s", cause)
-    return tape
+    return sequence
 
 
-def tape_of(
+def extract_features(
     recording: Recording, span: int = LONGEST_SPAN, *, untouched_at_first: bool = False
-) -> tuple[Tape, float]:
-    """A tape that teaches nothing yet, and the recording's length in seconds."""
+) -> tuple[FeatureSequence, float]:
+    """A sequence with no targets yet, and the recording's length in seconds."""
     perception, _ = recorded_perception(recording, {"detector.name": f"{__name__}:Echo"})
     rows: dict[str, list] = defaultdict(list)
-    features, tared, time_s = None, False, 0.0
+    features = None
+    tared = False
+    time_s = 0.0
     for time_s, sample, percept in perceive(recording, perception):
         seen = cast(_Echoed, percept.evidence).seen
         assert seen is not None
@@ -85,15 +94,15 @@ def tape_of(
     for name in ("watched", "own", "raw", "tared", "change"):
         columns[name] = columns[name][:, slots]
     target = np.full(len(columns["time_s"]), UNKNOWN)
-    tape = Tape(**columns, slots=slots, target=target, group=str(recording.path))
-    tape.tared = tape.tared if tared else None
-    return tape, time_s
+    sequence = FeatureSequence(**columns, slots=slots, target=target, group=str(recording.path))
+    sequence.tared = sequence.tared if tared else None
+    return sequence, time_s
 
 
 def _targets(label: Label, time_s: np.ndarray) -> np.ndarray:
-    """An alarm in the second before an onset is a warning, so that second teaches nothing."""
+    """An alarm in the second before an onset is a warning, so that second is unlabelled."""
     if label.onset_s is None:
-        return np.full(len(time_s), SOMETIME if label.slip else QUIET)
+        return np.full(len(time_s), WEAK_SLIP if label.slip else QUIET)
     since_s = time_s - label.onset_s
     return np.select(
         [since_s < -FORESIGHT_S, (since_s >= 0) & (since_s <= SLIP_S)], [QUIET, SLIP], UNKNOWN

@@ -11,26 +11,32 @@ _KNOTS_N = (0.0, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.5, 4.0, 6.0, 9.0, 13.0, 20.0, 
 
 
 def fit_force_model() -> ForceModel:
-    """Weights whose sum depends as little as can be on where the contact is and on shear."""
+    """Weights whose sum depends as little as can be on where the contact is and on shear.
+
+    They minimise sum_i (w . strain_i / force_i - 1)^2 over noisy presses, for strains of shape
+    (24,) and forces in N. The table then maps the median of w . strain at each knot to its force.
+    """
     rng = np.random.default_rng(0)
     tilt = _PAD_HALF_ANGLE_RAD * np.sqrt(rng.random(_PRESSES))
-    around = rng.uniform(0, 2 * np.pi, _PRESSES)
-    place = np.column_stack(
-        [np.sin(tilt) * np.cos(around), -np.cos(tilt), np.sin(tilt) * np.sin(around)]
+    azimuth = rng.uniform(0, 2 * np.pi, _PRESSES)
+    contact_normal = np.column_stack(
+        [np.sin(tilt) * np.cos(azimuth), -np.cos(tilt), np.sin(tilt) * np.sin(azimuth)]
     )
-    drag = np.cross(place, rng.standard_normal((_PRESSES, 3)))
-    drag *= rng.uniform(0, 1, (_PRESSES, 1)) / np.linalg.norm(drag, axis=1, keepdims=True)
+    shear_ratio = np.cross(contact_normal, rng.standard_normal((_PRESSES, 3)))
+    shear_ratio *= rng.uniform(0, 1, (_PRESSES, 1)) / np.linalg.norm(
+        shear_ratio, axis=1, keepdims=True
+    )
 
     def strain(force_n: np.ndarray) -> np.ndarray:
-        return skin.impedance_change(force_n, place, drag * force_n[:, None])
+        return skin.impedance_change(force_n, contact_normal, shear_ratio * force_n[:, None])
 
     force_n = np.exp(rng.uniform(np.log(0.3), np.log(15), _PRESSES))
     # Uneven gains and noise keep the weights from leaning on any one electrode.
-    seen = strain(force_n) * rng.lognormal(0, 0.15, (_PRESSES, 24)) + rng.normal(
+    measured = strain(force_n) * rng.lognormal(0, 0.15, (_PRESSES, 24)) + rng.normal(
         0, 0.015, (_PRESSES, 24)
     )
-    seen += rng.normal(0, 0.01, (_PRESSES, 1))  # Drift moves them all together.
-    weights = np.linalg.lstsq(seen / force_n[:, None], np.ones(_PRESSES), rcond=None)[0]
+    measured += rng.normal(0, 0.01, (_PRESSES, 1))  # Drift moves them all together.
+    weights = np.linalg.lstsq(measured / force_n[:, None], np.ones(_PRESSES), rcond=None)[0]
     sums = [np.median(strain(np.full(_PRESSES, knot)) @ weights) for knot in _KNOTS_N]
     return ForceModel(
         source="the simulated skin; real sensors need their own calibration",

@@ -28,16 +28,17 @@ SLIP, FALSE, HARD_FALSE, EITHER = range(4)
 """What a warning on a frame would be. It is hard to tell under a high load or a moving arm."""
 _AROUND_ONSET_S = -0.03, 0.12
 _FOLDS = 3
-_FALSE_TRIALS = 0.007
+_FALSE_ALARM_SHARE = 0.007
 """The threshold lets this share of held-out trials without correction have a false warning."""
-_LENIENCE = 1.2
+_LOGIT_OFFSET = 1.2
 """The networks' mean errs less than each one. Chosen on 320 trials with seeds 1300 to 1699."""
 _KINDS = ("arm_motion", "tap", "squeeze")
 
 
 def training_scenario(seed: int) -> Scenario:
     """In turn: cups left to fall, cups disturbed well short of that, and grips of any firmness."""
-    rng, turn = np.random.default_rng([seed, 3]), seed % 10 if seed < FIRST_SEED + _MIXED else 0
+    rng = np.random.default_rng([seed, 3])
+    turn = seed % 10 if seed < FIRST_SEED + _MIXED else 0
     changes: dict[str, object] = {**draw_envelope(seed), "detector.name": "vibration"}
     changes["pour.kind"] = "water" if rng.random() < 0.15 else "pellets"
     changes["pour.pauses"] = int(rng.random() < 0.15)
@@ -70,15 +71,11 @@ def examples(
     """
     zeros = [[0.0]] * FEATURES
     blank = Network(hidden=zeros, hidden_bias=[0.0], output=[[0.0]], direct=zeros, bias=[0.0])
-    perception, warning = (
-        Perception(scenario.detector, scenario.pour.rate_kg_s),
-        IncipientSlip(blank),
-    )
+    perception = Perception(scenario.detector, scenario.pour.rate_kg_s)
+    warning = IncipientSlip(blank)
     perception.shear = ShearEstimator(shear)
-    onsets_s, found = (
-        [slip.onset_s for slip in find_slips(rows[rows[:, truth.TIME] >= lifted_s])],
-        [],
-    )
+    onsets_s = [slip.onset_s for slip in find_slips(rows[rows[:, truth.TIME] >= lifted_s])]
+    found = []
     for sample, row in zip(samples, rows[1::2], strict=True):
         perception.update(*sample)
         warning.update(perception.seen)
@@ -102,7 +99,9 @@ def examples(
 
 
 def simulate_examples(seed: int, shear: Network) -> np.ndarray:
-    scenario, samples, rows = training_scenario(seed), [], []
+    scenario = training_scenario(seed)
+    samples = []
+    rows = []
 
     def keep(_: Trial, step: SimStep, output: LoopOutput) -> None:
         samples.append((step.frame, output.hand))
@@ -118,26 +117,32 @@ def simulate_examples(seed: int, shear: Network) -> np.ndarray:
 def fit_incipient_model(trials: dict[int, np.ndarray]) -> NetworkFile:
     """The mean of three networks, each of which left out a third of the trials.
 
+    It warns above a logit of 0. The bias is moved down by the (1 - `_FALSE_ALARM_SHARE`) quantile
+    of the held-out trials' peak logits on no-slip frames, and up by `_LOGIT_OFFSET`.
+
     Args:
         trials: Each seed's `examples`.
     """
-    networks, highest = [], []
+    networks = []
+    peak_logits = []
     for fold in range(_FOLDS):
         left_out = [seed for seed in trials if seed // 10 % _FOLDS == fold]
-        table = np.vstack([_thinned(rows) for seed, rows in trials.items() if seed not in left_out])
+        table = np.vstack(
+            [_subsampled(rows) for seed, rows in trials.items() if seed not in left_out]
+        )
         networks.append(fit_network(table[:, 2:], table[:, 1] == SLIP, 24, 30, 0.3))
         packed = networks[-1].packed()
         for seed in left_out:
-            false = trials[seed][np.isin(trials[seed][:, 1], (FALSE, HARD_FALSE)), 2:]
-            if len(false) and not training_scenario(seed).grip.enabled:
-                highest.append(float(outputs(packed, false).max()))
+            negatives = trials[seed][np.isin(trials[seed][:, 1], (FALSE, HARD_FALSE)), 2:]
+            if len(negatives) and not training_scenario(seed).grip.enabled:
+                peak_logits.append(float(outputs(packed, negatives).max()))
     mean = ensemble(networks, [np.eye(1) / _FOLDS] * _FOLDS)
-    bias = mean.bias[0] - float(np.quantile(highest, 1 - _FALSE_TRIALS)) + _LENIENCE
+    bias = mean.bias[0] - float(np.quantile(peak_logits, 1 - _FALSE_ALARM_SHARE)) + _LOGIT_OFFSET
     source = f"simulated trials, seeds {min(trials)} to {max(trials)}"
     return NetworkFile(source=source, **(dict(mean) | {"bias": [round(bias, 4)]}))
 
 
-def _thinned(rows: np.ndarray) -> np.ndarray:
+def _subsampled(rows: np.ndarray) -> np.ndarray:
     """Neighbouring frames are much alike, so only the onsets keep all of theirs."""
     every = np.array([1, 10, 3, 0])[rows[:, 1].astype(int)]
     return rows[(every > 0) & (np.arange(len(rows)) % np.maximum(every, 1) == 0)]

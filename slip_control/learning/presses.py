@@ -1,4 +1,4 @@
-"""Reads from a recording what the electrodes felt under each known load."""
+"""Reads from a recording the electrodes' strain under each known load."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -15,25 +15,28 @@ from slip_control.tactile.biotac.force import ForceEstimator
 from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
 
 TARE_S = 0.5
-FIRM_N, FELT_STRAIN = 0.5, 0.025
+FIRM_N, MIN_PRESS_STRAIN = 0.5, 0.025
 """A load of this much changes some electrode by at least that; it is about 15 counts."""
 _EDGE = 0.15
 """This share of a press is left out at each end, since times are noted by hand."""
 _CLEAR_S = 1.0
-_FEWEST_FRAMES = 10
-_REST_FRAMES, _LOOK_BACK_FRAMES = 20, 300
+_MIN_FRAMES = 10
+_REST_FRAMES = 20
+_LOOK_BACK_FRAMES = 300
 
 
 @dataclass(frozen=True)
 class Press:
-    """Attributes:
-    strain: The median over the press, shape (24,).
-    wobble: How much the strain's size changed meanwhile, as a share of it.
+    """One calibration press: a known load and the electrodes' response to it.
+
+    Attributes:
+        strain: The median over the press, shape (24,).
+        variation: How much the strain's size changed meanwhile, as a share of it.
     """
 
     load: Load
     strain: np.ndarray
-    wobble: float
+    variation: float
 
 
 def measure_presses(recording: Recording, loads: list[Load], table: Path) -> list[Press]:
@@ -44,17 +47,21 @@ def measure_presses(recording: Recording, loads: list[Load], table: Path) -> lis
         cause = f"the fingertips must be untouched for the first {TARE_S:g} s, to take the tare"
         raise InputError(table, f"line {loads[start_s.argmin()].line}, column start_s", cause)
     edge_s = _EDGE * (end_s - start_s)
-    seen: list[list[np.ndarray]] = [[] for _ in loads]
+    strains_by_load: list[list[np.ndarray]] = [[] for _ in loads]
     faults: dict[int, str] = {}
     rests: dict[int, np.ndarray] = {}
     recent: deque[np.ndarray] = deque(maxlen=_LOOK_BACK_FRAMES)
-    conditioner, force, first_s, now_s = None, ForceEstimator(), 0.0, 0.0
+    conditioner = None
+    force = ForceEstimator()
+    first_s = 0.0
+    now_s = 0.0
     for frame, _ in recording:
         if frame.electrodes.shape[1] != SP_ELECTRODES:
             cause = "is from the older BioTac; only the BioTac SP's force can be calibrated"
             raise InputError(recording.path, None, cause)
         if conditioner is None:
-            conditioner, first_s = Conditioner(frame), frame.time_s
+            conditioner = Conditioner(frame)
+            first_s = frame.time_s
         if frame.time_s - first_s < now_s - REWIND_S:
             cause = f"time runs backwards after {now_s:.1f} s, so the loads' times are unclear"
             raise InputError(recording.path, None, cause)
@@ -62,7 +69,8 @@ def measure_presses(recording: Recording, loads: list[Load], table: Path) -> lis
         untouched = ~force.contact
         if now_s >= TARE_S:  # A weak sensor's light load may pass for no contact.
             untouched[fingers[(start_s - _CLEAR_S < now_s) & (now_s < end_s + _CLEAR_S)]] = False
-        touch, tared = conditioner.update(frame, untouched), conditioner.baseline.ready
+        touch = conditioner.update(frame, untouched)
+        tared = conditioner.baseline.ready
         force.update(touch, tared)
         recent.append(touch.strain)
         for index in np.flatnonzero(
@@ -72,18 +80,18 @@ def measure_presses(recording: Recording, loads: list[Load], table: Path) -> lis
             if index not in rests:
                 rests[index] = _rest_strain(np.array(recent)[:, finger])
             if touch.working[finger] and tared[finger]:
-                seen[index].append(touch.strain[finger])
+                strains_by_load[index].append(touch.strain[finger])
             else:
                 faults[index] = conditioner.health.faults[finger] or "it was never tared"
     if conditioner is None:
         raise InputError(recording.path, None, "holds no tactile frames")
 
     presses = []
-    for index, (load, strains) in enumerate(zip(loads, seen, strict=True)):
+    for index, (load, strains) in enumerate(zip(loads, strains_by_load, strict=True)):
         if load.end_s - edge_s[index] > now_s:
             cause = f"is {load.end_s:g}, but {recording.path} ends at {now_s:.1f} s"
             raise InputError(table, f"line {load.line}, column end_s", cause)
-        if len(strains) < _FEWEST_FRAMES:
+        if len(strains) < _MIN_FRAMES:
             why = faults.get(index, "frames are missing")
             cause = f"{load.finger} cannot be read in {recording.path} at that time: {why}"
             raise InputError(table, f"line {load.line}", cause)
@@ -102,13 +110,13 @@ def _rest_strain(before: np.ndarray) -> np.ndarray:
         before[len(before) - whole :].reshape(-1, _REST_FRAMES, SP_ELECTRODES), axis=1
     )
     peaks = blocks.max(axis=1) - np.median(blocks, axis=1)
-    clear = peaks < min(peaks.min(initial=np.inf) + FELT_STRAIN / 4, FELT_STRAIN)
+    clear = peaks < min(peaks.min(initial=np.inf) + MIN_PRESS_STRAIN / 4, MIN_PRESS_STRAIN)
     return blocks[clear].mean(axis=0) if clear.any() else np.zeros(SP_ELECTRODES)
 
 
 def _press(load: Load, strains: np.ndarray, table: Path) -> Press:
     strain = np.median(strains, axis=0)
-    if load.force_n >= FIRM_N and strain.max() < FELT_STRAIN:
+    if load.force_n >= FIRM_N and strain.max() < MIN_PRESS_STRAIN:
         cause = (
             f"{load.finger} felt no press from {load.start_s:g} to {load.end_s:g} s; check the "
             "finger and the times, and that nothing touched it as the recording began"
@@ -116,4 +124,4 @@ def _press(load: Load, strains: np.ndarray, table: Path) -> Press:
         raise InputError(table, f"line {load.line}", cause)
     size = max(float(np.linalg.norm(strain)), 1e-9)
     low, high = np.percentile(strains @ strain / size, (10, 90))
-    return Press(load, strain, float(high - low) / max(size, 8 * FELT_STRAIN))
+    return Press(load, strain, float(high - low) / max(size, 8 * MIN_PRESS_STRAIN))

@@ -28,26 +28,34 @@ _END_S = 3.0
 _TICKS = 2
 
 
-class Rub(Recording):
-    """Five pads are pressed, dragged up to their friction limit, and then slide or turn."""
+class RubRecording(Recording):
+    """A synthetic recording: five pads are pressed, sheared to their limit, then slide or turn."""
 
     def __init__(self, direction: str, seed: int) -> None:
         super().__init__(Path(f"rub-{direction}-{seed}"))
-        self._motion, self._seed = np.array(DIRECTIONS[direction], float), seed
+        self._motion = np.array(DIRECTIONS[direction], float)
+        self._seed = seed
 
     def _samples(self) -> Iterator[Sample]:
         rng, *streams = np.random.default_rng(self._seed).spawn(3)
-        sensors, count = BioTacs(streams[0], streams[1], 50e3, _TICKS), len(FINGERS)
-        place = np.array([0, -1, 0]) + rng.uniform(-1, 1, (count, 3)) * (0.45, 0, 0.3)
-        place /= np.linalg.norm(place, axis=1, keepdims=True)
+        sensors = BioTacs(streams[0], streams[1], 50e3, _TICKS)
+        count = len(FINGERS)
+        contact_normal = np.array([0, -1, 0]) + rng.uniform(-1, 1, (count, 3)) * (0.45, 0, 0.3)
+        contact_normal /= np.linalg.norm(contact_normal, axis=1, keepdims=True)
         side = np.where(np.arange(count) == THUMB, -1.0, 1.0)  # The thumb faces the fingers.
         along, across, turn = self._motion
-        drag = rng.normal(0, 0.2, (count, 3)) + np.c_[along + 0 * side, 0 * side, across * side]
-        drag -= place * np.sum(drag * place, axis=1, keepdims=True)
+        shear_direction = (
+            rng.normal(0, 0.2, (count, 3)) + np.c_[along + 0 * side, 0 * side, across * side]
+        )
+        shear_direction -= contact_normal * np.sum(
+            shear_direction * contact_normal, axis=1, keepdims=True
+        )
         if not turn:
-            drag /= np.linalg.norm(drag, axis=1, keepdims=True)
-        force_n, friction = np.exp(rng.uniform(-1.1, 1, count)), np.full(count, rng.uniform(0.5, 1))
-        speed_m_s, spin_rad_s = np.exp(rng.uniform(-6, -3.7)), turn * rng.uniform(0.2, 1.5) * side
+            shear_direction /= np.linalg.norm(shear_direction, axis=1, keepdims=True)
+        force_n = np.exp(rng.uniform(-1.1, 1, count))
+        friction = np.full(count, rng.uniform(0.5, 1))
+        speed_m_s = np.exp(rng.uniform(-6, -3.7))
+        spin_rad_s = turn * rng.uniform(0.2, 1.5) * side
         for tick in range(1, round(_END_S / FRAME_PERIOD_S) * _TICKS + 1):
             time_s = tick * FRAME_PERIOD_S / _TICKS
             normal_n = force_n * min(max((time_s - 0.4) / 0.3, 0), 1)
@@ -55,12 +63,12 @@ class Rub(Recording):
             moving = min(max((time_s - ONSET_S) / 0.05, 0), 1)
             sensors.touch(
                 PadContacts(
-                    normal_n,
-                    np.full(count, 0.0 if turn else moving * speed_m_s),
-                    place,
-                    drag * (load * friction * normal_n)[:, None],
-                    friction,
-                    moving * spin_rad_s,
+                    normal_n=normal_n,
+                    speed_m_s=np.full(count, 0.0 if turn else moving * speed_m_s),
+                    place=contact_normal,
+                    shear_n=shear_direction * (load * friction * normal_n)[:, None],
+                    friction=friction,
+                    twist_rad_s=moving * spin_rad_s,
                 )
             )
             if tick % _TICKS == 0:

@@ -11,7 +11,7 @@ from slip_control.detection.learned.features import LONGEST_SPAN
 from slip_control.detection.learned.model import LearnedModel
 from slip_control.detection.template import Template, load_template
 from slip_control.errors import InputError
-from slip_control.learning.train_learned import fit_learned, read_tapes
+from slip_control.learning.train_learned import fit_learned, read_sequences
 from slip_control.learning.train_template import train_template
 from slip_control.recordings import Label
 from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
@@ -21,11 +21,13 @@ TRAINABLE = ("correlation", "learned", "fused")
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    """Attributes:
-    before, after: The template's samples on each side of the onset.
-    plain: Keep the pattern of a rising load in the template, as the thesis does.
-    history_s: How much of the electrodes' past the learned detector sees, 0.05 to 0.25.
-    false_share: Of quiet recordings, how many may raise the learned detector's alarm.
+    """The options of training, for the template and for the learned detector.
+
+    Attributes:
+        before, after: The template's samples on each side of the onset.
+        plain: Keep the pattern of a rising load in the template, as the thesis does.
+        history_s: How much of the electrodes' past the learned detector sees, 0.05 to 0.25.
+        false_share: Of quiet recordings, how many may raise the learned detector's alarm.
     """
 
     before: int = 25
@@ -36,7 +38,7 @@ class TrainingOptions:
 
 
 class Trainer:
-    """Reads the recordings once, for as many models as are wanted.
+    """A detector's trainer. It reads the recordings once, for as many models as are wanted.
 
     `fused` trains a template and a learned model, or the one of them that the labels allow.
 
@@ -54,10 +56,14 @@ class Trainer:
         if detector not in TRAINABLE:
             cause = f"{detector!r} cannot be trained; choose from {', '.join(TRAINABLE)}"
             raise InputError("--detector", None, cause)
-        self._detector, self._options, self._warn = detector, options, warn
+        self._detector = detector
+        self._options = options
+        self._warn = warn
         self._labels = list(dict.fromkeys(labels))
         self._span = min(round(options.history_s / FRAME_PERIOD_S) - 2, LONGEST_SPAN)
-        self._tapes = {} if detector == "correlation" else read_tapes(labels, warn, self._span)
+        self._sequences = (
+            {} if detector == "correlation" else read_sequences(labels, warn, self._span)
+        )
 
     def parts(
         self, source: str, without: str | None = None
@@ -73,7 +79,7 @@ class Trainer:
                 failures.append(error)
         if self._detector != "correlation":
             try:
-                learned = self._learned([one for one in labels if one in self._tapes], source)
+                learned = self._learned([one for one in labels if one in self._sequences], source)
             except InputError as error:
                 failures.append(error)
         if failures and not (template or learned):
@@ -97,9 +103,9 @@ class Trainer:
     def _learned(self, labels: list[Label], source: str) -> LearnedModel:
         if not labels:
             raise InputError(source, "file", "none of its recordings could be used")
-        tapes = [self._tapes[label] for label in labels]
+        sequences = [self._sequences[label] for label in labels]
         return fit_learned(
-            tapes, describe_data(source, labels), self._span, self._options.false_share
+            sequences, describe_data(source, labels), self._span, self._options.false_share
         )
 
 

@@ -14,7 +14,7 @@ from slip_control.tactile.health import SensorHealth
 from slip_control.trials.measures import FORESIGHT_S
 from slip_control.trials.replay import perceive, recorded_perception
 
-_QUIET_RECORDINGS = 97
+_THRESHOLD_PERCENTILE = 97
 """The threshold is what this percentage of the recordings stay under, away from their slip."""
 _LOWEST_THRESHOLD = 3.0
 
@@ -41,7 +41,8 @@ def train_template(
         cause = "no slip has one, and a template is made of recordings aligned on their onsets"
         raise InputError(source, "onset_s", cause)
     windows: list[np.ndarray] = []
-    used, lead_ins = [], []
+    used = []
+    lead_ins = []
     for label in labels:
         try:
             if label.slip:
@@ -73,7 +74,7 @@ def train_template(
     if not any(peaks):
         warn("no recording has a quiet stretch to set the threshold by; using the default")
         return template, used
-    threshold = max(float(np.percentile(peaks, _QUIET_RECORDINGS)), _LOWEST_THRESHOLD)
+    threshold = max(float(np.percentile(peaks, _THRESHOLD_PERCENTILE)), _LOWEST_THRESHOLD)
     return template.model_copy(update={"threshold": round(threshold, 2)}), used
 
 
@@ -82,7 +83,10 @@ def _window(label: Label, first: int, last: int) -> np.ndarray:
     if label.onset_s is None:
         raise InputError(label.file, "onset_s", "is empty")
     grid = label.onset_s + FRAME_PERIOD_S * np.arange(first, last + 1)
-    health, start_s, times, rows = SensorHealth(), None, [], []
+    health = SensorHealth()
+    start_s = None
+    times = []
+    rows = []
     for frame, _ in open_recording(label.file):
         start_s = frame.time_s if start_s is None else start_s
         health.update(frame)

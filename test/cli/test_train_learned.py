@@ -56,9 +56,9 @@ def test_a_model_finds_slips_and_directions_in_other_recordings(cli, tmp_path):
 def test_cross_validation_never_trains_on_the_group_that_it_scores(cli, tmp_path, monkeypatch):
     trained, fit = [], train.fit_learned
 
-    def spy(tapes, *rest):
-        trained.append({tape.group for tape in tapes})
-        return fit(tapes, *rest)
+    def spy(sequences, *rest):
+        trained.append({sequence.group for sequence in sequences})
+        return fit(sequences, *rest)
 
     monkeypatch.setattr(train, "fit_learned", spy)
     status, out, _ = cli("evaluate", write_clips(tmp_path), "--cross-validate", "--json")

@@ -12,7 +12,7 @@ from slip_control.detection.learned.model import shipped_learned_model
 from slip_control.detection.protocol import Observation
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
-from slip_control.learning import rub_recording as rubs
+from slip_control.learning import rub_recording
 from slip_control.network import outputs
 from slip_control.tactile.biotac.conditioning import Touch
 from slip_control.tactile.biotac.layout import ELECTRODE_POSITIONS_M
@@ -82,12 +82,14 @@ def test_the_mirror_is_the_layouts():
 
 @pytest.mark.parametrize("direction", ["distal", "proximal", "ulnar", "radial"])
 def test_the_shipped_model_names_the_way_that_new_sensors_are_rubbed(direction):
-    rub = rubs.Rub(direction, 1000 + len(direction))
+    rub = rub_recording.RubRecording(direction, 1000 + len(direction))
     perception, _ = recorded_perception(rub, {"detector.name": "learned"})
     alarms = [(t, p.evidence) for t, _, p in perceive(rub, perception) if p.evidence.slipping]
-    named = {evidence.direction for time_s, evidence in alarms if time_s >= rubs.ONSET_S}
+    named = {evidence.direction for time_s, evidence in alarms if time_s >= rub_recording.ONSET_S}
     assert named == {direction}
-    assert not any(rubs.PRESSED_S < time_s < rubs.DRAGGED_S for time_s, _ in alarms)
+    assert not any(
+        rub_recording.PRESSED_S < time_s < rub_recording.DRAGGED_S for time_s, _ in alarms
+    )
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from slip_control.tactile.biotac.frame import TactileFrame
 cv2 = pytest.importorskip("cv2")
 imageio_ffmpeg = pytest.importorskip("imageio_ffmpeg")
 
-from slip_control.learning.video.labelling import examine  # noqa: E402
+from slip_control.learning.video.labelling import label_pair  # noqa: E402
 from slip_control.learning.video.onset import find_motion  # noqa: E402
 from slip_control.learning.video.pairs import Pair, read_pairs  # noqa: E402
 from slip_control.learning.video.region import Region  # noqa: E402
@@ -95,8 +95,8 @@ def test_motion_is_measured_against_the_reference(files, tmp_path):
     sway = 9 * np.sin(4 * TIMES)
     video = film(tmp_path / "v.mp4", sway + fall(1.0), sway)
     alone = Pair(video, files / "a.mcap", region=Region(50, 30, 70, 90))
-    assert "may have started earlier" in examine(alone).warnings[0]
-    assert examine(replace(alone, reference=HAND)).onset_s == pytest.approx(1.08, abs=0.041)
+    assert "may have started earlier" in label_pair(alone).warnings[0]
+    assert label_pair(replace(alone, reference=HAND)).onset_s == pytest.approx(1.08, abs=0.041)
 
 
 def test_the_joints_give_the_offset_and_keep_the_lift_out(tmp_path):
@@ -106,7 +106,7 @@ def test_the_joints_give_the_offset_and_keep_the_lift_out(tmp_path):
     up_px = -14 * lift(TIMES + 0.43)
     video = film(tmp_path / "v.mp4", up_px + np.minimum(fall(1.2), 3), up_px)
     recording = record(tmp_path / "r.mcap", 220, 0.3 * lift(np.arange(220) / 100))
-    finding = examine(Pair(video, recording, "joints"))
+    finding = label_pair(Pair(video, recording, "joints"))
     assert finding.offset_s == pytest.approx(0.43, abs=0.02)
     assert finding.onset_s == pytest.approx(1.28 + 0.43, abs=0.061)
 
@@ -119,7 +119,7 @@ def test_a_knock_gives_the_offset(files, tmp_path):
         file.writeframes(sound.astype("<i2").tobytes())
     inputs = ["-i", files / "falls.mp4", "-i", tmp_path / "s.wav", "-c:v", "copy"]
     subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), *inputs, tmp_path / "v.mp4"], check=True)
-    finding = examine(Pair(tmp_path / "v.mp4", record(tmp_path / "r.mcap", knock=52), "knock"))
+    finding = label_pair(Pair(tmp_path / "v.mp4", record(tmp_path / "r.mcap", knock=52), "knock"))
     assert finding.offset_s == pytest.approx(0.515 - 0.3, abs=0.01)
 
 
@@ -164,7 +164,7 @@ def test_bad_input_is_named(cli, files, tmp_path, arguments, expected):
 def test_a_cut_video_is_refused(files, tmp_path):
     (tmp_path / "cut.mp4").write_bytes((files / "falls.mp4").read_bytes()[:3000])
     with pytest.raises(InputError, match="cut short"):
-        examine(Pair(tmp_path / "cut.mp4", files / "a.mcap"))
+        label_pair(Pair(tmp_path / "cut.mp4", files / "a.mcap"))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slip_control.detection.learned.feature_sequence import CALM, QUIET, SLIP, UNKNOWN
+from slip_control.detection.learned.feature_sequence import NEAR_SLIP, QUIET, SLIP, UNKNOWN
 from slip_control.learning.shipped_models import truth_targets
 from slip_control.sim import truth
 from slip_control.trials.measures import find_slips, is_false_alarm
@@ -15,7 +15,15 @@ def test_a_frame_is_quiet_only_where_an_alarm_would_be_scored_as_false():
     rows[900:, truth.LOAD] = 3.9
     time_s = np.arange(500) / 100
     target = truth_targets(time_s, rows, 0.8)
-    expected = {100: QUIET, 250: CALM, 290: UNKNOWN, 305: SLIP, 320: CALM, 400: QUIET, 460: CALM}
+    expected = {
+        100: QUIET,
+        250: NEAR_SLIP,
+        290: UNKNOWN,
+        305: SLIP,
+        320: NEAR_SLIP,
+        400: QUIET,
+        460: NEAR_SLIP,
+    }
     assert {frame: target[frame] for frame in expected} == expected
     slips = find_slips(rows)
     assert all(is_false_alarm(quiet_s, rows, slips, 0.8) for quiet_s in time_s[target == QUIET])

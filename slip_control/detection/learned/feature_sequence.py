@@ -1,4 +1,4 @@
-"""A recording as the learned detector sees it, and what each of its frames should teach."""
+"""A recording's features for the learned detector, and each frame's training target."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from slip_control.detection.learned.features import CONTEXT, HEARD, MOTION
 
-UNKNOWN, QUIET, SLIP, SOMETIME, CALM = range(-1, 4)
-"""A frame's target. `SOMETIME` marks a recording that slips, we do not know when. `CALM` is taught
-as quiet, but is so near a slip that an alarm there would not be false."""
+UNKNOWN, QUIET, SLIP, WEAK_SLIP, NEAR_SLIP = range(-1, 4)
+"""A frame's target. `WEAK_SLIP` is a weak label: the recording slips, but its onset is unknown.
+`NEAR_SLIP` is trained as quiet, but is so near a slip that an alarm there would not be false."""
 
 
 @dataclass
-class Tape:
-    """The frames in which some finger was watched; every array has one row for each.
+class FeatureSequence:
+    """One recording's features and targets, a row for each frame in which a finger is watched.
 
     Attributes:
         watched: Shape (n, fingers), of the fingers that ever were; `slots` names them.

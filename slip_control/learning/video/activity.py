@@ -20,7 +20,7 @@ _FINGER_WEIGHT = 0.05
 
 @dataclass(frozen=True)
 class Activity:
-    """One value a frame. Times count from the first.
+    """A recording's tactile and joint activity, one value a frame. Times count from the first.
 
     Attributes:
         electrodes: The electrodes' mean change since the frame before, counts.
@@ -48,7 +48,9 @@ class Activity:
 
 
 def read_activity(path: Path) -> Activity:
-    rows, joints, last = [], [], None
+    rows = []
+    joints = []
+    last = None
     unknown = np.full(len(JOINTS), np.nan)
     for frame, hand in open_recording(path):
         now = frame.electrodes.astype(float)
@@ -71,7 +73,14 @@ def read_activity(path: Path) -> Activity:
     robot = arm + _FINGER_WEIGHT * np.linalg.norm(np.delete(speeds, ARM, axis=1), axis=1)
     phases = phases[np.maximum.accumulate(np.where(phases >= 0, np.arange(len(phases)), 0))]
     holding = np.isin(phases, (Phase.HOLDING, Phase.DROPPED))
-    return Activity(times_s, electrodes, vibration, arm, robot, holding if holding.any() else None)
+    return Activity(
+        times_s=times_s,
+        electrodes=electrodes,
+        vibration=vibration,
+        arm_rad_s=arm,
+        robot_rad_s=robot,
+        holding=holding if holding.any() else None,
+    )
 
 
 def _speeds(times_s: np.ndarray, joints: np.ndarray) -> np.ndarray:

@@ -10,13 +10,13 @@ import numpy as np
 
 from slip_control.errors import InputError
 
-SMALLEST_PX = 64
+MIN_SIDE_PX = 64
 _CUT_SHORT = 0.9
 """Containers only estimate their frame count, so a few may be missing from a whole file."""
 
 
 class Clip:
-    """Each pass decodes the file afresh. Times count from its first frame.
+    """A video file. Each pass decodes it afresh, and times count from its first frame.
 
     Args:
         fps: The rate at which it was filmed, for slow motion; by default its own times hold.
@@ -27,7 +27,8 @@ class Clip:
     """
 
     def __init__(self, path: Path, fps: float | None = None) -> None:
-        self.path, self._given_fps = path, fps
+        self.path = path
+        self._given_fps = fps
         if not path.is_file():
             raise InputError(path, None, "is not a file" if path.exists() else "does not exist")
         capture = self._open()
@@ -39,15 +40,18 @@ class Clip:
         if not found or not self.fps > 0:
             raise InputError(path, None, "is not a video that can be read, or is cut short")
         self.size = first.shape[1], first.shape[0]
-        if min(self.size) < SMALLEST_PX:
-            raise InputError(path, None, f"is under {SMALLEST_PX} pixels across")
+        if min(self.size) < MIN_SIDE_PX:
+            raise InputError(path, None, f"is under {MIN_SIDE_PX} pixels across")
         self.duration_s = max(self._count, 0) / self.fps
 
     def frames(
         self, start_s: float = 0.0, end_s: float = math.inf, *, colour: bool = False
     ) -> Iterator[tuple[int, float, np.ndarray]]:
         """The number, time and grey (or RGB) image of each frame in a span."""
-        capture, number, time_s, first_ms = self._open(), 0, -math.inf, None
+        capture = self._open()
+        number = 0
+        time_s = -math.inf
+        first_ms = None
         try:
             while capture.grab():
                 stamp_ms = capture.get(cv2.CAP_PROP_POS_MSEC)

@@ -15,8 +15,8 @@ from slip_control.learning.video.clip import Clip
 from slip_control.learning.video.patches import changed, smoothed
 
 STEP_S = 0.005
-LEAST_CORRELATION = 0.7
-LEAST_LEAD = 0.08
+MIN_CORRELATION = 0.7
+MIN_PEAK_MARGIN = 0.08
 """Over the best match elsewhere: a motion that repeats matches in several places."""
 KNOCK_WITHIN_S = 10.0
 _ELSEWHERE_S = 0.5
@@ -25,26 +25,28 @@ _KNOCK_FACTOR = 8.0
 
 
 def offset_by_joints(clip: Clip, activity: Activity) -> float:
-    """Match how much of the picture changes with how fast the joints turn."""
+    """The lag, s, of the highest cross-correlation of the picture's change with joint speed."""
     if not (activity.arm_rad_s > 5 * STILL_RAD_S).any():
         raise _error(clip, "joints", "the recording has no joint states in which the arm moves")
-    times_s, shares, last = [], [], None
+    times_s = []
+    shares = []
+    last = None
     for _, time_s, image in clip.frames():
         soft = smoothed(image)
         if last is not None:
             times_s.append((time_s + last[0]) / 2)
             shares.append(changed(last[1], soft).mean())
         last = time_s, soft
-    seen = _even(np.array(times_s), np.array(shares))
-    felt = _even(activity.times_s, activity.robot_rad_s)
-    offsets_s, match = _correlations(felt, seen)
+    video = _resampled(np.array(times_s), np.array(shares))
+    robot = _resampled(activity.times_s, activity.robot_rad_s)
+    offsets_s, match = _normalised_cross_correlation(robot, video)
     best = int(np.argmax(match))
-    if match[best] < LEAST_CORRELATION:
+    if match[best] < MIN_CORRELATION:
         cause = f"its motion does not match the joints' (correlation {match[best]:.2f})"
         raise _error(clip, "joints", cause)
     peaks = (match >= np.roll(match, 1)) & (match >= np.roll(match, -1))
     rivals = np.where(peaks & (np.abs(offsets_s - offsets_s[best]) > _ELSEWHERE_S), match, -1)
-    if rivals.max() > match[best] - LEAST_LEAD:
+    if rivals.max() > match[best] - MIN_PEAK_MARGIN:
         both = f"{offsets_s[best]:.2f} s and {offsets_s[rivals.argmax()]:.2f} s"
         raise _error(clip, "joints", f"its motion matches the joints' at both {both}")
     return round(float(offsets_s[best]), 6)
@@ -55,34 +57,37 @@ def offset_by_knock(clip: Clip, activity: Activity) -> float:
     sound = _sound(clip)
     block = round(STEP_S * _SOUND_HZ)
     loudness = np.abs(sound[: len(sound) // block * block]).reshape(-1, block).max(axis=1)
-    heard_s = _first_jolt((np.arange(len(loudness)) + 0.5) * STEP_S, loudness, least=50)
+    sound_s = _first_transient((np.arange(len(loudness)) + 0.5) * STEP_S, loudness, floor=50)
     jolts = activity.vibration if activity.vibration.any() else activity.electrodes
-    felt_s = _first_jolt(activity.times_s, jolts, least=1)
-    if heard_s is None or felt_s is None:
-        where = "its sound" if heard_s is None else "the recording"
+    touch_s = _first_transient(activity.times_s, jolts, floor=1)
+    if sound_s is None or touch_s is None:
+        where = "its sound" if sound_s is None else "the recording"
         raise _error(clip, "knock", f"none stands out in the first {KNOCK_WITHIN_S:g} s of {where}")
     half_frame_s = float(np.median(np.diff(activity.times_s))) / 2  # A stamp ends its frame.
-    return round(felt_s - half_frame_s - heard_s, 6)
+    return round(touch_s - half_frame_s - sound_s, 6)
 
 
-def _even(times_s: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _resampled(times_s: np.ndarray, values: np.ndarray) -> np.ndarray:
     """On steps of `STEP_S`, and flattened at the top: near things fill more of the picture."""
     even = np.interp(np.arange(0, times_s[-1] + STEP_S, STEP_S), times_s, values)
     return np.tanh(even / (0.25 * np.percentile(even, 98) + 1e-12))
 
 
-def _correlations(felt: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _normalised_cross_correlation(
+    robot: np.ndarray, video: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each offset, and Pearson's r there; -1 where the two hardly overlap or one is flat."""
 
-    def total(felt_power: int, seen_power: int) -> np.ndarray:
-        return correlate(felt**felt_power, seen**seen_power)
+    def total(robot_power: int, video_power: int) -> np.ndarray:
+        return correlate(robot**robot_power, video**video_power)
 
     count = np.maximum(total(0, 0), 1)
-    felt_mean, seen_mean = total(1, 0) / count, total(0, 1) / count
-    spread = (total(2, 0) / count - felt_mean**2) * (total(0, 2) / count - seen_mean**2)
-    usable = (count >= 0.6 * min(len(felt), len(seen))) & (spread > 1e-5)
-    match = (total(1, 1) / count - felt_mean * seen_mean) / np.sqrt(np.maximum(spread, 1e-12))
-    return (np.arange(len(match)) - len(seen) + 1) * STEP_S, np.where(usable, match, -1)
+    robot_mean = total(1, 0) / count
+    video_mean = total(0, 1) / count
+    spread = (total(2, 0) / count - robot_mean**2) * (total(0, 2) / count - video_mean**2)
+    usable = (count >= 0.6 * min(len(robot), len(video))) & (spread > 1e-5)
+    match = (total(1, 1) / count - robot_mean * video_mean) / np.sqrt(np.maximum(spread, 1e-12))
+    return (np.arange(len(match)) - len(video) + 1) * STEP_S, np.where(usable, match, -1)
 
 
 def _sound(clip: Clip) -> np.ndarray:
@@ -99,9 +104,9 @@ def _sound(clip: Clip) -> np.ndarray:
     return np.frombuffer(raw, "<i2").astype(float)
 
 
-def _first_jolt(times_s: np.ndarray, sizes: np.ndarray, least: float) -> float | None:
+def _first_transient(times_s: np.ndarray, sizes: np.ndarray, floor: float) -> float | None:
     sizes = sizes[times_s <= KNOCK_WITHIN_S]
-    level = max(_KNOCK_FACTOR * max(np.median(sizes), least), sizes.max() / 3)
+    level = max(_KNOCK_FACTOR * max(np.median(sizes), floor), sizes.max() / 3)
     return float(times_s[np.argmax(sizes > level)]) if sizes.max() > level else None
 
 

@@ -17,8 +17,8 @@ _HEADINGS = ("right", "down", "left", "up")
 
 
 @dataclass(frozen=True)
-class Finding:
-    """What a video shows.
+class VideoLabelling:
+    """The result of labelling one recording from its video.
 
     Attributes:
         offset_s: The recording's time at the video's first frame.
@@ -46,13 +46,15 @@ class Finding:
         return round(float(last.times_s[last.motion.onset]) + self.offset_s, 4)
 
     def label(self) -> Label:
-        slip, pair = self.onset_s is not None, self.pair
+        slip = self.onset_s is not None
+        pair = self.pair
         direction = pair.direction if slip else None
         return Label(pair.recording, slip, self.onset_s, direction, pair.group)
 
     def as_dict(self) -> dict[str, Any]:
         last = self.searches[-1]
-        onset, (right, down) = last.motion.onset, last.motion.shift_px
+        onset = last.motion.onset
+        right, down = last.motion.shift_px
         heading = _HEADINGS[round(math.atan2(down, right) / (math.pi / 2)) % 4]
         return {
             "video": str(self.pair.video),
@@ -67,11 +69,12 @@ class Finding:
         }
 
 
-def examine(pair: Pair) -> Finding:
+def label_pair(pair: Pair) -> VideoLabelling:
     """Find the first slip that the video shows within the recording."""
     clip = Clip(pair.video, pair.fps)
     _check(pair, clip)
-    activity, warnings = read_activity(pair.recording), list[str]()
+    activity = read_activity(pair.recording)
+    warnings = list[str]()
     offset_s = _offset_s(pair, clip, activity, warnings)
     searches = []
     for span_s in _spans(pair, activity, offset_s):
@@ -86,8 +89,15 @@ def examine(pair: Pair) -> Finding:
             "the start and end"
         )
         raise InputError(pair.video, None, cause)
-    finding = Finding(pair, clip, activity, offset_s, searches, warnings)
-    warnings += _cautions(finding)
+    finding = VideoLabelling(
+        pair=pair,
+        clip=clip,
+        activity=activity,
+        offset_s=offset_s,
+        searches=searches,
+        warnings=warnings,
+    )
+    warnings += _warnings(finding)
     return finding
 
 
@@ -127,7 +137,7 @@ def _spans(pair: Pair, activity: Activity, offset_s: float) -> list[tuple[float,
     return [max(spans, key=lambda span: span[1] - span[0])] if pair.region and spans else spans
 
 
-def _cautions(finding: Finding) -> list[str]:
+def _warnings(finding: VideoLabelling) -> list[str]:
     last = finding.searches[-1]
     if last.motion.onset == 1:
         return ["the object moves in the first frames looked at, so it may have started earlier"]

@@ -9,9 +9,9 @@ SPEED_PX_S = 8.0
 TRAVEL_PX = 1.0
 NOISE_FACTOR = 4.0
 """The default threshold is at least this many times the usual speed of a still patch."""
-WITNESSES = 3
+MIN_MOVING_PATCHES = 3
 """So many patches must move; one or two may sit on a flicker or a caption."""
-PLAIN_SHIFT_PX = 6.0
+CLEAR_SHIFT_PX = 6.0
 SHIFT_OVER_S = 0.3
 _SPEED_OVER_S = 1 / 30
 _SETTLE_S = 0.1
@@ -24,14 +24,14 @@ class Motion:
 
     Attributes:
         speed_px_s: Shape (frames,); NaN once it is lost.
-        followers: Which patches were taken as the object, shape (patches,).
+        object_patches: Which patches were taken as the object, shape (patches,).
         onset: The index of the first frame that shows it moved, or None.
         shift_px: How far it went in that first movement, right and down.
     """
 
     speed_px_s: np.ndarray
     threshold_px_s: float
-    followers: np.ndarray
+    object_patches: np.ndarray
     onset: int | None
     shift_px: tuple[float, float] = (0.0, 0.0)
 
@@ -43,10 +43,10 @@ def _shifts(times_s: np.ndarray, paths: np.ndarray, over_s: float) -> tuple[np.n
     return np.linalg.norm(paths - paths[earlier], axis=-1), times_s - times_s[earlier]
 
 
-def _witnessed(shifts_px: np.ndarray) -> np.ndarray:
-    """The shift that `WITNESSES` patches reach, along the last axis."""
+def _consensus_shift(shifts_px: np.ndarray) -> np.ndarray:
+    """The shift that `MIN_MOVING_PATCHES` patches reach, along the last axis."""
     ordered = np.sort(np.nan_to_num(shifts_px), axis=-1)
-    return ordered[..., -min(WITNESSES, ordered.shape[-1])]
+    return ordered[..., -min(MIN_MOVING_PATCHES, ordered.shape[-1])]
 
 
 def median(values: np.ndarray, axis: int) -> np.ndarray:
@@ -68,8 +68,8 @@ def find_motion(
         paths: Shape (frames, patches, 2), px; NaN where a patch is lost.
         speed_px_s: By default `SPEED_PX_S`, or more in a noisy video.
     """
-    followers = _followers(times_s, paths, travel_px)
-    paths = paths[:, followers]
+    object_patches = _object_patches(times_s, paths, travel_px)
+    paths = paths[:, object_patches]
     moved_px, took_s = _shifts(times_s, paths, _SPEED_OVER_S)
     speed = median(moved_px, axis=1) / np.maximum(took_s, 1e-9)
     if speed_px_s is None:
@@ -84,15 +84,21 @@ def find_motion(
         travel = paths[settled] - paths[[start - 1, earlier]]
         if median(np.linalg.norm(travel, axis=-1), axis=1).min() >= travel_px:
             right, down = median(travel[0], axis=0).tolist()
-            return Motion(speed, speed_px_s, followers, int(start), (right, down))
-    return Motion(speed, speed_px_s, followers, None)
+            return Motion(
+                speed_px_s=speed,
+                threshold_px_s=speed_px_s,
+                object_patches=object_patches,
+                onset=int(start),
+                shift_px=(right, down),
+            )
+    return Motion(speed, speed_px_s, object_patches, None)
 
 
-def _followers(times_s: np.ndarray, paths: np.ndarray, travel_px: float) -> np.ndarray:
-    """Those that take part in the first plain movement, or the largest; all, if none moves."""
+def _object_patches(times_s: np.ndarray, paths: np.ndarray, travel_px: float) -> np.ndarray:
+    """Those that take part in the first clear movement, or the largest; all, if none moves."""
     shifts_px, _ = _shifts(times_s, paths, SHIFT_OVER_S)
-    reached = _witnessed(shifts_px)
-    frame = np.argmax(reached >= min(reached.max(), max(PLAIN_SHIFT_PX, travel_px)))
+    reached = _consensus_shift(shifts_px)
+    frame = np.argmax(reached >= min(reached.max(), max(CLEAR_SHIFT_PX, travel_px)))
     if reached[frame] < travel_px:
         return np.ones(paths.shape[1], dtype=bool)
     return shifts_px[frame] >= reached[frame] / 2

@@ -13,13 +13,13 @@ import numpy as np
 
 from slip_control.learning.video.region import Region
 
-MOST_PATCHES = 24
+MAX_PATCHES = 24
 CHANGE_OVER_S = 0.2
 CHANGED_LEVELS = 12
-PLAIN_SHARE = 0.006
-"""Once this share of a frame changes, the motion is plain, and later frames tell no more."""
+CLEAR_CHANGE_SHARE = 0.006
+"""Once this share of a frame changes, the motion is clear, and later frames tell no more."""
 _EDGE_RATIO = 0.1
-_LEAST_GRADIENT = 1.5
+_MIN_GRADIENT = 1.5
 """Grey levels a pixel, r.m.s. over a patch, under which it has nothing to track."""
 
 
@@ -66,7 +66,7 @@ def first_change(frames: Iterable[tuple[int, float, np.ndarray]], region: Region
         share = np.count_nonzero(pixels) / pixels.size
         if best is None or share > best.share:
             best = Change(time_s, pixels, share)
-        if share >= PLAIN_SHARE:
+        if share >= CLEAR_CHANGE_SHARE:
             break
     return best
 
@@ -84,27 +84,29 @@ def choose_patches(image: np.ndarray, region: Region, moving: np.ndarray | None)
     allowed = np.zeros(image.shape, dtype=bool)
     allowed[region.slices] = True
     allowed[:side] = allowed[-side:] = allowed[:, :side] = allowed[:, -side:] = False
-    merit *= allowed & (detail >= _LEAST_GRADIENT)
+    merit *= allowed & (detail >= _MIN_GRADIENT)
     apart = max(min(side * 2 // 3, min(region.width, region.height) // 3), 2)
     centres: list[tuple[int, int]] = []
-    while len(centres) < MOST_PATCHES and merit.max() > 0:
+    while len(centres) < MAX_PATCHES and merit.max() > 0:
         y, x = np.unravel_index(merit.argmax(), merit.shape)
         centres.append((int(x), int(y)))
         cv2.circle(merit, centres[-1], apart, (0,), -1)
     return np.array(centres, dtype=float).reshape(-1, 2)
 
 
-def seen_directions(image: np.ndarray, centres: np.ndarray) -> np.ndarray:
+def observable_directions(image: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """For each patch the projection, shape (2, 2), onto the motion that it can show.
 
-    One on a straight edge looks the same wherever along that edge it is, and so drifts along it.
+    This is the aperture problem: a patch on a straight edge drifts along it. Where the structure
+    tensor's eigenvalues differ by over ten times, only the stronger eigenvector is kept.
     """
-    soft, side = smoothed(image).astype(np.float32), patch_side((image.shape[1], image.shape[0]))
+    soft = smoothed(image).astype(np.float32)
+    side = patch_side((image.shape[1], image.shape[0]))
     projections = []
     for centre in centres:
         down, right = np.gradient(cv2.getRectSubPix(soft, (side * 2 // 3,) * 2, centre.tolist()))
-        slopes = np.stack([right.ravel(), down.ravel()])
-        (weak, strong), axes = np.linalg.eigh(slopes @ slopes.T)
+        gradients = np.stack([right.ravel(), down.ravel()])
+        (weak, strong), axes = np.linalg.eigh(gradients @ gradients.T)
         is_edge = weak < _EDGE_RATIO * strong
         projections.append(np.outer(axes[:, 1], axes[:, 1]) if is_edge else np.eye(2))
     return np.array(projections)

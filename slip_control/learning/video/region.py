@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Region(NamedTuple):
-    """Pixels, from the top left corner."""
+    """A rectangle in a frame, in pixels from the top left corner."""
 
     x: int
     y: int

@@ -7,10 +7,9 @@ python benchmarks/main_job.py [--trials 20] [--first-seed 40000] [--only holding
 import argparse
 from dataclasses import replace
 
-from slip_control.studies.requirements.limits import shown
-from slip_control.studies.requirements.quantities import QUANTITIES
-from slip_control.studies.requirements.scoring import statistic_of, values_of
+from slip_control.trials.measure_table import MEASURES, values_of
 from slip_control.trials.scenario import load_scenario
+from slip_control.trials.statistics import statistic_of
 from slip_control.trials.trial import Trial, run_trial
 from slip_control.trials.workers import local_pool
 
@@ -38,7 +37,7 @@ def heading(*cells):
 
 def figure(results, quantity, statistic):
     value = statistic_of(statistic, values_of(quantity, results))
-    return "" if value is None else shown(value, QUANTITIES[quantity])
+    return "" if value is None else MEASURES[quantity].text(value)
 
 
 def run_with_sparse_pac(scenario, seed):

@@ -41,11 +41,11 @@ def list_records(
         require_new_file(csv)
     wanted = [parse_term(text) for text in terms or ()]
     named = {"robot": robot, "sensor": sensor}
-    wanted += [Term(key, "~", text) for key, text in named.items() if text]
-    wanted += [] if seed is None else [Term("seed", "=", str(seed))]
+    wanted += [Term(key=key, sign="~", value=text) for key, text in named.items() if text]
+    wanted += [] if seed is None else [Term(key="seed", sign="=", value=str(seed))]
     found = search(find_records(folder, lambda error: warn(f"skipped {error}")), wanted)
     if object_name:
-        either = [Term(key, "~", object_name) for key in ("object", "scenario")]
+        either = [Term(key=key, sign="~", value=object_name) for key in ("object", "scenario")]
         found = [one for one in found if any(term.fits(one.identity()) for term in either)]
     if csv:
         from slip_control.reports.spreadsheet import write_csv

@@ -78,10 +78,12 @@ def sweep(
     changes = dict(map(parse_override, overrides or ()))
     changes |= {"detector.model": model} if model else {}
     request = load_study(study) if study else Request()
-    grids, draws = _pairs("--vary", vary or []), _pairs("--draw", draw or [])
+    grids = _pairs("--vary", vary or [])
+    draws = _pairs("--draw", draw or [])
     request.change(scenario, changes, grids, draws, repeats, seed)
     request.record = record
-    plan, began_s = make_plan(request), time.monotonic()
+    plan = make_plan(request)
+    began_s = time.monotonic()
     try:
         with _progress(plan.count) as progress:
             done = run_plan(plan, folder, workers, scheduler, timeout, progress, err.print)
@@ -93,7 +95,7 @@ def sweep(
 
     write_report(analysis := analyse(done, goal))
     if done.failures:
-        warn(f"{len(done.failures)} of {plan.count} trials failed, and count as not held")
+        warn(f"{len(done.failures)} of {plan.count} trials failed, and count as the worst outcome")
     if as_json:
         for row in done.rows:
             print_json(row)
@@ -121,13 +123,17 @@ def _progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None], Non
     from rich.progress import MofNCompleteColumn, Progress
 
     bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
-    task, kept, began_s, logged_s = bar.add_task("trials", total=count), 0, 0.0, -math.inf
+    task = bar.add_task("trials", total=count)
+    kept = 0
+    began_s = 0.0
+    logged_s = -math.inf
 
     def show(done: int, row: dict[str, Any] | None) -> None:
         nonlocal kept, began_s, logged_s
         now_s = time.monotonic()
         if row is None:
-            kept, began_s = done, now_s
+            kept = done
+            began_s = now_s
             err.print(f"Resuming: {done} of {count} trials are done" if done else f"{count} trials")
             bar.reset(task, completed=done)
             if err.is_terminal:
@@ -137,7 +143,8 @@ def _progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None], Non
         if row["error"]:
             warn(f"trial {row['trial']} (seed {row['seed']}) failed: {row['error']}")
         if not err.is_terminal and (now_s - logged_s >= _LOG_EVERY_S or done == count):
-            logged_s, left_s = now_s, (now_s - began_s) / (done - kept) * (count - done)
+            logged_s = now_s
+            left_s = (now_s - began_s) / (done - kept) * (count - done)
             err.print(f"{done}/{count} trials" + f", about {left_s:.0f} s left" * (done < count))
 
     try:
@@ -151,15 +158,17 @@ def _show(analysis: "Analysis") -> None:
     from rich import box
     from rich.table import Table
 
+    from slip_control.studies.sweeps.analysis import count_infinite, describe
     from slip_control.studies.sweeps.axes import show
     from slip_control.studies.sweeps.measures import INTACT
 
     title = f"{len(analysis.sweep.rows)} simulated trials, with 95 % intervals"
     if not analysis.best:
-        table = Table("Measure", "Share or mean", "Trials", title=title, box=box.SIMPLE_HEAD)
-        for key, _, measure, count, interval in analysis.summary():
+        table = Table("Measure", "Share or median", "Trials", title=title, box=box.SIMPLE_HEAD)
+        for key, _, measure, values in analysis.samples():
             if not key:
-                table.add_row(measure.label, measure.show(interval), str(count))
+                figure = describe(measure, measure.interval(values), count_infinite(values))
+                table.add_row(measure.label, figure, str(values.size))
         out.print(table, soft_wrap=False)
         return
     goal = analysis.goal
@@ -167,7 +176,7 @@ def _show(analysis: "Analysis") -> None:
     for heading in (*analysis.best.values, "Trials", INTACT.label, goal.label):
         table.add_column(heading, overflow="fold", min_width=len(heading.split()[0]))
     for one in analysis.candidates[:5]:
-        figures = str(one.trials), INTACT.show(one.intact), goal.show(one.goal)
+        figures = str(one.trials), INTACT.show(one.intact), describe(goal, one.goal, one.infinite)
         table.add_row(*map(show, one.values.values()), *figures)
     out.print(table, soft_wrap=False)
     out.print(analysis.verdict())

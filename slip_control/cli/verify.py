@@ -138,7 +138,10 @@ class _Progress:
     def __call__(self, what: str, done: int, count: int) -> None:
         now_s = time.monotonic()
         if what != self._what:
-            self._what, self._first, self._began_s, self._said_s = what, done, now_s, now_s
+            self._what = what
+            self._first = done
+            self._began_s = now_s
+            self._said_s = now_s
             err.print(f"Running {count - done} {what}" + f"; {done} are kept" * bool(done))
         elif what == "trials" and now_s - self._said_s > 15 and done < count:
             self._said_s = now_s

@@ -6,24 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
 
 from slip_control.recordings import Label
 from slip_control.trials.statistics import (
-    CONFIDENCE,
     Interval,
+    clustered_proportion_interval,
     proportion_interval,
-    quantile_interval,
+    rate_interval,
+    roc_area_interval,
+    statistic_interval,
 )
 
-_RESAMPLES = 1000
-_TAILS = (1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2
 Limits = tuple[float | None, float | None] | None
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One recording. Quiet time is all of a stable one, or a slip's until 1 s before its onset.
+    """What a detector did on one recording.
+
+    Quiet time is all of a stable recording, or a slip's until 1 s before its onset.
 
     Attributes:
         delay_s: From the onset to the alarm that detected it; negative is a warning.
@@ -44,11 +45,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Score:
-    """A figure that the recordings cannot give is None, as is a limit that they are too few for.
+    """A detector's figures over a group of recordings.
+
+    A figure that the recordings cannot give is None, as is a limit that they are too few for.
 
     Attributes:
         group: None for all the recordings together.
         quiet: Recordings with quiet time; `false_alarm_share` of them have a false alarm.
+        median_delay_s, p95_delay_s: A missed slip counts as infinite, and infinite is None.
         direction_accuracy: Of the 50 ms windows, with `stable` as a class beside the directions.
     """
 
@@ -103,48 +107,64 @@ def roc_curve(outcomes: Sequence[Outcome]) -> np.ndarray:
     return np.column_stack([thresholds, *shares])
 
 
-def rate_interval(count: int, exposure: float) -> Interval:
-    """The exact (Garwood) interval of a Poisson rate."""
-    if exposure <= 0:
-        return Interval(math.nan, -math.inf, math.inf)
-    low = special.gammaincinv(count, _TAILS[0]) if count else 0.0
-    high = special.gammaincinv(count + 1, _TAILS[1])
-    return Interval(count / exposure, low / exposure, high / exposure)
+def delays_s(outcomes: Sequence[Outcome]) -> list[float]:
+    """The delay of each slip whose onset is labelled; infinite for one that was missed."""
+    timed = (one for one in outcomes if one.label.slip and one.label.onset_s is not None)
+    return [math.inf if one.delay_s is None else one.delay_s for one in timed]
 
 
 def _score(group: str | None, outcomes: list[Outcome]) -> Score:
     slips = [one for one in outcomes if one.label.slip]
     stable = [one for one in outcomes if not one.label.slip]
     quiet = [one for one in outcomes if one.quiet_peak is not None]
-    detected, alarmed = sum(o.detected for o in slips), sum(o.false_alarms > 0 for o in quiet)
-    false_alarms, quiet_s = sum(o.false_alarms for o in quiet), sum(o.quiet_s for o in quiet)
-    delays = [one.delay_s for one in slips if one.delay_s is not None]
-    median = quantile_interval(delays, 0.5)
+    detected = sum(one.detected for one in slips)
+    alarmed = sum(one.false_alarms > 0 for one in quiet)
+    false_alarms = sum(one.false_alarms for one in quiet)
+    quiet_s = sum(one.quiet_s for one in quiet)
+    detection = proportion_interval(detected, len(slips))
+    false_alarm = proportion_interval(alarmed, len(quiet))
+    per_minute = rate_interval(false_alarms, quiet_s / 60)
+    median_delay = statistic_interval("median", delays_s(outcomes))
+    p95_delay = statistic_interval("p95", delays_s(outcomes))
+    roc_area = roc_area_interval(*_peaks(outcomes))
+    direction = _direction_accuracy(outcomes)
     return Score(
-        group,
-        len(slips),
-        detected,
-        *_split(proportion_interval(detected, len(slips))),
-        len(stable),
-        sum(one.false_alarms > 0 for one in stable),
-        len(quiet),
-        alarmed,
-        *_split(proportion_interval(alarmed, len(quiet))),
-        false_alarms,
-        round(false_alarms / len(quiet), 6) if quiet else None,
-        round(quiet_s, 3),
-        *_split(rate_interval(false_alarms, quiet_s / 60)),
-        *_split(median._replace(estimate=float(np.median(delays))) if delays else median),
-        *_split(quantile_interval(delays, 0.95)),
-        *_split(_area(*_peaks(outcomes))),
-        sum(one.directions.total() for one in outcomes),
-        *_split(_direction_accuracy(outcomes)),
+        group=group,
+        slips=len(slips),
+        detected=detected,
+        detection_share=_finite(detection.estimate),
+        detection_interval=_limits(detection),
+        stable=len(stable),
+        stable_with_alarm=sum(one.false_alarms > 0 for one in stable),
+        quiet=len(quiet),
+        quiet_with_alarm=alarmed,
+        false_alarm_share=_finite(false_alarm.estimate),
+        false_alarm_interval=_limits(false_alarm),
+        false_alarms=false_alarms,
+        false_alarms_per_trial=round(false_alarms / len(quiet), 6) if quiet else None,
+        quiet_s=round(quiet_s, 3),
+        false_alarms_per_minute=_finite(per_minute.estimate),
+        per_minute_interval=_limits(per_minute),
+        median_delay_s=_finite(median_delay.estimate),
+        median_delay_interval=_limits(median_delay),
+        p95_delay_s=_finite(p95_delay.estimate),
+        p95_delay_interval=_limits(p95_delay),
+        roc_area=_finite(roc_area.estimate),
+        roc_area_interval=_limits(roc_area),
+        direction_windows=sum(one.directions.total() for one in outcomes),
+        direction_accuracy=_finite(direction.estimate),
+        direction_interval=_limits(direction),
     )
 
 
-def _split(interval: Interval) -> tuple[float | None, Limits]:
-    value, low, high = (round(float(one), 6) if math.isfinite(one) else None for one in interval)
-    return value, None if value is None else (low, high)
+def _finite(value: float) -> float | None:
+    return round(float(value), 6) if math.isfinite(value) else None
+
+
+def _limits(interval: Interval) -> Limits:
+    if not math.isfinite(interval.estimate):
+        return None
+    return _finite(interval.low), _finite(interval.high)
 
 
 def _peaks(outcomes: Sequence[Outcome]) -> tuple[np.ndarray, np.ndarray]:
@@ -152,25 +172,9 @@ def _peaks(outcomes: Sequence[Outcome]) -> tuple[np.ndarray, np.ndarray]:
     return np.array(quiet), np.array([o.slip_peak for o in outcomes if o.slip_peak is not None])
 
 
-def _area(quiet: np.ndarray, slips: np.ndarray) -> Interval:
-    """The chance that a slip outscores a quiet stretch. The limits resample the recordings."""
-    if not len(quiet) or not len(slips):
-        return Interval(math.nan, -math.inf, math.inf)
-    wins = (np.sign(slips[:, None] - quiet) + 1) / 2
-    if min(wins.shape) < 2 or not np.ptp(wins):  # Resampling would claim certainty.
-        return Interval(wins.mean(), -math.inf, math.inf)
-    rng = np.random.default_rng(0)
-    rows, columns = (rng.multinomial(n, np.full(n, 1 / n), _RESAMPLES) / n for n in wins.shape)
-    return Interval(wins.mean(), *np.quantile(np.sum(rows @ wins * columns, axis=1), _TAILS))
-
-
 def _direction_accuracy(outcomes: list[Outcome]) -> Interval:
     """A recording's windows are far from independent, so the limits resample whole recordings."""
     tallies = [one.directions for one in outcomes if one.directions]
     right = np.array([sum(n for (a, b), n in tally.items() if a == b) for tally in tallies])
     windows = np.array([tally.total() for tally in tallies])
-    if len(tallies) < 2:
-        return Interval(right[0] / windows[0] if tallies else math.nan, -math.inf, math.inf)
-    drawn = np.random.default_rng(0).integers(len(tallies), size=(_RESAMPLES, len(tallies)))
-    shares = right[drawn].sum(axis=1) / windows[drawn].sum(axis=1)
-    return Interval(right.sum() / windows.sum(), *np.quantile(shares, _TAILS))
+    return clustered_proportion_interval(right, windows)

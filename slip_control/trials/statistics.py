@@ -1,4 +1,4 @@
-"""Confidence bounds for the figures that come from many trials."""
+"""The statistics of many trials or recordings, and their confidence limits."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,12 @@ import numpy as np
 from scipy import special
 
 CONFIDENCE = 0.95
+LEVELS = {"median": 0.5, "p95": 0.95, "worst": 1.0}
+"""The quantiles that have names. The only other named statistic is `share`."""
+_RESAMPLES = 1000
+_TAILS = (1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2
+
+Sample = Sequence[float] | np.ndarray
 
 
 class Interval(NamedTuple):
@@ -16,6 +22,25 @@ class Interval(NamedTuple):
     estimate: float
     low: float
     high: float
+
+
+UNKNOWN = Interval(estimate=math.nan, low=-math.inf, high=math.inf)
+
+
+def statistic_of(statistic: str, values: Sample) -> float | None:
+    """`share` of ones and zeros, or one of `LEVELS`; None without values."""
+    if not len(values):
+        return None
+    if statistic == "share":
+        return float(np.mean(values))
+    return quantile_of(values, LEVELS[statistic])
+
+
+def statistic_interval(statistic: str, values: Sample, confidence: float = CONFIDENCE) -> Interval:
+    """The same statistic with its two-sided limits."""
+    if statistic == "share":
+        return proportion_interval(round(sum(values)), len(values), confidence)
+    return quantile_interval(values, LEVELS[statistic], confidence)
 
 
 def proportion_lower_bound(successes: int, trials: int, confidence: float = CONFIDENCE) -> float:
@@ -36,9 +61,9 @@ def proportion_interval(successes: int, trials: int, confidence: float = CONFIDE
     """The exact two-sided interval of a probability. With no trials the estimate is NaN."""
     each = (1 + confidence) / 2
     return Interval(
-        successes / trials if trials else math.nan,
-        proportion_lower_bound(successes, trials, each),
-        proportion_upper_bound(successes, trials, each),
+        estimate=successes / trials if trials else math.nan,
+        low=proportion_lower_bound(successes, trials, each),
+        high=proportion_upper_bound(successes, trials, each),
     )
 
 
@@ -47,30 +72,85 @@ def trials_to_show(probability: float, confidence: float = CONFIDENCE) -> int:
     return math.floor(math.log(1 - confidence) / math.log(probability)) + 1
 
 
-def mean_interval(values: Sequence[float] | np.ndarray, confidence: float = CONFIDENCE) -> Interval:
-    """Student's two-sided interval of a mean. It needs two values."""
+def mean_interval(values: Sample, confidence: float = CONFIDENCE) -> Interval:
+    """Student's two-sided interval of a mean. Its limits need two values, and all finite."""
     sample = np.asarray(values, dtype=float)
-    if sample.size < 2:
-        return Interval(float(sample[0]) if sample.size else math.nan, -math.inf, math.inf)
+    if not sample.size:
+        return UNKNOWN
+    mean = float(sample.mean())
+    if sample.size < 2 or math.isinf(mean):
+        return UNKNOWN._replace(estimate=mean)
     t = special.stdtrit(sample.size - 1, (1 + confidence) / 2)
-    mean, half = float(sample.mean()), float(t * sample.std(ddof=1) / math.sqrt(sample.size))
-    return Interval(mean, mean - half, mean + half)
+    half_width = float(t * sample.std(ddof=1) / math.sqrt(sample.size))
+    return Interval(estimate=mean, low=mean - half_width, high=mean + half_width)
 
 
-def quantile_interval(
-    values: Sequence[float] | np.ndarray, quantile: float, confidence: float = CONFIDENCE
-) -> Interval:
+def quantile_of(values: Sample, quantile: float) -> float:
+    """Linear between the order statistics, as NumPy's default is, but values may be infinite."""
+    ordered = np.sort(np.asarray(values, dtype=float))
+    rank = quantile * (ordered.size - 1)
+    below = float(ordered[math.floor(rank)])
+    above = float(ordered[math.ceil(rank)])
+    return above if math.isinf(above) else below + (rank % 1) * (above - below)
+
+
+def quantile_interval(values: Sample, quantile: float, confidence: float = CONFIDENCE) -> Interval:
     """A two-sided interval of a quantile from order statistics, valid for any distribution.
 
-    The estimate is one of the values, which may be infinite (a slip that never ended). A median
-    needs 6 values for finite limits at 95 %. For a one-sided 95 % bound, pass `confidence=0.9`.
+    Values may be infinite (a slip that never ended). A median needs 6 values for finite limits
+    at 95 %. For a one-sided 95 % bound, pass `confidence=0.9`.
     """
     ordered = np.sort(np.asarray(values, dtype=float))
-    count, tail = ordered.size, (1 - confidence) / 2
+    count = ordered.size
     if count == 0:
-        return Interval(math.nan, -math.inf, math.inf)
+        return UNKNOWN
+    tail = (1 - confidence) / 2
     at_most = special.bdtr(np.arange(count), count, quantile)  # P(at most k values lie under it)
     padded = np.concatenate([[-np.inf], ordered, [np.inf]])
-    low, high = padded[np.sum(at_most <= tail)], padded[np.sum(at_most < 1 - tail) + 1]
-    estimate = np.quantile(ordered, quantile, method="inverted_cdf")
-    return Interval(float(estimate), float(low), float(high))
+    return Interval(
+        estimate=quantile_of(ordered, quantile),
+        low=float(padded[np.sum(at_most <= tail)]),
+        high=float(padded[np.sum(at_most < 1 - tail) + 1]),
+    )
+
+
+def rate_interval(count: int, exposure: float) -> Interval:
+    """The exact (Garwood) interval of a Poisson rate."""
+    if exposure <= 0:
+        return UNKNOWN
+    low = special.gammaincinv(count, _TAILS[0]) if count else 0.0
+    high = special.gammaincinv(count + 1, _TAILS[1])
+    return Interval(estimate=count / exposure, low=low / exposure, high=high / exposure)
+
+
+def roc_area_interval(negatives: np.ndarray, positives: np.ndarray) -> Interval:
+    """The chance that a positive outscores a negative, ties counting half; bootstrap limits."""
+    if not len(negatives) or not len(positives):
+        return UNKNOWN
+    wins = (np.sign(positives[:, None] - negatives) + 1) / 2
+    if min(wins.shape) < 2 or not np.ptp(wins):  # Resampling would claim certainty.
+        return UNKNOWN._replace(estimate=wins.mean())
+    rng = np.random.default_rng(0)
+    rows, columns = (rng.multinomial(n, np.full(n, 1 / n), _RESAMPLES) / n for n in wins.shape)
+    return _percentile_bootstrap(wins.mean(), np.sum(rows @ wins * columns, axis=1))
+
+
+def clustered_proportion_interval(successes: np.ndarray, trials: np.ndarray) -> Interval:
+    """A proportion pooled over clusters of dependent trials. The limits resample whole clusters.
+
+    Args:
+        successes, trials: The counts in each cluster, shape (clusters,).
+    """
+    clusters = len(trials)
+    if not clusters:
+        return UNKNOWN
+    estimate = successes.sum() / trials.sum()
+    if clusters < 2:
+        return UNKNOWN._replace(estimate=estimate)
+    drawn = np.random.default_rng(0).integers(clusters, size=(_RESAMPLES, clusters))
+    return _percentile_bootstrap(estimate, successes[drawn].sum(axis=1) / trials[drawn].sum(axis=1))
+
+
+def _percentile_bootstrap(estimate: float, resampled: np.ndarray) -> Interval:
+    low, high = (quantile_of(resampled, tail) for tail in _TAILS)
+    return Interval(estimate=estimate, low=low, high=high)

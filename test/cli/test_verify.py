@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from slip_control.studies import run_folder
+from slip_control.studies.journal import Entry
 from slip_control.studies.requirements import running
 from support.made_up_trials import GOOD
 
@@ -27,15 +29,15 @@ def asked(monkeypatch):
     """Stands in for the workers, and notes the seeds. Ctrl-C comes when the fourth is due."""
     seeds, stops = [], [3]
 
-    def outcomes(_, jobs):
+    def run_jobs(_, jobs):
         for job in jobs:
             if len(seeds) in stops:
                 stops.clear()
                 raise KeyboardInterrupt
-            seeds.append(job["seed"])
-            yield {"trial": job["trial"], "result": GOOD}
+            seeds.append(job.seed)
+            yield Entry(trial=job.trial, result=GOOD)
 
-    monkeypatch.setattr(running, "outcomes", outcomes)
+    monkeypatch.setattr(run_folder, "run_jobs", run_jobs)
     return seeds
 
 
@@ -55,7 +57,7 @@ def test_no_trial_runs_twice_after_a_stop_or_in_a_longer_run(verify, asked):
     with Path("out/journal.jsonl").open("a") as journal:
         journal.write('{"version": 1, "trial": 7, "res')
     status, _, said = verify("--trials", 3, "--out", "out", "--set", "grip.enabled=false")
-    assert (status, "--set nothing, not grip.enabled=False" in said) == (2, True)
+    assert (status, "--set was nothing, and is now grip.enabled=False" in said) == (2, True)
 
     status, out, _ = verify("--trials", 3, "--out", "out")
     assert (status, json.loads(out)["verdicts"]) == (0, {"not shown": 3})

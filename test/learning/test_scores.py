@@ -9,8 +9,9 @@ from scipy import integrate, stats
 
 from slip_control.detection.protocol import Evidence
 from slip_control.learning.evaluate import evaluate
-from slip_control.learning.scores import Outcome, rate_interval, roc_curve, scores
+from slip_control.learning.scores import Outcome, roc_curve, scores
 from slip_control.recordings import Label
+from slip_control.trials.statistics import rate_interval
 from support.rubbing import write_clips
 
 
@@ -33,6 +34,17 @@ def test_a_rates_limits_leave_the_stated_chance_in_each_tail(count):
     assert stats.poisson.sf(count - 1, 2.5 * low) == pytest.approx(0.025 if count else 1)
 
 
+def test_a_missed_slip_makes_the_delay_no_shorter():
+    def score(*delays_s):
+        label = Label(Path(), True, onset_s=1.0)
+        return scores([Outcome(label, "", d is not None, d, 0, 0, None, 1) for d in delays_s])[0]
+
+    assert score(0.1, 0.2, 0.4, 0.9).median_delay_s == 0.3
+    one_missed = score(0.1, 0.2, 0.4, None)
+    assert (one_missed.median_delay_s, one_missed.p95_delay_s) == (0.3, None)
+    assert score(0.1, None, None).median_delay_s is None
+
+
 class Scripted:
     """Alarms at 0.2 s and 1.7 s, and always says `up` in them."""
 
@@ -46,9 +58,11 @@ class Scripted:
 
 @pytest.mark.parametrize(("within_s", "detected"), [(math.inf, 2), (0.1, 2), (0.09, 0)])
 def test_alarms_are_counted_against_the_onset(tmp_path, monkeypatch, within_s, detected):
-    monkeypatch.setattr("rubbing.Scripted", Scripted, raising=False)
+    monkeypatch.setattr("support.rubbing.Scripted", Scripted, raising=False)
     labels = write_clips(tmp_path, ["cup"], onsets=True)  # Two slips at 1.6 s, and two stable.
-    total, _ = evaluate(labels, {"detector.name": "rubbing:Scripted"}, pytest.fail, within_s)
+    total, _ = evaluate(
+        labels, {"detector.name": "support.rubbing:Scripted"}, pytest.fail, within_s
+    )
     assert (total.detected, total.median_delay_s) == (detected, 0.1 if detected else None)
     assert (total.false_alarms, total.quiet_with_alarm, total.stable_with_alarm) == (6, 4, 2)
     assert total.false_alarms_per_minute == pytest.approx(6 / (2 * 0.6 + 2 * 1.99) * 60)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from slip_control.stored import load_json
-from slip_control.trials.criteria import judge
+from slip_control.studies.requirements.catalogue import shipped_requirements
+from slip_control.trials.criteria import judge, shipped_criteria
 from slip_control.trials.result import TrialResult
 
 DROPPED = load_json(Path(__file__).parents[1] / "stored" / "result_v1.json", TrialResult)
@@ -18,11 +19,24 @@ def test_a_dropped_cup_against_the_eight_measures():
         "PFS": ("0", "", "", "one sample"),
         "TOS": ("65 ms", "< 5 s", "< 2 s", "objective met"),
         "TOC": ("never", "< 200 ms", "< 100 ms", "failed"),
-        "OD": ("159.1 mm", "< 100 mm", "< 50 mm", "failed"),
-        "OR": ("3.4°", "< 45°", "< 20°", "objective met"),
+        "OD": ("dropped", "< 100 mm", "< 50 mm", "failed"),
+        "OR": ("dropped", "< 45°", "< 20°", "failed"),
         "MGF": ("1.7 N", "< 40 N", "< 36 N", "objective met"),
         "OH": ("no", "yes", "yes", "failed"),
     }
+
+
+def test_a_held_cups_movement_is_judged():
+    found = lines(held=True)
+    assert found["OD"] == ("159.1 mm", "< 100 mm", "< 50 mm", "failed")
+    assert found["OR"] == ("3.4°", "< 45°", "< 20°", "objective met")
+
+
+def test_the_limits_are_those_that_verify_checks():
+    entries = [entry for entry in shipped_requirements() if entry.section == "measures"]
+    assert [
+        (one.code, one.measure, one.threshold, one.objective) for one in shipped_criteria()
+    ] == [(entry.id, entry.measure, *entry.limits()) for entry in entries]
 
 
 def test_a_prevented_slip_has_no_detection_to_judge():

@@ -41,5 +41,6 @@ def test_quantile_matches_scipys_quantile_test(count, quantile):
 def test_too_few_values_give_no_limits():
     assert st.mean_interval([2.0]) == (2.0, -math.inf, math.inf)
     assert st.quantile_interval([1, 2, 3, 4, 5], 0.5) == (3, -math.inf, math.inf)
-    assert st.quantile_interval([1, 2, 3, 4, 5, math.inf], 0.5) == (3, 1, math.inf)
+    assert st.quantile_interval([1, 2, 3, 4, 5, math.inf], 0.5) == (3.5, 1, math.inf)
+    assert st.mean_interval([1, 2, math.inf]) == (math.inf, -math.inf, math.inf)
     assert st.proportion_interval(0, 0)[1:] == (0, 1)

@@ -14,15 +14,16 @@ from slip_control.studies.comparison import contenders
 from slip_control.studies.comparison.contenders import Settings
 from slip_control.studies.comparison.real import real_table
 from slip_control.studies.comparison.tables import Table, simulated_tables
-from slip_control.studies.comparison.trials import Job, plan_jobs, run_job
+from slip_control.studies.comparison.trials import Job, failed_rows, plan_jobs, run_job
 from slip_control.trials.scenario import load_scenario
-from slip_control.trials.workers import local_pool
+from slip_control.trials.worker import CallLostError
+from slip_control.trials.workers import WorkerPool
 
 _COMPARED = ("detector.name", "detector.force_ratio", "grip.enabled", "grip.rule")
 
 
 class Comparison(BaseModel):
-    """As `comparison.json` holds it.
+    """The comparison's tables and where they came from, as `comparison.json` holds them.
 
     Attributes:
         changes: The user's settings, under those of each contender.
@@ -50,13 +51,15 @@ def compare(
     say: Callable[[str], None] = lambda message: None,
 ) -> tuple[Comparison, list[dict[str, Any]]]:
     """The comparison, and a row for each contender in each trial."""
-    detectors, grips = contenders.detectors(), contenders.grips()
+    detectors = contenders.detectors()
+    grips = contenders.grips()
     _check(changes, detectors | grips)
     for path in labels:
         read_labels(path)
     warnings: list[str] = []
     real = [real_table(path, changes, detectors, warnings.append, say) for path in labels]
-    jobs, rows = plan_jobs(trials, first_seed, changes, detectors, grips), []
+    jobs = plan_jobs(trials, first_seed, changes, detectors, grips)
+    rows = []
     say(f"Running {len(jobs)} simulated trials")
     for done, found in enumerate(_run(jobs, workers), 1):
         rows += found
@@ -95,8 +98,10 @@ def _run(jobs: list[Job], workers: int | None) -> Iterator[list[dict[str, Any]]]
     if workers == 1:
         yield from map(run_job, jobs)
         return
-    pool = local_pool(workers)
-    try:
-        yield from pool.map(run_job, jobs)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with WorkerPool(workers) as pool:
+        futures = [pool.submit(run_job, job) for job in jobs]
+        for job, future in zip(jobs, futures, strict=True):
+            try:
+                yield future.result()
+            except CallLostError as error:
+                yield failed_rows(job, str(error))

@@ -7,7 +7,8 @@ from slip_control.grip.settings import GripSettings
 
 Settings = dict[str, Any]
 
-LIGHT, FIRM = "fixed light", "fixed firm"
+LIGHT = "fixed light"
+FIRM = "fixed firm"
 FIRM_GRIP_N = 16.0
 """The heaviest, most slippery cup of the envelope needs 13.3 N; this is a fifth more."""
 FORCE_RATIO = 1.25

@@ -19,7 +19,9 @@ _DRAWN = (
     "roc_area",
 )
 _PANELS = 3
-_SIMULATED, _REAL, _FIXED = "#0072b2", "#d55e00", "#6b7480"
+_SIMULATED = "#0072b2"
+_REAL = "#d55e00"
+_FIXED = "#6b7480"
 
 
 def comparison_figure(tables: list[Table]) -> Figure:

@@ -15,8 +15,13 @@ from slip_control.studies.comparison.compare import Comparison
 from slip_control.studies.comparison.figure import comparison_figure
 from slip_control.studies.comparison.tables import Cell, Column, Table
 
-PAGE, MARKDOWN, DATA = "comparison.html", "comparison.md", "comparison.json"
-SVG, PNG, FIGURES, TRIALS = "comparison.svg", "comparison.png", "figures.csv", "trials.csv"
+PAGE = "comparison.html"
+MARKDOWN = "comparison.md"
+DATA = "comparison.json"
+SVG = "comparison.svg"
+PNG = "comparison.png"
+FIGURES = "figures.csv"
+TRIALS = "trials.csv"
 FILES = [PAGE, MARKDOWN, DATA, SVG, PNG, FIGURES, TRIALS]
 
 

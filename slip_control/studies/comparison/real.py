@@ -5,7 +5,7 @@ from pathlib import Path
 
 from slip_control.errors import InputError
 from slip_control.learning.evaluate import cross_validate, replay_labels
-from slip_control.learning.scores import Outcome, scores
+from slip_control.learning.scores import Outcome, delays_s, scores
 from slip_control.recordings import Label, read_labels
 from slip_control.studies.comparison.contenders import Settings
 from slip_control.studies.comparison.tables import Cell, Column, Table, level_cell, share_cell
@@ -31,7 +31,8 @@ def real_table(
     say: Callable[[str], None],
 ) -> Table:
     """A detector that these labels can train is cross-validated; the others run as they are."""
-    labels, rows = read_labels(path), {}
+    labels = read_labels(path)
+    rows = {}
 
     def skipped(error: InputError) -> None:
         warn(f"left out {error}")
@@ -61,11 +62,7 @@ def _trainable(labels: list[Label]) -> tuple[str, ...]:
 
 def _cells(outcomes: list[Outcome]) -> dict[str, Cell]:
     total = scores(outcomes)[0]
-    delays_ms = sorted(
-        float("inf") if one.delay_s is None else 1e3 * one.delay_s
-        for one in outcomes
-        if one.label.onset_s is not None
-    )
+    delays_ms = [1e3 * delay_s for delay_s in delays_s(outcomes)]
     area = share_cell(0, 0)
     if total.roc_area is not None:
         low, high = total.roc_area_interval or (None, None)

@@ -19,12 +19,13 @@ from slip_control.studies.requirements.campaigns import (
     campaign_scenario,
     campaign_seeds,
 )
-from slip_control.studies.requirements.scoring import as_row
+from slip_control.trials.measure_table import as_row
 from slip_control.trials.measures import fall_row, measure
 from slip_control.trials.scenario import Scenario
 from slip_control.trials.trial import Trial
 
-DETECTOR, GRIP = "detector", "grip"
+DETECTOR = "detector"
+GRIP = "grip"
 _ALARM_FIELDS = ("detection_latency_s", "false_alarms")
 
 
@@ -49,11 +50,22 @@ def plan_jobs(
     rigid, still, soft = (
         campaign_seeds(name, trials, first_seed) for name in ("slipping", "no_slip", "fragile")
     )
-    jobs = [Job("no_slip", seed, changes, None, detectors) for seed in still]
+    jobs = [
+        Job(campaign="no_slip", seed=seed, changes=changes, grip=None, detectors=detectors)
+        for seed in still
+    ]
     for grip, own in grips.items():
-        campaign, watching = ("slipping", detectors) if grip == LIGHT else ("corrected", {})
-        jobs += [Job(campaign, seed, changes | own, grip, watching) for seed in rigid]
-        jobs += [Job("fragile", seed, changes | own, grip, {}) for seed in soft]
+        settings = changes | own
+        campaign = "slipping" if grip == LIGHT else "corrected"
+        watching = detectors if grip == LIGHT else {}
+        jobs += [
+            Job(campaign=campaign, seed=seed, changes=settings, grip=grip, detectors=watching)
+            for seed in rigid
+        ]
+        jobs += [
+            Job(campaign="fragile", seed=seed, changes=settings, grip=grip, detectors={})
+            for seed in soft
+        ]
     return jobs
 
 
@@ -64,7 +76,16 @@ def run_job(job: Job) -> list[dict[str, Any]]:
     except InputError:
         raise
     except Exception as error:
-        own, seen = {"error": f"{type(error).__name__}: {error}"}, {}
+        return failed_rows(job, f"{type(error).__name__}: {error}")
+    return _rows(job, own, seen)
+
+
+def failed_rows(job: Job, error: str) -> list[dict[str, Any]]:
+    """The rows of a job that crashed."""
+    return _rows(job, {"error": error}, {})
+
+
+def _rows(job: Job, own: dict[str, Any], seen: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
     case = campaign_case(job.campaign, job.seed).name
     named: list[tuple[str, str, dict]] = [(GRIP, job.grip, {})] if job.grip else []
     named += [(DETECTOR, name, seen.get(name, {})) for name in job.detectors]
@@ -74,12 +95,14 @@ def run_job(job: Job) -> list[dict[str, Any]]:
 
 def _simulate(job: Job) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     scenario = campaign_scenario(job.campaign, job.seed, job.changes)
-    trial, audience = Trial(scenario, job.seed), _Audience(scenario, job.detectors)
-    row = as_row(trial.run([audience]))
+    trial = Trial(scenario, job.seed)
+    bank = _DetectorBank(scenario, job.detectors)
+    row = as_row(trial.run([bank]))
     del row["wall_s"]
-    truth, lifted_s = np.vstack(audience.truth), trial.task.began_s.get("lifted")
+    truth = np.vstack(bank.truth)
+    lifted_s = trial.task.began_s.get("lifted")
     seen = {}
-    for name, alarms_s in audience.alarms_s.items():
+    for name, alarms_s in bank.alarms_s.items():
         measured = measure(truth, lifted_s, alarms_s, scenario.object)
         seen[name] = {key: measured[key] and round(measured[key] or 0, 6) for key in _ALARM_FIELDS}
     return row | {"mean_grip_n": _mean_grip_n(truth, lifted_s)}, seen
@@ -95,7 +118,7 @@ def _mean_grip_n(truth: np.ndarray, lifted_s: float | None) -> float | None:
     return round(float(held[:, columns.NORMAL].sum(axis=1).mean()), 6) if len(held) else None
 
 
-class _Audience:
+class _DetectorBank:
     """A trial's observer that shows each detector what the trial's own loop saw."""
 
     def __init__(self, scenario: Scenario, detectors: Mapping[str, Settings]) -> None:

@@ -19,7 +19,9 @@ from slip_control.studies.fidelity.statistics import Clip, Signals
 from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 FILES = ["fidelity.html", "fidelity.json", "fidelity.png", "signals.png"]
-_REAL, _SIMULATED, _GAP = "#444b54", "#0072b2", "#c01c28"
+_REAL = "#444b54"
+_SIMULATED = "#0072b2"
+_GAP = "#c01c28"
 _EXAMPLES = (
     ("rest", "Rest", "rest_noise", 2.75),
     ("stable", "Stable touch", "stable_range", 2.75),
@@ -104,9 +106,11 @@ def _trace(axes: Axes, clip: Clip, kind: str, span_s: float, colour: str) -> str
     """Draws the clip, and gives its axis label."""
     frames = round(span_s / FRAME_PERIOD_S)
     if kind == "slides":
-        values, label = clip.pac[:frames].ravel(), "Rectified Pac, counts"
+        values = clip.pac[:frames].ravel()
+        label = "Rectified Pac, counts"
     elif kind == "rigid":
-        values, label = clip.pac[:frames].ravel() - np.median(clip.pac), "Pac change, counts"
+        values = clip.pac[:frames].ravel() - np.median(clip.pac)
+        label = "Pac change, counts"
     else:
         values = clip.electrodes[:frames] - np.median(clip.electrodes[:11], axis=0)
         label = "Electrode change, counts"

@@ -15,7 +15,8 @@ from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
 
 _FITTED = [FINGERS.index(finger) for finger in ("ff", "mf", "th")]
 _SHORTEST = 200
-_GRASP_VALUES, _GRASP_PDC = SP_ELECTRODES + 5, SP_ELECTRODES + 2
+_GRASP_VALUES = SP_ELECTRODES + 5
+_GRASP_PDC = SP_ELECTRODES + 2
 
 
 def _clips(path: Path, fingers: list[int]) -> list[Clip]:
@@ -111,7 +112,8 @@ def real_signals(folder: Path) -> tuple[Signals, list[str]]:
     """The sets that `folder` holds, and a warning for each that it lacks."""
     if not folder.is_dir():
         raise InputError(folder, None, "is not a folder" if folder.exists() else "does not exist")
-    real, warnings = Signals(), []
+    real = Signals()
+    warnings = []
     for name, (pattern, read) in SETS.items():
         paths = sorted(p for p in (folder / name).glob(pattern) if not p.name.startswith("."))
         if paths:

@@ -33,7 +33,10 @@ class Spread(BaseModel):
 
 
 class Comparison(BaseModel):
-    """`verdict` places the simulated median against the real 5th to 95th percentiles."""
+    """One statistic of the real and of the simulated signals.
+
+    `verdict` places the simulated median against the real 5th to 95th percentiles.
+    """
 
     key: str
     name: str
@@ -47,6 +50,8 @@ class Comparison(BaseModel):
 
 
 class Fidelity(BaseModel):
+    """The fidelity report, as `fidelity.json` holds it."""
+
     format: str = "slip_control.fidelity"
     version: int = 1
     software_version: str = __version__
@@ -67,7 +72,8 @@ def compare(real: Signals, simulated: Signals) -> list[Comparison]:
     rows = []
     for statistic in STATISTICS:
         values = statistic.values(simulated)
-        theirs, ours = Spread.of(statistic.values(real)), Spread.of(values)
+        theirs = Spread.of(statistic.values(real))
+        ours = Spread.of(values)
         verdict: Verdict = "not compared"
         share = None
         if theirs and ours:

@@ -21,12 +21,14 @@ DRAG_M_S = (0.002, 0.01)
 FINGER_N_M = 500.0
 """The finger gives way this much before the pad slides."""
 SLIDE_M_S = 0.025
-SLIDE_N, SLIDE_SPREAD = 0.3, 0.8
+SLIDE_N = 0.3
+SLIDE_SPREAD = 0.8
 """Log-normal, as the real slides' Pdc is."""
 SQUEEZE_M_S = 0.001
 """Raises Pdc about as fast as the real squeezes of acrylic did."""
 _PADS = len(FINGERS)
-_CLIP_FRAMES, _SETTLE_FRAMES = 275, 100
+_CLIP_FRAMES = 275
+_SETTLE_FRAMES = 100
 
 
 def simulated_signals(trials: int, seed: int) -> Signals:
@@ -47,7 +49,8 @@ def _bench(signals: Signals, rng: np.random.Generator) -> None:
     drag_m_s = rng.uniform(*DRAG_M_S, _PADS)
 
     def dragged(normal_n: np.ndarray, speed_m_s: np.ndarray, time_s: float) -> PadContacts:
-        pull_n, limit_n = FINGER_N_M * speed_m_s * max(time_s, 0), TYPICAL_FRICTION * normal_n
+        pull_n = FINGER_N_M * speed_m_s * max(time_s, 0)
+        limit_n = TYPICAL_FRICTION * normal_n
         shear_n = way * np.minimum(pull_n, limit_n)[:, None]
         return PadContacts(normal_n, speed_m_s * (pull_n > limit_n), place, shear_n)
 
@@ -70,7 +73,8 @@ def _record(
     rng: np.random.Generator, count: int, contacts: Callable[[float], PadContacts]
 ) -> list[Clip]:
     """New sensors, which settle at negative times before `count` frames are kept."""
-    sensors, frames = BioTacs(rng, rng, 50e3, ticks=1), []
+    sensors = BioTacs(rng, rng, 50e3, ticks=1)
+    frames = []
     for index in range(-_SETTLE_FRAMES, count):
         sensors.touch(contacts(index * FRAME_PERIOD_S))
         frames.append(sensors.frame(index * FRAME_PERIOD_S))

@@ -27,7 +27,7 @@ class Clip(NamedTuple):
 
 @dataclass
 class Signals:
-    """What is compared, from either side.
+    """The clips and values of one side of the comparison, real or simulated.
 
     Attributes:
         rest: Without contact.
@@ -52,7 +52,10 @@ class Signals:
 
 
 class Statistic(NamedTuple):
-    """`measure` turns each item of the `Signals` field named `signals` into one or more values."""
+    """One property of a fingertip's signals.
+
+    `measure` turns each item of the `Signals` field named `signals` into one or more values.
+    """
 
     key: str
     name: str
@@ -72,18 +75,19 @@ def _dips(clip: Clip) -> np.ndarray:
     return np.median(clip.electrodes, axis=0) - clip.electrodes.min(axis=0)
 
 
-def _busiest(clip: Clip) -> np.ndarray:
+def _most_active_electrode(clip: Clip) -> np.ndarray:
     """The electrode that moves most, after a median of 11 samples."""
     smooth = ndimage.median_filter(clip.electrodes, (11, 1))[5:-5]
     return smooth[:, np.ptp(smooth, axis=0).argmax()]
 
 
 def _range(clip: Clip) -> float:
-    return float(np.ptp(_busiest(clip)))
+    return float(np.ptp(_most_active_electrode(clip)))
 
 
 def _change(clip: Clip) -> float:
-    counts, lag = _busiest(clip), _SECOND // 4
+    counts = _most_active_electrode(clip)
+    lag = _SECOND // 4
     return float(np.mean(np.abs(counts[lag:] - counts[:-lag])))
 
 
@@ -108,28 +112,96 @@ def _dip_per_rise(clip: Clip) -> float:
 
 
 STATISTICS = (
-    Statistic("rest_level", "Rest: electrode level", "rest", lambda c: c.electrodes.mean(axis=0)),
-    Statistic("rest_noise", "Rest: electrode noise", "rest", lambda c: c.electrodes.std(axis=0)),
-    Statistic("rest_spike", "Rest: deepest electrode spike", "rest", _dips),
     Statistic(
-        "rest_pac", "Rest: Pac noise", "rest", lambda c: _by_second(c.pac[:, :2]).std(axis=1)
+        key="rest_level",
+        name="Rest: electrode level",
+        signals="rest",
+        measure=lambda c: c.electrodes.mean(axis=0),
     ),
-    Statistic("rest_pdc", "Rest: Pdc noise", "rest", lambda c: _by_second(c.pdc).std(axis=1)),
-    Statistic("touch_drop", "Contact: electrode drop, light touch", "touch_drops"),
-    Statistic("grip_drop", "Contact: electrode drop, grip", "grip_drops"),
-    Statistic("grip_pdc", "Grip: Pdc above rest", "grip_pdc"),
-    Statistic("stable_change", "Stable touch: electrode change in 250 ms", "stable", _change),
-    Statistic("stable_range", "Stable touch: electrode range in 2.8 s", "stable", _range),
-    Statistic("slip_change", "Slip: electrode change in 250 ms", "slipping", _change),
-    Statistic("slip_range", "Slip: electrode range in 2.8 s", "slipping", _range),
-    Statistic("slide_pac", "25 mm/s: Pac RMS", "slides", lambda c: np.sqrt(np.mean(c.pac**2))),
-    Statistic("slide_pac_low", "25 mm/s: Pac, 20 to 45 Hz", "slides", _band(20, 45)),
-    Statistic("slide_pac_middle", "25 mm/s: Pac, 45 to 170 Hz", "slides", _band(45, 170)),
-    Statistic("slide_pac_high", "25 mm/s: Pac, 170 to 1000 Hz", "slides", _band(170, 1000)),
-    Statistic("rigid_dip", "Rigid contact: Pac dip", "rigid", _contact_dip),
-    Statistic("soft_dip", "Soft contact: Pac dip", "soft", _contact_dip),
     Statistic(
-        "dip_per_rise", "Rigid contact: Pac dip over Pdc's rate", "rigid", _dip_per_rise, "s"
+        key="rest_noise",
+        name="Rest: electrode noise",
+        signals="rest",
+        measure=lambda c: c.electrodes.std(axis=0),
     ),
-    Statistic("grasp_dip", "Rigid contact: Pac dip in a trial's grasp", "grasps", _contact_dip),
+    Statistic(
+        key="rest_spike", name="Rest: deepest electrode spike", signals="rest", measure=_dips
+    ),
+    Statistic(
+        key="rest_pac",
+        name="Rest: Pac noise",
+        signals="rest",
+        measure=lambda c: _by_second(c.pac[:, :2]).std(axis=1),
+    ),
+    Statistic(
+        key="rest_pdc",
+        name="Rest: Pdc noise",
+        signals="rest",
+        measure=lambda c: _by_second(c.pdc).std(axis=1),
+    ),
+    Statistic(key="touch_drop", name="Contact: electrode drop, light touch", signals="touch_drops"),
+    Statistic(key="grip_drop", name="Contact: electrode drop, grip", signals="grip_drops"),
+    Statistic(key="grip_pdc", name="Grip: Pdc above rest", signals="grip_pdc"),
+    Statistic(
+        key="stable_change",
+        name="Stable touch: electrode change in 250 ms",
+        signals="stable",
+        measure=_change,
+    ),
+    Statistic(
+        key="stable_range",
+        name="Stable touch: electrode range in 2.8 s",
+        signals="stable",
+        measure=_range,
+    ),
+    Statistic(
+        key="slip_change",
+        name="Slip: electrode change in 250 ms",
+        signals="slipping",
+        measure=_change,
+    ),
+    Statistic(
+        key="slip_range", name="Slip: electrode range in 2.8 s", signals="slipping", measure=_range
+    ),
+    Statistic(
+        key="slide_pac",
+        name="25 mm/s: Pac RMS",
+        signals="slides",
+        measure=lambda c: np.sqrt(np.mean(c.pac**2)),
+    ),
+    Statistic(
+        key="slide_pac_low",
+        name="25 mm/s: Pac, 20 to 45 Hz",
+        signals="slides",
+        measure=_band(20, 45),
+    ),
+    Statistic(
+        key="slide_pac_middle",
+        name="25 mm/s: Pac, 45 to 170 Hz",
+        signals="slides",
+        measure=_band(45, 170),
+    ),
+    Statistic(
+        key="slide_pac_high",
+        name="25 mm/s: Pac, 170 to 1000 Hz",
+        signals="slides",
+        measure=_band(170, 1000),
+    ),
+    Statistic(
+        key="rigid_dip", name="Rigid contact: Pac dip", signals="rigid", measure=_contact_dip
+    ),
+    Statistic(key="soft_dip", name="Soft contact: Pac dip", signals="soft", measure=_contact_dip),
+    Statistic(
+        key="dip_per_rise",
+        name="Rigid contact: Pac dip over Pdc's rate",
+        signals="rigid",
+        measure=_dip_per_rise,
+        unit="s",
+    ),
+    Statistic(
+        key="grasp_dip",
+        name="Rigid contact: Pac dip in a trial's grasp",
+        signals="grasps",
+        measure=_contact_dip,
+    ),
 )

@@ -41,8 +41,13 @@ file = fopen('reply.json', 'w'); fputs(file, jsonencode(reply)); fclose(file);
 """
 
 
-class Moment(NamedTuple):
-    """One frame. `friction_n` is the upward part of all friction on the object, from MuJoCo."""
+class Snapshot(NamedTuple):
+    """The simulation at one frame.
+
+    Attributes:
+        support_n: The sum of the contact forces on the object, shape (3,).
+        friction_n: The upward part of all friction on it.
+    """
 
     stage: str
     frame: TactileFrame
@@ -52,19 +57,22 @@ class Moment(NamedTuple):
 
 
 @dataclass
-class Watched:
+class RecordedTrial:
+    """A finished trial, with a snapshot of each frame."""
+
     trial: Trial
     result: TrialResult
-    moments: list[Moment]
+    snapshots: list[Snapshot]
 
-    def during(self, stage: str) -> list[Moment]:
-        return [moment for moment in self.moments if moment.stage == stage]
+    def during(self, stage: str) -> list[Snapshot]:
+        return [snapshot for snapshot in self.snapshots if snapshot.stage == stage]
 
 
 @dataclass
 class Bench:
-    """`changes` reach the trials that show the whole system, not those that show the physics.
+    """The trials that the demonstrations share.
 
+    `changes` reach those that show the whole system, not those that show the physics.
     Files that they name need absolute paths.
     """
 
@@ -79,18 +87,18 @@ class Bench:
         return {"pour.rate_kg_s": 0.1, **self.changes, "pour.load_share": round(share, 6)}
 
     @cached_property
-    def poured(self) -> Watched:
-        return self._watch(self.settings)
+    def poured(self) -> RecordedTrial:
+        return self._record(self.settings)
 
     @cached_property
-    def slippery(self) -> Watched:
+    def low_friction(self) -> RecordedTrial:
         """Pulled out of a fixed grip by a rising force."""
-        return self._watch(_RAMP | {"grip.enabled": False, "object.friction": 0.5})
+        return self._record(_RAMP | {"grip.enabled": False, "object.friction": 0.5})
 
     @cached_property
-    def grippy(self) -> Watched:
+    def high_friction(self) -> RecordedTrial:
         """The same with more friction."""
-        return self._watch(_RAMP | {"grip.enabled": False, "object.friction": 0.9})
+        return self._record(_RAMP | {"grip.enabled": False, "object.friction": 0.9})
 
     @cached_property
     def octave(self) -> str | None:
@@ -113,17 +121,25 @@ class Bench:
             run_program(command, folder)
             return json.loads(Path(folder, "reply.json").read_text(encoding="utf-8"))
 
-    def _watch(self, settings: Mapping[str, Any]) -> Watched:
-        moments = []
+    def _record(self, settings: Mapping[str, Any]) -> RecordedTrial:
+        snapshots = []
 
-        def note(trial: Trial, step: SimStep, _: LoopOutput) -> None:
+        def observe(trial: Trial, step: SimStep, _: LoopOutput) -> None:
             support_n = trial.sim.data.joint(BODY).qfrc_constraint[:3].copy()
             friction_n = _upward_friction_n(trial.sim.model, trial.sim.data)
             row = step.truth[-1].copy()
-            moments.append(Moment(trial.task.stage, step.frame, row, support_n, friction_n))
+            snapshots.append(
+                Snapshot(
+                    stage=trial.task.stage,
+                    frame=step.frame,
+                    truth=row,
+                    support_n=support_n,
+                    friction_n=friction_n,
+                )
+            )
 
         trial = Trial(load_scenario().with_settings(settings), self.seed)
-        return Watched(trial, trial.run([note]), moments)
+        return RecordedTrial(trial=trial, result=trial.run([observe]), snapshots=snapshots)
 
 
 def run_program(command: list[str], folder: str) -> str:
@@ -146,7 +162,9 @@ def run_program(command: list[str], folder: str) -> str:
 
 
 def _upward_friction_n(model: mujoco.MjModel, data: mujoco.MjData) -> float:
-    body, wrench, total_n = model.body(BODY).id, np.zeros(6), 0.0
+    body = model.body(BODY).id
+    wrench = np.zeros(6)
+    total_n = 0.0
     for index in range(data.ncon):
         contact = data.contact[index]
         mujoco.mj_contactForce(model, data, index, wrench)  # On the second geom; normal first.

@@ -29,7 +29,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Campaign:
-    """It takes its cases in turn, and runs `share` of `--trials`, rounded up."""
+    """A series of trials that takes its cases in turn, and runs `share` of `--trials`."""
 
     summary: str
     cases: tuple[Case, ...]
@@ -38,35 +38,40 @@ class Campaign:
 
 CAMPAIGNS = {
     "slipping": Campaign(
-        "Over the envelope with correction off, until the cup falls",
-        (Case("envelope", _CORRECTION_OFF),),
+        summary="Over the envelope with correction off, until the cup falls",
+        cases=(Case(name="envelope", settings=_CORRECTION_OFF),),
     ),
     "no_slip": Campaign(
-        "Over the envelope with correction off, filled to 60 % of the limit, then disturbed",
-        tuple(
-            Case(kind, _CORRECTION_OFF | {"disturbance.kind": kind}, "no_slip")
+        summary="Over the envelope with correction off, filled to 60 % of the limit, then "
+        "disturbed",
+        cases=tuple(
+            Case(
+                name=kind, settings=_CORRECTION_OFF | {"disturbance.kind": kind}, scenario="no_slip"
+            )
             for kind in ("none", "arm_motion", "tap", "squeeze")
         ),
     ),
-    "corrected": Campaign("Over the envelope with correction on", (Case("envelope"),)),
+    "corrected": Campaign(
+        summary="Over the envelope with correction on", cases=(Case("envelope"),)
+    ),
     "fragile": Campaign(
-        "Soft and paper cups, half of them overloaded until they fall",
-        tuple(
-            Case(cup + suffix, pour, cup, over_envelope=False)
+        summary="Soft and paper cups, half of them overloaded until they fall",
+        cases=tuple(
+            Case(name=cup + suffix, settings=pour, scenario=cup, over_envelope=False)
             for suffix, pour in ((" overloaded", {"pour.total_kg": OVERLOAD_KG}), ("", {}))
             for cup in ("paper_cup", "soft_cup")
         ),
-        Fraction(2, 3),
+        share=Fraction(2, 3),
     ),
     "pours": Campaign(
-        "Over the envelope with correction on, and a pour that is not ideal",
-        (
-            Case("water", {"pour.kind": "water"}),
-            Case("two pauses", {"pour.pauses": 2}),
-            Case("funnel 30 % fast", {"pour.rate_error": 0.3}),
-            Case("funnel 30 % slow", {"pour.rate_error": -0.3}),
+        summary="Over the envelope with correction on, and a pour that is not ideal",
+        cases=(
+            Case(name="water", settings={"pour.kind": "water"}),
+            Case(name="two pauses", settings={"pour.pauses": 2}),
+            Case(name="funnel 30 % fast", settings={"pour.rate_error": 0.3}),
+            Case(name="funnel 30 % slow", settings={"pour.rate_error": -0.3}),
         ),
-        Fraction(1, 5),
+        share=Fraction(1, 5),
     ),
 }
 
@@ -79,6 +84,11 @@ def campaign_seeds(name: str, trials: int, first_seed: int) -> range:
     count = math.ceil(trials * _campaign(name).share)
     start = first_seed + list(CAMPAIGNS).index(name)
     return range(start, start + count * len(CAMPAIGNS), len(CAMPAIGNS))
+
+
+def campaign_of(trial: int) -> str:
+    """The campaign in which `campaign_seeds` puts the seed that lies this far after the first."""
+    return list(CAMPAIGNS)[trial % len(CAMPAIGNS)]
 
 
 def campaign_case(name: str, seed: int) -> Case:

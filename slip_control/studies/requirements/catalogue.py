@@ -14,9 +14,9 @@ from slip_control.resources import resource
 from slip_control.stored import check_version, read_text
 from slip_control.studies.requirements.campaigns import CAMPAIGNS
 from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS
-from slip_control.studies.requirements.limits import Limit, parse_limit
-from slip_control.studies.requirements.quantities import QUANTITIES
-from slip_control.studies.requirements.scoring import LEVELS
+from slip_control.trials.limits import Limit, parse_limit
+from slip_control.trials.measure_table import MEASURES, Measure
+from slip_control.trials.statistics import LEVELS
 
 VERSION = 1
 Section = Literal["needs", "measures", "requirements", "targets"]
@@ -26,6 +26,8 @@ SECTIONS = {
     "requirements": "Simulation requirements",
     "targets": "Project targets",
 }
+QUANTITIES = {name: one for name, one in MEASURES.items() if one.key != "mean_grip_n"}
+"""The measures that a requirement can name. Only the comparison records the mean grip."""
 _CHOICES: dict[str, Collection[str]] = {
     "quantity": QUANTITIES,
     "statistic": LEVELS,
@@ -37,7 +39,7 @@ NOT_IN_XML = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 class Requirement(BaseModel):
-    """One entry of any section. docs/verification.md explains the fields."""
+    """One entry of the requirements file. docs/verification.md explains the fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -76,7 +78,7 @@ class Requirement(BaseModel):
             return self
         if self.demonstration:
             raise ValueError("has both a quantity and a demonstration; make it two entries")
-        number = QUANTITIES[self.quantity].wanted is None
+        number = not self.measure.is_share
         for name in _OF_A_TEST[: 2 + number]:
             if not getattr(self, name):
                 hint = f"; choose from {', '.join(_CHOICES[name])}" if name in _CHOICES else ""
@@ -89,13 +91,18 @@ class Requirement(BaseModel):
             raise ValueError("objective: is easier than the threshold")
         return self
 
+    @property
+    def measure(self) -> Measure:
+        """That of an entry that has a quantity."""
+        return QUANTITIES[str(self.quantity)]
+
     def limits(self) -> tuple[Limit, Limit | None]:
         """The threshold and the objective of an entry that has a quantity."""
         return self._limit("threshold"), self._limit("objective") if self.objective else None
 
     def _limit(self, name: str) -> Limit:
         try:
-            return parse_limit(getattr(self, name), QUANTITIES[str(self.quantity)])
+            return parse_limit(getattr(self, name), self.measure)
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from error
 

@@ -26,7 +26,10 @@ DEMONSTRATIONS = {
 
 
 class Outcome(NamedTuple):
-    """`missing` names what this computer lacks for it; it has then neither passed nor failed."""
+    """The result of one demonstration.
+
+    `missing` names what this computer lacks for it; it has then neither passed nor failed.
+    """
 
     passed: bool | np.bool_
     evidence: str
@@ -41,5 +44,5 @@ def demonstrate(name: str, bench: "Bench") -> Outcome:
     except InputError:
         raise
     except Exception as error:
-        return Outcome(False, f"It broke off with {type(error).__name__}: {error}")
-    return Outcome(bool(passed), evidence, missing)
+        return Outcome(passed=False, evidence=f"It broke off with {type(error).__name__}: {error}")
+    return Outcome(passed=bool(passed), evidence=evidence, missing=missing)

@@ -7,12 +7,15 @@ from pydantic import BaseModel, ConfigDict, Field
 from scipy.spatial.transform import Rotation
 
 from slip_control.sim import truth
-from slip_control.studies.requirements.scoring import as_row
+from slip_control.trials.measure_table import as_row
 from slip_control.trials.scenario import DEFAULT, load_scenario
 
 
 class Request(BaseModel):
-    """`settings` are pairs of a dotted key and a value, since MATLAB's field names take no dots."""
+    """Another program's request for one trial.
+
+    `settings` are pairs of a dotted key and a value, since MATLAB's field names take no dots.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -24,7 +27,7 @@ class Request(BaseModel):
 
 
 class Reply(BaseModel):
-    """The plain result fields, and the state at the end of the trial.
+    """The answer to a `Request`: the plain result fields, and the state at the trial's end.
 
     Attributes:
         position_m: The object's centre in the world, whose origin is the robot's base.

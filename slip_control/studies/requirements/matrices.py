@@ -9,10 +9,10 @@ from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.templates import template
 from slip_control.studies.requirements.campaigns import CAMPAIGNS, campaign_command
 from slip_control.studies.requirements.catalogue import SECTIONS
-from slip_control.studies.requirements.quantities import QUANTITIES, Row
-from slip_control.studies.requirements.scoring import statistic_of, values_of
-from slip_control.studies.requirements.verdicts import Finding, shown
+from slip_control.studies.requirements.verdicts import Finding
 from slip_control.studies.requirements.verification import Verification
+from slip_control.trials.measure_table import MEASURES, Row, values_of
+from slip_control.trials.statistics import statistic_of
 
 _COLUMNS = (
     *("verdict", "method", "threshold", "objective", "as_counted", "evidence"),
@@ -130,4 +130,4 @@ def _cell(rows: Sequence[Row], quantity: str, statistic: str) -> str:
     values = values_of(quantity, rows)
     if (value := statistic_of(statistic, values)) is None:
         return ""
-    return str(round(sum(values))) if statistic == "share" else shown(value, QUANTITIES[quantity])
+    return str(round(sum(values))) if statistic == "share" else MEASURES[quantity].text(value)

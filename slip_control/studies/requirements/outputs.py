@@ -9,16 +9,22 @@ from slip_control.resources import resource
 from slip_control.stored import save_json
 from slip_control.studies.requirements import matrices
 from slip_control.studies.requirements.catalogue import Requirement
-from slip_control.studies.requirements.quantities import Row
 from slip_control.studies.requirements.reqif_export import reqif_text
 from slip_control.studies.requirements.sysml_export import sysml_text
 from slip_control.studies.requirements.verdicts import Finding, unverified
 from slip_control.studies.requirements.verification import Verification
+from slip_control.trials.measure_table import Row
 
-SUMMARY, TRIALS, HEADLINE = "verification.json", "trials.csv", "headline.md"
-VERIFICATION_PAGE, VERIFICATION_TABLE = "verification_matrix.html", "verification_matrix.csv"
-TRACE_PAGE, TRACE_TABLE = "trace_matrix.html", "trace_matrix.csv"
-REQIF, SYSML, EDITABLE = "requirements.reqif", "system.sysml", "requirements.yaml"
+SUMMARY = "verification.json"
+TRIALS = "trials.csv"
+HEADLINE = "headline.md"
+VERIFICATION_PAGE = "verification_matrix.html"
+VERIFICATION_TABLE = "verification_matrix.csv"
+TRACE_PAGE = "trace_matrix.html"
+TRACE_TABLE = "trace_matrix.csv"
+REQIF = "requirements.reqif"
+SYSML = "system.sysml"
+EDITABLE = "requirements.yaml"
 REPORTS = [
     *(VERIFICATION_PAGE, VERIFICATION_TABLE, TRACE_PAGE, TRACE_TABLE),
     *(TRIALS, HEADLINE, REQIF, SYSML, SUMMARY),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from slip_control.resources import resource
 from slip_control.studies.requirements.catalogue import NOT_IN_XML, SECTIONS
-from slip_control.studies.requirements.quantities import QUANTITIES
 from slip_control.studies.requirements.verdicts import PASSED, Finding
 
 _OPENING = """
@@ -76,7 +75,7 @@ def _requirement(finding: Finding) -> list[str]:
         }
         body += [f"attribute :>> {name} = {v:.9g};" for name, v in numbers.items() if v is not None]
         sign = _OPERATORS.get(threshold.sign, threshold.sign)
-        meaning = f"{entry.statistic or 'share'} of {QUANTITIES[entry.quantity].meaning}"
+        meaning = f"{entry.statistic or 'share'} of {entry.measure.meaning}"
         body.append(f"require constraint {{ doc /* {meaning} */ shown {sign} threshold }}")
     kind = "MeasuredRequirement" if entry.quantity else "CheckedRequirement"
     return [f"requirement {_name(entry.id)} : {kind} {{", *(f"    {line}" for line in body), "}"]

@@ -7,17 +7,20 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from slip_control.studies.requirements.catalogue import Requirement
-from slip_control.studies.requirements.limits import Limit, shown
-from slip_control.studies.requirements.quantities import QUANTITIES, Quantity, Row
-from slip_control.studies.requirements.scoring import LEVELS, statistic_of, values_of
+from slip_control.trials.limits import Limit
+from slip_control.trials.measure_table import Measure, Row, values_of
 from slip_control.trials.statistics import (
-    proportion_interval,
-    quantile_interval,
+    LEVELS,
+    statistic_interval,
+    statistic_of,
     trials_to_show,
 )
 
-OBJECTIVE_MET, THRESHOLD_MET, MET = "objective met", "threshold met", "met"
-NOT_SHOWN, FAILED = "not shown", "failed"
+OBJECTIVE_MET = "objective met"
+THRESHOLD_MET = "threshold met"
+MET = "met"
+NOT_SHOWN = "not shown"
+FAILED = "failed"
 PASSED = (OBJECTIVE_MET, THRESHOLD_MET, MET)
 
 ENOUGH_TRIALS = trials_to_show(0.95)
@@ -56,11 +59,11 @@ class Finding(BaseModel):
     worst_seeds: list[int] = []
 
 
-class _Range(NamedTuple):
+class _Bounds(NamedTuple):
     """The one-sided 95 % bounds on the bad and on the good side, and the trials that they need."""
 
-    cautious: float
-    hopeful: float
+    worst: float
+    best: float
     trials_needed: int
 
 
@@ -70,55 +73,58 @@ def unverified(entry: Requirement) -> Finding:
     finding = Finding(requirement=entry, method=method, verdict="", evidence="")
     if entry.quantity:
         threshold, objective = entry.limits()
-        finding.threshold, finding.objective = threshold.text, objective.text if objective else ""
+        finding.threshold = threshold.text
+        finding.objective = objective.text if objective else ""
     return finding
 
 
 def judge_trials(entry: Requirement, rows: Sequence[Row]) -> Finding:
     """The finding for an entry that has a quantity, from the rows of its campaigns."""
-    quantity, statistic = QUANTITIES[str(entry.quantity)], entry.statistic or "share"
+    measure = entry.measure
+    statistic = entry.statistic or "share"
     threshold, objective = entry.limits()
     finding = unverified(entry)
     finding.verdict = NOT_SHOWN
     finding.evidence = f"No trial of {' or '.join(entry.campaigns)} gave a value."
-    values = values_of(str(entry.quantity), rows)
+    values = values_of(measure.key, rows)
     if (value := statistic_of(statistic, values)) is None:
         return finding
     count = len(values)
-    span = _range(values, value, statistic, quantity, threshold)
-    needed = max(span.trials_needed, entry.min_trials or 1)
+    bounds = _bounds(values, value, statistic, measure, threshold)
+    needed = max(bounds.trials_needed, entry.min_trials or 1)
     finding.every_trial = _is_absolute(statistic, threshold)
     if finding.every_trial:
         needed = entry.min_trials or needed
 
     finding.as_counted = _best_met(value, threshold, objective) or "missed"
     clearly = statistic == "share" and abs(value - threshold.value) > CLEAR_MISS
-    if threshold.holds(span.cautious) and count >= needed:
-        finding.verdict = str(_best_met(span.cautious, threshold, objective))
+    if threshold.holds(bounds.worst) and count >= needed:
+        finding.verdict = str(_best_met(bounds.worst, threshold, objective))
     elif not threshold.holds(value) and (
-        not threshold.holds(span.hopeful) or clearly or count >= max(needed, ENOUGH_TRIALS)
+        not threshold.holds(bounds.best) or clearly or count >= max(needed, ENOUGH_TRIALS)
     ):
         finding.verdict = FAILED
 
-    finding.trials, finding.value = count, value if math.isfinite(value) else None
-    finding.figure = shown(value, quantity)
+    finding.trials = count
+    finding.value = value if math.isfinite(value) else None
+    finding.figure = measure.text(value)
     if statistic == "share":
         finding.figure = f"{round(sum(values))} of {count} ({finding.figure})"
-        parts = [f"{quantity.meaning.capitalize()}: {finding.figure}"]
+        parts = [f"{measure.meaning.capitalize()}: {finding.figure}"]
     else:
         trials = f"{count} trial{'s' * (count > 1)}"
-        parts = [f"{_STATISTIC_NAMES[statistic]} {quantity.meaning}: {finding.figure} in {trials}"]
-    if not finding.every_trial and math.isfinite(span.cautious):
-        finding.bound = span.cautious
-        finding.bound_figure = f"{'≥' if quantity.wanted else '≤'} {shown(span.cautious, quantity)}"
-    if not finding.every_trial and not threshold.holds(span.hopeful):
-        parts.append(f"no better than {shown(span.hopeful, quantity)} with 95 % confidence")
+        parts = [f"{_STATISTIC_NAMES[statistic]} {measure.meaning}: {finding.figure} in {trials}"]
+    if not finding.every_trial and math.isfinite(bounds.worst):
+        finding.bound = bounds.worst
+        finding.bound_figure = f"{'≥' if measure.wanted else '≤'} {measure.text(bounds.worst)}"
+    if not finding.every_trial and not threshold.holds(bounds.best):
+        parts.append(f"no better than {measure.text(bounds.best)} with 95 % confidence")
     elif finding.bound_figure:
         parts.append(f"{finding.bound_figure} with 95 % confidence")
     if finding.verdict == NOT_SHOWN:
         parts.append(f"it takes {needed} trials or more" if count < needed else "run more trials")
     finding.evidence = "; ".join(parts) + "."
-    finding.worst_seeds = _worst_seeds(rows, quantity, threshold)
+    finding.worst_seeds = _worst_seeds(rows, measure, threshold)
     return finding
 
 
@@ -127,18 +133,16 @@ def _is_absolute(statistic: str, threshold: Limit) -> bool:
     return statistic == "worst" or (statistic == "share" and threshold.value in (0, 1))
 
 
-def _range(
-    values: list[float], value: float, statistic: str, quantity: Quantity, threshold: Limit
-) -> _Range:
+def _bounds(
+    values: list[float], value: float, statistic: str, measure: Measure, threshold: Limit
+) -> _Bounds:
     if _is_absolute(statistic, threshold):
-        return _Range(value, value, ENOUGH_TRIALS)
-    if statistic != "share":
-        _, low, high = quantile_interval(values, LEVELS[statistic], _BOTH_SIDES)
-        return _Range(high, low, trials_to_show(LEVELS[statistic]))
-    _, low, high = proportion_interval(round(sum(values)), len(values), _BOTH_SIDES)
-    if quantity.wanted:
-        return _Range(low, high, trials_to_show(threshold.value))
-    return _Range(high, low, trials_to_show(1 - threshold.value))
+        return _Bounds(worst=value, best=value, trials_needed=ENOUGH_TRIALS)
+    _, low, high = statistic_interval(statistic, values, _BOTH_SIDES)
+    if measure.more_is_better:
+        return _Bounds(worst=low, best=high, trials_needed=trials_to_show(threshold.value))
+    probability = 1 - threshold.value if measure.is_share else LEVELS[statistic]
+    return _Bounds(worst=high, best=low, trials_needed=trials_to_show(probability))
 
 
 def _best_met(value: float, threshold: Limit, objective: Limit | None) -> str | None:
@@ -147,7 +151,7 @@ def _best_met(value: float, threshold: Limit, objective: Limit | None) -> str | 
     return MET if objective is None else OBJECTIVE_MET if objective.holds(value) else THRESHOLD_MET
 
 
-def _worst_seeds(rows: Sequence[Row], quantity: Quantity, threshold: Limit) -> list[int]:
-    measured = [(quantity.of(row), row["seed"]) for row in rows]
+def _worst_seeds(rows: Sequence[Row], measure: Measure, threshold: Limit) -> list[int]:
+    measured = [(measure.of(row), row["seed"]) for row in rows]
     missed = [(-v, seed) for v, seed in measured if v is not None and not threshold.holds(v)]
     return [seed for _, seed in sorted(missed)[:5]]

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from slip_control.studies.requirements.campaigns import CAMPAIGNS
 from slip_control.studies.requirements.catalogue import Requirement
 from slip_control.studies.requirements.demonstrations import Outcome
-from slip_control.studies.requirements.quantities import Row
 from slip_control.studies.requirements.scoring import score
 from slip_control.studies.requirements.verdicts import (
     FAILED,
@@ -19,13 +18,16 @@ from slip_control.studies.requirements.verdicts import (
     Finding,
     judge_trials,
 )
+from slip_control.trials.measure_table import Row
 
 
 class Verification(BaseModel):
-    """Attributes:
-    trials: How many ran, by campaign.
-    figures: From `scoring.score`; None for one that is infinite.
-    untraced: The ids of needs that nothing traces to, and of other entries that trace to none.
+    """The result of `verify`: every requirement's finding, and where the figures came from.
+
+    Attributes:
+        trials: How many ran, by campaign.
+        figures: From `scoring.score`; None for one that is infinite.
+        untraced: The ids of needs that nothing traces to, and of other entries that trace to none.
     """
 
     format: str = "slip_control.verification"
@@ -104,7 +106,7 @@ def assemble(
         trials={name: len(found) for name, found in by_campaign.items() if found},
         figures={k: None if v == float("inf") else v for k, v in score(by_campaign).items()},
         untraced=untraced(entries),
-        warnings=[*warnings, *_oddities(rows)],
+        warnings=[*warnings, *_anomalies(rows)],
         findings=findings,
         **origin,
     )
@@ -113,7 +115,9 @@ def assemble(
 def _find(entry: Requirement, rows: Sequence[Row], outcomes: Mapping[str, Outcome]) -> Finding:
     if entry.quantity:
         return judge_trials(entry, [row for row in rows if row["campaign"] in entry.campaigns])
-    method, verdict, evidence = "none", NOT_SHOWN, "It names no quantity and no demonstration."
+    method = "none"
+    verdict = NOT_SHOWN
+    evidence = "It names no quantity and no demonstration."
     if entry.demonstration:
         passed, evidence, missing = outcomes[entry.demonstration]
         method = "demonstration"
@@ -139,7 +143,7 @@ def _from_traces(finding: Finding, everything: Sequence[Finding]) -> Finding:
     )
 
 
-def _oddities(rows: Sequence[Row]) -> list[str]:
+def _anomalies(rows: Sequence[Row]) -> list[str]:
     """Trials that did not go as their campaign means them to."""
     ran = [row for row in rows if not row.get("error")]
     kinds = {

@@ -7,24 +7,20 @@ from typing import Any
 
 from slip_control.errors import InputError
 from slip_control.files import require_new_file
+from slip_control.software import software_differences
 from slip_control.studies.requirements.campaigns import CAMPAIGNS, campaign_scenario
 from slip_control.studies.requirements.catalogue import Requirement
 from slip_control.studies.requirements.demonstrations import Outcome, demonstrate
 from slip_control.studies.requirements.outputs import REPORTS, SUMMARY, write_reports
-from slip_control.studies.requirements.running import (
-    PLAN,
-    kept_trials,
-    make_plan,
-    run_trials,
-    wanted_trials,
-)
+from slip_control.studies.requirements.running import Plan, make_plan, wanted_trials
 from slip_control.studies.requirements.verification import (
     Verification,
     assemble,
     campaigns_called_for,
     demonstrations_called_for,
 )
-from slip_control.studies.sweeps.journal import Entry
+from slip_control.studies.run_folder import RunFolder, check_folder, finished_trials
+from slip_control.trials.workers import WorkerPool
 
 Progress = Callable[[str, int, int], None]
 """Given `demonstrations` or `trials`, how many are done, and how many there are."""
@@ -47,6 +43,29 @@ def verify(
         changes: Settings by their dotted keys, for every trial.
         reuse: The folder of an earlier run, whose trials are not run again.
     """
+    _require_unfinished(folder)
+    current = make_plan(first_seed, changes or {})
+    campaigns = campaigns_called_for(entries)
+    wanted = wanted_trials(campaigns, trials)
+    plan, reused = finished_trials(current, wanted, reuse) if reuse else (current, {})
+    check_folder(plan, wanted, folder)
+    _check_settings(plan, campaigns)
+    outcomes = _demonstrate(entries, plan, progress)
+    with WorkerPool(workers) as pool, RunFolder(plan, wanted, folder, reused=reused) as run:
+        progress("trials", len(run.entries), len(wanted))
+        for _ in run.run(pool):
+            progress("trials", len(run.entries), len(wanted))
+    rows = [run.plan.row(run.entries[trial]) for trial in wanted]
+    warnings = []
+    if now := "; ".join(software_differences(run.plan.software, current.software)):
+        warnings.append(f"The trials ran with other software than the demonstrations (now {now}).")
+    origin = run.plan.model_dump(include={"first_seed", "changes", "software"})
+    verification = assemble(entries, rows, outcomes, warnings, **origin)
+    write_reports(folder, verification, rows)
+    return verification
+
+
+def _require_unfinished(folder: Path) -> None:
     if (folder / SUMMARY).exists():
         cause = f"holds a finished run; to reuse its trials, pass --from {folder} and a new --out"
         raise InputError(folder, None, cause)
@@ -55,30 +74,28 @@ def verify(
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(folder, None, f"cannot be written: {nearest} is not a writable folder")
-    plan = make_plan(first_seed, changes or {})
-    campaigns = campaigns_called_for(entries)
-    wanted = wanted_trials(plan, campaigns, trials)
-    warnings, kept = list[str](), dict[int, Entry]()
-    for source in filter(None, (reuse, folder if (folder / PLAN).exists() else None)):
-        plan, found = kept_trials(plan, wanted, source, warnings.append)
-        kept |= found
+
+
+def _check_settings(plan: Plan, campaigns: Sequence[str]) -> None:
+    """Build every case's scenario, and one trial, which reads the files that the settings name."""
     for name in campaigns:
         for case in range(len(CAMPAIGNS[name].cases)):
             campaign_scenario(name, case, plan.changes)
 
-    from slip_control.studies.requirements.bench import Bench
-    from slip_control.trials.trial import Trial
+    from slip_control.trials.trial import Trial  # Slow to import, so after the checks.
 
-    Trial(campaign_scenario("corrected", first_seed, plan.changes))  # Reads the files it names.
-    bench, outcomes = Bench(first_seed, plan.changes), dict[str, Outcome]()
+    Trial(campaign_scenario("corrected", plan.first_seed, plan.changes))
+
+
+def _demonstrate(
+    entries: Sequence[Requirement], plan: Plan, progress: Progress
+) -> dict[str, Outcome]:
+    from slip_control.studies.requirements.bench import Bench
+
+    bench = Bench(seed=plan.first_seed, changes=plan.changes)
     names = demonstrations_called_for(entries)
+    outcomes: dict[str, Outcome] = {}
     for name in names:
         progress("demonstrations", len(outcomes), len(names))
         outcomes[name] = demonstrate(name, bench)
-    rows = run_trials(
-        plan, wanted, kept, folder, workers, lambda done: progress("trials", done, len(wanted))
-    )
-    origin = plan.model_dump(include={"first_seed", "changes", "software"})
-    verification = assemble(entries, rows, outcomes, warnings, **origin)
-    write_reports(folder, verification, rows)
-    return verification
+    return outcomes

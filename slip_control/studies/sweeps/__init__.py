@@ -1,1 +1,1 @@
-"""Many trials: planning, running and judging a sweep, and finding results again."""
+"""Plans trials over grids and draws of settings, runs and analyses them, and finds results."""

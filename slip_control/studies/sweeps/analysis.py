@@ -28,13 +28,15 @@ class Candidate(NamedTuple):
     Attributes:
         values: By key: the grid's value, or the range as text.
         intact: The share of its trials that held the object without crushing it.
-        goal: The goal's share or mean.
+        goal: The goal's share or median.
+        infinite: How many of its trials have an infinite value of the goal.
     """
 
     values: dict[str, Any]
     trials: int
     intact: Interval
     goal: Interval
+    infinite: int = 0
 
     @property
     def label(self) -> str:
@@ -42,9 +44,11 @@ class Candidate(NamedTuple):
 
 
 class Ranked(NamedTuple):
-    """Attributes:
-    share: The mean of its effects, over the measures that varied; NaN if none can be told.
-    effects: By the measure's key.
+    """A varied setting, with its effect on each measure.
+
+    Attributes:
+        share: The mean of its effects, over the measures that varied; NaN if none can be told.
+        effects: By the measure's key.
     """
 
     key: str
@@ -54,10 +58,14 @@ class Ranked(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    """Attributes:
-    columns: Each measure's value in each trial, NaN for none; only measures that have a value.
-    ranking: The varied settings, the most influential first.
-    candidates: The best first. Without a grid, they are the ranges of the first-ranked setting.
+    """What a sweep found: the measures, the settings in order of effect, and the best point.
+
+    Attributes:
+        columns: Each measure's value in each trial: NaN where it does not apply, and infinite
+            for a slip that was missed or never stopped, a dropped object or a failed trial.
+            Measures that apply to no trial are left out.
+        ranking: The varied settings, the most influential first.
+        candidates: The best first. Without a grid, the ranges of the first-ranked setting.
     """
 
     sweep: Sweep
@@ -86,10 +94,11 @@ class Analysis:
         """The best candidate and how sure that is, in words."""
         if (best := self.best) is None:
             return "No trial gave a result." if self.sweep.plan.axes else "Nothing was varied."
-        held, goal = round(best.intact.estimate * best.trials), self.goal
+        held = round(best.intact.estimate * best.trials)
+        goal = self.goal
         text = (
             f"Best: {best.label}. It held {held} of {best.trials} uncrushed; "
-            f"{goal.label}: {goal.show(best.goal)}."
+            f"{goal.label}: {describe(goal, best.goal, best.infinite)}."
         )
         if not any(one.intact.estimate for one in self.candidates):
             text = f"No trial held its object uncrushed. {text}"
@@ -101,21 +110,38 @@ class Analysis:
 
     def summary(self) -> Iterator[tuple[str, str, Measure, int, Interval]]:
         """Key, level, measure, number of values and interval; first for all trials together."""
+        for key, level, measure, values in self.samples():
+            yield key, level, measure, values.size, measure.interval(values)
+
+    def samples(self) -> Iterator[tuple[str, str, Measure, np.ndarray]]:
+        """Key, level, measure, and its values in the trials to which it applies, in that order."""
         groups = [("", "", np.ones(len(self.sweep.rows), dtype=bool))]
         for levels in self.levels:
             groups += [(levels.key, one, levels.codes == i) for i, one in enumerate(levels.labels)]
-        for key, label, chosen in groups:
+        for key, level, chosen in groups:
             for measure, values in self.columns.items():
-                count = int(np.isfinite(values[chosen]).sum())
-                yield key, label, measure, count, measure.interval(values[chosen])
+                yield key, level, measure, values[chosen & ~np.isnan(values)]
+
+
+def describe(measure: Measure, interval: Interval, infinite: int) -> str:
+    """A figure and how many of its values are infinite, such as `40 (35 to 80), 2 never`."""
+    parts = [] if math.isinf(interval.estimate) else [measure.show(interval)]
+    if infinite:
+        parts.append(f"{infinite} {measure.infinite}")
+    return ", ".join(parts)
+
+
+def count_infinite(values: np.ndarray) -> int:
+    return int(np.isinf(values).sum())
 
 
 def analyse(sweep: Sweep, goal: str = DEFAULT_GOAL) -> Analysis:
     """The best holds most often without crushing; among equals, it is the best by `goal`."""
-    rows, chosen = sweep.rows, find_measure(goal)
+    rows = sweep.rows
+    chosen = find_measure(goal)
     axes = sweep.plan.axes if rows else []
     columns = {measure: measure.column(rows) for measure in MEASURES}
-    columns = {measure: values for measure, values in columns.items() if np.isfinite(values).any()}
+    columns = {measure: values for measure, values in columns.items() if not np.isnan(values).all()}
     ranking = _rank([levels_of(axis, rows) for axis in axes], columns)
     levels = [levels_of(axis, rows, may_pool=False) for axis in axes]
     points: list[dict[str, Any]]
@@ -126,7 +152,14 @@ def analyse(sweep: Sweep, goal: str = DEFAULT_GOAL) -> Analysis:
     else:
         first = [one for one in levels if one.key == ranking[0].key]
         points = [{one.key: one.labels[code]} for one in first for code in one.codes]
-    return Analysis(sweep, chosen, columns, levels, ranking, _candidates(sweep, points, chosen))
+    return Analysis(
+        sweep=sweep,
+        goal=chosen,
+        columns=columns,
+        levels=levels,
+        ranking=ranking,
+        candidates=_candidates(sweep, points, chosen),
+    )
 
 
 def _rank(levels: list[Levels], columns: dict[Measure, np.ndarray]) -> list[Ranked]:
@@ -136,7 +169,8 @@ def _rank(levels: list[Levels], columns: dict[Measure, np.ndarray]) -> list[Rank
     for index, one in enumerate(levels):
         own = {key: found[index] for key, found in by_measure.items()}
         shares = [effect.share for effect in own.values() if not math.isnan(effect.share)]
-        ranking.append(Ranked(one.key, float(np.mean(shares)) if shares else math.nan, own))
+        share = float(np.mean(shares)) if shares else math.nan
+        ranking.append(Ranked(key=one.key, share=share, effects=own))
     return sorted(ranking, key=lambda ranked: -np.nan_to_num(ranked.share, nan=-1))
 
 
@@ -144,15 +178,23 @@ def _candidates(sweep: Sweep, points: list[dict[str, Any]], goal: Measure) -> li
     groups = defaultdict(list)
     for index, point in enumerate(points):
         groups[repr(point)].append(index)
-    intact, values = INTACT.column(sweep.rows), goal.column(sweep.rows)
+    intact = INTACT.column(sweep.rows)
+    values = goal.column(sweep.rows)
     candidates = [
-        Candidate(points[at[0]], len(at), INTACT.interval(intact[at]), goal.interval(values[at]))
+        Candidate(
+            values=points[at[0]],
+            trials=len(at),
+            intact=INTACT.interval(intact[at]),
+            goal=goal.interval(values[at]),
+            infinite=count_infinite(values[at]),
+        )
         for at in groups.values()
     ]
 
-    def cost(candidate: Candidate) -> tuple[float, float]:
+    def cost(candidate: Candidate) -> tuple[float, float, float]:
         value = candidate.goal.estimate * (-1 if goal.more_is_better else 1)
-        return -candidate.intact.estimate, math.inf if math.isnan(value) else value
+        value = math.inf if math.isnan(value) else value
+        return -candidate.intact.estimate, value, candidate.infinite / candidate.trials
 
     return sorted(candidates, key=cost)
 

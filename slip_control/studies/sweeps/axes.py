@@ -15,7 +15,9 @@ _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 
 
 class Axis(BaseModel):
-    """Either `values`, or the range from `low` to `high`, which is only ever drawn from.
+    """One varied setting of a sweep.
+
+    It has either `values`, or the range from `low` to `high`, which is only ever drawn from.
 
     Attributes:
         log: Draw uniformly in the logarithm.
@@ -33,7 +35,8 @@ class Axis(BaseModel):
     def draw(self, rng: np.random.Generator) -> Any:
         if self.values:
             return self.values[rng.integers(len(self.values))]
-        low, high = self.low, self.high + self.whole
+        low = self.low
+        high = self.high + self.whole
         value = np.exp(rng.uniform(*np.log([low, high]))) if self.log else rng.uniform(low, high)
         if self.whole:
             return min(math.floor(value), int(self.high))
@@ -90,7 +93,8 @@ def parse_span(text: str, source: str, key: str) -> Axis:
 
 def split_list(text: str) -> list[str]:
     """`a,b,c`. A comma inside brackets belongs to its value, as in `[0, 1, 2],[0, 1, 3]`."""
-    items, depth = [""], 0
+    items = [""]
+    depth = 0
     for character in text:
         depth += (character in "[{") - (character in "]}")
         if character == "," and depth == 0:

@@ -13,14 +13,18 @@ from pydantic import ValidationError
 from slip_control.errors import InputError
 from slip_control.recordings.provenance import MUJOCO, REAL, Provenance, dotted, equipment
 from slip_control.stored import check_version, read_text
-from slip_control.studies.sweeps.plan import PLAN
-from slip_control.studies.sweeps.sweep import TRIALS, read_sweep, trial_folder
+from slip_control.studies.sweeps.plan import PLAN, trial_folder
+from slip_control.studies.sweeps.sweep import TRIALS, read_sweep
 from slip_control.trials.outputs import RECORDING, RESULT
 
 RESULT_VERSION = 1
 _RESULTS = {"slip_control.result": MUJOCO, "slip_control.bench_result": REAL}
 _BAGS = (".mcap", ".bag", ".db3")
-_NOT_MEASURES = ("format", "version", "scenario", "seed", "events", "warnings", "software_version")
+_NOT_MEASURES = (
+    *("format", "version", "scenario", "seed", "events", "warnings", "software_version"),
+    *("provenance", *Provenance.model_fields),
+)
+"""A result's `sensor` must not hide the provenance's, which results of every release have."""
 
 Skip = Callable[[InputError], None]
 
@@ -98,7 +102,16 @@ def _read(path: Path) -> list[Record]:
         from slip_control.recordings import open_recording
 
         stored = open_recording(path).metadata
-        return [_record("recording", path, path, stored.get("scenario") or {}, stored, {})]
+        return [
+            _record(
+                kind="recording",
+                path=path,
+                recording=path,
+                settings=stored.get("scenario") or {},
+                stored=stored,
+                measures={},
+            )
+        ]
     if path.suffix.lower() != ".json" or path.stat().st_size > 1e7:
         return []
     if path.name != RESULT and b"slip_control." not in path.read_bytes().replace(b"\0", b""):
@@ -113,34 +126,54 @@ def _read(path: Path) -> list[Record]:
     beside = path.with_name(RECORDING)
     recording = beside if path.name == RESULT and beside.is_file() else None
     settings = stored.pop("settings")
-    stored["provenance"] = stored.get("provenance") or _implied(
+    stored["provenance"] = stored.get("provenance") or _provenance_from(
         settings, _RESULTS[stored["format"]], {"slip_control": stored["software_version"]}
     )
-    return [_record("trial", path, recording, settings, stored, stored)]
+    return [
+        _record(
+            kind="trial",
+            path=path,
+            recording=recording,
+            settings=settings,
+            stored=stored,
+            measures=stored,
+        )
+    ]
 
 
 def _sweep(path: Path) -> list[Record]:
     sweep = read_sweep(path.parent)
-    plan, records = sweep.plan, []
+    plan = sweep.plan
+    records = []
     table = path.with_name(TRIALS) if path.with_name(TRIALS).exists() else path
     for row in sweep.rows:
         settings = dotted(plan.settings(plan.values(row["trial"])))
-        origin = _implied(settings, MUJOCO, plan.software)
+        origin = _provenance_from(settings, MUJOCO, plan.software)
         origin["files"] = {k: plan.files[v] for k, v in settings.items() if str(v) in plan.files}
         recording = trial_folder(path.parent, row["trial"]) / RECORDING
         kept = recording if plan.record and recording.is_file() else None
         measures = {key: value for key, value in row.items() if key not in settings}
         records.append(
-            _record("sweep", table, kept, settings, row | {"provenance": origin}, measures)
+            _record(
+                kind="sweep",
+                path=table,
+                recording=kept,
+                settings=settings,
+                stored=row | {"provenance": origin},
+                measures=measures,
+            )
         )
     return records
 
 
-def _implied(settings: Mapping[str, Any], backend: str, software: dict[str, str]) -> dict[str, Any]:
+def _provenance_from(
+    settings: Mapping[str, Any], backend: str, software: dict[str, str]
+) -> dict[str, Any]:
     return equipment(dotted(settings)) | {"backend": backend, "software": software}
 
 
 def _record(
+    *,
     kind: str,
     path: Path,
     recording: Path | None,
@@ -159,5 +192,5 @@ def _record(
         scenario=flat.pop("name", None),
         seed=stored.get("seed"),
         settings=flat,
-        measures={k: v for k, v in measures.items() if k not in (*_NOT_MEASURES, "provenance")},
+        measures={key: value for key, value in measures.items() if key not in _NOT_MEASURES},
     )

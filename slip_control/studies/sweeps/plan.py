@@ -1,42 +1,54 @@
 """A sweep's plan, as `sweep.json` holds it. A trial's number alone fixes its settings and seed."""
 
 import math
-from typing import Any, Self
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from slip_control.recordings.provenance import dotted
+from slip_control.software import file_digest
+from slip_control.studies.jobs import Job
+from slip_control.studies.run_folder import TrialPlan
 from slip_control.studies.sweeps.axes import Axis, show
+from slip_control.trials.scenario import Scenario
 
 PLAN = "sweep.json"
+RECORDED = "trials"
 SCENARIO = "scenario"
 """The key that varies the whole scenario."""
 SIMULATE = "slip_control.studies.sweeps.simulate:simulate"
+_RELEASED_SIMULATE = "slip_control.campaigns.simulate:simulate"
+"""The same function, as the plans of release 0.1.0 name it."""
 
 
-class Plan(BaseModel):
-    """The first grid axis changes slowest, and the repeats fastest.
+class Plan(TrialPlan):
+    """A sweep's plan. The first grid axis changes slowest, and the repeats fastest.
 
     Attributes:
         scenarios: Every setting before the axes change it, by the scenario's name. There are
             several only when `scenario` is an axis.
         seed: That of trial 0; each next trial has one more.
         record: Each trial keeps its recording, result and report.
-        function: What runs one trial, as `module:name`. It is never taken from a stored plan.
-        files: The SHA-256 of each file that the settings name, by its absolute path.
+        function: What runs one trial, as `module:name`. A stored plan's is only compared.
     """
 
+    FILE: ClassVar[str] = PLAN
+    KIND: ClassVar[str] = "sweep"
+
     format: str = "slip_control.sweep"
-    version: int = 1
     axes: list[Axis]
     repeats: int = Field(ge=1)
     seed: int = Field(ge=0)
     record: bool = False
     function: str = SIMULATE
-    files: dict[str, str] = {}
-    software: dict[str, str]
     scenarios: dict[str, dict[str, Any]] = Field(min_length=1)
+
+    @field_validator("function")
+    @classmethod
+    def _present_name(cls, function: str) -> str:
+        return SIMULATE if function == _RELEASED_SIMULATE else function
 
     @model_validator(mode="after")
     def _has_its_values(self) -> Self:
@@ -57,7 +69,8 @@ class Plan(BaseModel):
 
     def values(self, trial: int) -> dict[str, Any]:
         """Each varied key's value in that trial."""
-        point, found = trial // self.repeats, {}
+        point = trial // self.repeats
+        found = {}
         for axis in reversed(self.grid):
             point, level = divmod(point, len(axis.values))
             found[axis.key] = axis.values[level]
@@ -69,23 +82,39 @@ class Plan(BaseModel):
         changes = dict(values)
         return self.scenarios[changes.pop(SCENARIO, next(iter(self.scenarios)))] | changes
 
-    def differences(self, stored: "Plan") -> list[str]:
-        """In words, how the stored plan differs from this one. Software is compared elsewhere."""
-        ours, theirs = self._facts(), stored._facts()
-        return [
-            f"{key} was {theirs.get(key, 'not given')}, and is now {ours.get(key, 'not given')}"
-            for key in ours | theirs
-            if ours.get(key) != theirs.get(key)
-        ]
+    def running_order(self) -> list[int]:
+        """One repeat at every point before the next repeat, so a partial table shows a curve."""
+        return sorted(range(self.count), key=lambda trial: (trial % self.repeats, trial))
 
-    def _facts(self) -> dict[str, str]:
+    def job(self, trial: int, folder: Path) -> Job:
+        files = dict(self.files)
+        if self.record:  # A worker that is to write into the folder proves that it sees it.
+            files[str(folder / PLAN)] = str(file_digest(folder / PLAN))
+        return Job(
+            trial=trial,
+            function=self.function,
+            settings=self.settings(self.values(trial)),
+            seed=self.seed + trial,
+            folder=str(trial_folder(folder, trial)) if self.record else None,
+            software=self.software,
+            files=files,
+        )
+
+    def facts(self) -> dict[str, str]:
+        """A setting that is newer than the plan counts as having had its default."""
         facts: dict[str, Any] = {"varied": " and ".join(axis.key for axis in self.axes)}
         for axis in self.axes:
             listed = ",".join(map(show, axis.values))
             kind = "the draw" if axis.drawn else "the grid"
             facts[f"{kind} of {axis.key}"] = listed or axis.describe()
         facts |= self.model_dump(include={"repeats", "seed", "record", "function"})
+        defaults = Scenario().as_dict()
         for name, settings in self.scenarios.items():
-            facts |= dotted(settings, f"{name}: " if len(self.scenarios) > 1 else "")
-        facts |= {f"the digest of {path}": digest[:12] for path, digest in self.files.items()}
+            prefix = f"{name}: " if len(self.scenarios) > 1 else ""
+            facts |= dotted(defaults, prefix) | dotted(settings, prefix)
         return {key: show(value) for key, value in facts.items()}
+
+
+def trial_folder(folder: Path, trial: int) -> Path:
+    """Where a trial keeps its files under `--record`."""
+    return folder / RECORDED / f"{trial:05d}"

@@ -1,4 +1,4 @@
-"""Turns what a user asked for into a plan, refusing now what a worker would stumble over later."""
+"""Turns what a user asked for into a plan, and refuses bad settings before any trial runs."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ from slip_control.trials.scenario import (
     setting_fields,
 )
 
-_MOST_REHEARSED = 200
+_MOST_POINTS_CHECKED = 200
 
 
 @dataclass
@@ -121,14 +121,15 @@ def make_plan(request: Request) -> Plan:
     )
     if plan.count > MOST_TRIALS:
         raise InputError("sweep", None, f"has {plan.count} trials; the most is {MOST_TRIALS}")
-    _rehearse(plan)
+    _check_points(plan)
     return plan
 
 
-def _rehearse(plan: Plan) -> None:
+def _check_points(plan: Plan) -> None:
     """Check the grid's points, and build the loop of each named choice, which reads its files."""
-    points, built = plan.count // plan.repeats, set()
-    for point in range(0, points, max(points // _MOST_REHEARSED, 1)):
+    points = plan.count // plan.repeats
+    built = set()
+    for point in range(0, points, max(points // _MOST_POINTS_CHECKED, 1)):
         values = plan.values(point * plan.repeats)
         chosen = scenario_of(plan.settings(values))
         if (names := tuple(one for one in values.values() if isinstance(one, str))) not in built:
@@ -140,7 +141,8 @@ class _AxisBuilder:
     """Passes every value through a scenario, and notes the files that they name."""
 
     def __init__(self, bases: Mapping[str, Scenario], sources: Mapping[str, str]) -> None:
-        self._bases, self._sources = bases, sources
+        self._bases = bases
+        self._sources = sources
         self.files: dict[str, str] = {}
         for base in bases.values():
             self._note_files(dotted(base.as_dict()))

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from slip_control.reports.legend import outside_legend
-from slip_control.studies.sweeps.analysis import Analysis
+from slip_control.studies.sweeps.analysis import Analysis, count_infinite
 from slip_control.studies.sweeps.axes import show
 from slip_control.studies.sweeps.levels import Levels
-from slip_control.studies.sweeps.measures import Measure
+from slip_control.trials.measure_table import Measure
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
 _MARKERS = "osD^v"
@@ -98,7 +98,8 @@ def ranking(analysis: Analysis) -> Figure | None:
 
 def rendered(figure: Figure, kind: str = "svg") -> bytes:
     """As `svg`, `pdf` or `png`. The same figure always gives the same SVG."""
-    out, undated = io.BytesIO(), {"Date": None, "Creator": None} if kind == "svg" else None
+    out = io.BytesIO()
+    undated = {"Date": None, "Creator": None} if kind == "svg" else None
     with rc_context(STYLE):
         figure.savefig(out, format=kind, dpi=150, metadata=undated)
     return out.getvalue()
@@ -113,7 +114,7 @@ def _series(analysis: Analysis, levels: Levels) -> list[tuple[str, np.ndarray]]:
         return [
             (f"{other.key} = {_short(v)}", other.codes == i) for i, v in enumerate(other.labels)
         ]
-    return [("share or mean, with its 95 % interval", np.ones(levels.codes.size, dtype=bool))]
+    return [("share or median, with its 95 % interval", np.ones(levels.codes.size, dtype=bool))]
 
 
 def _panel(
@@ -126,10 +127,14 @@ def _panel(
     gap = np.diff(levels.positions).min() if levels.positions.size > 1 else 0.0
     spread = min(0.4 * gap, 0.04 * np.ptp(levels.positions)) if levels.numeric else 0.4
     for index, (label, chosen) in enumerate(series):
-        colour, shift = _COLOURS[index], spread * ((index + 0.5) / len(series) - 0.5)
-        groups = (values[chosen & (levels.codes == code)] for code in range(len(levels.labels)))
-        middle, low, high = measure.scale * np.array(list(map(measure.interval, groups))).T
-        bars = np.nan_to_num([middle - low, high - middle], posinf=0).clip(0)
+        colour = _COLOURS[index]
+        shift = spread * ((index + 0.5) / len(series) - 0.5)
+        groups = [values[chosen & (levels.codes == code)] for code in range(len(levels.labels))]
+        intervals = measure.scale * np.array(list(map(measure.interval, groups)))
+        middle, low, high = np.where(np.isfinite(intervals), intervals, np.nan).T
+        bars = np.nan_to_num([middle - low, high - middle]).clip(0)
+        for position, group in zip(levels.positions + shift, groups, strict=True):
+            _mark_infinite(panel, position, count_infinite(group), colour)
         if not measure.is_share:
             panel.plot(
                 levels.points[chosen] + shift,
@@ -153,10 +158,13 @@ def _panel(
             ecolor=colour + "99",
             label=label,
         )
-    panel.set_title(measure.label)
+    panel.set_title(measure.label, pad=12 if np.isinf(values).any() else None)
     panel.grid(axis="y", color="#e6e9ed")
     if measure.is_share:
         panel.set_ylim(-4, 104)
+    elif not np.isfinite(values).any():
+        panel.set_yticks([])
+        panel.text(0.5, 0.5, measure.infinite, transform=panel.transAxes, ha="center")
     elif np.nanmin(values) >= 0 > panel.get_ylim()[0]:
         panel.set_ylim(bottom=-0.03 * panel.get_ylim()[1])
     if not levels.numeric:
@@ -166,6 +174,14 @@ def _panel(
         panel.set_xlim(-0.5, len(labels) - 0.5)
     elif not levels.ranged and len(levels.labels) <= 5:
         panel.set_xticks(levels.positions)
+
+
+def _mark_infinite(panel: Axes, position: float, count: int, colour: str) -> None:
+    """A triangle on the top edge, under the number of trials whose value is infinite."""
+    if count:
+        edge = panel.get_xaxis_transform()
+        panel.plot(position, 0.97, "^", color=colour, markersize=4, transform=edge)
+        panel.text(position, 1.01, str(count), color=colour, size=7, ha="center", transform=edge)
 
 
 def _mark_best(panel: Axes, analysis: Analysis, levels: Levels) -> None:

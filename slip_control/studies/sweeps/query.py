@@ -19,9 +19,11 @@ _ALIASES = {"name": "scenario", "version": "software_version", "software": "soft
 
 @dataclass(frozen=True)
 class Term:
-    """Attributes:
-    key: None for a word, which may be part of any text field.
-    sign: `=` (with `*` for any text), `!=`, `~` (contains), `<`, `<=`, `>` or `>=`.
+    """One condition of a search: a word, or a field compared with a value.
+
+    Attributes:
+        key: None for a word, which may be part of any text field.
+        sign: `=` (with `*` for any text), `!=`, `~` (contains), `<`, `<=`, `>` or `>=`.
     """
 
     key: str | None
@@ -59,16 +61,17 @@ class Term:
 
 def parse_term(text: str) -> Term:
     if not (parts := _TERM.fullmatch(text)):
-        return Term(None, "~", text)
+        return Term(key=None, sign="~", value=text)
     key, sign, value = parts.groups()
     if not key or not value:
         raise InputError("list", text, "must be a word, or a comparison such as 'seed>=3'")
-    return Term(_ALIASES.get(key, key), sign, value)
+    return Term(key=_ALIASES.get(key, key), sign=sign, value=value)
 
 
 def search(records: Iterable[Record], terms: list[Term]) -> list[Record]:
     """Those that fit every term. A key that no record has is refused as a likely misspelling."""
-    found, keys = [], set[str]()
+    found = []
+    keys = set[str]()
     for record in records:
         fields = record.fields()
         keys |= fields.keys()

@@ -11,15 +11,19 @@ import yaml
 
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.templates import template
+from slip_control.studies.run_folder import replacing
 from slip_control.studies.sweeps import plots
 from slip_control.studies.sweeps import sweep as files
-from slip_control.studies.sweeps.analysis import Analysis
+from slip_control.studies.sweeps.analysis import Analysis, count_infinite, describe
 from slip_control.studies.sweeps.axes import show
 from slip_control.studies.sweeps.measures import INTACT
 from slip_control.studies.sweeps.simulate import scenario_of
-from slip_control.studies.sweeps.table import replacing
+from slip_control.trials.statistics import UNKNOWN, Interval, mean_interval
 
-_SUMMARY = ("setting", "level", "measure", "trials", "estimate", "low_95", "high_95")
+_SUMMARY = (
+    *("setting", "level", "measure", "trials", "estimate", "low_95", "high_95"),
+    *("statistic", "infinite", "mean", "mean_low_95", "mean_high_95"),
+)
 _SENSITIVITY = ("rank", "setting", "measure", "variance_share", "p_value")
 
 
@@ -47,8 +51,10 @@ def write_report(analysis: Analysis) -> None:
 def _page(analysis: Analysis, images: dict[str, str]) -> str:
     sweep = analysis.sweep
     tables: dict[str, dict[str, list[str]]] = {}
-    for key, level, measure, count, interval in analysis.summary():
-        cell = measure.show(interval) + (f", n = {count}" if count else "")
+    for key, level, measure, values in analysis.samples():
+        cell = describe(measure, measure.interval(values), count_infinite(values))
+        if values.size:
+            cell += f", n = {values.size}"
         tables.setdefault(key, {}).setdefault(level, []).append(cell)
     return template("studies/sweeps/sweep.html").render(
         title=f"Sweep of {', '.join(sweep.plan.scenarios)}",
@@ -58,6 +64,7 @@ def _page(analysis: Analysis, images: dict[str, str]) -> str:
         rivals={rival.label for rival in analysis.rivals},
         intact=INTACT,
         show=show,
+        describe=describe,
         tables=tables,
         images=images,
         settings=[_as_yaml(settings) for settings in sweep.plan.scenarios.values()],
@@ -65,8 +72,19 @@ def _page(analysis: Analysis, images: dict[str, str]) -> str:
 
 
 def _summary(analysis: Analysis) -> Iterator[list[Any]]:
-    for key, level, measure, count, interval in analysis.summary():
-        yield [key, level, measure.key, count, *(_rounded(v) if count else None for v in interval)]
+    for key, level, measure, values in analysis.samples():
+        interval = measure.interval(values) if values.size else UNKNOWN
+        mean = UNKNOWN if measure.is_share else mean_interval(values)
+        yield [
+            *(key, level, measure.key, values.size, *_cells(interval)),
+            *(measure.statistic, count_infinite(values), *_cells(mean)),
+        ]
+
+
+def _cells(interval: Interval) -> list[float | None]:
+    """An infinite estimate is written as `inf`; a limit that the trials leave open is empty."""
+    estimate = math.inf if interval.estimate == math.inf else _rounded(interval.estimate)
+    return [estimate, _rounded(interval.low), _rounded(interval.high)]
 
 
 def _sensitivity(analysis: Analysis) -> Iterator[list[Any]]:

@@ -16,9 +16,11 @@ SIGNIFICANT = 0.01
 
 
 class Effect(NamedTuple):
-    """Attributes:
-    share: Of the variance, from 0 to 1. NaN if the measure is constant or the trials too few.
-    p_value: Of the F test that the setting does nothing.
+    """How much of one measure's variance one setting explains.
+
+    Attributes:
+        share: Of the variance, from 0 to 1. NaN if the measure is constant or the trials too few.
+        p_value: Of the F test that the setting does nothing.
     """
 
     share: float
@@ -34,26 +36,37 @@ def effects(codes: Sequence[np.ndarray], values: np.ndarray) -> list[Effect]:
 
     Args:
         codes: For each setting, every trial's level, shape (trials,).
-        values: The measure, shape (trials,). Trials with NaN are left out.
+        values: The measure, shape (trials,). Trials with NaN are left out. If any value is
+            infinite, there is no variance, so the values' ranks take their place.
     """
-    known, unknown = np.isfinite(values), Effect(math.nan, math.nan)
-    if not known.any() or np.ptp(values[known]) == 0:
+    known = ~np.isnan(values)
+    unknown = Effect(share=math.nan, p_value=math.nan)
+    response = _ranks(values[known]) if np.isinf(values).any() else values[known]
+    if not response.size or np.ptp(response) == 0:
         return [unknown] * len(codes)
-    centred = values[known] - values[known].mean()
+    centred = response - response.mean()
     steps = [level[known, None] == np.unique(level[known])[1:] for level in codes]
     residual, rank = _fit(steps, centred)
-    total, freedom = float(centred @ centred), centred.size - rank
+    total = float(centred @ centred)
+    freedom = centred.size - rank
     found = []
     for index in range(len(steps)):
         without, smaller_rank = _fit(steps[:index] + steps[index + 1 :], centred)
-        gained, used = max(without - residual, 0.0), rank - smaller_rank
+        gained = max(without - residual, 0.0)
+        used = rank - smaller_rank
         if freedom == 0 or used == 0:
             found.append(unknown)
             continue
         noise = max(residual / freedom, 1e-12 * total)
         p_value = float(special.fdtrc(used, freedom, gained / used / noise))
-        found.append(Effect(max(gained - used * noise, 0.0) / total, p_value))
+        found.append(Effect(share=max(gained - used * noise, 0.0) / total, p_value=p_value))
     return found
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Ties share the mean of their ranks."""
+    _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[index]
 
 
 def _fit(steps: list[np.ndarray], values: np.ndarray) -> tuple[float, int]:

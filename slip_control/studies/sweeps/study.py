@@ -83,7 +83,8 @@ def _read(path: Path) -> dict[str, str]:
             entries[key] = ",".join(map(_text, node.value)) if listed else _text(node)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        where, problem = mark and f"line {mark.line + 1}", getattr(error, "problem", error)
+        where = mark and f"line {mark.line + 1}"
+        problem = getattr(error, "problem", error)
         raise InputError(path, where, f"is not valid YAML: {problem}") from error
     return entries
 

@@ -1,24 +1,30 @@
 """A sweep's trials as rows, whether it is running, finished or read back from its folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from slip_control.stored import load_json
-from slip_control.studies.sweeps.journal import Entry, read_journal
+from slip_control.studies.journal import Entry, read_journal
 from slip_control.studies.sweeps.plan import PLAN, Plan
 
-TRIALS, SUMMARY, SENSITIVITY = "trials.csv", "summary.csv", "sensitivity.csv"
-REPORT, BEST, FIGURES, RECORDED = "report.html", "best.yaml", "figures", "trials"
+TRIALS = "trials.csv"
+SUMMARY = "summary.csv"
+SENSITIVITY = "sensitivity.csv"
+REPORT = "report.html"
+BEST = "best.yaml"
+FIGURES = "figures"
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """Attributes:
-    rows: A row for each finished trial, in the plan's order, with the columns of `trials.csv`.
+    """A sweep's plan and its finished trials.
+
+    Attributes:
+        rows: A row for each finished trial, in the plan's order, with the columns of `trials.csv`.
     """
 
     folder: Path
@@ -39,20 +45,21 @@ def read_sweep(folder: str | Path, say: Callable[[str], None] = lambda _: None) 
     """The trials that have finished in that folder."""
     folder = Path(folder)
     plan = load_json(folder / PLAN, Plan)
-    entries = read_journal(folder, plan.count, say)
-    return Sweep(folder, plan, [row_of(plan, entries[trial]) for trial in sorted(entries)])
+    return sweep_of(folder, plan, read_journal(folder, range(plan.count), say))
 
 
-def trial_folder(folder: Path, trial: int) -> Path:
-    """Where a trial keeps its files under `--record`."""
-    return folder / RECORDED / f"{trial:05d}"
+def sweep_of(folder: Path, plan: Plan, entries: Mapping[int, Entry]) -> Sweep:
+    """From the journal's entries, by trial."""
+    rows = [row_of(plan, entries[trial]) for trial in range(plan.count) if trial in entries]
+    return Sweep(folder=folder, plan=plan, rows=rows)
 
 
 def row_of(plan: Plan, entry: Entry) -> Row:
-    """A failed trial did not hold its object, and has no other measure."""
+    """A failed trial did not hold its object, and has no other result field."""
     values = plan.values(entry.trial)
     result = dict(entry.result or {"held": False, "scenario": plan.settings(values).get("name")})
-    events, warnings = result.pop("events", None), result.pop("warnings", None)
+    events = result.pop("events", None)
+    warnings = result.pop("warnings", None)
     row = values | {"seed": plan.seed + entry.trial}
     return (
         row

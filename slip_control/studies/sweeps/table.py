@@ -2,12 +2,10 @@
 
 import csv
 import itertools
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable
 
-from slip_control.errors import InputError
 from slip_control.reports.spreadsheet import as_text, write_csv
+from slip_control.studies.run_folder import replacing
 from slip_control.studies.sweeps.plan import Plan
 from slip_control.studies.sweeps.sweep import TRIALS, Row, Sweep
 from slip_control.trials.result import TrialResult
@@ -36,11 +34,10 @@ def write_table(sweep: Sweep) -> None:
 
 def set_edits_aside(sweep: Sweep, say: Callable[[str], None]) -> None:
     """If the table holds anything that the journal does not, keep it under another name."""
-    path, header = sweep.folder / TRIALS, columns(sweep.plan)
-    ours = {tuple(as_text(row.get(name)) for name in header) for row in sweep.rows}
+    path = sweep.folder / TRIALS
     try:
         with path.open(encoding="utf-8", newline="") as file:
-            if set(map(tuple, csv.reader(file))) <= {*ours, tuple(header)}:
+            if _follows_journal(list(csv.reader(file)), sweep):
                 return
     except FileNotFoundError:
         return
@@ -52,17 +49,9 @@ def set_edits_aside(sweep: Sweep, say: Callable[[str], None]) -> None:
     say(f"{path} differs from the journal, so it is kept as {kept.name} and written anew")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a free path whose file takes the place of one of the sweep's own, in one step."""
-    scratch = path.with_name(f".{path.stem}.next{path.suffix}")
-    try:
-        path.parent.mkdir(exist_ok=True)
-        scratch.unlink(missing_ok=True)
-        yield scratch
-        scratch.replace(path)
-    except OSError as error:
-        raise InputError(path, None, f"cannot be written: {error.strerror}") from error
-    finally:
-        if scratch.exists():
-            scratch.unlink()
+def _follows_journal(lines: list[list[str]], sweep: Sweep) -> bool:
+    """By the table's own header, since an earlier release wrote fewer columns."""
+    header = lines[0] if lines else []
+    ours = {tuple(as_text(row.get(name)) for name in header) for row in sweep.rows}
+    known = header == [name for name in columns(sweep.plan) if name in header]
+    return known and set(map(tuple, lines[1:])) <= ours

@@ -10,11 +10,12 @@ from slip_control.studies.requirements.campaigns import (
     CAMPAIGNS,
     campaign_case,
     campaign_command,
+    campaign_of,
     campaign_scenario,
     campaign_seeds,
 )
-from slip_control.studies.requirements.scoring import LEVELS, statistic_of
 from slip_control.trials.scenario import load_scenario
+from slip_control.trials.statistics import LEVELS, statistic_of
 
 
 def test_the_campaigns_have_their_sizes_share_no_seed_and_take_their_cases_in_turn():
@@ -22,6 +23,7 @@ def test_the_campaigns_have_their_sizes_share_no_seed_and_take_their_cases_in_tu
     assert [len(some) for some in seeds.values()] == [300, 300, 300, 200, 60]
     assert len({seed for some in seeds.values() for seed in some}) == 1160
     for name, some in seeds.items():
+        assert {campaign_of(seed - 1000) for seed in some} == {name}
         counts = Counter(campaign_case(name, seed).name for seed in some)
         assert set(counts.values()) == {len(some) // len(CAMPAIGNS[name].cases)}
         assert list(campaign_seeds(name, 15, 1000)) == list(some[: len(some) // 20])

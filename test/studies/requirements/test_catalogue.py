@@ -9,9 +9,9 @@ from slip_control.studies.requirements.catalogue import (
     shipped_requirements,
 )
 from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS
-from slip_control.studies.requirements.limits import parse_limit
-from slip_control.studies.requirements.quantities import QUANTITIES
 from slip_control.studies.requirements.verification import demonstrations_called_for, untraced
+from slip_control.trials.limits import parse_limit
+from slip_control.trials.measure_table import MEASURES
 from support.made_up_trials import entries
 
 HELD = "targets:\n- {id: A, title: a, quantity: held, campaigns: corrected, %s}"
@@ -79,7 +79,7 @@ def test_a_mistake_is_named(tmp_path, text, said):
 
 @given(st.integers(1, 9999), st.sampled_from(["at most {} ms", "<={}ms", "≤ {}  MS"]))
 def test_a_limit_means_the_same_in_any_spelling(number, form):
-    quantity = QUANTITIES["correction_time"]
+    quantity = MEASURES["correction_time"]
     for text in (form.format(number), f"At most {number / 1000} s"):
         limit = parse_limit(text, quantity)
         assert limit.holds(number * 1e-3)

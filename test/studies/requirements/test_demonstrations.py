@@ -31,9 +31,9 @@ def test_every_demonstration_passes_and_fails_on_doctored_evidence(bench):
         assert not demonstrate(name, misled).passed
     assert not demonstrate("matlab", misled).passed
 
-    other_friction = replace(bench.slippery, moments=bench.grippy.moments)
-    assert not demonstrate("friction", copy_of(bench, slippery=other_friction)).passed
-    assert "fell" in demonstrate("autonomy", copy_of(bench, poured=bench.slippery)).evidence
+    other_friction = replace(bench.low_friction, snapshots=bench.high_friction.snapshots)
+    assert not demonstrate("friction", copy_of(bench, low_friction=other_friction)).passed
+    assert "fell" in demonstrate("autonomy", copy_of(bench, poured=bench.low_friction)).evidence
     assert demonstrate("matlab", copy_of(bench, octave=None)).missing == "Octave"
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from slip_control.studies.journal import Entry
 from slip_control.studies.sweeps import planning
 from slip_control.studies.sweeps.analysis import analyse
-from slip_control.studies.sweeps.journal import Entry
+from slip_control.studies.sweeps.report import write_report
 from slip_control.studies.sweeps.sensitivity import effects
 from slip_control.studies.sweeps.sweep import Sweep, row_of
 from slip_control.trials.scenario import load_scenario
@@ -77,6 +78,36 @@ def test_the_best_is_never_one_that_crushes_and_ties_are_said():
     analysis = analyse(sweep)
     assert {one.values[SPEED] for one in (analysis.best, *analysis.rivals)} == {0.5, 0.7}
     assert "cannot tell it from 1 of the other 3" in analysis.verdict()
+
+
+def test_slips_that_never_stopped_count_against_their_setting(tmp_path):
+    """At 0.5 rad/s the three slips that stop are the quickest of all, but seven never do."""
+    sweep = swept(vary={SPEED: "0.5,0.6"}, draw={}, repeats=10)
+    for row in sweep.rows:
+        stopped_s = 0.1 if row[SPEED] == 0.6 else 0.01 if row["trial"] < 3 else None
+        row |= {"slip_onset_s": 1.0, "correction_time_s": stopped_s}
+    analysis = analyse(Sweep(tmp_path, sweep.plan, sweep.rows), "correction_time")
+    assert [
+        (one.values[SPEED], one.goal.estimate, one.infinite) for one in analysis.candidates
+    ] == [
+        (0.6, 0.1, 0),
+        (0.5, np.inf, 7),
+    ]
+    write_report(analysis)
+    with (tmp_path / "summary.csv").open() as file:
+        lines = [row for row in csv.DictReader(file) if row["measure"] == "correction_time_s"]
+    shown = ("level", "trials", "estimate", "infinite", "mean")
+    assert [[line[key] for key in shown] for line in lines] == [
+        ["", "20", "0.1", "7", "inf"],
+        ["0.5", "10", "inf", "7", "inf"],
+        ["0.6", "10", "0.1", "0", "0.1"],
+    ]
+    assert "7 never, n = 10" in (tmp_path / "report.html").read_text()
+
+
+def test_a_setting_that_only_makes_values_infinite_has_an_effect():
+    (effect,) = effects([np.repeat([0, 1], 10)], np.repeat([0.1, np.inf], 10))
+    assert (effect.share, effect.clear) == (pytest.approx(1), True)
 
 
 def test_too_few_trials_give_no_sensitivity():

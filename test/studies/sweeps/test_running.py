@@ -13,7 +13,7 @@ import pytest
 
 from slip_control.errors import InputError
 from slip_control.resources import resource
-from slip_control.studies.sweeps.journal import Journal
+from slip_control.studies.journal import Journal
 from slip_control.studies.sweeps.running import run_plan
 from slip_control.studies.sweeps.sweep import read_sweep
 from support.cheap_trials import has_ended, plan, starts, table, until
@@ -44,7 +44,7 @@ def test_a_killed_sweep_resumes_without_repeating_or_losing_a_trial(tmp_path, un
     with subprocess.Popen([sys.executable, "-c", code], env=environment) as sweep:
         try:
             until(lambda: len(starts(tmp_path)) == 4)
-            with pytest.raises(InputError, match="another sweep is running"):
+            with pytest.raises(InputError, match="another sweep or verification is running"):
                 run_plan(plan(tmp_path, orders), out)
         finally:
             sweep.kill()
@@ -132,6 +132,16 @@ def test_a_users_table_is_never_overwritten(begun, tmp_path, undisturbed):
     run_plan(plan(), begun, 1)
     assert (begun / "trials.kept-1.csv").read_text() == "my notes"
     assert table(begun) == undisturbed
+
+
+def test_a_folder_from_before_a_setting_and_a_column_existed_resumes(begun, undisturbed):
+    stored = json.loads((begun / "sweep.json").read_text())
+    del stored["scenarios"]["rigid_cup"]["disturbance"]
+    (begun / "sweep.json").write_text(json.dumps(stored))
+    (begun / "trials.csv").write_text("seed,status\n10,ok\n")
+    run_plan(plan(), begun, 1)
+    assert table(begun) == undisturbed
+    assert not list(begun.glob("trials.kept*"))
 
 
 def test_a_worker_that_differs_stops_the_sweep_and_fails_no_trial(tmp_path):

@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -17,7 +17,7 @@ VERSION = 1
 
 
 class Entry(BaseModel):
-    """A trial's `result`, or its `error`."""
+    """A line of the journal: a finished trial's `result`, or its `error`."""
 
     version: int = VERSION
     trial: int
@@ -33,9 +33,16 @@ class Entry(BaseModel):
         return self
 
 
-def read_journal(folder: Path, count: int, say: Callable[[str], None]) -> dict[int, Entry]:
-    """The entries by trial. A line that is torn or damaged counts as a trial not yet run."""
-    path, entries = folder / JOURNAL, dict[int, Entry]()
+def read_journal(
+    folder: Path, wanted: Collection[int], say: Callable[[str], None]
+) -> dict[int, Entry]:
+    """All its entries by trial. A line that is torn or damaged counts as a trial not yet run.
+
+    Args:
+        say: Told of such lines, if any of the `wanted` trials is missing.
+    """
+    path = folder / JOURNAL
+    entries: dict[int, Entry] = {}
     try:
         lines = path.read_bytes().splitlines() if path.exists() else []
     except OSError as error:
@@ -48,15 +55,14 @@ def read_journal(folder: Path, count: int, say: Callable[[str], None]) -> dict[i
             damaged += 1
             continue
         check_version(path, entry.version, VERSION)
-        if 0 <= entry.trial < count:
-            entries.setdefault(entry.trial, entry)
-    if damaged and len(entries) < count:
+        entries.setdefault(entry.trial, entry)
+    if damaged and not all(trial in entries for trial in wanted):
         say(f"{path}: skipped {damaged} cut or damaged lines; their trials count as not yet run")
     return entries
 
 
 class Journal:
-    """Appends entries, and keeps any other sweep out of the folder for as long as it is open."""
+    """A folder's journal, open for appending. It keeps any other run out until it is closed."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / JOURNAL
@@ -70,7 +76,9 @@ class Journal:
                 fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError as error:
                 self.close()
-                raise InputError(folder, None, "another sweep is running in it") from error
+                raise InputError(
+                    folder, None, "another sweep or verification is running in it"
+                ) from error
 
     def add(self, entry: Entry) -> None:
         line = entry.model_dump_json().encode() + b"\n"

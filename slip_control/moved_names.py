@@ -182,7 +182,7 @@ MODULES: dict[str, str] = {
     "ros.watch_node": "ros.nodes.watch",
     "ros1.clock": "ros.shadow.ros1.clock",
     "ros1.codec": "ros.shadow.ros1.codec",
-    "ros1.definition": "ros.shadow.ros1.definition",
+    "ros1.definition": "ros.shadow.ros1.codec",
     "ros1.fingertips": "ros.shadow.ros1.fingertips",
     "ros1.motors": "ros.shadow.ros1.motors",
     "ros1.node": "ros.shadow.ros1.node",
@@ -224,6 +224,9 @@ MODULES: dict[str, str] = {
 """A module's released path, and its present one."""
 
 NAMES: dict[str, dict[str, str]] = {
+    "ros.shadow.ros1.codec": {
+        "Definition": "ros.shadow.ros1.codec:Codec",
+    },
     "studies.requirements.bench": {
         "Moment": "studies.requirements.bench:Snapshot",
         "Watched": "studies.requirements.bench:RecordedTrial",

@@ -37,11 +37,16 @@ def test_md5s_are_the_published_ones(codec, md5):
     assert codec.md5 == md5
 
 
+def test_a_stamp_after_2038_survives():
+    data = standard.encode_joints(["a"], np.zeros(1), 2**31 + 0.5)
+    assert standard.stamp_s(standard.JOINT_STATE.decode(data)) == 2**31 + 0.5
+
+
 @pytest.mark.parametrize(
     "name",
     ["sr_robot_msgs/BiotacAll", "diagnostic_msgs/DiagnosticArray", "visualization_msgs/Marker"],
 )
-def test_md5s_agree_with_rosbags(name):
+def test_md5s_agree_with_noetics_types(name):
     text, md5 = NOETIC.generate_msgdef(name.replace("/", "/msg/"))
     assert Codec(name, text).md5 == md5
 
@@ -90,7 +95,10 @@ def test_damaged_bytes_raise_only_wire_errors(frame, data):
             continue
 
 
-@pytest.mark.parametrize("text", ["", "Loop again", "Absent one", "int8[0] none", "a b c"])
+@pytest.mark.parametrize(
+    "text",
+    ["", "Loop again", "Loop[] more", "Absent one", "int8[0] none", "string[5000] many", "a b c"],
+)
 def test_broken_definitions_are_refused(text):
     with pytest.raises(WireError):
         Codec("pkg/Loop", text)

@@ -1,7 +1,6 @@
 """The ROS 1 topics that only the stand-in has."""
 
-from slip_control.ros.shadow.ros1.codec import Codec
-from slip_control.ros.shadow.ros1.definition import join_definitions
+from slip_control.ros.shadow.ros1.codec import Codec, join_definitions
 from slip_control.ros.shadow.ros1.standard import HEADER
 
 ARM_COMMAND = "/stand_in/arm_command"

@@ -9,8 +9,7 @@ from slip_control.errors import InputError
 from slip_control.recordings.biotac.tips import FrameBuilder, Tip
 from slip_control.robot.shadow.description import joint_limits
 from slip_control.robot.shadow.joints import COUPLED_J1, COUPLED_J1_JOINTS, HAND_JOINTS, J2, JOINTS
-from slip_control.ros.shadow.ros1.codec import Codec, Message
-from slip_control.ros.shadow.ros1.definition import join_definitions
+from slip_control.ros.shadow.ros1.codec import Codec, Message, join_definitions
 from slip_control.ros.shadow.ros1.standard import HEADER, header
 from slip_control.tactile.biotac.frame import TactileFrame
 

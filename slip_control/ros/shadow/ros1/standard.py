@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from slip_control.recordings.stamps import seconds_to_stamp, stamp_to_seconds
-from slip_control.ros.shadow.ros1.codec import Codec, Message
-from slip_control.ros.shadow.ros1.definition import join_definitions
+from slip_control.ros.shadow.ros1.codec import Codec, Message, join_definitions
 
 HEADER = {"std_msgs/Header": "uint32 seq\ntime stamp\nstring frame_id"}
 FLOAT64 = Codec("std_msgs/Float64", "float64 data")

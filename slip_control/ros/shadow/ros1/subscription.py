@@ -4,7 +4,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable
 
-from slip_control.ros.shadow.ros1.codec import Codec, Message
+from slip_control.ros.shadow.ros1.codec import Codec, Message, cached_codec
 from slip_control.ros.shadow.ros1.rpc import call
 from slip_control.ros.shadow.ros1.wire import HANDSHAKE_S, Connection, WireError
 
@@ -107,7 +107,7 @@ class Subscription:
             raise ConnectionError(f"its publisher says: {answer['error']}")
         if answer.get("type") != self.kind:
             raise WireError(f"it carries {answer.get('type')}, not {self.kind}")
-        return Codec(self.kind, answer.get("message_definition", ""))
+        return cached_codec(self.kind, answer.get("message_definition", ""))
 
     def _deliver(self, codec: Codec, payloads: list[bytes], read: Reader) -> None:
         messages = []

@@ -5,6 +5,7 @@ import io
 import logging
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -13,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from slip_control.errors import InputError
 from slip_control.extras import require_extra
 from slip_control.sim.convex_parts import convex_parts
-from slip_control.sim.mesh_repair import repaired
+from slip_control.sim.mesh_repair import concatenate, repaired
 from slip_control.sim.shape import Mesh, Shape, convex_hull, foot, footing_m, is_open_above
 
 SUFFIXES = (".stl", ".obj", ".ply")
@@ -58,13 +59,7 @@ def read_triangles(path: Path) -> Mesh:
     try:
         with np.errstate(all="ignore"):
             found = trimesh.load(io.BytesIO(raw), suffix[1:], process=False, skip_materials=True)
-        pieces = list(getattr(found, "geometry", {"": found}).values())
-        starts = np.cumsum([0] + [len(piece.vertices) for piece in pieces])
-        faces = [np.reshape(getattr(piece, "faces", ()), (-1, 3)).astype(int) for piece in pieces]
-        mesh = Mesh(
-            np.vstack([np.asarray(piece.vertices, float).reshape(-1, 3) for piece in pieces]),
-            np.vstack([own + start for own, start in zip(faces, starts, strict=False)]),
-        )
+        mesh = concatenate(list(map(_as_mesh, getattr(found, "geometry", {"": found}).values())))
         mesh.vertices[mesh.faces], mesh.vertices[2]
     except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
         cause = f"holds no {suffix[1:].upper()} mesh; it is empty, cut short or another format"
@@ -72,6 +67,12 @@ def read_triangles(path: Path) -> Mesh:
     if not np.isfinite(mesh.vertices).all():
         raise InputError(path, None, "has vertices that are not finite numbers")
     return mesh
+
+
+def _as_mesh(geometry: Any) -> Mesh:
+    """Of a `Trimesh` or a `PointCloud`."""
+    faces = np.reshape(getattr(geometry, "faces", ()), (-1, 3)).astype(int)
+    return Mesh(np.asarray(geometry.vertices, float).reshape(-1, 3), faces)
 
 
 def _as_plain(raw: bytes, suffix: str) -> bytes:

@@ -9,6 +9,10 @@ ROS_READY := .venv-ros/.installed
 export OPENBLAS_NUM_THREADS := 1
 # A sourced ROS would put its own packages and pytest plugins into the environment.
 unexport PYTHONPATH
+# The seed of the tests' simulated trials: make test SEED=3
+ifdef SEED
+export SLIP_CONTROL_TEST_SEED := $(SEED)
+endif
 
 .NOTPARALLEL:
 .PHONY: run install test test-core test-ros test-oldest lint format models docs benchmark clean

@@ -3,8 +3,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support.seeds import SEED
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_report_header():
+    return f"simulated trials: SEED={SEED}"
 
 
 @pytest.fixture(scope="session")

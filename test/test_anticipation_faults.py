@@ -12,6 +12,9 @@ from slip_control.tactile.biotac.frame import MISSING, THUMB
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support import trials
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 SLIPPERY = {"object.friction": 0.5, "pour.total_kg": 0.3}
 SHORT = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3"]
@@ -46,7 +49,7 @@ def test_a_hum_neither_makes_a_wall_rigid_nor_tightens_the_grip_without_end():
 
 
 def test_shaking_with_the_joint_states_lost_teaches_no_friction():
-    trial = Trial(load_scenario(overrides=[*SHORT, "disturbance.kind=arm_motion"]), trials.SEED)
+    trial = Trial(load_scenario(overrides=[*SHORT, "disturbance.kind=arm_motion"]), SEED)
     step = trial.loop.step
     trial.loop.step = lambda frame, joints: step(
         frame, joints * (np.nan if trial.task.stage == "hold" else 1)
@@ -66,7 +69,7 @@ def test_undoing_a_squeeze_keeps_what_the_load_has_come_to_need():
             trial.loop.controller.squeeze(asked.pop(trial.task.stage), 0.5)
 
     scenario = load_scenario(overrides=["pour.rate_kg_s=0.1", "pour.total_kg=0.4"])
-    assert Trial(scenario, trials.SEED).run([squeeze]).displacement_m < 0.01
+    assert Trial(scenario, SEED).run([squeeze]).displacement_m < 0.01
 
 
 def test_a_restart_without_the_thumbs_first_frame_feels_the_same_grip_and_keeps_it(tmp_path):

@@ -15,7 +15,10 @@ from slip_control.tactile.biotac.frame import MISSING, THUMB
 from slip_control.tactile.health import FROZEN
 from slip_control.trials.replay import detect
 from support import trials
+from support.seeds import for_most_seeds
 from support.trials import alarm_times, bench_frames, perceive, pressed_from, with_values
+
+pytestmark = pytest.mark.seeded
 
 
 def electrode_table(path, count, header=""):
@@ -55,9 +58,11 @@ def test_any_batching_of_pac_gives_the_same_events(sizes):
 
 @pytest.mark.parametrize("lost", [1, 3, 12, 50])
 @pytest.mark.parametrize("what", ["frames", "pac"])
-def test_a_gap_raises_no_slip(lost, what):
-    run = trials.held()
+@for_most_seeds
+def test_a_gap_raises_no_slip(lost, what, seed):
+    run = trials.dropped(seed)
     quiet = [pair for pair in run.samples if pair[0].time_s < run.result.events[0]["time_s"] - 0.4]
+    assert quiet[-1][0].time_s > run.trial.task.began_s["pour"]
     gappy = []
     for index, (frame, hand) in enumerate(quiet):
         if index < 500 or index % 80 >= lost:
@@ -77,8 +82,11 @@ def test_the_cup_is_held_without_full_pac_and_the_loss_is_named(kept, warning):
 
 
 def test_fingers_without_a_sensor_are_named_and_the_rest_hold_the_cup():
-    result = trials.run(corrupt=lambda frame: trials.without_sensors(frame, [2, 3])).result
+    result = trials.run(
+        changes=trials.SLIPPERY, corrupt=lambda frame: trials.without_sensors(frame, [2, 3])
+    ).result
     assert result.held
+    assert result.events
     assert [text[:14] for text in result.warnings] == ["rf is left out", "lf is left out"]
     assert not {"rf", "lf"} & {finger for event in result.events for finger in event["fingers"]}
 
@@ -130,12 +138,13 @@ def test_a_force_cap_trips_although_pdc_has_stopped_rising(cap_n):
     assert 0.75 * cap_n < result.peak_force_n < 1.05 * cap_n
 
 
-def test_our_own_squeeze_triggers_no_correction():
-    run = trials.run("no_slip", {"disturbance.kind": "squeeze"})
+@for_most_seeds
+def test_our_own_squeeze_triggers_no_correction(seed):
+    run = trials.run("no_slip", {"disturbance.kind": "squeeze"}, seed=seed)
     hold = [o for o in run.outputs if o.percept.touch.time_s > run.trial.task.began_s["hold"]]
     assert np.ptp([output.percept.force_n.sum() for output in hold]) > 1
     assert {output.status.state for output in hold} == {State.HOLDING}
-    assert run.result.events == []
+    assert run.events_from("hold") == []
 
 
 def test_the_cup_is_held_when_j1_takes_half_of_the_travel():

@@ -11,8 +11,9 @@ from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support import press_bench as bench
 from support import trials
+from support.seeds import SEED
 
-SEED = 3
+pytestmark = pytest.mark.seeded
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,7 @@ def test_the_loop_reads_presses_that_the_fit_never_saw(calibrate):
     assert [fit["gain"] for fit in fits] == pytest.approx(bench.GAINS, rel=0.15)
     assert max(fit["error"] for fit in fits) < 0.06
 
-    frames, rows = bench.press(bench.odd_sensors(SEED), (1.5, 3.0, 6.5, 13.0), seed=1)
+    frames, rows = bench.press(bench.odd_sensors(SEED), (1.5, 3.0, 6.5, 13.0), seed=SEED + 1)
     perception = Perception(DetectorSettings(), 0.05, calibration=load_calibration("cal.json"))
     read_n = np.array([perception.update(frame, None).force_n for frame in frames])
     for start_s, end_s, load_n in rows:

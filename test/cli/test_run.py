@@ -11,6 +11,9 @@ import pytest
 
 from slip_control.errors import InputError
 from slip_control.reports import film
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 MARKUP = "<script>alert(1)</script> [bold]&"
 COMMAND = [sys.executable, "-m", "slip_control"]
@@ -23,8 +26,9 @@ def trial(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     pour = {"rate_kg_s": 0.1, "total_kg": 0.35}
     scenario = {"name": MARKUP, "pour": pour, "detector": {"vibration_threshold": 1.2}}
+    scenario |= {"object": {"friction": 0.55}, "grip": {"rule": "thesis"}}  # So that it slips.
     (folder / "mine.yaml").write_text(json.dumps(scenario))
-    arguments = ["run", "mine.yaml", "--seed", "3", "--out", "out", "--json"]
+    arguments = ["run", "mine.yaml", "--seed", str(SEED), "--out", "out", "--json"]
     done = subprocess.run(COMMAND + arguments, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return folder / "out", done
@@ -65,7 +69,9 @@ def test_a_result_is_never_overwritten(trial, cli):
 
 
 def test_a_dropped_cup_is_a_result_with_a_table(cli, tmp_path):
-    status, out, _ = cli("run", "--set", "grip.enabled=false", "--set", "pour.rate_kg_s=0.2")
+    status, out, _ = cli(
+        "run", "--seed", SEED, "--set=grip.enabled=false", "--set=pour.rate_kg_s=0.2"
+    )
     assert status == 0
     assert re.search(r"OH +Object held +no +yes +yes +failed", out)
     assert len(list(tmp_path.glob("results/*/report.html"))) == 1
@@ -86,7 +92,7 @@ def test_the_film_shows_the_robot_move(cli, monkeypatch):
     except InputError as error:
         pytest.skip(str(error))
     monkeypatch.setattr(film, "FRAMES_PER_S", 0.5)
-    status, _, _ = cli("run", "--video", "--out", "out", "--set", "pour.total_kg=0")
+    status, _, _ = cli("run", "--video", "--out", "out", "--seed", SEED, "--set=pour.total_kg=0")
     _, first, *_, last = imageio_ffmpeg.read_frames("out/video.mp4")
     first, last = (np.frombuffer(frame, np.uint8).astype(int) for frame in (first, last))
     assert status == 0

@@ -7,7 +7,10 @@ from slip_control.detection.factory import DetectorSettings, make_detector
 from slip_control.detection.template import load_template
 from slip_control.errors import InputError
 from support import trials
+from support.seeds import for_most_seeds
 from support.trials import alarm_times, perceive
+
+pytestmark = pytest.mark.seeded
 
 
 def test_each_electrodes_correlation_is_scipys():
@@ -45,23 +48,28 @@ def test_a_peak_counts_when_it_stops_rising_or_is_far_out():
 
 
 @pytest.mark.parametrize("name", ["correlation", "fused"])
-def test_the_slip_is_found_in_time_and_nothing_long_before(name):
-    run = trials.dropped()
+@for_most_seeds
+def test_the_slip_is_found_in_time_and_nothing_long_before(name, seed):
+    run = trials.dropped(seed)
     first_s = alarm_times(perceive(run.samples, name=name))[0]
     assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
 
 
-def test_correlation_works_on_three_fingers():
-    run = trials.dropped()
+@for_most_seeds
+def test_correlation_works_on_three_fingers(seed):
+    run = trials.dropped(seed)
     three = [(trials.without_sensors(frame, [2, 3]), hand) for frame, hand in run.samples]
     first_s = alarm_times(perceive(three, name="correlation"))[0]
     assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
 
 
-def test_the_thesis_template_peaks_late():
+@for_most_seeds
+def test_the_thesis_template_peaks_late(seed):
     changes = {"detector.name": "correlation", "detector.model": "thesis", "grip.enabled": False}
     assert load_template("thesis").window().shape == (151, 5, 24)
-    assert 0.2 < trials.run(changes=changes).result.detection_latency_s < 2
+    latency_s = trials.run(changes=changes, seed=seed).result.detection_latency_s
+    assert latency_s is not None
+    assert 0.2 < latency_s < 2
 
 
 def test_a_window_longer_than_the_template_is_refused():

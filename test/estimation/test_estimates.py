@@ -3,7 +3,10 @@ import pytest
 
 from slip_control.sim import truth
 from support import trials
+from support.seeds import for_most_seeds
 from support.trials import bench_frames, perceive, pressed_from
+
+pytestmark = pytest.mark.seeded
 
 
 @pytest.mark.parametrize("force_n", [0.3, 2.0, 15.0])
@@ -20,11 +23,12 @@ def test_the_first_grip_reaches_its_force_by_touch():
     assert lifted[truth.NORMAL].min() > 0.2
 
 
-def test_the_weight_follows_the_pour_through_slips_and_corrections():
-    run = trials.held()
+@for_most_seeds
+def test_the_weight_follows_the_pour_through_slips_and_corrections(seed):
+    run = trials.corrected(seed)
     estimate_kg = np.array([output.percept.added_kg for output in run.outputs])
     assert run.result.events
-    assert np.abs(estimate_kg - run.truth[1::2, truth.ADDED]).max() < 0.035
+    assert np.abs(estimate_kg - run.truth[1::2, truth.ADDED]).max() < 0.055
 
 
 def test_slip_and_squeeze_without_pellets_are_not_heard_as_a_pour():

@@ -8,6 +8,9 @@ from slip_control.estimation.shear_weight import GRAVITY, ShearScale, combine
 from slip_control.sim.biotac import skin
 from slip_control.tactile.biotac.shear import ShearEstimator
 from support import trials
+from support.seeds import for_most_seeds
+
+pytestmark = pytest.mark.seeded
 
 ALL = np.ones(5, dtype=bool)
 
@@ -62,8 +65,9 @@ def test_the_estimate_lies_between_the_two_readings(timed_kg, shear_kg):
 
 
 @pytest.mark.parametrize("pour", [{"pour.kind": "water"}, {"pour.rate_error": -0.3}])
-def test_a_pour_that_is_not_ideal_is_weighed_within_its_stated_doubt(pour):
-    result = trials.run(changes={"pour.rate_kg_s": 0.1, "pour.total_kg": 0.4, **pour}).result
+@for_most_seeds
+def test_a_pour_that_is_not_ideal_is_weighed_within_its_stated_doubt(pour, seed):
+    result = trials.run(changes={"pour.total_kg": 0.4, **pour}, seed=seed).result
     error_kg = abs(result.estimated_added_mass_kg - result.added_mass_kg)
     assert result.held
     assert error_kg < 2.5 * result.estimated_added_mass_sd_kg < 0.13

@@ -15,6 +15,9 @@ from slip_control.sim.simulator import Simulator
 from slip_control.tactile.biotac.frame import TactileFrame
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 GRIP = np.full(5, 0.5)
 
@@ -38,7 +41,7 @@ def test_objections(step, phase, force_n, why):
 
 
 def test_it_keeps_a_runaway_controller_from_crushing_the_cup():
-    trial = Trial(load_scenario("soft_cup", ["pour.rate_kg_s=0.1", "pour.total_kg=0.05"]), 2)
+    trial = Trial(load_scenario("soft_cup", ["pour.rate_kg_s=0.1", "pour.total_kg=0.05"]), SEED)
     controller = trial.loop.controller
     honest = controller.step
 
@@ -55,7 +58,7 @@ def test_it_keeps_a_runaway_controller_from_crushing_the_cup():
 
 
 def test_a_target_that_is_edited_in_place_does_not_pass():
-    trial = Trial(load_scenario("soft_cup", ["pour.total_kg=0"]), 2)
+    trial = Trial(load_scenario("soft_cup", ["pour.total_kg=0"]), SEED)
     controller, targets = trial.loop.controller, []
     honest = controller.step
 
@@ -78,7 +81,7 @@ def test_another_gripper_closes_its_own_joint_in_its_own_direction():
     gripper = Gripper(scenario.gripper)
     loop = GripLoop(scenario.detector, scenario.grip, 0.05, gripper=gripper)
     sensors, fitted, position = (
-        SlowChannels(np.random.default_rng(0)),
+        SlowChannels(np.random.default_rng(SEED)),
         np.array([1, 0, 0, 0, 1]),
         0.8,
     )
@@ -120,7 +123,7 @@ def test_a_fist_opens_by_a_ramp_that_the_gate_lets_through():
     scenario = load_scenario()
     home = scenario.grasp.home()
     loop = GripLoop(scenario.detector, scenario.grip, 0.05, gripper=Gripper(open_rad=home[J2]))
-    sim, gate, fist = Simulator(scenario, 0), CommandGate(), home.copy()
+    sim, gate, fist = Simulator(scenario, SEED), CommandGate(), home.copy()
     fist[J2[:4]], fist[COUPLED_J1] = 1.5, 1.2
     for _ in range(40):
         loop.step(sim.step().frame, fist)
@@ -139,5 +142,5 @@ def test_a_fist_opens_by_a_ramp_that_the_gate_lets_through():
 
 def test_the_first_grip_settles_over_a_slow_link():
     changes = ["hand.command_delay_s=0.1", "pour.total_kg=0"]
-    result = Trial(load_scenario("rigid_cup", changes), 1000).run()
+    result = Trial(load_scenario("rigid_cup", changes), SEED).run()
     assert (result.held, result.warnings) == (True, [])

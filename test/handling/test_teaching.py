@@ -10,6 +10,7 @@ from slip_control.robot.shadow.description import joint_limits
 from slip_control.robot.shadow.joints import ARM_JOINTS, HAND_JOINTS, JOINT_INDEX
 from slip_control.trials.scenario import load_scenario
 from support.posing import STAND_M, posed
+from support.seeds import SEED
 
 
 def taught(readings, scenario=None, **options):
@@ -18,6 +19,7 @@ def taught(readings, scenario=None, **options):
     return teach(scenario or load_scenario(), readings, warnings.append, **options), warnings
 
 
+@pytest.mark.seeded
 def test_a_cup_taught_at_another_place_is_held(cli, tmp_path):
     before = load_scenario(overrides=["pour.rate_kg_s=0.1", "pour.total_kg=0.35"])
     scenario, warnings = taught(posed(), before)
@@ -27,7 +29,7 @@ def test_a_cup_taught_at_another_place_is_held(cli, tmp_path):
     save_taught(tmp_path / "bench.yaml", scenario)
     assert load_scenario("bench.yaml") == scenario.with_settings({"name": "bench"})
 
-    status, out, _ = cli("run", "bench.yaml", "--json")
+    status, out, _ = cli("run", "bench.yaml", "--seed", SEED, "--json")
     result = json.loads(out)
     assert (status, result["held"], result["warnings"]) == (0, True, [])
     assert result["added_mass_kg"] == pytest.approx(0.35, abs=0.01)

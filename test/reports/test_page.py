@@ -7,6 +7,8 @@ from slip_control.recordings import RecordingWriter
 from slip_control.reports import traces
 from support.trials import bench_frames, perceive, with_values, without_sensors
 
+pytestmark = pytest.mark.seeded
+
 ODD = {
     "one frame": lambda frames: frames[:1],
     "no pac": lambda frames: [replace(f, pac=f.pac[:, :0]) for f in frames],

@@ -15,6 +15,10 @@ from slip_control.ros.shadow.stand_in.log import read_log
 from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.sim import truth
 from support.ros1 import HOME, Probe, running_master, until
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
+SEEDED = ["--seed", str(SEED)]
 
 
 @pytest.fixture
@@ -57,7 +61,7 @@ def test_the_real_bag_arrives_whole(real_data, master, probe):
 
 
 def test_stalls_clocks_and_silence(master, probe):
-    with closing(StandIn(master.uri)) as stand_in:
+    with closing(StandIn(master.uri, SEEDED)) as stand_in:
         bridge = probe.start("bridge", master_uri=master.uri)
         assert probe.more_frames()[-1].pac.shape == (5, 20)
 
@@ -110,7 +114,7 @@ def test_a_rehearsal_survives_restarts(master, probe, tmp_path):
         fingers.publish(Float64MultiArray(data=(HOME[J2] + angle).tolist()))
         return reaches("rh_FFJ2", HOME[J2[0]] + angle)
 
-    with closing(StandIn(master.uri, ["--side", "left"], log)):
+    with closing(StandIn(master.uri, [*SEEDED, "--side", "left"], log)):
         options = {"side": "left", "direct": True, "arm": True, "max_force_factor": 0.5}
         probe.start("bridge", master_uri=master.uri, **options)
         probe.says("commands", "obeyed")
@@ -145,7 +149,7 @@ def test_a_rehearsal_survives_restarts(master, probe, tmp_path):
 
     # The new driver's hand is open again, and the old targets are now a jump.
     again = tmp_path / "again.jsonl"
-    with closing(StandIn(master.uri, ["--side", "left"], again)):
+    with closing(StandIn(master.uri, [*SEEDED, "--side", "left"], again)):
         probe.more_frames()
         probe.says("commands", "refused a jump")
         until(lambda: len(read_log(again).force_factors) == 18)

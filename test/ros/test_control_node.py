@@ -19,6 +19,8 @@ from slip_control.ros.nodes.monitor import MonitorNode
 from slip_control.ros.nodes.watch import WatchNode
 from support.ros_bench import Bench
 
+pytestmark = pytest.mark.seeded
+
 FAST_POUR = "pour.rate_kg_s=0.1"
 SLIPPERY = "object.friction=0.5"
 """Under the friction that the grip counts on, so that the cup does begin to slip."""

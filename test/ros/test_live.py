@@ -9,15 +9,18 @@ import pytest
 from slip_control.ros.domain import free_domain
 from slip_control.trials.replay import detect
 from slip_control.trials.result import TrialResult
+from support.seeds import SEED
 
-LIVE = [sys.executable, "-m", "slip_control", "live"]
+pytestmark = pytest.mark.seeded
+
+LIVE = [sys.executable, "-m", "slip_control", "live", "--seed", str(SEED)]
 SLIPPERY = ["--set", "pour.total_kg=0.3", "--set", "object.friction=0.55"]
 
 
 def test_live_holds_the_cup_and_its_recording_gives_the_same_events(domain, tmp_path):
     out = tmp_path / "a trial: 1"
     ran = subprocess.run(
-        [*LIVE, "--seed", "11", *SLIPPERY, "--out", str(out), "--json"],
+        [*LIVE, *SLIPPERY, "--out", str(out), "--json"],
         capture_output=True,
         text=True,
         check=False,

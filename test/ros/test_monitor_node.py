@@ -17,6 +17,8 @@ from slip_control.ros.nodes.monitor import MonitorNode
 from slip_control.tactile.biotac.frame import FINGERS
 from support.ros_bench import Bench
 
+pytestmark = pytest.mark.seeded
+
 
 def rviz_displays(group=None):
     if group is None:
@@ -51,11 +53,11 @@ def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
         return {m.ns: m for arrays in received.values() if arrays for m in arrays[-1].markers}
 
     bench.run_until(lambda: len(newest()) >= 17 and newest()["slip_alarm"].action == Marker.ADD)
+    bench.run_until(lambda: newest()["load_margin"].text.endswith("N (friction felt)"))
     drawn = newest()
     assert sum(len(drawn[f"electrodes_{finger}"].colors) for finger in FINGERS) == 120
     assert all(drawn[f"force_{finger}"].action == Marker.ADD for finger in FINGERS)
     assert " g, rigid" in drawn["weight"].text
-    assert drawn["load_margin"].text.endswith("N (friction felt)")
     assert all(
         f'<link name="{marker.header.frame_id}"' in robot_urdf() for marker in drawn.values()
     )

@@ -28,6 +28,9 @@ from slip_control.trials.replay import detect
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support.ros_bench import Bench
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 
 def collect_events(graph):
@@ -40,7 +43,7 @@ def collect_events(graph):
 def test_fault_19_a_looped_recording_gives_its_events_again(graph, tmp_path):
     changes = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3", "detector.name=vibration"]
     changes.append("grip.rule=thesis")
-    trial, path = Trial(load_scenario("rigid_cup", changes), 3), tmp_path / "trial.mcap"
+    trial, path = Trial(load_scenario("rigid_cup", changes), SEED), tmp_path / "trial.mcap"
     with TrialRecorder(path, trial) as recorder:
         expected = trial.run([recorder]).events
     events = collect_events(graph)
@@ -104,7 +107,7 @@ def test_closing_keeps_the_last_frames_when_no_hand_states_come(graph, tmp_path)
     recorder = graph.add(RecorderNode, recording=str(tmp_path / "frames.mcap"))
     graph.publisher(String, names.LOOP_INFO, qos.LATCHED).publish(String(data="{}"))
     frames = graph.publisher(PointCloud2, names.SEEN_FRAME, qos.LOG)
-    sim = Simulator(load_scenario("rigid_cup"), 7)
+    sim = Simulator(load_scenario("rigid_cup"), SEED)
     graph.until(lambda: recorder._described, "the loop's description")
     for _ in range(20):
         frames.publish(messages.frame_message(sim.step()[0]))

@@ -14,6 +14,9 @@ from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.ros.nodes.sim import SimNode
 from slip_control.sim import truth
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 
 def collect_joints(graph, topic):
@@ -26,7 +29,7 @@ def wait_for_more(graph, received, count):
 
 
 def test_publishes_frames_truth_and_clock_and_obeys_its_services(graph):
-    graph.add(SimNode, namespace="bench", real_time_factor=2.0)
+    graph.add(SimNode, seed=SEED, namespace="bench", real_time_factor=2.0)
     frames = graph.collect(
         PointCloud2, f"bench/{names.FRAME}", qos.OUTPUT, lambda m: messages.read_frame(m, "")
     )
@@ -61,7 +64,7 @@ def test_publishes_frames_truth_and_clock_and_obeys_its_services(graph):
 
 
 def test_fault_15_nan_and_the_initial_pose_move_nothing(graph):
-    graph.add(SimNode, real_time_factor=2.0)
+    graph.add(SimNode, seed=SEED, real_time_factor=2.0)
     joints = collect_joints(graph, names.HARDWARE_STATES)
     commands = graph.publisher(JointState, names.HARDWARE_COMMANDS)
     home = GraspSettings().home()
@@ -76,7 +79,7 @@ def test_fault_15_nan_and_the_initial_pose_move_nothing(graph):
 
 
 def test_malformed_commands_are_dropped(graph):
-    node = graph.add(SimNode, direct=True)
+    node = graph.add(SimNode, seed=SEED, direct=True)
     joints = collect_joints(graph, names.JOINT_STATES)
     graph.publisher(Float64MultiArray, names.J2_COMMANDS).publish(Float64MultiArray(data=[0.5] * 4))
     graph.publisher(JointTrajectory, names.ARM_TRAJECTORY).publish(JointTrajectory())

@@ -14,15 +14,18 @@ from slip_control.ros.nodes.control import ControlNode
 from slip_control.ros.nodes.sim import SimNode
 from slip_control.ros.nodes.task import TaskNode
 from slip_control.sim import truth
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 
 def test_an_operator_starts_and_ends_it_and_the_object_is_set_down_before_the_hand_opens(
     graph, tmp_path
 ):
     shared = {"set": "pour.rate_kg_s=0.1 pour.total_kg=0.3", "use_sim_time": True}
-    graph.add(SimNode, direct=True, real_time_factor=2.0, set=shared["set"])
+    graph.add(SimNode, seed=SEED, direct=True, real_time_factor=2.0, set=shared["set"])
     graph.add(ControlNode, **shared)
-    task = graph.add(TaskNode, operator=True, record=False, out=str(tmp_path), **shared)
+    task = graph.add(TaskNode, seed=SEED, operator=True, record=False, out=str(tmp_path), **shared)
     stages = graph.collect(String, names.TASK_STAGE, qos.LOG, lambda message: message.data)
     rows = graph.collect(
         PointCloud2, names.TRUTH, convert=lambda m: messages.read_table(m, truth.COLUMNS, "")[-1]

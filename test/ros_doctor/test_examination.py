@@ -15,6 +15,8 @@ from slip_control.ros.doctor.survey import Diagnostic, Endpoint, Survey, Topic
 from slip_control.tactile.biotac.frame import FINGERS
 from support import trials
 
+pytestmark = pytest.mark.seeded
+
 CONTROLLERS = ("joint_state_broadcaster", "j2_controller", "posture_controller", "arm_controller")
 CLOUD = "sensor_msgs/msg/PointCloud2"
 

@@ -6,7 +6,10 @@ import pytest
 from slip_control.recordings import open_recording
 from slip_control.sim.biotac import skin
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS
+from support.seeds import seeds
 from support.trials import bench_frames
+
+pytestmark = pytest.mark.seeded
 
 # The span of the three real sensors over 9.8 s, widened a little because three are few.
 REAL = {
@@ -66,7 +69,7 @@ def outside_the_real_span(sensors):
 
 
 def test_a_simulated_sensor_at_rest_has_the_real_statistics():
-    runs = [list(bench_frames(9.8, seed=seed)) for seed in range(3)]
+    runs = [list(bench_frames(9.8, seed=seed)) for seed in seeds(3)]
     assert outside_the_real_span([statistics(run, f) for run in runs for f in range(5)]) == {}
 
 

@@ -4,13 +4,16 @@ import pytest
 from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS
 from slip_control.sim.servos import MOTOR_JOINTS
 from slip_control.sim.simulator import TICK_S, SimSettings, Simulator
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 JOINT, MOTOR = JOINT_INDEX["rh_FFJ3"], MOTOR_JOINTS.index("rh_FFJ3")
 
 
 @pytest.fixture
 def sim():
-    return Simulator(SimSettings(), 0)
+    return Simulator(SimSettings(), SEED)
 
 
 def inputs_after_a_step(sim, size_rad, ticks):

@@ -8,12 +8,15 @@ from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS
+from support.seeds import SEED, seeds
+
+pytestmark = pytest.mark.seeded
 
 MIDDLE = np.tile([0.0, -1.0, 0.0], (5, 1))
 ONE = np.ones(5)
 
 
-def felt(shears_n, twist_rad_s=0.0, speed_m_s=0.0, seed=1000):
+def felt(shears_n, twist_rad_s=0.0, speed_m_s=0.0, seed=SEED):
     """Electrodes and Pac under 1 N. Equal seeds have equal noise, which a difference removes."""
     sensors = BioTacs(*np.random.default_rng(seed).spawn(2), 50e3, ticks=1)
     frames = []
@@ -63,7 +66,7 @@ def test_the_skin_carries_the_friction_force_that_it_is_given():
 
 
 def test_no_two_fingertips_are_alike():
-    pressed = np.vstack([felt([0.0], seed=seed)[0][0] for seed in range(1000, 1006)])
+    pressed = np.vstack([felt([0.0], seed=seed)[0][0] for seed in seeds(6)])
     assert np.median(pressed, axis=1).std() > 100
-    gains = np.vstack([felt([], seed=seed)[2].slow.gain for seed in range(1000, 1006)])
+    gains = np.vstack([felt([], seed=seed)[2].slow.gain for seed in seeds(6)])
     assert 0.02 < gains.mean(axis=1).std() < 0.1

@@ -12,6 +12,9 @@ from slip_control.robot.shadow.joints import JOINTS
 from slip_control.sim import scene
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 
 def half(hand):
@@ -61,7 +64,7 @@ def test_a_xacro_with_packages_arguments_and_meshes_reaches_the_object(tmp_path)
     with pytest.raises(InputError, match=r"rise.*lab.robot_arguments"):
         load_scenario(overrides=[robot])
     scenario = load_scenario(overrides=[robot, "lab.robot_arguments=rise:=0.18"])
-    trial = Trial(scenario)
+    trial = Trial(scenario, SEED)
     assert np.ptp(scene.robot_spec(scenario.lab).compile().mesh_vert) == pytest.approx(0.1)
 
     class ArrivedError(Exception):

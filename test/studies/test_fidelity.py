@@ -7,6 +7,7 @@ import pytest
 from slip_control.studies.fidelity.real import real_signals
 from slip_control.studies.fidelity.report import compare
 from slip_control.studies.fidelity.statistics import STATISTICS, Clip, Signals
+from support.seeds import SEED, seeds
 from support.trials import bench_frames
 
 MEASURE = {statistic.key: statistic.measure for statistic in STATISTICS}
@@ -41,9 +42,11 @@ def test_the_measures_on_signals_with_known_answers():
     assert MEASURE["slide_pac_low"](clip) < 1
 
 
+@pytest.mark.seeded
 def test_the_command_reports_on_the_sets_that_are_there(cli, tmp_path):
     grasps(tmp_path / "data", [0, 0, 2000, 2000, 2000, 2500])
-    status, output, errors = cli("fidelity", "data", "--out", "out", "--trials", "1", "--json")
+    options = ("--out", "out", "--trials", 1, "--seed", SEED, "--json")
+    status, output, errors = cli("fidelity", "data", *options)
     report = json.loads(output)
     assert status == 0
     assert report == json.loads((tmp_path / "out" / "fidelity.json").read_text())
@@ -66,13 +69,14 @@ def test_bad_data_is_named_and_nothing_is_written(cli, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.seeded
 def test_sliding_sounds_no_louder_than_on_real_slides(real_data, tmp_path):
     for path in sorted((real_data / "biotac-slide" / "raw_data").glob("*")):
         copy = tmp_path / "biotac-slide" / "raw_data" / path.name
         copy.mkdir(parents=True)
         shutil.copy(min(path.glob("*_bio.csv")), copy)
     ours = Signals()
-    for seed in range(1000, 1008):
+    for seed in seeds(8):
         clip = Clip.of(list(bench_frames(4, lambda _: 0.3, 0.025, seed))[50:], 0)
         ours.slides.append(clip._replace(pac=np.abs(clip.pac - clip.pac.mean())))
     rows = [row for row in compare(real_signals(tmp_path)[0], ours) if row.real]

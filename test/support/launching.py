@@ -12,6 +12,7 @@ from launch.actions import IncludeLaunchDescription
 from launch import LaunchDescription
 from slip_control.resources import resource
 from support.ros_domain import private_domain
+from support.seeds import SEED
 
 PATIENCE_S = 400
 _kept = ExitStack()
@@ -25,7 +26,8 @@ def stack(**arguments):
     """The description, and `out` for the tests."""
     folder = scratch_folder()
     os.environ.update(_kept.enter_context(private_domain(folder)))
-    given = {"planner": "direct", "rviz": "false", "out": str(folder / "out")} | arguments
+    given = {"planner": "direct", "rviz": "false", "out": str(folder / "out")}
+    given |= {"seed": str(SEED)} | arguments
     shipped = IncludeLaunchDescription(
         str(resource("launch", "slip_control.launch.py")), launch_arguments=list(given.items())
     )

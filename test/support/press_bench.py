@@ -6,6 +6,7 @@ from slip_control.recordings import RecordingWriter
 from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
 from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from support.seeds import SEED
 
 GAINS = np.array([0.5, 2.0, 0.7, 1.4, 0.5])
 LOADS_N = (0.5, 1.0, 2.0, 3.5, 5.0, 8.0, 11.0, 15.0)
@@ -22,7 +23,7 @@ def odd_sensors(seed, gains=GAINS):
     return regain(SlowChannels(np.random.default_rng(seed).spawn(6)[4]), gains)
 
 
-def press(sensors, loads_n, seed=0, tilt_rad=0.4):
+def press(sensors, loads_n, seed=SEED, tilt_rad=0.4):
     """Press all five at once, each time somewhere else on the pad, for 1 s in every 1.5 s.
 
     Returns the frames, and each press's start, end and force.

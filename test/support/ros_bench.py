@@ -12,6 +12,7 @@ from slip_control.sim import truth
 from slip_control.sim.arm_planner import straight_move
 from slip_control.sim.simulator import Simulator
 from slip_control.trials.scenario import load_scenario
+from support.seeds import SEED
 
 
 class Bench:
@@ -20,7 +21,7 @@ class Bench:
     def __init__(self, graph, name="rigid_cup", changes=(), profile=qos.OUTPUT):
         self.graph = graph
         self.scenario = load_scenario(name, ["pour.rate_kg_s=0.1", *changes])
-        self.sim = Simulator(self.scenario, 7)
+        self.sim = Simulator(self.scenario, SEED)
         self.targets = self.scenario.grasp.home()
         self.targets[J2] = self.targets[COUPLED_J1] = np.nan
         self.commands = graph.collect(Float64MultiArray, names.J2_COMMANDS, qos.OUTPUT)

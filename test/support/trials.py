@@ -12,10 +12,12 @@ from slip_control.sim.contacts import PadContacts
 from slip_control.trials.result import TrialResult
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
+from support.seeds import SEED
 
-SEED = 7
 QUICK_POUR = {"pour.rate_kg_s": 0.1, "pour.total_kg": 0.35}
 """Overloads the first grip on `rigid_cup` by half, in 3.5 s."""
+SLIPPERY = {"object.friction": 0.55}
+"""So far under the friction that the grip counts on that the cup falls unless an alarm comes."""
 
 
 @dataclass
@@ -30,6 +32,11 @@ class Run:
     def samples(self):
         return [(frame, out.hand) for frame, out in zip(self.frames, self.outputs, strict=True)]
 
+    def events_from(self, stage):
+        """The alarms since that stage of the task began."""
+        events = (output.percept.event for output in self.outputs if output.percept.event)
+        return [event for event in events if event.time_s > self.trial.task.began_s[stage]]
+
 
 def run(name="rigid_cup", changes=None, corrupt=None, seed=SEED):
     scenario = load_scenario(name).with_settings(QUICK_POUR | (changes or {}))
@@ -40,13 +47,23 @@ def run(name="rigid_cup", changes=None, corrupt=None, seed=SEED):
 
 
 @cache
-def held():
-    return run()
+def _shared_run(seed, *changes):
+    return run(changes=dict(changes), seed=seed)
 
 
-@cache
-def dropped():
-    return run(changes={"grip.enabled": False})
+def held(seed=SEED):
+    """The grip follows the load, so there may be no slip and no alarm."""
+    return _shared_run(seed)
+
+
+def corrected(seed=SEED):
+    """Held, after at least one alarm."""
+    return _shared_run(seed, *SLIPPERY.items())
+
+
+def dropped(seed=SEED):
+    """With correction off, so the cup slips and falls."""
+    return _shared_run(seed, ("grip.enabled", False))
 
 
 def perceive(samples, rate_kg_s=0.1, **detector):

@@ -1,7 +1,11 @@
 from dataclasses import replace
 
+import pytest
+
 from slip_control.tactile.health import JUNK, SensorHealth
 from support.trials import bench_frames, without_sensors
+
+pytestmark = pytest.mark.seeded
 
 
 def test_a_loose_cable_is_left_out_at_once_and_trusted_again_later():

@@ -10,6 +10,8 @@ from slip_control.tactile.biotac.conditioning import Conditioner
 from slip_control.tactile.biotac.force import ForceEstimator
 from support.trials import bench_frames, pressed_from
 
+pytestmark = pytest.mark.seeded
+
 
 def test_ten_minutes_of_drift_neither_fake_a_contact_nor_tare_one_away(monkeypatch):
     monkeypatch.setattr(slow_channels, "WARM_UP_S", 1e9)  # The drift never levels off.

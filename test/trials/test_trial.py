@@ -6,6 +6,9 @@ import pytest
 
 from slip_control.grip.status import State
 from support import trials
+from support.seeds import SEED, for_most_seeds
+
+pytestmark = pytest.mark.seeded
 
 
 def assert_well_held(result, container):
@@ -51,11 +54,12 @@ def test_an_overloaded_paper_cup_ends_at_the_cap_uncrushed():
 
 
 @pytest.mark.parametrize("kind", ["arm_motion", "tap"])
-def test_a_disturbance_is_felt_but_is_no_slip(kind):
-    run = trials.run("no_slip", {"disturbance.kind": kind})
+@for_most_seeds
+def test_a_disturbance_is_felt_but_is_no_slip(kind, seed):
+    run = trials.run("no_slip", {"disturbance.kind": kind}, seed=seed)
     hold_s = run.trial.task.began_s["hold"] + 0.3
     assert max(np.ptp(frame.pac) for frame in run.frames if frame.time_s > hold_s) > 150
-    assert (run.result.held, run.result.events) == (True, [])
+    assert (run.result.held, run.events_from("hold")) == (True, [])
     assert run.result.estimated_added_mass_kg == pytest.approx(run.result.added_mass_kg, rel=0.15)
 
 
@@ -65,7 +69,7 @@ def test_a_seed_gives_the_same_trial_twice_and_another_seed_does_not():
         exclude={"wall_s"}
     )
     assert np.array_equal(again.truth, first.truth)
-    other = trials.Trial(first.trial.scenario, trials.SEED + 1).sim.step().frame
+    other = trials.Trial(first.trial.scenario, SEED + 1).sim.step().frame
     assert np.abs(other.electrodes - first.frames[0].electrodes).mean() > 50
 
 

@@ -29,6 +29,7 @@ from slip_control.sim.shape import primitive
 from slip_control.stored import load_json
 from slip_control.trials.measures import find_slips
 from slip_control.trials.scenario import load_scenario
+from support.seeds import SEED
 
 CUP = load_scenario()
 
@@ -78,21 +79,23 @@ def test_the_hold_score_averages_the_axes():
     )
 
 
+@pytest.mark.seeded
 def test_a_heavy_object_fails_the_hold_test():
     heavy = CUP.with_settings({"object.mass_kg": 0.6, "grip.enabled": False})
-    assert hold_test(heavy, ApproachPlanner(heavy).find(heavy.grasp), 1000) == DROPPED
+    assert hold_test(heavy, ApproachPlanner(heavy).find(heavy.grasp), SEED) == DROPPED
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize(("target", "digits"), [("cone:0.08,0.14", 5), ("box:0.05,0.05,0.06", 3)])
 def test_a_proposal_is_held_and_slips_at_the_predicted_load(target, digits):
     scenario = object_scenario(target, ["pour.kind=force_ramp"])
-    proposals = propose(GraspObjective(scenario), scenario.object.geometry(), 12, [1000])
+    proposals = propose(GraspObjective(scenario), scenario.object.geometry(), 12, [SEED])
     fitting = [
         one for one in sorted(proposals, key=lambda one: one.cost) if len(one.digits) == digits
     ]
     ways = map(ApproachPlanner(scenario).find, (one.settings() for one in fitting))
     hold, sim = hold_test(
-        scenario, next(way for way in ways if isinstance(way, ReachableGrasp)), 1000
+        scenario, next(way for way in ways if isinstance(way, ReachableGrasp)), SEED
     )
     predicted_n = slip_load_n(sim.model, sim.data, scenario)
     sim.start_pour()
@@ -129,12 +132,14 @@ def test_the_margin_is_widened_only_when_no_finalist_always_holds(holds, harder,
     assert (best.grasp, margin, proven) == expected
 
 
+@pytest.mark.seeded
 def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(grasp_verdict, "_PAIRS", 1)
     box = pytest.importorskip("trimesh").creation.box([55, 60, 100])
     box.update_faces(np.arange(1, 12))
     box.export(tmp_path / "<my box>.stl")
     quick = ["--set", "pour.total_kg=0.05", "--set", "pour.rate_kg_s=0.1", "--workers", 1]
+    quick += ["--seed", SEED]
     status, out, _ = cli("grasp", "<my box>.stl", "--out", "a", "--candidates", 2, "--json", *quick)
     assert (status, json.loads(out)["proven"]) == (0, True)
     (tmp_path / "<my box>.stl").unlink()

@@ -10,14 +10,16 @@ from slip_control.studies.comparison.tables import simulated_tables
 from slip_control.studies.requirements.campaigns import campaign_scenario
 from slip_control.trials.trial import run_trial
 from support.recordings import electrode_rows, make_frame, write_rows
+from support.seeds import SEED
 
 QUICK = {"pour.rate_kg_s": 0.15}
 
 
+@pytest.mark.seeded
 def test_a_watching_detector_scores_as_in_a_trial_of_its_own():
     own = {"detector.name": "vibration"}
-    light, watching = trials.run_job(trials.Job("slipping", 1300, QUICK, LIGHT, {"v": own}))
-    alone = run_trial(campaign_scenario("slipping", 1300, QUICK | own), 1300)
+    light, watching = trials.run_job(trials.Job("slipping", SEED, QUICK, LIGHT, {"v": own}))
+    alone = run_trial(campaign_scenario("slipping", SEED, QUICK | own), SEED)
     assert alone.detection_latency_s is not None
     for field in ("slip_onset_s", "detection_latency_s", "false_alarms"):
         assert watching[field] == pytest.approx(getattr(alone, field), abs=1e-6)

@@ -6,11 +6,14 @@ from slip_control.sim.scene import robot_spec
 from slip_control.studies.requirements import simulator_demonstrations
 from slip_control.studies.requirements.bench import Bench
 from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS, demonstrate
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 
 @pytest.fixture(scope="module")
 def bench():
-    return Bench(1000)
+    return Bench(SEED)
 
 
 def copy_of(bench, **changed):
@@ -26,7 +29,7 @@ def test_every_demonstration_passes_and_fails_on_doctored_evidence(bench):
         assert outcome.passed or outcome.missing == "Octave", f"{name}: {outcome.evidence}"
 
     wrong = {"position_m": [1, 0, 0], "orientation_deg": [9, 0, 0], "force_n": [1] * 5, "held": 0}
-    misled = copy_of(bench, reply=bench.reply | wrong | {"seed": 1})
+    misled = copy_of(bench, reply=bench.reply | wrong | {"seed": SEED + 1})
     for name in ("position_out", "orientation_out", "force_out", "held_out", "outside_control"):
         assert not demonstrate(name, misled).passed
     assert not demonstrate("matlab", misled).passed

@@ -155,7 +155,7 @@ MODULES: dict[str, str] = {
     "ros.bridge.bridge_node": "ros.shadow.bridge.bridge_node",
     "ros.bridge.fingertips_node": "ros.shadow.bridge.fingertips_node",
     "ros.bridge.link_node": "ros.shadow.bridge.link_node",
-    "ros.bridge.rehearsal": "ros.shadow.bridge.rehearsal",
+    "ros.bridge.rehearsal": "ros.shadow.bridge.stand_in_bridge",
     "ros.control_node": "ros.nodes.control",
     "ros.direct_commands": "ros.nodes.direct_commands",
     "ros.loop_node": "ros.nodes.loop_node",
@@ -187,7 +187,7 @@ MODULES: dict[str, str] = {
     "ros1.motors": "ros.shadow.ros1.motors",
     "ros1.node": "ros.shadow.ros1.node",
     "ros1.publication": "ros.shadow.ros1.publication",
-    "ros1.rehearsal": "ros.shadow.ros1.rehearsal",
+    "ros1.rehearsal": "ros.shadow.ros1.stand_in_topics",
     "ros1.rpc": "ros.shadow.ros1.rpc",
     "ros1.shadow": "ros.shadow.ros1.shadow",
     "ros1.standard": "ros.shadow.ros1.standard",
@@ -224,8 +224,23 @@ MODULES: dict[str, str] = {
 """A module's released path, and its present one."""
 
 NAMES: dict[str, dict[str, str]] = {
+    "ros.shadow.bridge.link_node": {
+        "Finding": "ros.shadow.bridge.link_node:DiagnosticEntry",
+    },
+    "ros.shadow.bridge.stand_in_bridge": {
+        "Rehearsal": "ros.shadow.bridge.stand_in_bridge:StandInBridge",
+    },
     "ros.shadow.ros1.codec": {
         "Definition": "ros.shadow.ros1.codec:Codec",
+    },
+    "ros.shadow.ros1.fingertips": {
+        "Format": "ros.shadow.ros1.fingertips:DriverFormat",
+    },
+    "ros.shadow.ros1.subscription": {
+        "Complaint": "ros.shadow.ros1.subscription:ErrorCallback",
+    },
+    "ros.shadow.stand_in.log": {
+        "Received": "ros.shadow.stand_in.log:ReceivedValue",
     },
     "studies.requirements.bench": {
         "Moment": "studies.requirements.bench:Snapshot",

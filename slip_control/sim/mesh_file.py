@@ -22,7 +22,7 @@ UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 SHORTEST_M, LONGEST_M, THINNEST_M = 0.015, 0.4, 0.005
 WIDEST_GRASP_M = 0.13
 """The most that fits between the thumb and the fingers, with room to close."""
-_UP_TURNS_DEG = {
+_UP_ROTATIONS_DEG = {
     "z": (0, 0),
     "-z": (180, 0),
     "y": (90, 0),
@@ -30,7 +30,7 @@ _UP_TURNS_DEG = {
     "x": (0, -90),
     "-x": (0, 90),
 }
-_TOPPLES_M = 0.004
+_TIPPING_MARGIN_M = 0.004
 
 
 def load_mesh(path: Path, units: str = "auto", scale: float = 1.0, up: str = "z") -> Shape:
@@ -105,9 +105,9 @@ def _load(path: Path, stamp: tuple[int, int], units: str, scale: float, up: str)
     if not len(mesh.faces) or mesh.volume() <= 1e-6 * np.ptp(mesh.vertices, axis=0).max() ** 3:
         raise InputError(path, None, "encloses no volume, even with its holes closed")
     vertices = (mesh.vertices - mesh.vertices.mean(axis=0)) * scale
-    vertices *= _metres(path, np.ptp(vertices, axis=0), units, notes)
-    vertices = Rotation.from_euler("xy", _UP_TURNS_DEG[up], degrees=True).apply(vertices)
-    mesh = _centred(_standing(Mesh(vertices, mesh.faces), up, notes))
+    vertices *= _metres_per_unit(path, np.ptp(vertices, axis=0), units, notes)
+    vertices = Rotation.from_euler("xy", _UP_ROTATIONS_DEG[up], degrees=True).apply(vertices)
+    mesh = _centred(_in_stable_pose(Mesh(vertices, mesh.faces), up, notes))
     size = np.ptp(mesh.vertices, axis=0)
     if size.min() < THINNEST_M or size.max() > LONGEST_M:
         cause = "too thin to pick up" if size.min() < THINNEST_M else "too large for the hand"
@@ -132,7 +132,7 @@ def in_mm(size: np.ndarray) -> str:
     return " x ".join(f"{1e3 * length:.4g}" for length in size) + " mm"
 
 
-def _metres(path: Path, size: np.ndarray, units: str, notes: list[str]) -> float:
+def _metres_per_unit(path: Path, size: np.ndarray, units: str, notes: list[str]) -> float:
     """Mesh files state no unit. Only metres and millimetres are ever assumed."""
     length = size.max()
     fits = [name for name, m in UNITS_M.items() if SHORTEST_M <= length * m <= LONGEST_M]
@@ -151,21 +151,21 @@ def _metres(path: Path, size: np.ndarray, units: str, notes: list[str]) -> float
     return UNITS_M[chosen]
 
 
-def _standing(mesh: Mesh, up: str, notes: list[str]) -> Mesh:
+def _in_stable_pose(mesh: Mesh, up: str, notes: list[str]) -> Mesh:
     """As it is if it stands so; otherwise on the nearest face on which it would rest."""
     centre, hull = mesh.moments()[0], convex_hull(mesh.vertices)
-    if footing_m(hull.vertices, centre) > -_TOPPLES_M:
+    if footing_m(hull.vertices, centre) > -_TIPPING_MARGIN_M:
         return mesh
     normals = ConvexHull(hull.vertices).equations[:, :3]
     for normal in normals[np.argsort(normals[:, 2])]:
-        turn = Rotation.align_vectors([[0, 0, -1]], [normal])[0]
-        if footing_m(turn.apply(hull.vertices), turn.apply(centre)) > 0:
+        rotation = Rotation.align_vectors([[0, 0, -1]], [normal])[0]
+        if footing_m(rotation.apply(hull.vertices), rotation.apply(centre)) > 0:
             break
     notes.append(
         f"does not stand with {up} up (object.mesh_up), so it is tipped by "
-        f"{np.degrees(turn.magnitude()):.0f} degrees to rest"
+        f"{np.degrees(rotation.magnitude()):.0f} degrees to rest"
     )
-    return Mesh(turn.apply(mesh.vertices), mesh.faces)
+    return Mesh(rotation.apply(mesh.vertices), mesh.faces)
 
 
 def _centred(mesh: Mesh) -> Mesh:

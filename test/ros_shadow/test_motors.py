@@ -41,8 +41,8 @@ def connect(master):
             node = stack.enter_context(closing(Node("/bridge", master.uri, "", print)))
             motors = Motors(node, Hand(side), 0.4, arm=False)
             node.start()
-            until(lambda: motors.upkeep(hand.joints, 0.0) or len(motors.ready()) == 20)
-            motors.upkeep(hand.joints, time.monotonic())
+            until(lambda: motors.update(hand.joints, 0.0) or len(motors.ready()) == 20)
+            motors.update(hand.joints, time.monotonic())
             return hand, motors
 
         yield connected
@@ -85,5 +85,5 @@ def test_a_grip_is_taken_up_and_keeps_its_force_until_it_ends(connect):
         assert not motors.refused
         assert not motors.force_limited
     motors.command(HOME, HOME)
-    motors.upkeep(HOME, time.monotonic())
+    motors.update(HOME, time.monotonic())
     until(lambda: hand.values("thj2", "max_force_factor") == [0.4])

@@ -46,7 +46,7 @@ def test_a_restarted_master_and_a_restarted_publisher(graph):
     graph.master.restart()
     until(lambda: graph.listener.registrations == 2)
     until(lambda: graph.carries(topic, "second"))
-    assert topic.arrivals == 1
+    assert topic.connection_count == 1
     node.close()
     _, topic = graph.talker()
     until(lambda: graph.carries(topic, "third"))
@@ -74,7 +74,7 @@ def test_the_wrong_type_is_named_and_a_namesake_takes_over(graph):
     first, _ = graph.talker(FLOAT64)
     until(lambda: "carries std_msgs/Float64" in graph.source.problem)
     graph.talker()
-    until(lambda: first.dismissed)
+    until(lambda: first.shutdown_reason)
 
 
 @pytest.mark.parametrize(

@@ -22,17 +22,17 @@ def faulty(*texts):
 
 def test_fingers_freeze_or_send_junk_until_cleared():
     faults = faulty("freeze ff", "junk th")
-    faults.spoil(numbered_frame(1))
-    assert faults.spoil(numbered_frame(2)).tdc.tolist() == [1, 2, 2, 2, 0]
+    faults.corrupt(numbered_frame(1))
+    assert faults.corrupt(numbered_frame(2)).tdc.tolist() == [1, 2, 2, 2, 0]
     faults.switch("clear", 11.0)
-    assert faults.spoil(numbered_frame(3)).tdc.tolist() == [3] * 5
+    assert faults.corrupt(numbered_frame(3)).tdc.tolist() == [3] * 5
 
 
 def test_only_frames_are_lost_but_silence_takes_both():
     faults = faulty("lose 0.1")
-    assert 70 < sum(faults.loses(TACTILE) for _ in range(1000)) < 130
-    assert not any(faults.loses(JOINTS) for _ in range(100))
-    assert all(map(faulty("silent").loses, (TACTILE, JOINTS)))
+    assert 70 < sum(faults.drops(TACTILE) for _ in range(1000)) < 130
+    assert not any(faults.drops(JOINTS) for _ in range(100))
+    assert all(map(faulty("silent").drops, (TACTILE, JOINTS)))
 
 
 def test_a_stall_ends_in_a_burst():

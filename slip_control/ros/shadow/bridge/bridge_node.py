@@ -11,8 +11,8 @@ from slip_control.robot.shadow.joints import ARM, JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR, OK, WARN
 from slip_control.ros.nodes.direct_commands import DirectCommands
-from slip_control.ros.shadow.bridge.link_node import RECENT_S, Finding, LinkNode
-from slip_control.ros.shadow.bridge.rehearsal import Rehearsal
+from slip_control.ros.shadow.bridge.link_node import RECENT_S, DiagnosticEntry, LinkNode
+from slip_control.ros.shadow.bridge.stand_in_bridge import StandInBridge
 from slip_control.ros.shadow.ros1 import shadow
 from slip_control.ros.shadow.ros1.codec import Message
 from slip_control.ros.shadow.ros1.motors import Motors
@@ -24,7 +24,10 @@ _REPEAT_S = 0.1
 
 
 class BridgeNode(LinkNode):
-    """Frames and joint states are published from their ROS 1 connections' own threads."""
+    """The ROS 2 node that bridges the hand's ROS 1 driver: sensor data in, commands out.
+
+    Frames and joint states are published from their ROS 1 connections' own threads.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__("bridge", **options)
@@ -44,9 +47,9 @@ class BridgeNode(LinkNode):
         topic = names.JOINT_STATES if direct else names.HARDWARE_STATES
         self._joints_topic = self.create_publisher(JointState, topic, qos.NEWEST_OUTPUT)
 
-        ros1 = self.join(f"_{hand.prefix}")
-        self._joint_stream = self.stream(shadow.JOINT_STATES, self._on_joints)
-        self._frame_stream = self.stream(hand.tactile, self._on_frame)
+        ros1 = self.create_ros1_node(f"_{hand.prefix}")
+        self._joint_stream = self.create_stream(shadow.JOINT_STATES, self._on_joints)
+        self._frame_stream = self.create_stream(hand.tactile, self._on_frame)
         self._joint_source = ros1.subscribe(
             shadow.JOINT_STATES, JOINT_STATE.name, self._joint_reader
         )
@@ -55,7 +58,7 @@ class BridgeNode(LinkNode):
         )
         self._motors = Motors(ros1, hand, factor, self._arm) if commands else None
         if self._arm:
-            Rehearsal(self, ros1, self._frame_stream, commands)
+            StandInBridge(self, ros1, self._frame_stream, commands)
         if commands and direct:
             self._direct = DirectCommands(self, self._on_direct)
             self._sampled, self._sampled_s = np.full(len(JOINTS), np.nan), -math.inf
@@ -66,39 +69,41 @@ class BridgeNode(LinkNode):
 
     def watch(self) -> None:
         if self._motors is not None:
-            self._motors.upkeep(self._fresh_joints(), time.monotonic())
+            self._motors.update(self._fresh_joints(), time.monotonic())
         super().watch()
 
-    def findings(self) -> list[Finding]:
-        frames = self.judge("tactile", self._hand.tactile, self._frame_stream, self._frame_source)
-        joints = self.judge(
+    def diagnostic_entries(self) -> list[DiagnosticEntry]:
+        frames = self.stream_status(
+            "tactile", self._hand.tactile, self._frame_stream, self._frame_source
+        )
+        joints = self.stream_status(
             "joints", shadow.JOINT_STATES, self._joint_stream, self._joint_source, self._timeout_s
         )
         if frames.level != ERROR and self._fresh_joints() is None:
-            said = "frames are withheld, as the hand's joint states are stale"
-            frames = frames._replace(level=ERROR, message=said)
-        return [*super().findings(), frames, joints, self._judge_commands()]
+            text = "frames are withheld, as the hand's joint states are stale"
+            frames = frames._replace(level=ERROR, message=text)
+        return [*super().diagnostic_entries(), frames, joints, self._command_status()]
 
-    def _judge_commands(self) -> Finding:
+    def _command_status(self) -> DiagnosticEntry:
         motors = self._motors
         if motors is None:
-            return Finding("commands", WARN, "off: nothing is sent to the hand", {})
+            return DiagnosticEntry("commands", WARN, "off: nothing is sent to the hand", {})
         ready = motors.ready()
         if not ready:
-            level, said = ERROR, "none of the hand's position controllers is connected"
+            level, text = ERROR, "none of the hand's position controllers is connected"
         elif self._fresh_joints() is None:
-            level, said = ERROR, "refused, as the hand's joint states are stale"
+            level, text = ERROR, "refused, as the hand's joint states are stale"
         elif time.monotonic() - self._refused_s < RECENT_S:
-            level, said = WARN, f"refused a jump of {' '.join(self._refused)}"
+            level, text = WARN, f"refused a jump of {' '.join(self._refused)}"
         elif absent := [JOINTS[motor] for motor in shadow.MOTORS if motor not in ready]:
-            level, said = WARN, f"no position controller is connected for {' '.join(absent)}"
+            level, text = WARN, f"no position controller is connected for {' '.join(absent)}"
         elif not motors.force_limited:
-            level, said = WARN, "obeyed; max_force_factor waits until the hand holds nothing"
+            level, text = WARN, "obeyed; max_force_factor waits until the hand holds nothing"
         else:
-            level, said = OK, "obeyed"
+            level, text = OK, "obeyed"
         refusals = {f"refused_{cause}": motors.refusals[cause] for cause in ("jump", "stale")}
         values = {"controllers": len(ready), "force_limited": motors.force_limited, **refusals}
-        return Finding("commands", level, said, dict(values))
+        return DiagnosticEntry("commands", level, text, dict(values))
 
     def _fresh_joints(self) -> np.ndarray | None:
         return self._joints if time.monotonic() - self._joints_s <= self._timeout_s else None

@@ -20,7 +20,7 @@ RECENT_S = 1.0
 """Something that is over at once stays in the diagnostics for this long."""
 
 
-class Finding(NamedTuple):
+class DiagnosticEntry(NamedTuple):
     """An entry for `/diagnostics`. A new level or message is published at once."""
 
     part: str
@@ -30,6 +30,8 @@ class Finding(NamedTuple):
 
 
 class LinkNode(StackNode):
+    """The base of a ROS 2 node that is also a ROS 1 node, and reports on that link."""
+
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.master_uri = self.parameter("master_uri", "", "The ROS 1 master: http://HOST:11311.")
@@ -41,62 +43,63 @@ class LinkNode(StackNode):
         )
         self.frames = self.create_publisher(PointCloud2, names.FRAME, qos.OUTPUT)
         self.ros1: Node | None = None
-        self._said: dict[str, tuple[bytes, str]] = {}
+        self._reported: dict[str, tuple[bytes, str]] = {}
         self.every(WATCH_S, self.watch)
 
-    def join(self, suffix: str = "") -> Node:
-        """Make the ROS 1 node. It is named after this one, so a restart replaces its forerunner."""
+    def create_ros1_node(self, suffix: str = "") -> Node:
+        """Make the ROS 1 node. It is named after this one, so a restart replaces the last."""
         sys.setswitchinterval(0.0005)  # By default a frame could wait 5 ms for another thread.
         name = f"/slip_control{self.get_fully_qualified_name()}{suffix}"
         self.ros1 = Node(name, self.master_uri, self._host, self.drop)
         return self.ros1
 
-    def stream(self, topic: str, take: Any, **options: Any) -> Stream:
-        return Stream(self.max_age_s, take, partial(self.drop, topic), **options)
+    def create_stream(self, topic: str, on_message: Any, **options: Any) -> Stream:
+        return Stream(self.max_age_s, on_message, partial(self.drop, topic), **options)
 
-    def findings(self) -> list[Finding]:
+    def diagnostic_entries(self) -> list[DiagnosticEntry]:
         if self.ros1 is None:
             return []
         problem = self.ros1.master_problem
-        said = f"{problem}; open connections carry on" if problem else "registered"
+        text = f"{problem}; open connections carry on" if problem else "registered"
         values = {"uri": self.master_uri, "registrations": self.ros1.registrations}
-        return [Finding("master", WARN if problem else OK, said, values)]
+        return [DiagnosticEntry("master", WARN if problem else OK, text, values)]
 
-    def judge(
+    def stream_status(
         self,
         part: str,
         topic: str,
         stream: Stream,
         source: Subscription | None,
         silent_s: float = SILENT_S,
-    ) -> Finding:
+    ) -> DiagnosticEntry:
         now_s = time.monotonic()
-        silent = now_s - stream.heard_s > silent_s
+        silent = now_s - stream.last_timely_s > silent_s
         if source is not None and not source.connected:
-            level, said = ERROR, f"not connected to {topic}: {source.problem}"
-        elif silent and now_s - stream.old_s < silent_s:
-            level, said = ERROR, f"stale: {topic} arrives late, and is dropped"
+            level, text = ERROR, f"not connected to {topic}: {source.problem}"
+        elif silent and now_s - stream.last_old_s < silent_s:
+            level, text = ERROR, f"stale: {topic} arrives late, and is dropped"
         elif silent:
-            level, said = ERROR, f"stale: {topic} is silent"
-        elif now_s - stream.old_s < RECENT_S:
-            level, said = WARN, f"dropped old messages of {topic}"
+            level, text = ERROR, f"stale: {topic} is silent"
+        elif now_s - stream.last_old_s < RECENT_S:
+            level, text = WARN, f"dropped old messages of {topic}"
         else:
-            level, said = OK, "flowing"
+            level, text = OK, "flowing"
         values = {"rate_hz": stream.rate_hz(), **stream.counts, "clock_steps": stream.clock.steps}
         values["clock_ahead_s"] = now_s - stream.clock.offset_s - time.time()
-        return Finding(part, level, said, dict(values))
+        return DiagnosticEntry(part, level, text, dict(values))
 
     def watch(self) -> None:
-        if self.ros1 is not None and self.ros1.dismissed and self.exit_code is None:
-            self.get_logger().error(self.ros1.dismissed)
+        if self.ros1 is not None and self.ros1.shutdown_reason and self.exit_code is None:
+            self.get_logger().error(self.ros1.shutdown_reason)
             self.exit_code = 1
-        if any(self._said.get(one.part) != (one.level, one.message) for one in self.findings()):
+        entries = self.diagnostic_entries()
+        if any(self._reported.get(one.part) != (one.level, one.message) for one in entries):
             self.publish_diagnostics()
 
     def diagnose(self) -> list[DiagnosticStatus]:
-        findings = self.findings()
-        self._said = {one.part: (one.level, one.message) for one in findings}
-        return [self.report(one.part, one.level, one.message, **one.values) for one in findings]
+        entries = self.diagnostic_entries()
+        self._reported = {one.part: (one.level, one.message) for one in entries}
+        return [self.report(one.part, one.level, one.message, **one.values) for one in entries]
 
     def close(self) -> None:
         if self.ros1 is not None:

@@ -10,7 +10,7 @@ STEADY_S = 0.02
 
 
 class RemoteClock:
-    """Follows one stream's offset from our steady clock: the least lag that it has shown.
+    """An estimator of a publisher's clock offset: a minimum filter on the stream's lag.
 
     Delay only ever adds to the lag, so a smaller lag is believed at once, and a larger one only as
     fast as clocks drift. A stamp that goes back is a step of the other clock. A stream that stays
@@ -74,7 +74,7 @@ class RemoteClock:
 
 
 class WallStamps:
-    """Stamps for one outgoing stream, which rise and are never ahead of the wall clock.
+    """A source of stamps for one outgoing stream, which rise and never lead the wall clock.
 
     Only if that clock is itself set back do they go back, with it.
     """

@@ -27,7 +27,9 @@ _LONGEST_FIXED_ARRAY = 4096
 
 
 class Codec:
-    """The serialiser of one ROS 1 message type. Raises `WireError` for a broken definition.
+    """The serialiser of one ROS 1 message type.
+
+    Raises `WireError` for a broken definition.
 
     Attributes:
         name: Such as `std_msgs/Float64`.

@@ -18,12 +18,14 @@ _TEXT_VALUES = 2 * (SP_ELECTRODES + 3)
 _INT16 = np.iinfo(np.int16)
 
 
-class Format(NamedTuple):
-    """Attributes:
-    kind: The ROS 1 type, or None for a ROS 2 String.
-    tips: A message's sensors, by their number from 0.
-    stamp_s: A message's time on the driver's clock; 0 if it has none.
-    caveat: What the format has lost.
+class DriverFormat(NamedTuple):
+    """The message format of one stand-alone BioTac driver.
+
+    Attributes:
+        kind: The ROS 1 type, or None for a ROS 2 String.
+        tips: A message's sensors, by their number from 0.
+        stamp_s: A message's time on the driver's clock; 0 if it has none.
+        caveat: What the format has lost.
     """
 
     topic: str
@@ -102,11 +104,13 @@ _RECTIFIED = (
 )
 FORMATS = {
     # On ROS 2 the driver prints its time to six digits, which is to the nearest three hours.
-    "cncr": Format("/biotac_sp_ros2", None, _averaged_tips, lambda _: 0.0, _AVERAGED),
-    "cncr_ros1": Format("/biotac_sp_ros", STRING.name, _averaged_tips, _text_stamp_s, _AVERAGED),
-    "jingyi": Format(
+    "cncr": DriverFormat("/biotac_sp_ros2", None, _averaged_tips, lambda _: 0.0, _AVERAGED),
+    "cncr_ros1": DriverFormat(
+        "/biotac_sp_ros", STRING.name, _averaged_tips, _text_stamp_s, _AVERAGED
+    ),
+    "jingyi": DriverFormat(
         "/biotac_sp_pub_calib", "biotac_sp_ros/BioTacSP", _rectified_tips, stamp_s, _RECTIFIED
     ),
-    "jingyi_raw": Format("/biotac_sp_ros_single", STRING.name, _text_tips, _text_stamp_s),
-    "kth": Format("/biotac_pub", "biotac_sensors/BioTacHand", _hand_tips, stamp_s),
+    "jingyi_raw": DriverFormat("/biotac_sp_ros_single", STRING.name, _text_tips, _text_stamp_s),
+    "kth": DriverFormat("/biotac_pub", "biotac_sensors/BioTacHand", _hand_tips, stamp_s),
 }

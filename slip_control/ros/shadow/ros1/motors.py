@@ -9,7 +9,7 @@ import numpy as np
 
 from slip_control.robot.command_gate import CommandGate
 from slip_control.robot.shadow.joints import ARM, ARM_JOINTS, J2, JOINTS
-from slip_control.ros.shadow.ros1 import rehearsal
+from slip_control.ros.shadow.ros1 import stand_in_topics
 from slip_control.ros.shadow.ros1.codec import Message
 from slip_control.ros.shadow.ros1.node import Node
 from slip_control.ros.shadow.ros1.shadow import (
@@ -29,7 +29,9 @@ _ARM_MOTORS = range(len(ARM_JOINTS))
 
 
 class Motors:
-    """Sends a target only when asked to, so the hand keeps its own through any restart.
+    """The command interface to the hand's position controllers.
+
+    It sends a target only when asked to, so the hand keeps its own through any restart.
 
     A gripping finger's target lies well beyond the finger, where a new `CommandGate` would refuse
     it. So each controller is asked for its set point when it connects.
@@ -48,10 +50,10 @@ class Motors:
         self._lower, self._upper = motor_limits()
         self._gate = CommandGate()
         self._lock = threading.Lock()
-        self._held = np.full(len(JOINTS), np.nan)
-        self._fresh_starts = dict.fromkeys(MOTORS, 0)
-        self._arrivals = dict.fromkeys(MOTORS, 0)
-        self._asking_until_s: dict[int, float] = {}
+        self._set_points = np.full(len(JOINTS), np.nan)
+        self._first_connections = dict.fromkeys(MOTORS, 0)
+        self._connection_counts = dict.fromkeys(MOTORS, 0)
+        self._set_point_deadline_s: dict[int, float] = {}
         self._states = {
             motor: node.subscribe(
                 hand.controller(motor, "state"),
@@ -67,7 +69,7 @@ class Motors:
             if "WR" not in JOINTS[motor]
         ]
         self._commands = {m: node.advertise(hand.controller(m, "command"), FLOAT64) for m in MOTORS}
-        self._arm = node.advertise(rehearsal.ARM_COMMAND, JOINT_STATE) if arm else None
+        self._arm = node.advertise(stand_in_topics.ARM_COMMAND, JOINT_STATE) if arm else None
 
     def ready(self) -> list[int]:
         """The hand's motors that can be commanded."""
@@ -75,21 +77,21 @@ class Motors:
             motor
             for motor, topic in self._commands.items()
             if topic.connected
-            and topic.fresh_starts == self._fresh_starts[motor]
-            and motor not in self._asking_until_s
+            and topic.first_connections == self._first_connections[motor]
+            and motor not in self._set_point_deadline_s
         ]
 
-    def upkeep(self, joints: np.ndarray | None, now_s: float) -> None:
+    def update(self, joints: np.ndarray | None, now_s: float) -> None:
         """Call this often, with the positions if they are fresh, and a steady clock's time."""
         with self._lock:
             for motor, topic in self._commands.items():
-                if topic.fresh_starts != self._fresh_starts[motor]:
-                    self._fresh_starts[motor] = topic.fresh_starts
-                    self._asking_until_s[motor] = now_s + SET_POINT_WAIT_S
-                    self._hold(motor, math.nan)
+                if topic.first_connections != self._first_connections[motor]:
+                    self._first_connections[motor] = topic.first_connections
+                    self._set_point_deadline_s[motor] = now_s + SET_POINT_WAIT_S
+                    self._store_set_point(motor, math.nan)
                     self._states[motor].request()
-                elif now_s > self._asking_until_s.get(motor, math.inf):
-                    del self._asking_until_s[motor]
+                elif now_s > self._set_point_deadline_s.get(motor, math.inf):
+                    del self._set_point_deadline_s[motor]
             if joints is not None:
                 self._limit_force(joints)
 
@@ -118,17 +120,19 @@ class Motors:
         return admitted
 
     def _send(self, admitted: np.ndarray) -> None:
-        targets, held = admitted.tolist(), self._held.tolist()
+        targets, set_points = admitted.tolist(), self._set_points.tolist()
         for motor, topic in self._commands.items():
-            target, arrivals = targets[motor], topic.arrivals
-            news = target != held[motor] or arrivals != self._arrivals[motor]
-            if news and not math.isnan(target):
+            target, connection_count = targets[motor], topic.connection_count
+            changed = (
+                target != set_points[motor] or connection_count != self._connection_counts[motor]
+            )
+            if changed and not math.isnan(target):
                 topic.publish(FLOAT64.encode({"data": target}))
-                self._held[motor], self._arrivals[motor] = target, arrivals
+                self._set_points[motor], self._connection_counts[motor] = target, connection_count
         arm = [at for at in _ARM_MOTORS if not math.isnan(targets[at])]
         if self._arm is not None and arm:
             self._arm.publish(encode_joints([JOINTS[at] for at in arm], admitted[arm], 0.0))
-            self._held[arm] = admitted[arm]
+            self._set_points[arm] = admitted[arm]
 
     def _limit_force(self, joints: np.ndarray) -> None:
         """The driver cannot say what its factor is. A lower one could drop a held object and a
@@ -143,7 +147,7 @@ class Motors:
         # A controller that has not connected yet may be pressing, unless the hand lacks it.
         if any(not math.isnan(joints[motor]) for motor in closing - connected):
             return
-        if np.count_nonzero((self._held - by_motor(joints))[J2] > PRESSING_RAD) < 2:
+        if np.count_nonzero((self._set_points - by_motor(joints))[J2] > PRESSING_RAD) < 2:
             for topic in self._factors:
                 topic.publish(self._factor)
             self.force_limited = True
@@ -152,16 +156,16 @@ class Motors:
         def read(messages: list[Message]) -> None:
             set_point = float(messages[-1]["set_point"])
             with self._lock:
-                if math.isfinite(set_point) and math.isnan(self._held[motor]):
-                    self._hold(motor, set_point)
-                self._asking_until_s.pop(motor, None)
+                if math.isfinite(set_point) and math.isnan(self._set_points[motor]):
+                    self._store_set_point(motor, set_point)
+                self._set_point_deadline_s.pop(motor, None)
 
         return read
 
-    def _hold(self, motor: int, target: float) -> None:
-        self._held[motor] = target
-        self._restart_gate(self._held)
+    def _store_set_point(self, motor: int, target: float) -> None:
+        self._set_points[motor] = target
+        self._restart_gate(self._set_points)
 
-    def _restart_gate(self, held: np.ndarray) -> None:
+    def _restart_gate(self, set_points: np.ndarray) -> None:
         self._gate = CommandGate()
-        self._gate.admit(held, held)
+        self._gate.admit(set_points, set_points)

@@ -13,7 +13,7 @@ from slip_control.errors import InputError
 from slip_control.ros.shadow.ros1.codec import Codec
 from slip_control.ros.shadow.ros1.publication import Publication
 from slip_control.ros.shadow.ros1.rpc import TIMEOUT_S, RefusedCallError, RpcError, call, own_host
-from slip_control.ros.shadow.ros1.subscription import Complaint, Reader, Subscription
+from slip_control.ros.shadow.ros1.subscription import ErrorCallback, Reader, Subscription
 from slip_control.ros.shadow.ros1.wire import Connection, WireError
 
 MASTER_POLL_S = 0.5
@@ -32,25 +32,27 @@ class _RpcServer(socketserver.ThreadingMixIn, SimpleXMLRPCServer):
 
 
 class Node:
-    """Declare the topics, then `start`. All its work is on threads of its own.
+    """A ROS 1 node: its publications, subscriptions and registration with the master.
+
+    Declare the topics, then `start`. All its work is on threads of its own.
 
     Args:
         host: The address to bind and advertise; may be "" if the master is on loopback.
-        complain: Told the topic and the error, for each malformed message.
+        on_error: Told the topic and the error, for each malformed message.
 
     Attributes:
         master_problem: Why we are not registered, or None while we are.
         registrations: How many masters we have registered with.
-        dismissed: Why we were told to shut down, as when another node takes our name.
+        shutdown_reason: Why we were told to shut down, as when another node takes our name.
     """
 
-    def __init__(self, name: str, master_uri: str, host: str, complain: Complaint) -> None:
+    def __init__(self, name: str, master_uri: str, host: str, on_error: ErrorCallback) -> None:
         self.name, self.master_uri = name, master_uri
         self.master_problem: str | None = "not registered yet"
         self.registrations = 0
-        self.dismissed: str | None = None
+        self.shutdown_reason: str | None = None
         self._host = own_host(master_uri, host)
-        self._complain = complain
+        self._on_error = on_error
         self._publications: dict[str, Publication] = {}
         self._subscriptions: dict[str, Subscription] = {}
         self._closed = threading.Event()
@@ -61,10 +63,10 @@ class Node:
             cause = f"{self._host} is not an address of this computer: {error}"
             raise InputError("ros1_host", None, cause) from error
         self.uri = f"http://{self._host}:{self._server.server_address[1]}/"
-        self._offer_calls()
+        self._register_rpc_methods()
         self._threads = [
             threading.Thread(target=work, daemon=True)
-            for work in (self._server.serve_forever, self._accept, self._stay_registered)
+            for work in (self._server.serve_forever, self._accept, self._keep_registered)
         ]
 
     def advertise(self, topic: str, codec: Codec, *, latch: bool = False) -> Publication:
@@ -75,7 +77,7 @@ class Node:
         self, topic: str, kind: str, reader: Callable[[], Reader], *, on_request: bool = False
     ) -> Subscription:
         """`kind` is the type's name. Any version of it is read, by its publisher's definition."""
-        made = Subscription(self.name, topic, kind, reader, self._complain, on_request)
+        made = Subscription(self.name, topic, kind, reader, self._on_error, on_request)
         self._subscriptions[topic] = made
         return made
 
@@ -101,9 +103,9 @@ class Node:
     def _master(self, method: str, *arguments: Any) -> Any:
         return call(self.master_uri, method, self.name, *arguments)
 
-    def _stay_registered(self) -> None:
+    def _keep_registered(self) -> None:
         registered_with = None
-        while not self._closed.is_set() and self.dismissed is None:
+        while not self._closed.is_set() and self.shutdown_reason is None:
             try:
                 master = self._master("getPid")
                 if master != registered_with or not self._is_known():
@@ -137,7 +139,7 @@ class Node:
             self._master("registerPublisher", topic, publication.codec.name, self.uri)
         self.registrations += 1
 
-    def _offer_calls(self) -> None:
+    def _register_rpc_methods(self) -> None:
         published, subscribed = self._publications, self._subscriptions
         calls: dict[str, Callable[..., Any]] = {
             "requestTopic": self._request_topic,
@@ -163,7 +165,7 @@ class Node:
         return [1, "", 0]
 
     def _shutdown(self, caller: str, reason: str = "") -> list[Any]:
-        self.dismissed = f"{caller} shut this node down: {reason}"
+        self.shutdown_reason = f"{caller} shut this node down: {reason}"
         return [1, "", 0]
 
     def _accept(self) -> None:
@@ -178,8 +180,8 @@ class Node:
     def _serve(self, link: socket.socket) -> None:
         with link, suppress(OSError, WireError):
             connection = Connection(link)
-            asked = connection.receive_header()
-            if publication := self._publications.get(asked.get("topic", "")):
-                publication.serve(connection, asked)
+            request = connection.receive_header()
+            if publication := self._publications.get(request.get("topic", "")):
+                publication.serve(connection, request)
             else:
                 connection.send_header({"error": "that topic is not published here"})

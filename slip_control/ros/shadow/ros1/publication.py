@@ -8,16 +8,18 @@ from slip_control.ros.shadow.ros1.wire import Connection
 
 
 class Publication:
-    """Nothing is queued. Only a latched topic gives a new subscriber the last message.
+    """A ROS 1 publisher on one topic.
+
+    Nothing is queued. Only a latched topic gives a new subscriber the last message.
 
     Attributes:
-        arrivals: How many subscribers have ever connected.
-        fresh_starts: How many of them found no other.
+        connection_count: How many subscribers have ever connected.
+        first_connections: How many of them found no other.
     """
 
     def __init__(self, caller: str, topic: str, codec: Codec, latch: bool) -> None:
         self.topic, self.codec = topic, codec
-        self.arrivals = self.fresh_starts = 0
+        self.connection_count = self.first_connections = 0
         self._caller, self._latch = caller, latch
         self._last: bytes | None = None
         self._connections: list[Connection] = []
@@ -33,18 +35,18 @@ class Publication:
             self._last = payload
             return sum(connection.send(payload) for connection in self._connections) > 0
 
-    def serve(self, connection: Connection, asked: Mapping[str, str]) -> None:
+    def serve(self, connection: Connection, request: Mapping[str, str]) -> None:
         """Answer a subscriber's header, and return when it has gone."""
         codec = self.codec
-        if asked.get("md5sum") not in ("*", codec.md5):
+        if request.get("md5sum") not in ("*", codec.md5):
             connection.send_header({"error": f"{self.topic} is {codec.name}, md5 {codec.md5}"})
             return
         who = {"callerid": self._caller, "topic": self.topic, "latching": str(int(self._latch))}
         what = {"type": codec.name, "md5sum": codec.md5, "message_definition": codec.text}
         connection.send_header(who | what)
         with self._lock:
-            self.arrivals += 1
-            self.fresh_starts += not self._connections
+            self.connection_count += 1
+            self.first_connections += not self._connections
             self._connections.append(connection)
             if self._latch and self._last is not None:
                 connection.send(self._last)
@@ -58,4 +60,4 @@ class Publication:
     def close(self) -> None:
         with self._lock:
             for connection in self._connections:
-                connection.hang_up()
+                connection.shutdown()

@@ -14,11 +14,11 @@ LOOPBACK = "127.0.0.1"
 
 
 class RpcError(ConnectionError):
-    """No answer, or not a ROS 1 answer."""
+    """An XML-RPC call that got no answer, or not a ROS 1 answer."""
 
 
 class RefusedCallError(RpcError):
-    """The other end answered, with a failure."""
+    """An XML-RPC call that was answered with a failure."""
 
 
 class _Transport(xmlrpc.client.Transport):
@@ -32,11 +32,11 @@ def call(uri: str, method: str, *arguments: Any) -> Any:
     """The value that a master or a node answers with."""
     try:
         with xmlrpc.client.ServerProxy(uri, _Transport()) as proxy:
-            code, said, value = getattr(proxy, method)(*arguments)
+            code, text, value = getattr(proxy, method)(*arguments)
     except Exception as error:  # Sockets, HTTP, XML and XML-RPC each have errors of their own.
         raise RpcError(f"{uri} does not answer: {error}") from error
     if code != 1:
-        raise RefusedCallError(f"{uri} refused {method}: {said}")
+        raise RefusedCallError(f"{uri} refused {method}: {text}")
     return value
 
 

@@ -14,16 +14,18 @@ MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, Arithm
 
 Reader = Callable[[list[Message]], None]
 """Takes all the messages that were waiting, oldest first, on the connection's own thread."""
-Complaint = Callable[[str, Exception], None]
+ErrorCallback = Callable[[str, Exception], None]
 
 
 class Subscription:
-    """A connection ends only when its socket does: a restarted master lists no publishers, though
+    """A ROS 1 subscriber to one topic, with a connection to each of its publishers.
+
+    A connection ends only when its socket does: a restarted master lists no publishers, though
     they are still there.
 
     Args:
         reader: Called for each new connection, to make what reads it.
-        complain: Told the topic and the error, for each malformed message.
+        on_error: Told the topic and the error, for each malformed message.
         on_request: Connect only after `request`, and only for one batch.
 
     Attributes:
@@ -36,12 +38,12 @@ class Subscription:
         topic: str,
         kind: str,
         reader: Callable[[], Reader],
-        complain: Complaint,
+        on_error: ErrorCallback,
         on_request: bool,
     ) -> None:
         self.topic, self.kind = topic, kind
         self.problem = "it has no publisher"
-        self._caller, self._reader, self._complain = caller, reader, complain
+        self._caller, self._reader, self._on_error = caller, reader, on_error
         self._on_request, self._wanted = on_request, not on_request
         self._listed: set[str] = set()
         self._followed: set[str] = set()
@@ -68,40 +70,40 @@ class Subscription:
     def close(self) -> None:
         self._closed.set()
         for connection in list(self._connections):
-            connection.hang_up()
+            connection.shutdown()
 
     def _follow(self, uri: str) -> None:
         while True:
-            heard: list[Connection] = []
+            opened: list[Connection] = []
             try:
-                self._read(uri, heard)
+                self._read(uri, opened)
             except OSError as error:
                 self.problem = str(error)
             except MALFORMED as error:
                 self.problem = str(error)
-                self._complain(self.topic, error)
+                self._on_error(self.topic, error)
             finally:
-                self._connections.difference_update(heard)
+                self._connections.difference_update(opened)
             with self._lock:
-                if self._closed.is_set() or not self._wanted or not (heard or uri in self._listed):
+                if self._closed.is_set() or not self._wanted or not (opened or uri in self._listed):
                     self._followed.remove(uri)
                     return
             self._closed.wait(RETRY_S)
 
-    def _read(self, uri: str, heard: list[Connection]) -> None:
+    def _read(self, uri: str, opened: list[Connection]) -> None:
         _, host, port = call(uri, "requestTopic", self._caller, self.topic, [["TCPROS"]])
         with socket.create_connection((host, port), HANDSHAKE_S) as link:
             connection = Connection(link)
-            codec = self._shake_hands(connection)
-            heard.append(connection)
+            codec = self._handshake(connection)
+            opened.append(connection)
             self._connections.add(connection)
             read = self._reader()
             while self._wanted and not self._closed.is_set():
                 self._deliver(codec, connection.receive(), read)
 
-    def _shake_hands(self, connection: Connection) -> Codec:
-        asked = {"callerid": self._caller, "topic": self.topic, "type": self.kind, "md5sum": "*"}
-        connection.send_header(asked | {"tcp_nodelay": "1"})
+    def _handshake(self, connection: Connection) -> Codec:
+        request = {"callerid": self._caller, "topic": self.topic, "type": self.kind, "md5sum": "*"}
+        connection.send_header(request | {"tcp_nodelay": "1"})
         answer = connection.receive_header()
         if "error" in answer:
             raise ConnectionError(f"its publisher says: {answer['error']}")
@@ -115,10 +117,10 @@ class Subscription:
             try:
                 messages.append(codec.decode(payload))
             except WireError as error:
-                self._complain(self.topic, error)
+                self._on_error(self.topic, error)
         if messages and not self._closed.is_set():
             self._wanted = not self._on_request
             try:
                 read(messages)
             except MALFORMED as error:
-                self._complain(self.topic, error)
+                self._on_error(self.topic, error)

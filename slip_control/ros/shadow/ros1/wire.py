@@ -13,7 +13,7 @@ _READ_BYTES = 1 << 18
 
 
 class WireError(ValueError):
-    """Bytes that are not what ROS 1 would send."""
+    """An error for bytes that are not what ROS 1 would send."""
 
 
 def block(payload: bytes) -> bytes:
@@ -87,10 +87,10 @@ class Connection:
         with suppress(OSError):
             if self._socket.send(data, socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL) == len(data):
                 return True
-        self.hang_up()
+        self.shutdown()
         return False
 
-    def hang_up(self) -> None:
+    def shutdown(self) -> None:
         """Wake the thread that is receiving. The socket's owner still closes it."""
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from slip_control.robot.shadow.joints import ARM_JOINTS, JOINTS
-from slip_control.ros.shadow.ros1 import rehearsal, shadow
+from slip_control.ros.shadow.ros1 import shadow, stand_in_topics
 from slip_control.ros.shadow.ros1.codec import Codec, Message
 from slip_control.ros.shadow.ros1.shadow import MOTORS, Hand, by_motor
 from slip_control.ros.shadow.ros1.standard import (
@@ -27,7 +27,9 @@ ANSWER_S = 0.006
 
 
 class Driver:
-    """Its position controllers hold their last target for ever, as the real ones do.
+    """An imitation of the Shadow driver's topics, in front of a `Source`.
+
+    Its position controllers hold their last target for ever, as the real ones do.
 
     Args:
         warn: Told about each message that is not obeyed.
@@ -47,29 +49,29 @@ class Driver:
         self.published = {
             hand.tactile: source.codec,
             shadow.JOINT_STATES: JOINT_STATE,
-            rehearsal.TRUTH: rehearsal.TRUTH_ROWS,
+            stand_in_topics.TRUTH: stand_in_topics.TRUTH_ROWS,
         } | dict.fromkeys(self._states, shadow.CONTROLLER_STATE)
         self._inputs: dict[str, tuple[Codec, Callable[[Message], None]]] = {
-            rehearsal.FAULT: (STRING, self._fault),
-            rehearsal.ACTION: (STRING, self._action),
-            rehearsal.ARM_COMMAND: (JOINT_STATE, self._arm_command),
+            stand_in_topics.FAULT: (STRING, self._fault),
+            stand_in_topics.ACTION: (STRING, self._action),
+            stand_in_topics.ARM_COMMAND: (JOINT_STATE, self._arm_command),
         }
         for motor in MOTORS:
-            for topic, obey in (("command", self._command), ("max_force_factor", self._factor)):
-                self._inputs[hand.controller(motor, topic)] = FLOAT64, partial(obey, motor)
+            for topic, handle in (("command", self._command), ("max_force_factor", self._factor)):
+                self._inputs[hand.controller(motor, topic)] = FLOAT64, partial(handle, motor)
         self.subscribed = {topic: codec for topic, (codec, _) in self._inputs.items()}
 
     def run(self, relay: Relay) -> None:
         """Until the source ends, which the simulator never does."""
-        while self._source.waits_for_subscriber and self._hand.tactile not in relay.heard:
-            self._obey(relay)
+        while self._source.waits_for_subscriber and self._hand.tactile not in relay.connected:
+            self._handle_commands(relay)
             time.sleep(0.01)
         wall_s = time.time() - time.monotonic()
         for seq, step in enumerate(self._source.steps()):
             time_s = step.due_s + wall_s
             stamp_s = time_s + self._faults.clock_s
             messages = self._faults.delay(self._readings(step, seq, stamp_s), step.due_s)
-            messages += self._extras(step, stamp_s, relay.heard)
+            messages += self._extras(step, stamp_s, relay.connected)
             time.sleep(max(step.due_s - time.monotonic(), 0.0))
             relay.publish(messages)
             if step.truth is not None:
@@ -77,36 +79,36 @@ class Driver:
                 state = {"joints": step.joints, "set_points": self._set_points}
                 self._log.write("step", time_s, truth=step.truth, **state)
             time.sleep(max(step.due_s + ANSWER_S - time.monotonic(), 0.0))
-            self._obey(relay)
+            self._handle_commands(relay)
 
     def _readings(self, step: Step, seq: int, stamp_s: float) -> list[tuple[str, bytes]]:
         messages = []
-        if not self._faults.loses(faults.JOINTS):
+        if not self._faults.drops(faults.JOINTS):
             joints = encode_joints(self._hand.joints, step.joints, stamp_s)
             messages.append((shadow.JOINT_STATES, joints))
         tactile = step.tactile
         if isinstance(tactile, TactileFrame):
-            tactile = shadow.encode_tactile(self._faults.spoil(tactile), stamp_s, seq, self._hand)
-        if tactile is not None and not self._faults.loses(faults.TACTILE):
+            tactile = shadow.encode_tactile(self._faults.corrupt(tactile), stamp_s, seq, self._hand)
+        if tactile is not None and not self._faults.drops(faults.TACTILE):
             messages.append((self._hand.tactile, tactile))
         return messages
 
-    def _extras(self, step: Step, stamp_s: float, heard: set[str]) -> list[tuple[str, bytes]]:
+    def _extras(self, step: Step, stamp_s: float, connected: set[str]) -> list[tuple[str, bytes]]:
         messages = []
-        if step.truth is not None and rehearsal.TRUTH in heard:
+        if step.truth is not None and stand_in_topics.TRUTH in connected:
             truth = {"header": header(stamp_s), "rows": step.truth.ravel()}
-            messages.append((rehearsal.TRUTH, rehearsal.TRUTH_ROWS.encode(truth)))
-        for topic in heard & self._states.keys():
+            messages.append((stand_in_topics.TRUTH, stand_in_topics.TRUTH_ROWS.encode(truth)))
+        for topic in connected & self._states.keys():
             motor = self._states[topic]
             state = self._set_points[motor], by_motor(step.joints)[motor], stamp_s
             messages.append((topic, shadow.encode_controller_state(*state)))
         return messages
 
-    def _obey(self, relay: Relay) -> None:
+    def _handle_commands(self, relay: Relay) -> None:
         for topic, data in relay.receive():
-            codec, obey = self._inputs[topic]
+            codec, handle = self._inputs[topic]
             try:
-                obey(codec.decode(data))
+                handle(codec.decode(data))
             except ValueError as error:
                 self._warn(f"{topic}: {error}")
 

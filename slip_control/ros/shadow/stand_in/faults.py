@@ -17,7 +17,9 @@ _JUNK = {"electrodes": 0, "pac": 0, "pdc": -22072, "tac": 32570, "tdc": 0}
 
 
 class Faults:
-    """Faults add up, and last until `clear`. A stall ends by itself.
+    """The stand-in's fault injector.
+
+    Faults add up, and last until `clear`. A stall ends by itself.
 
     Attributes:
         clock_s: How far the driver's clock is ahead.
@@ -53,7 +55,7 @@ class Faults:
                     f"{text!r} is not a fault; choose {USAGE}; fingers are {', '.join(FINGERS)}"
                 )
 
-    def spoil(self, frame: TactileFrame) -> TactileFrame:
+    def corrupt(self, frame: TactileFrame) -> TactileFrame:
         """The frame as faulty fingers would give it."""
         if not self._junk and not self._frozen:
             return frame
@@ -68,10 +70,10 @@ class Faults:
                 values[slot] = _JUNK[name]
         return replace(frame, **channels)
 
-    def loses(self, stream: str) -> bool:
+    def drops(self, stream: str) -> bool:
         """Whether the next message of `TACTILE` or `JOINTS` is never sent."""
-        unlucky = stream == TACTILE and self._rng.random() < self._lost_share
-        return unlucky or stream in self._silent
+        lost = stream == TACTILE and self._rng.random() < self._lost_share
+        return lost or stream in self._silent
 
     def delay(self, messages: list[tuple[str, bytes]], now_s: float) -> list[tuple[str, bytes]]:
         """The messages to send now: none in a stall, and all of them after it."""

@@ -14,7 +14,10 @@ from slip_control.sim.truth import COLUMNS
 
 
 class LogWriter:
-    """Each line is written at once, so the file can be read as it grows. No path, no log."""
+    """The writer of the stand-in's log, in JSON Lines.
+
+    Each line is written at once, so the file can be read as it grows. No path, no log.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self._file = None
@@ -35,8 +38,8 @@ class LogWriter:
             self._file.close()
 
 
-class Received(NamedTuple):
-    """A value as it came, before any clamp. `joint` is our name; a finger's J2 stands for J0."""
+class ReceivedValue(NamedTuple):
+    """A commanded value, before any clamp. `joint` is our name; a finger's J2 stands for J0."""
 
     time_s: float
     joint: str
@@ -45,7 +48,9 @@ class Received(NamedTuple):
 
 @dataclass(frozen=True)
 class Log:
-    """Times are the wall clock's, whatever the `clock` fault does to the stamps.
+    """The stand-in's log, read into arrays.
+
+    Times are the wall clock's, whatever the `clock` fault does to the stamps.
 
     Attributes:
         truth: Rows of `sim.truth.COLUMNS`.
@@ -59,8 +64,8 @@ class Log:
     step_times_s: np.ndarray
     joints: np.ndarray
     set_points: np.ndarray
-    targets: list[Received]
-    force_factors: list[Received]
+    targets: list[ReceivedValue]
+    force_factors: list[ReceivedValue]
     events: list[tuple[float, str]]
 
 
@@ -76,7 +81,7 @@ def read_log(path: Path) -> Log:
         np.array(pick("step", "time_s"), float).reshape(-1),
         np.array(pick("step", "joints"), float).reshape(-1, len(JOINTS)),
         np.array(pick("step", "set_points"), float).reshape(-1, len(JOINTS)),
-        [Received(*row) for row in pick("target", "time_s", "joint", "value")],
-        [Received(*row) for row in pick("force_factor", "time_s", "joint", "value")],
+        [ReceivedValue(*row) for row in pick("target", "time_s", "joint", "value")],
+        [ReceivedValue(*row) for row in pick("force_factor", "time_s", "joint", "value")],
         pick("event", "time_s", "text"),
     )

@@ -11,7 +11,10 @@ _START_S = 30.0
 
 
 class Master:
-    """It answers at `uri` once it is made. Port 0 takes a free one."""
+    """A ROS 1 master on loopback, as a child process.
+
+    It answers at `uri` once it is made. Port 0 takes a free one.
+    """
 
     def __init__(self, port: int = 0) -> None:
         self.port = port or free_port()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from slip_control.errors import InputError
 from slip_control.ros.shadow.ros1.codec import Codec
-from slip_control.ros.shadow.stand_in.rospy_side import LISTENERS, PACKET
+from slip_control.ros.shadow.stand_in.rospy_side import PACKET, SUBSCRIBERS
 from slip_control.ros.shadow.stand_in.system_ros import Ros1Process
 
 _START_S = 30.0
@@ -15,10 +15,12 @@ _ENDED = "its ROS 1 node has ended, as it does when another of the same name sta
 
 
 class Relay:
-    """Its topics are registered once it is made.
+    """A rospy node in a child process, with pipes that carry its serialised messages.
+
+    Its topics are registered once it is made.
 
     Attributes:
-        heard: The published topics that have a subscriber.
+        connected: The published topics that have a subscriber.
     """
 
     def __init__(
@@ -29,7 +31,7 @@ class Relay:
         publish: Mapping[str, Codec],
         subscribe: Mapping[str, Codec],
     ) -> None:
-        self.heard: set[str] = set()
+        self.connected: set[str] = set()
         self._places = {topic: place for place, topic in enumerate(publish)}
         self._subscribed = list(subscribe)
         self._unread = b""
@@ -62,8 +64,8 @@ class Relay:
             if len(self._unread) < end:
                 break
             payload, self._unread = self._unread[PACKET.size : end], self._unread[end:]
-            if place == LISTENERS:
-                self.heard = {topic for topic, at in self._places.items() if payload[at]}
+            if place == SUBSCRIBERS:
+                self.connected = {topic for topic, at in self._places.items() if payload[at]}
             else:
                 messages.append((self._subscribed[place], payload))
         return messages

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from slip_control.ros.shadow.ros1 import rehearsal
+from slip_control.ros.shadow.ros1 import stand_in_topics
 from slip_control.ros.shadow.ros1.node import Node
 from slip_control.ros.shadow.ros1.standard import STRING
 from slip_control.ros.shadow.stand_in.faults import Faults
@@ -17,12 +17,12 @@ _START_S = 60.0
 
 
 class FaultSwitch:
-    """Publishes on the fault topic of whichever stand-in the master has."""
+    """A publisher on the fault topic of whichever stand-in the master has."""
 
     def __init__(self, master_uri: str, host: str = "") -> None:
         name = f"/fault_switch_{os.getpid()}_{id(self)}"
         self._node = Node(name, master_uri, host, lambda *_: None)
-        self._topic = self._node.advertise(rehearsal.FAULT, STRING)
+        self._topic = self._node.advertise(stand_in_topics.FAULT, STRING)
         self._node.start()
 
     def wait(self, timeout_s: float = _START_S) -> None:
@@ -30,7 +30,7 @@ class FaultSwitch:
         deadline_s = time.monotonic() + timeout_s
         while not self._topic.connected:
             if time.monotonic() > deadline_s:
-                raise TimeoutError(f"no stand-in listens on {rehearsal.FAULT}")
+                raise TimeoutError(f"no stand-in listens on {stand_in_topics.FAULT}")
             time.sleep(0.01)
 
     def inject(self, fault: str) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 
 PACKET = struct.Struct("<HI")
 """A topic's place in its list and a length, before each message on the pipes."""
-LISTENERS = 0xFFFF
+SUBSCRIBERS = 0xFFFF
 """In place of a topic: a byte for each publication, which says whether it has a subscriber."""
 
 
@@ -31,7 +31,7 @@ def run_node(spec: dict[str, Any]) -> None:
     pipe, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
     os.dup2(2, 1)  # rospy prints.
 
-    def tell(place: int, payload: bytes) -> None:
+    def send(place: int, payload: bytes) -> None:
         with lock:
             pipe.write(PACKET.pack(place, len(payload)) + payload)
             pipe.flush()
@@ -41,11 +41,11 @@ def run_node(spec: dict[str, Any]) -> None:
         return type("Serialised", (rospy.AnyMsg,), known)
 
     def watch() -> None:
-        told = None
+        sent = None
         while not rospy.is_shutdown():
-            heard = bytes(publisher.get_num_connections() > 0 for publisher in publishers)
-            if heard != told:
-                tell(LISTENERS, told := heard)
+            connected = bytes(publisher.get_num_connections() > 0 for publisher in publishers)
+            if connected != sent:
+                send(SUBSCRIBERS, sent := connected)
             time.sleep(0.05)
         os._exit(0)
 
@@ -58,7 +58,7 @@ def run_node(spec: dict[str, Any]) -> None:
         rospy.Subscriber(
             topic["name"],
             message_class(topic),
-            lambda message, place: tell(place, message._buff),
+            lambda message, place: send(place, message._buff),
             place,
             tcp_nodelay=True,
         )

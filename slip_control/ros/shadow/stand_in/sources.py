@@ -24,10 +24,12 @@ LEAD_STEPS = 30
 
 
 class Step(NamedTuple):
-    """Attributes:
-    due_s: When to publish it, on the steady clock.
-    tactile: A frame, a serialised message or nothing.
-    truth: Rows whose times count from `due_s`.
+    """One control period's data from a `Source`.
+
+    Attributes:
+        due_s: When to publish it, on the steady clock.
+        tactile: A frame, a serialised message or nothing.
+        truth: Rows whose times count from `due_s`.
     """
 
     due_s: float
@@ -37,6 +39,8 @@ class Step(NamedTuple):
 
 
 class Source(Protocol):
+    """The protocol of what supplies the stand-in's data and takes its commands."""
+
     codec: Codec
     home: np.ndarray
     waits_for_subscriber: bool

@@ -26,7 +26,9 @@ def missing_packages() -> list[str]:
 
 
 class Ros1Process:
-    """It sees none of the caller's ROS 2 environment, and leaves no logs behind.
+    """A child process that runs ROS 1 code on the system's Python.
+
+    It sees none of the caller's ROS 2 environment, and leaves no logs behind.
 
     Args:
         host: The address that it advertises. On a loopback address, it binds nothing else.

@@ -9,7 +9,7 @@ from sensor_msgs.msg import PointCloud2
 from slip_control.grip.status import RefusedError
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import StackNode
-from slip_control.ros.shadow.ros1 import rehearsal
+from slip_control.ros.shadow.ros1 import stand_in_topics
 from slip_control.ros.shadow.ros1.clock import RemoteClock
 from slip_control.ros.shadow.ros1.codec import Message
 from slip_control.ros.shadow.ros1.node import Node
@@ -22,15 +22,18 @@ from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 _SAME_CLOCK_S = 0.005
 
 
-class Rehearsal:
-    """Truth is for scoring, so none of it is dropped for being late."""
+class StandInBridge:
+    """The bridge for the stand-in's own topics: pour, tap and ground truth.
+
+    Truth is for scoring, so none of it is dropped for being late.
+    """
 
     def __init__(self, node: StackNode, ros1: Node, frames: Stream, commands: bool) -> None:
         self._frames = frames
         self._last_s = -math.inf
         self._truth = node.create_publisher(PointCloud2, names.TRUTH, qos.LOG)
-        self._actions = ros1.advertise(rehearsal.ACTION, STRING) if commands else None
-        ros1.subscribe(rehearsal.TRUTH, rehearsal.TRUTH_ROWS.name, self._reader)
+        self._actions = ros1.advertise(stand_in_topics.ACTION, STRING) if commands else None
+        ros1.subscribe(stand_in_topics.TRUTH, stand_in_topics.TRUTH_ROWS.name, self._reader)
         node.offer(names.POUR, partial(self._act, "pour", "pouring"))
         node.offer(names.TAP, partial(self._act, "tap", "tapped"))
 

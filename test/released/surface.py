@@ -15,6 +15,7 @@ from enum import Enum
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
+from symtable import symtable
 
 import typer
 
@@ -98,11 +99,10 @@ def missing_classes(module, classes):
 
 
 def _names_in_source(path):
-    """The classes that a module defines, and whatever it imports."""
+    """The names that a module defines or imports."""
     origin = find_spec(f"slip_control.{path}").origin
-    nodes = ast.walk(ast.parse(Path(origin).read_text()))
-    imported = [node.asname or node.name for node in nodes if isinstance(node, ast.alias)]
-    return top_level_classes(origin) + imported
+    symbols = symtable(Path(origin).read_text(), origin, "exec").get_symbols()
+    return [one.get_name() for one in symbols if one.is_assigned() or one.is_imported()]
 
 
 def is_plain(value):

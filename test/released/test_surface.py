@@ -8,6 +8,8 @@ from released import surface
 import slip_control as sc
 
 RELEASED = surface.released()
+DELETED = {"slip_control.ros1.definition": ["Field"]}
+"""Undocumented classes that nothing replaces. docs/compatibility.md must name each."""
 
 
 def call_problems(then, now):
@@ -51,7 +53,13 @@ def test_a_broken_call_is_told_from_an_addition(now, problems):
 
 @pytest.mark.parametrize("module", RELEASED["modules"])
 def test_a_module_gives_its_classes(module):
-    assert surface.missing_classes(module, RELEASED["modules"][module]) == []
+    assert surface.missing_classes(module, RELEASED["modules"][module]) == DELETED.get(module, [])
+
+
+def test_the_manual_names_each_deleted_class():
+    page = (surface.PACKAGE.parent / "docs" / "compatibility.md").read_text()
+    deleted = [f"{module}.{name}" for module, names in DELETED.items() for name in names]
+    assert [name for name in deleted if f"`{name}`" not in page] == []
 
 
 @pytest.mark.parametrize("name", RELEASED["names"])

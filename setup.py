@@ -58,6 +58,7 @@ setup(
         *shared("urdf"),
     ],
     install_requires=[
+        "beautifulsoup4>=4.12",
         "clarabel>=0.9",
         "jinja2>=3.1",
         "matplotlib>=3.6",

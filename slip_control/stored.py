@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bs4 import UnicodeDammit
 from pydantic import BaseModel, ValidationError
 
 from slip_control.errors import InputError
@@ -13,16 +14,22 @@ from slip_control.files import new_file
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def text_encoding(data: bytes) -> str:
+    """The one that a byte-order mark names, or else the first of three that fits `data`.
+
+    Text decoded with it still starts with its mark, U+FEFF.
+    """
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    return found.original_encoding or "utf-8"  # No bytes have no encoding.
+
+
 def read_text(path: Path) -> str:
-    """A text file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark."""
+    """A text file as editors save it: UTF-8, Windows-1252, or Unicode with a byte-order mark."""
     try:
         raw = path.read_bytes()
     except OSError as error:
         raise InputError(path, None, f"cannot be read: {error.strerror}") from error
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+    text = raw.decode(text_encoding(raw), errors="replace").removeprefix("\ufeff")
     if "\0" in text:
         raise InputError(path, None, "is not a text file")
     if not text.strip():

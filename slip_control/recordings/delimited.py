@@ -10,18 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slip_control.errors import InputError
+from slip_control.stored import text_encoding
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _TITLE_LINES = 50
 _BLOCK_LINES = 256
 _MAX_LINE = 1 << 20
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+_SAMPLE_BYTES = 1 << 20
+"""Of a table's start, from which its encoding is found."""
 _NOT_TEXT = {
     b"PK\3\4": "is a zip archive or a workbook; unpack it or save it as CSV",
     b"\xd0\xcf\x11\xe0": "is a workbook; save it as CSV",
@@ -123,6 +119,8 @@ def trimmed(cells: list[str]) -> list[str]:
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
     with path.open(encoding=encoding, errors="replace") as file:
+        if file.read(1) != "\ufeff":
+            file.seek(0)
         while line := file.readline(_MAX_LINE):
             if len(line) == _MAX_LINE:
                 raise InputError(path, None, "is not a table: a line is over 1 MB long")
@@ -131,21 +129,13 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
-        start = file.read(_MAX_LINE)
+        start = file.read(_SAMPLE_BYTES)
     if not start.removeprefix(codecs.BOM_UTF8).strip():
         raise InputError(path, None, "is empty")
     for magic, cause in _NOT_TEXT.items():
         if start.startswith(magic):
             raise InputError(path, None, cause)
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    if start[1:8:2] == bytes(4):
-        return "utf-16-le"
-    if start[0:8:2] == bytes(4):
-        return "utf-16-be"
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(start)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+    if len(start) == _SAMPLE_BYTES:  # End the sample between two letters, in any encoding.
+        ends = (end for end in range(len(start), 0, -4) if start[end - 1] < 0x80)
+        start = start[: next(ends, None)]
+    return text_encoding(start)

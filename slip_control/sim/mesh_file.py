@@ -1,6 +1,5 @@
 """Reads an object from an STL, OBJ or PLY file: its units, its faults, and how it stands."""
 
-import codecs
 import io
 import logging
 from functools import lru_cache
@@ -16,6 +15,7 @@ from slip_control.extras import require_extra
 from slip_control.sim.convex_parts import convex_parts
 from slip_control.sim.mesh_repair import concatenate, repaired
 from slip_control.sim.shape import Mesh, Shape, convex_hull, foot, footing_m, is_open_above
+from slip_control.stored import text_encoding
 
 SUFFIXES = (".stl", ".obj", ".ply")
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
@@ -53,12 +53,13 @@ def read_triangles(path: Path) -> Mesh:
 
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
-        raw = _as_plain(path.read_bytes(), suffix)
+        raw = path.read_bytes()
     except OSError as error:
         raise InputError(path, None, f"cannot be read: {error.strerror}") from error
     try:
+        plain = io.BytesIO(_as_plain(raw, suffix))
         with np.errstate(all="ignore"):
-            found = trimesh.load(io.BytesIO(raw), suffix[1:], process=False, skip_materials=True)
+            found = trimesh.load(plain, suffix[1:], process=False, skip_materials=True)
         mesh = concatenate(list(map(_as_mesh, getattr(found, "geometry", {"": found}).values())))
         mesh.vertices[mesh.faces], mesh.vertices[2]
     except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
@@ -76,19 +77,17 @@ def _as_mesh(geometry: Any) -> Mesh:
 
 
 def _as_plain(raw: bytes, suffix: str) -> bytes:
-    """Text formats as UTF-8 without a mark, and OBJ without the textures that we do not use."""
-    if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        raw = raw.decode("utf-16", errors="replace").encode()
-    raw = raw.removeprefix(codecs.BOM_UTF8)
+    """Text as ASCII, which trimesh needs, and OBJ without the textures that we do not use."""
+    if suffix == ".stl" and len(raw) == 84 + 50 * int.from_bytes(raw[80:84], "little"):
+        return raw
+    header, end, body = raw.partition(b"end_header")
+    if suffix == ".ply" and b"format binary" in header:
+        return header.decode("ascii", errors="ignore").encode() + end + body
+    raw = raw.decode(text_encoding(raw), errors="replace").encode("ascii", errors="ignore")
     if suffix == ".obj":
         lines = (line.partition(b"#")[0].split() for line in raw.splitlines())
         kept = (words for words in lines if words[:1] in ([b"v"], [b"f"]))
         return b"\n".join(b" ".join(word.split(b"/")[0] for word in words) for words in kept)
-    if suffix == ".ply":
-        header, end, body = raw.partition(b"end_header")
-        return header.decode("ascii", errors="ignore").encode() + end + body
-    if suffix == ".stl" and len(raw) != 84 + 50 * int.from_bytes(raw[80:84], "little"):
-        return raw.decode("ascii", errors="ignore").encode()
     return raw
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from slip_control.ros.doctor.finding import Finding, Level
 
 PYTHON_MODULES = (
+    "bs4",
     "jinja2",
     "matplotlib",
     "mink",

@@ -15,11 +15,11 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def text_encoding(data: bytes) -> str:
-    """The one that a byte-order mark names, or else the first of three that fits `data`.
+    """The one that a byte-order mark names, or else Unicode if that fits, or Windows-1252.
 
     Text decoded with it still starts with its mark, U+FEFF.
     """
-    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
     return found.original_encoding or "utf-8"  # No bytes have no encoding.
 
 

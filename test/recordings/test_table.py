@@ -45,7 +45,7 @@ def test_what_a_table_lacks_is_missing(csv):
 @given(
     order=st.permutations(range(24)),
     separator=st.sampled_from(",;\t|"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
     newline=st.sampled_from(["\n", "\r\n", "\r"]),
     decimals=st.sampled_from(["", ".0", ",00", ".000e+00"]),
     case=st.sampled_from([str.lower, str.upper]),

@@ -12,6 +12,7 @@ import argparse
 import json
 import os
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -117,12 +118,20 @@ def record_trial(folder, name):
     return f"{name}: {len(frames)} frames, {len(result.events)} events, {outcome}"
 
 
+def compile_afresh(scratch):
+    """With a Numba cache that is only partly up to date, results can differ in the last bit."""
+    os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+
+
 def record(options):
     import slip_control
 
     print(f"recording {Path(slip_control.__file__).parent}", flush=True)
     options.folder.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor(options.workers) as pool:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ProcessPoolExecutor(options.workers, None, compile_afresh, (scratch,)) as pool,
+    ):
         for line in pool.map(partial(record_trial, options.folder), options.only):
             print(line, flush=True)
     return 0

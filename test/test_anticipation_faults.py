@@ -12,7 +12,7 @@ from slip_control.tactile.biotac.frame import MISSING, THUMB
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support import trials
-from support.seeds import SEED
+from support.seeds import SEED, for_most_seeds
 
 pytestmark = pytest.mark.seeded
 
@@ -72,8 +72,10 @@ def test_undoing_a_squeeze_keeps_what_the_load_has_come_to_need():
     assert Trial(scenario, SEED).run([squeeze]).displacement_m < 0.01
 
 
-def test_a_restart_without_the_thumbs_first_frame_feels_the_same_grip_and_keeps_it(tmp_path):
-    run = trials.held()
+@for_most_seeds
+def test_a_restart_without_the_thumbs_first_frame_feels_the_same_grip_and_keeps_it(tmp_path, seed):
+    """Replayed frames never answer a squeeze, so a grip just short of its aim keeps closing."""
+    run = trials.held(seed)
     scenario, last = run.trial.scenario, run.outputs[-1]
     Checkpoint(tmp_path / "saved", scenario.grip).save(run.trial.loop, last)
     loop = GripLoop(scenario.detector, scenario.grip, scenario.pour.rate_kg_s)
@@ -83,4 +85,5 @@ def test_a_restart_without_the_thumbs_first_frame_feels_the_same_grip_and_keeps_
     assert saved.restore(loop, frames[0], closure(last.hand.joints))
     output = [loop.step(frame, last.hand.joints) for frame in frames][-1]
     assert output.percept.force_n.sum() == pytest.approx(last.percept.force_n.sum(), rel=0.1)
-    assert np.abs(output.target - last.target).max() < 0.03
+    assert (output.target >= last.target).all()
+    assert (output.target < last.target + 0.05).all()

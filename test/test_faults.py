@@ -82,13 +82,17 @@ def test_the_cup_is_held_without_full_pac_and_the_loss_is_named(kept, warning):
 
 
 def test_fingers_without_a_sensor_are_named_and_the_rest_hold_the_cup():
-    result = trials.run(
-        changes=trials.SLIPPERY, corrupt=lambda frame: trials.without_sensors(frame, [2, 3])
-    ).result
+    result = trials.run(corrupt=lambda frame: trials.without_sensors(frame, [2, 3])).result
     assert result.held
-    assert result.events
     assert [text[:14] for text in result.warnings] == ["rf is left out", "lf is left out"]
-    assert not {"rf", "lf"} & {finger for event in result.events for finger in event["fingers"]}
+
+
+def test_no_alarm_names_a_finger_without_a_sensor():
+    falling = trials.dropped().samples
+    percepts = perceive((trials.without_sensors(frame, [2, 3]), hand) for frame, hand in falling)
+    named = {finger for one in percepts if one.event for finger in one.event.fingers}
+    assert named
+    assert named <= {"ff", "mf", "th"}
 
 
 def test_a_frozen_tip_is_marked_in_time_and_the_grip_stays_bounded():

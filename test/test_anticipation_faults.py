@@ -61,7 +61,8 @@ def test_shaking_with_the_joint_states_lost_teaches_no_friction():
     assert result.estimated_added_mass_kg == pytest.approx(0.3, abs=0.04)
 
 
-def test_undoing_a_squeeze_keeps_what_the_load_has_come_to_need():
+@for_most_seeds
+def test_undoing_a_squeeze_keeps_what_the_load_has_come_to_need(seed):
     asked = {"pour": 0.12, "hold": 0.0}
 
     def squeeze(trial, *_):
@@ -69,7 +70,7 @@ def test_undoing_a_squeeze_keeps_what_the_load_has_come_to_need():
             trial.loop.controller.squeeze(asked.pop(trial.task.stage), 0.5)
 
     scenario = load_scenario(overrides=["pour.rate_kg_s=0.1", "pour.total_kg=0.4"])
-    assert Trial(scenario, SEED).run([squeeze]).displacement_m < 0.01
+    assert Trial(scenario, seed).run([squeeze]).displacement_m < 0.01
 
 
 @for_most_seeds

@@ -1,8 +1,13 @@
 import json
 
+import pytest
+
 from slip_control.ros import names
 from slip_control.ros.children import Children
 from slip_control.tactile.biotac.frame import FINGERS
+from support.seeds import SEED
+
+pytestmark = pytest.mark.seeded
 
 
 def test_the_real_nodes_are_examined_and_left_alone(cli, domain):
@@ -19,7 +24,7 @@ def test_the_real_nodes_are_examined_and_left_alone(cli, domain):
         return status, {one["check"]: one for one in map(json.loads, out.splitlines())}
 
     with Children() as children, listening("test", "/lab") as probe:
-        children.start("sim", "lab", direct=True)
+        children.start("sim", "lab", direct=True, seed=SEED)
         control = children.start("control", "lab", use_sim_time=True, set="grip.calibration=none")
         states, commands, node = [], [], probe.node
         node.create_subscription(

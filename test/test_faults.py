@@ -76,7 +76,7 @@ def test_a_gap_raises_no_slip(lost, what, seed):
 def test_the_cup_is_held_without_full_pac_and_the_loss_is_named(kept, warning):
     result = trials.run(corrupt=lambda frame: replace(frame, pac=frame.pac[:, 20 - kept :])).result
     assert result.held
-    assert result.displacement_m < 0.05
+    assert result.displacement_m < trials.MOST_DISPLACEMENT_M
     assert any(warning in text for text in result.warnings)
     assert result.estimated_added_mass_kg == pytest.approx(0.35, rel=0.25)
 
@@ -155,7 +155,7 @@ def test_the_cup_is_held_when_j1_takes_half_of_the_travel():
     run = trials.run(changes={"hand.coupling": "even"})
     assert (run.outputs[-1].hand.joints[COUPLED_J1] > 0.2).all()
     assert run.result.held
-    assert run.result.displacement_m < 0.05
+    assert run.result.displacement_m < trials.MOST_DISPLACEMENT_M
 
 
 def test_a_header_wider_than_its_rows_never_shifts_columns(tmp_path):

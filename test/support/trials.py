@@ -18,6 +18,8 @@ QUICK_POUR = {"pour.rate_kg_s": 0.1, "pour.total_kg": 0.35}
 """Overloads the first grip on `rigid_cup` by half, in 3.5 s."""
 SLIPPERY = {"object.friction": 0.55}
 """So far under the friction that the grip counts on that the cup falls unless an alarm comes."""
+MOST_DISPLACEMENT_M, MOST_ROTATION_DEG = 0.01, 6.0
+"""For any seed. Over far harder cups, the 95th percentiles are 6.8 mm and 4.4 degrees."""
 
 
 @dataclass

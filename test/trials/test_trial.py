@@ -14,8 +14,8 @@ pytestmark = pytest.mark.seeded
 def assert_well_held(result, container):
     assert (result.held, result.crushed, result.container) == (True, False, container)
     assert result.grip_ratio < 1.8  # It has one only if the first grip would not have held.
-    assert result.displacement_m < 0.05
-    assert result.rotation_deg < 20
+    assert result.displacement_m < trials.MOST_DISPLACEMENT_M
+    assert result.rotation_deg < trials.MOST_ROTATION_DEG
     assert result.estimated_added_mass_kg == pytest.approx(result.added_mass_kg, rel=0.1)
 
 
@@ -28,6 +28,21 @@ def test_without_correction_the_cup_falls():
 
 def test_with_correction_the_cup_is_held():
     assert_well_held(trials.held().result, "rigid")
+
+
+def test_a_cup_that_is_more_slippery_than_the_grip_expects_is_caught():
+    result = trials.corrected().result
+    assert result.events
+    assert_well_held(result, "rigid")
+
+
+@for_most_seeds
+def test_a_usual_trial_is_well_inside_the_bounds_for_any_trial(seed):
+    result = trials.held(seed).result
+    assert result.displacement_m < 0.004
+    assert result.rotation_deg < 3
+    assert 1.1 < result.grip_ratio < 1.65
+    assert result.estimated_added_mass_kg == pytest.approx(result.added_mass_kg, rel=0.06)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore test/ros
 # The ROS wheels restart every interpreter beside them, so they get an environment of their own.
 ROS_READY := .venv-ros/.installed
 
@@ -15,7 +16,7 @@ export SLIP_CONTROL_TEST_SEED := $(SEED)
 endif
 
 .NOTPARALLEL:
-.PHONY: run install test test-core test-ros test-oldest lint format models docs benchmark clean
+.PHONY: run install check test test-core test-ros test-oldest lint format models docs benchmark clean
 
 run: $(READY)
 	$(BIN)/slip-control run $(ARGS)
@@ -33,10 +34,13 @@ $(ROS_READY): setup.py pyproject.toml
 	.venv-ros/bin/pip install --quiet --disable-pip-version-check --editable ".[dev,ros]"
 	touch $@
 
+check: lint
+	$(PYTEST) -m "not slow" $(ARGS)
+
 test: test-core test-ros
 
 test-core: $(READY)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore test/ros $(ARGS)
+	$(PYTEST) $(ARGS)
 
 ifeq ($(shell uname -m),x86_64)
 # One at a time: some run in real time.

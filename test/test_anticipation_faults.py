@@ -14,7 +14,7 @@ from slip_control.trials.trial import Trial
 from support import trials
 from support.seeds import SEED, for_most_seeds
 
-pytestmark = pytest.mark.seeded
+pytestmark = [pytest.mark.seeded, pytest.mark.slow]
 
 SLIPPERY = {"object.friction": 0.5, "pour.total_kg": 0.3}
 SHORT = ["pour.rate_kg_s=0.1", "pour.total_kg=0.3"]

@@ -23,6 +23,7 @@ def examples(tmp_path_factory):
         yield {path.stem: runpy.run_path(str(path), run_name="__main__") for path in paths}
 
 
+@pytest.mark.slow
 def test_the_examples_do_what_they_say(examples):
     trial, loop = examples["trial_and_recording"], examples["loop_on_frames"]
     result, recording, record = trial["result"], trial["recording"], trial["record"]

@@ -72,6 +72,7 @@ def test_a_gap_raises_no_slip(lost, what, seed):
     assert alarm_times(perceive(gappy)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kept", "warning"), [(2, "only two Pac samples"), (0, "no Pac")])
 def test_the_cup_is_held_without_full_pac_and_the_loss_is_named(kept, warning):
     result = trials.run(corrupt=lambda frame: replace(frame, pac=frame.pac[:, 20 - kept :])).result
@@ -81,6 +82,7 @@ def test_the_cup_is_held_without_full_pac_and_the_loss_is_named(kept, warning):
     assert result.estimated_added_mass_kg == pytest.approx(0.35, rel=0.25)
 
 
+@pytest.mark.slow
 def test_fingers_without_a_sensor_are_named_and_the_rest_hold_the_cup():
     result = trials.run(corrupt=lambda frame: trials.without_sensors(frame, [2, 3])).result
     assert result.held
@@ -95,6 +97,7 @@ def test_no_alarm_names_a_finger_without_a_sensor():
     assert named <= {"ff", "mf", "th"}
 
 
+@pytest.mark.slow
 def test_a_frozen_tip_is_marked_in_time_and_the_grip_stays_bounded():
     freeze_s, last = trials.held().trial.task.began_s["pour"], {}
 
@@ -134,6 +137,7 @@ def test_a_tare_is_refused_while_a_finger_touches():
         loop.tare()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cap_n", [2.0, 6.0, 15.0])
 def test_a_force_cap_trips_although_pdc_has_stopped_rising(cap_n):
     changes = {"grip.max_force_n": cap_n, "object.friction": 0.4, "pour.total_kg": 2.0}
@@ -142,6 +146,7 @@ def test_a_force_cap_trips_although_pdc_has_stopped_rising(cap_n):
     assert 0.75 * cap_n < result.peak_force_n < 1.05 * cap_n
 
 
+@pytest.mark.slow
 @for_most_seeds
 def test_our_own_squeeze_triggers_no_correction(seed):
     run = trials.run("no_slip", {"disturbance.kind": "squeeze"}, seed=seed)
@@ -151,6 +156,7 @@ def test_our_own_squeeze_triggers_no_correction(seed):
     assert run.events_from("hold") == []
 
 
+@pytest.mark.slow
 def test_the_cup_is_held_when_j1_takes_half_of_the_travel():
     run = trials.run(changes={"hand.coupling": "even"})
     assert (run.outputs[-1].hand.joints[COUPLED_J1] > 0.2).all()
@@ -163,6 +169,7 @@ def test_a_header_wider_than_its_rows_never_shifts_columns(tmp_path):
         detect(electrode_table(tmp_path / "wide.csv", 24, header="ff_pdc,"))
 
 
+@pytest.mark.slow
 def test_a_drop_is_reported_and_the_hand_stops_closing():
     run = trials.run(changes={"grip.j2_speed_rad_s": 0.005})
     states = [output.status.state for output in run.outputs]

@@ -254,6 +254,7 @@ def test_a_finished_sweep_is_taken_up_without_running_a_trial(sweep_folder):
     assert run_again(sweep_folder).rows == sc.read_sweep(STORED / "sweep_v1").rows
 
 
+@pytest.mark.slow
 def test_an_unfinished_sweep_is_refused_only_for_its_software(sweep_folder):
     forget_last_trial(sweep_folder)
     with pytest.raises(InputError, match="was begun with other software"):
@@ -332,6 +333,7 @@ def test_an_evaluation_is_written_with_the_same_fields(cli):
     assert set(stored["groups"][0]) <= set(found["groups"][0])
 
 
+@pytest.mark.slow
 def test_a_fingertip_s_nodes_are_written_with_the_same_arrays(cli):
     small = ("--set", "solver.nodes=50", "--set", "solver.steps=20")
     assert cli("fingertip", "--out", ".", "--no-animation", *small)[0] == 0

@@ -4,9 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_installed_wheel_holds_and_finds_its_files(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     litter = shutil.ignore_patterns(".*", "*.egg-info", "build", "install", "log", "results")

@@ -49,6 +49,7 @@ def test_the_loop_reads_presses_that_the_fit_never_saw(calibrate):
         assert held.mean(axis=0) == pytest.approx([load_n] * 5, rel=0.1)
 
 
+@pytest.mark.slow
 def test_a_trial_with_odd_sensors_stops_at_the_true_cap(calibrate):
     calibrate("ff mf rf lf th")
 
@@ -125,6 +126,7 @@ def test_a_calibration_grows_and_its_sensors_move(cli, calibrate, presses, tmp_p
     assert load_calibration("d.json").fitted == {"mf": "BTSP-1"}
 
 
+@pytest.mark.slow
 def test_the_funnel_rate_comes_from_a_weighed_pour(cli, presses, tmp_path):
     run = trials.held()  # It pours 100 g/s; a recording without settings suggests 50.
     bench.save(tmp_path / "pour.mcap", run.samples)

@@ -7,6 +7,7 @@ from slip_control.handling.identification import plots as identification_plots
 from slip_control.trials.scenario import load_scenario
 
 
+@pytest.mark.slow
 def test_the_example_is_fitted_into_a_scenario(cli, monkeypatch):
     for plot in (identification_plots.surface_figure, identification_plots.curve_figure):
         monkeypatch.setattr(plot, "__defaults__", (5,))  # Coarser grids.

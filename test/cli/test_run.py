@@ -13,7 +13,7 @@ from slip_control.errors import InputError
 from slip_control.reports import film
 from support.seeds import SEED
 
-pytestmark = pytest.mark.seeded
+pytestmark = [pytest.mark.seeded, pytest.mark.slow]
 
 MARKUP = "<script>alert(1)</script> [bold]&"
 COMMAND = [sys.executable, "-m", "slip_control"]

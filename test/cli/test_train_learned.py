@@ -22,6 +22,7 @@ def _few_examples(monkeypatch):
     monkeypatch.setattr(learned_direction, "_ROWS", 400)
 
 
+@pytest.mark.slow
 def test_a_model_finds_slips_and_directions_in_other_recordings(cli, tmp_path):
     labels = write_clips(tmp_path / "a")
     others = write_clips(tmp_path / "b", ["<b>$\\x$", "=pen"], seed=1)

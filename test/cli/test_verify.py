@@ -41,6 +41,7 @@ def asked(monkeypatch):
     return seeds
 
 
+@pytest.mark.slow
 def test_it_fails_with_a_crippled_detector_and_with_correction_off(verify):
     """`slipping` never corrects, so the miss there is the detector's alone."""
     deaf = ("--set", "detector.name=correlation", "--set", "detector.correlation_threshold=50")

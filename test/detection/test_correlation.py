@@ -63,6 +63,7 @@ def test_correlation_works_on_three_fingers(seed):
     assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
 
 
+@pytest.mark.slow
 @for_most_seeds
 def test_the_thesis_template_peaks_late(seed):
     changes = {"detector.name": "correlation", "detector.model": "thesis", "grip.enabled": False}

@@ -50,6 +50,7 @@ def test_the_cone_passes_on_the_slip_that_shows_its_guess_too_high(seed):
     assert events(seed, name="friction_cone", friction_guess=0.5)[0].evidence == ("friction_cone",)
 
 
+@pytest.mark.slow
 @for_most_seeds
 def test_once_it_has_learned_the_friction_the_cone_comes_before_the_next_slip(seed):
     changes = {"detector.name": "friction_cone", "detector.friction_guess": 3.0}

@@ -31,6 +31,7 @@ def test_the_weight_follows_the_pour_through_slips_and_corrections(seed):
     assert np.abs(estimate_kg - run.truth[1::2, truth.ADDED]).max() < 0.055
 
 
+@pytest.mark.slow
 def test_slip_and_squeeze_without_pellets_are_not_heard_as_a_pour():
     changes = {"pour.kind": "force_ramp", "disturbance.kind": "squeeze", "grip.rule": "thesis"}
     run = trials.run(changes=changes)

@@ -64,6 +64,7 @@ def test_the_estimate_lies_between_the_two_readings(timed_kg, shear_kg):
     assert 0 < doubt < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pour", [{"pour.kind": "water"}, {"pour.rate_error": -0.3}])
 @for_most_seeds
 def test_a_pour_that_is_not_ideal_is_weighed_within_its_stated_doubt(pour, seed):

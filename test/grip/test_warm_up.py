@@ -5,7 +5,7 @@ import pytest
 
 from support.seeds import SEED
 
-pytestmark = pytest.mark.seeded
+pytestmark = [pytest.mark.seeded, pytest.mark.slow]
 
 SCRIPT = """
 import sys

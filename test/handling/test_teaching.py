@@ -19,6 +19,7 @@ def taught(readings, scenario=None, **options):
     return teach(scenario or load_scenario(), readings, warnings.append, **options), warnings
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 def test_a_cup_taught_at_another_place_is_held(cli, tmp_path):
     before = load_scenario(overrides=["pour.rate_kg_s=0.1", "pour.total_kg=0.35"])

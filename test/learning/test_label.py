@@ -77,6 +77,7 @@ def files(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_table_of_pairs_gives_labels_and_pictures_despite_a_lost_one(cli, files, tmp_path):
     rows = ["Video;File;Offset (s);Group", "falls.mp4;a.mcap;0,25;cup", "stable $^$.mp4;b.mcap;;"]
     (files / "pairs.csv").write_text("\r\n".join([*rows, "covered.mp4;c.mcap;;"]), "utf-8-sig")

@@ -14,6 +14,7 @@ def test_an_untouched_hand_has_three_fingers_and_no_slip(real_data, pattern):
     assert (found.frames, found.fingers, found.events) == (977, ["ff", "mf", "th"], [])
 
 
+@pytest.mark.slow
 def test_every_direction_of_slip_clip_is_read_and_most_are_judged_right(real_data):
     skipped, quick = [], {"detector.always_direction": False}
     total, *_ = evaluate(real_data / "biotacsp-dos" / "labels.csv", quick, skipped.append)

@@ -21,6 +21,7 @@ def command(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_it_needs_only_a_folder_and_overwrites_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(figures, "FRAMES", 6)
     assert "7.046 N of 7.046 N" in command("--out", tmp_path).stdout
@@ -44,6 +45,7 @@ def test_it_needs_only_a_folder_and_overwrites_nothing(tmp_path, monkeypatch):
     assert before == {path.name: path.read_bytes() for path in tmp_path.iterdir()}
 
 
+@pytest.mark.slow
 def test_a_biotac_comes_with_its_real_time_form(tmp_path):
     changes = "motion.kind=twist_reversal", "tip.normal_n=2", "solver.nodes=100"
     words = [word for change in changes for word in ("--set", change)]

@@ -38,6 +38,7 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_trial_and_recording(dropped_cup):
     _, example = dropped_cup
     assert not example["result"].held
@@ -53,6 +54,7 @@ def test_loop_on_frames(dropped_cup):
     assert np.ptp(example["targets"], axis=0).min() > 0
 
 
+@pytest.mark.slow
 def test_sweep():
     rows = run("examples/sweep.py")["sweep"].rows
     assert [(row["grip.j2_speed_rad_s"], row["status"]) for row in rows] == [
@@ -61,6 +63,7 @@ def test_sweep():
     ]
 
 
+@pytest.mark.slow
 def test_api():
     result = run("snippets/api.py")["result"]
     assert (result.scenario, result.seed) == ("paper_cup", 3)
@@ -120,17 +123,20 @@ def test_grasp_analysis(capsys):
     assert Path("pinch.png").stat().st_size > 0
 
 
+@pytest.mark.slow
 def test_objects():
     snippet = run("snippets/objects.py")
     assert snippet["ranking"].grasps[0].slip_load_n > 0
     assert snippet["ranking"].scenario(snippet["ball"]).grasp != snippet["ball"].grasp
 
 
+@pytest.mark.slow
 def test_shadow_bridge():
     snippet = run("snippets/shadow_bridge.py")
     assert [text for _, text in snippet["read_log"](snippet["log"]).events] == ["stall 0.5"]
 
 
+@pytest.mark.slow
 def test_verification(capsys):
     assert [one.seed for one in run("snippets/verification.py")["results"]] == [*range(1000, 1005)]
     assert "'held'" in capsys.readouterr().out

@@ -35,6 +35,7 @@ def test_a_lost_name_gives_the_present_object(module, name):
         assert getattr(old, name) is getattr(new, now)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "statement",
     [
@@ -56,6 +57,7 @@ def test_what_never_existed_is_still_an_error():
         _ = importlib.import_module("slip_control.detection.learned").Nothing
 
 
+@pytest.mark.slow
 def test_a_pickle_that_names_an_old_path_loads_in_a_new_process():
     from slip_control.experiments.scenario import Scenario
 

@@ -18,6 +18,7 @@ ODD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ODD)
 def test_detect_draws_any_recording_and_keeps_its_name_as_text(cli, tmp_path, kind):
     with RecordingWriter(tmp_path / "<b>.mcap", {}) as writer:

@@ -126,6 +126,7 @@ def test_a_size_that_cannot_be_grasped_is_named(tmp_path, size, units, message):
         load_mesh(saved(tmp_path / "box.obj", trimesh.creation.box(size)), units)
 
 
+@pytest.mark.slow
 @given(st.sampled_from(["stl", "obj", "ply"]), st.floats(0, 1), st.binary(max_size=6))
 def test_a_damaged_file_gives_an_object_or_one_message(tmp_path_factory, kind, share, junk):
     path = saved(tmp_path_factory.mktemp("mesh") / f"box.{kind}", trimesh.creation.box(BOX_M))

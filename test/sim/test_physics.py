@@ -23,6 +23,7 @@ def load_over_limit(run, friction, impacts_n):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "friction"), [("force_ramp", 0.5), ("pellets", 0.8)])
 def test_the_object_slips_at_friction_times_the_summed_normal_force(kind, friction):
     changes = {"pour.kind": kind, "pour.rate_kg_s": 0.05, "grip.enabled": False}
@@ -107,6 +108,7 @@ def test_the_stuck_share_shrinks_before_the_object_slips(seed):
     assert not stuck[run.truth[:, truth.SPEED] > 2e-3].any()
 
 
+@pytest.mark.slow
 def test_no_step_has_to_compile():
     script = """
 import sys, numba

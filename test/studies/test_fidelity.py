@@ -42,6 +42,7 @@ def test_the_measures_on_signals_with_known_answers():
     assert MEASURE["slide_pac_low"](clip) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 def test_the_command_reports_on_the_sets_that_are_there(cli, tmp_path):
     grasps(tmp_path / "data", [0, 0, 2000, 2000, 2000, 2500])

@@ -24,6 +24,7 @@ def folders(tmp_path):
     return shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
 
 
+@pytest.mark.slow
 def test_a_finished_sweep_is_read_and_reported_again_without_a_trial(cli, folders):
     assert [row["held"] for row in sc.read_sweep(folders / "sweep").rows] == [True, False]
     status, _, said = cli(*SWEEP, "--goal", "peak_force_n")
@@ -34,6 +35,7 @@ def test_a_finished_sweep_is_read_and_reported_again_without_a_trial(cli, folder
     assert not list(folders.glob("sweep/trials.kept*"))
 
 
+@pytest.mark.slow
 def test_a_cut_sweep_resumes_only_under_the_software_that_began_it(cli, folders):
     journal = folders / "sweep" / "journal.jsonl"
     first = journal.read_text().splitlines(keepends=True)[0]

@@ -10,7 +10,7 @@ from slip_control.tactile.biotac.conditioning import Conditioner
 from slip_control.tactile.biotac.force import ForceEstimator
 from support.trials import bench_frames, pressed_from
 
-pytestmark = pytest.mark.seeded
+pytestmark = [pytest.mark.seeded, pytest.mark.slow]
 
 
 def test_ten_minutes_of_drift_neither_fake_a_contact_nor_tare_one_away(monkeypatch):

@@ -34,6 +34,7 @@ def test_the_test_conditions_stay_fixed(name, conditions):
     assert (scenario.detector, scenario.grip) == (Scenario().detector, Scenario().grip)
 
 
+@pytest.mark.slow
 @given(st.dictionaries(KEYS | st.text(max_size=8), VALUES, max_size=3))
 def test_any_settings_give_a_scenario_that_round_trips_or_one_message(tmp_path_factory, changes):
     path = tmp_path_factory.mktemp("scenario") / "any.yaml"

@@ -45,6 +45,7 @@ def test_a_usual_trial_is_well_inside_the_bounds_for_any_trial(seed):
     assert result.estimated_added_mass_kg == pytest.approx(result.added_mass_kg, rel=0.06)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "total_kg", "container"),
     [("bottle", 0.35, "rigid"), ("soft_cup", 0.4, "soft"), ("paper_cup", 0.28, "soft")],
@@ -53,6 +54,7 @@ def test_each_other_container_is_held(name, total_kg, container):
     assert_well_held(trials.run(name, {"pour.total_kg": total_kg}).result, container)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("diameter_m", [0.06, 0.085])
 def test_any_diameter_is_gripped_by_touch(diameter_m):
     run = trials.run(changes={"object.diameter_m": diameter_m})
@@ -60,6 +62,7 @@ def test_any_diameter_is_gripped_by_touch(diameter_m):
     assert_well_held(run.result, "rigid")
 
 
+@pytest.mark.slow
 def test_an_overloaded_paper_cup_ends_at_the_cap_uncrushed():
     run = trials.run("paper_cup", {"pour.total_kg": 0.8})
     assert (run.result.force_cap_reached, run.result.crushed) == (True, False)
@@ -68,6 +71,7 @@ def test_an_overloaded_paper_cup_ends_at_the_cap_uncrushed():
     assert np.ptp(capped, axis=0).max() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["arm_motion", "tap"])
 @for_most_seeds
 def test_a_disturbance_is_felt_but_is_no_slip(kind, seed):
@@ -78,6 +82,7 @@ def test_a_disturbance_is_felt_but_is_no_slip(kind, seed):
     assert run.result.estimated_added_mass_kg == pytest.approx(run.result.added_mass_kg, rel=0.15)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_trial_twice_and_another_seed_does_not():
     first, again = trials.held(), trials.run()
     assert again.result.model_dump(exclude={"wall_s"}) == first.result.model_dump(

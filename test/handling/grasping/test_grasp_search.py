@@ -86,6 +86,7 @@ def test_a_heavy_object_fails_the_hold_test():
     assert hold_test(heavy, ApproachPlanner(heavy).find(heavy.grasp), SEED) == DROPPED
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 @pytest.mark.parametrize(("target", "digits"), [("cone:0.08,0.14", 5), ("box:0.05,0.05,0.06", 3)])
 def test_a_proposal_is_held_and_slips_at_the_predicted_load(target, digits):
@@ -137,6 +138,7 @@ def test_the_margin_is_widened_only_when_no_finalist_always_holds(holds, harder,
     assert (best.grasp, margin, proven) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 def test_a_mesh_gets_a_folder_that_runs_anywhere(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(grasp_verdict, "_PAIRS", 1)

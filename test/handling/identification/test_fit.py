@@ -123,6 +123,7 @@ def test_a_tilt_that_never_slides_gives_only_a_bound(load):
     assert fitted_settings(Scenario(), found)[0] == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [20000, 20011, 20013])
 def test_a_bounce_that_ends_within_the_smoothing_window_is_not_taken_for_none(tmp_path, seed):
     truth = write_example(tmp_path / "set", seed)

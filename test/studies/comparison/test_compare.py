@@ -15,6 +15,7 @@ from support.seeds import SEED
 QUICK = {"pour.rate_kg_s": 0.15}
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 def test_a_watching_detector_scores_as_in_a_trial_of_its_own():
     own = {"detector.name": "vibration"}
@@ -62,6 +63,7 @@ def test_all_meet_the_same_seeds_and_failures_count(made_up_trials):
     assert (soft[FIRM]["crushed"].text, soft[FIRM]["held"].text) == ("4 of 4", "2 of 2")
 
 
+@pytest.mark.slow
 def test_the_files_with_recordings_and_users_text(cli, made_up_trials, tmp_path):
     (folder := tmp_path / "<i>$^$|").mkdir()
     write_rows(folder / "a.csv", electrode_rows([make_frame(n % 2) for n in range(40)]))
@@ -84,6 +86,7 @@ def test_the_files_with_recordings_and_users_text(cli, made_up_trials, tmp_path)
     assert "already exists" in cli("compare", "--out", "out")[2]
 
 
+@pytest.mark.slow
 def test_the_tables_fit_a_terminal(cli, made_up_trials):
     _, out, _ = cli("compare", "--trials", 1, "--seed", 1001, "--workers", 1, "--out", "out")
     assert all(name in out for name in (*contenders.detectors(), *contenders.grips()))

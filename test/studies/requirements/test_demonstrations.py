@@ -8,7 +8,7 @@ from slip_control.studies.requirements.bench import Bench
 from slip_control.studies.requirements.demonstrations import DEMONSTRATIONS, demonstrate
 from support.seeds import SEED
 
-pytestmark = pytest.mark.seeded
+pytestmark = [pytest.mark.seeded, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

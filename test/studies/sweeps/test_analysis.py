@@ -122,6 +122,7 @@ def test_a_sweep_in_which_every_trial_failed_has_no_best():
     assert (analysis.best, analysis.verdict()) == (None, "No trial gave a result.")
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_report_in_which_users_text_stays_text(cli, tmp_path, monkeypatch):
     make_plan, formula, markup = planning.make_plan, "=cmd|calc!A1", r"<script>$\bad$</script>"
     cheap = {"function": cheap_trials.FUNCTION}

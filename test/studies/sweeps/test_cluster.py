@@ -41,6 +41,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_rows_though_a_worker_and_then_the_scheduler_die(
     tmp_path, cluster, undisturbed
 ):

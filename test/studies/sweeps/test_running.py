@@ -33,6 +33,7 @@ def test_two_workers_give_the_rows_of_one_though_one_is_killed(tmp_path, undistu
     assert all(has_ended(pid) for _, pid, _ in starts(tmp_path))
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_without_repeating_or_losing_a_trial(tmp_path, undisturbed):
     orders, out = {11: "wait"}, tmp_path / "out"
     code = (

@@ -31,7 +31,7 @@ def rviz_displays(group=None):
 
 def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
     graph.add(MonitorNode)
-    graph.add(ControlNode, use_sim_time=True)
+    graph.add(ControlNode, use_sim_time=True, grip__rule="thesis")  # It waits for a real slip.
     received = {}
     for display in rviz_displays():
         if topic := display.get("Topic"):
@@ -45,7 +45,7 @@ def test_fault_18_every_marker_topic_in_the_rviz_file_delivers(graph):
             )
             received[topic["Value"]] = graph.collect(MarkerArray, topic["Value"], profile)
     assert set(received) == {names.FINGERTIP_MARKERS, names.SCENE_MARKERS, names.STATUS_MARKERS}
-    bench = Bench(graph, changes=["object.friction=0.5"])
+    bench = Bench(graph)
     bench.pick_up()
     bench.sim.start_pour()
 

@@ -279,6 +279,7 @@ def test_a_verification_s_trials_are_judged_again_by_its_requirements(cli):
     assert part_like(found["findings"], expected) == expected
 
 
+@pytest.mark.slow
 def test_a_request_gets_a_reply_with_the_same_fields(cli):
     assert cli("exchange", STORED / "request_v1.json", "reply.json")[0] == 0
     reply, stored = json.loads(Path("reply.json").read_text()), stored_json("reply_v1.json")
@@ -287,6 +288,7 @@ def test_a_request_gets_a_reply_with_the_same_fields(cli):
     assert reply["added_mass_kg"] == pytest.approx(stored["added_mass_kg"], abs=0.002)
 
 
+@pytest.mark.slow
 def test_experiments_give_the_stored_identification(cli):
     status, out, _ = cli("identify", STORED / "experiments_v1", "--out", "fitted", "--json")
     assert status == 0

@@ -26,6 +26,7 @@ def labels(tmp_path):
     return tmp_path / "labels.csv"
 
 
+@pytest.mark.slow
 def test_a_template_is_the_mean_aligned_on_onset_and_finds_those_slips(cli, labels):
     assert cli("train", labels, "--out", "mine.json", "--before", 20, "--after", 8)[0] == 0
     window = load_template("mine.json").window()
@@ -41,6 +42,7 @@ def test_a_template_is_the_mean_aligned_on_onset_and_finds_those_slips(cli, labe
     assert [(g["group"], g["slips"]) for g in score["groups"]] == [("[red]jar", 3), ("cup", 3)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("samples", [2, 75])
 def test_windows_of_any_length_train(cli, labels, samples):
     size = ("--before", samples, "--after", min(samples, 50))
@@ -48,6 +50,7 @@ def test_windows_of_any_length_train(cli, labels, samples):
     assert load_template("mine.json").trained_on["slips"] == 6
 
 
+@pytest.mark.slow
 def test_a_bad_recording_is_named_and_the_rest_are_used(cli, labels, tmp_path):
     (tmp_path / "0.csv").write_text("")
     status, out, err = cli("train", labels, "--out", "mine.json")

@@ -54,6 +54,7 @@ def test_a_model_finds_slips_and_directions_in_other_recordings(cli, tmp_path):
     assert detect("r.mcap").events == events != []
 
 
+@pytest.mark.slow
 def test_cross_validation_never_trains_on_the_group_that_it_scores(cli, tmp_path, monkeypatch):
     trained, fit = [], train.fit_learned
 

@@ -92,6 +92,7 @@ def test_a_table_of_pairs_gives_labels_and_pictures_despite_a_lost_one(cli, file
     assert "already exists" in cli("label", "--pairs", files / "pairs.csv", "--out", "out")[2]
 
 
+@pytest.mark.slow
 def test_motion_is_measured_against_the_reference(files, tmp_path):
     sway = 9 * np.sin(4 * TIMES)
     video = film(tmp_path / "v.mp4", sway + fall(1.0), sway)
@@ -100,6 +101,7 @@ def test_motion_is_measured_against_the_reference(files, tmp_path):
     assert label_pair(replace(alone, reference=HAND)).onset_s == pytest.approx(1.08, abs=0.041)
 
 
+@pytest.mark.slow
 def test_the_joints_give_the_offset_and_keep_the_lift_out(tmp_path):
     def lift(times_s):
         return np.sin(np.clip((times_s - 0.7) / 0.5, 0, 1) * np.pi / 2) ** 2
@@ -112,6 +114,7 @@ def test_the_joints_give_the_offset_and_keep_the_lift_out(tmp_path):
     assert finding.onset_s == pytest.approx(1.28 + 0.43, abs=0.061)
 
 
+@pytest.mark.slow
 def test_a_knock_gives_the_offset(files, tmp_path):
     sound = np.random.default_rng(0).normal(0, 30, 16000 * 2)
     sound[4800:5100] += 12000 * np.sin(np.arange(300)) * np.linspace(1, 0, 300)

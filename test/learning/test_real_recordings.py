@@ -6,6 +6,7 @@ from slip_control.learning.evaluate import evaluate
 from slip_control.trials.replay import detect
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["*.bag", "untouched.csv"])
 def test_an_untouched_hand_has_three_fingers_and_no_slip(real_data, pattern):
     path, felt = next((real_data / "biotacsp-rest").glob(pattern)), []

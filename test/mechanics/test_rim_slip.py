@@ -36,6 +36,7 @@ class Pad:
         return self.out[0].copy()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("normal_n", "motion"),
     [
@@ -53,6 +54,7 @@ def test_within_a_tenth_of_the_full_model_on_loadings_it_was_not_fitted_to(norma
     assert max(worst.force, worst.torque, worst.stuck) < 0.1
 
 
+@pytest.mark.slow
 def test_another_tip_needs_its_own_fit_and_gets_it():
     run = full(3.0, Motion(kind="reversal"), PAPER)
     assert mismatch(BIOTAC_PAD, run).force > 0.1

@@ -99,6 +99,7 @@ def test_twist_eases_sliding_and_leaves_the_centre_of_rotation_stuck():
     assert centre == pytest.approx((0, PAPER.half_width_m / 2), abs=6e-4)
 
 
+@pytest.mark.slow
 def test_results_converge_as_the_mesh_shrinks():
     *coarse, fine = (run(nodes=nodes, steps=24, kind="corner") for nodes in (100, 400, 2400))
     force = [np.abs(each.force_n - fine.force_n).max() / PAPER.limit_n for each in coarse]

@@ -46,6 +46,7 @@ def test_trial_and_recording(dropped_cup):
     assert example["record"].provenance == example["result"].provenance
 
 
+@pytest.mark.slow
 def test_loop_on_frames(dropped_cup):
     folder, first = dropped_cup
     with chdir(folder):

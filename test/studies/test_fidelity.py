@@ -70,6 +70,7 @@ def test_bad_data_is_named_and_nothing_is_written(cli, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 def test_sliding_sounds_no_louder_than_on_real_slides(real_data, tmp_path):
     for path in sorted((real_data / "biotac-slide" / "raw_data").glob("*")):

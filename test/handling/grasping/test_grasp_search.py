@@ -80,6 +80,7 @@ def test_the_hold_score_averages_the_axes():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.seeded
 def test_a_heavy_object_fails_the_hold_test():
     heavy = CUP.with_settings({"object.mass_kg": 0.6, "grip.enabled": False})
@@ -179,6 +180,7 @@ def test_any_primitive_is_taken_or_refused_by_name(kind, sizes):
     assert outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

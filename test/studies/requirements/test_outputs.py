@@ -94,6 +94,7 @@ def test_a_newer_summary_is_refused(out, tmp_path):
         load_json(tmp_path / "newer.json", Verification)
 
 
+@pytest.mark.slow
 def test_reqif_fits_the_schema_and_carries_results_and_traces(out, found):
     parser = pytest.importorskip("reqif.parser").ReqIFParser
     path = str(out / "requirements.reqif")
@@ -134,6 +135,7 @@ def read_sysml(text):
     return sysml, model, dangling
 
 
+@pytest.mark.slow
 def test_sysml_parses_resolves_and_claims_only_what_was_met(out, found):
     sysml, model, dangling = read_sysml((out / "system.sysml").read_text("utf-8"))
     assert dangling == []

@@ -42,6 +42,7 @@ def results(tmp_path_factory, sample):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("terms", "seeds"),
     [

@@ -19,6 +19,7 @@ from slip_control.studies.sweeps.sweep import read_sweep
 from support.cheap_trials import has_ended, plan, starts, table, until
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_rows_of_one_though_one_is_killed(tmp_path, undisturbed):
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run_plan, plan(tmp_path, {10: "wait"}), tmp_path / "out", 2)
@@ -65,6 +66,7 @@ def test_a_killed_sweep_resumes_without_repeating_or_losing_a_trial(tmp_path, un
     assert len(read_sweep(out).rows) == 6
 
 
+@pytest.mark.slow
 def test_trials_that_raise_or_kill_their_worker_fail_alone(tmp_path, undisturbed):
     sweep = run_plan(plan(tmp_path, {12: "raise", 13: "die"}), tmp_path / "out", 2)
     assert [(row["seed"], row["held"], row["error"]) for row in sweep.failures] == [
@@ -97,6 +99,7 @@ def begun(finished, tmp_path):
     return journal.parent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -145,6 +148,7 @@ def test_a_folder_from_before_a_setting_and_a_column_existed_resumes(begun, undi
     assert not list(begun.glob("trials.kept*"))
 
 
+@pytest.mark.slow
 def test_a_worker_that_differs_stops_the_sweep_and_fails_no_trial(tmp_path):
     ours = plan()
     other = ours.model_copy(update={"software": ours.software | {"mujoco": "0.1"}})

@@ -10,6 +10,7 @@ This file uses only names that version 0.1.0 has, so that it runs against any ch
 
 import argparse
 import json
+import math
 import os
 import sys
 import tempfile
@@ -150,6 +151,9 @@ def differences(before, after, where):
             yield from differences(*pair, f"{where}[{index}]")
         if len(before) != len(after):
             yield f"{where} has {len(before)} entries, then {len(after)}"
+    elif where.endswith((".added_kg", ".score")):  # Compiled sums may be rounded in another order.
+        if not math.isclose(before, after, rel_tol=1e-9, abs_tol=1e-12):
+            yield f"{where} is {before!r}, then {after!r}"
     elif before != after and repr(before) != repr(after):  # By its text, NaN equals NaN.
         yield f"{where} is {before!r}, then {after!r}"
 

@@ -1,33 +1,33 @@
-"""Tactile slip detection and grip control for a Shadow Hand with BioTac SP fingertips.
+"""Tactile slip detection and grip control, for any hand, sensor and control law.
 
-The names of `slip_control.api` can be imported from here. They load at their first use.
+The public names are those of `slip_control.api`, which runs things, and `slip_control.plugin_api`,
+from which users' own classes are made. They load at their first use.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from slip_control import moved
+from slip_control.lazy import lazy_exports
 
 __version__ = "0.1.0"
 
 moved.install()
 
-# ruff: noqa: F405
-__all__ = [
-    "FINGERS", "Analysis", "Detection", "GripLoop", "InputError", "LoopOutput", "Percept", "Record",
-    "Recording", "RefusedError", "Sample", "Scenario", "Sweep", "TactileFrame", "TrialResult",
-    "analyse", "detect", "find_results", "load_scenario", "make_loop", "perceive", "read_recording",
-    "read_sweep", "run_sweep", "run_trial",
-]  # fmt: skip
-
 if TYPE_CHECKING:
     from slip_control.api import *  # noqa: F403
+    from slip_control.plugin_api import *  # noqa: F403
 else:
-
-    def __getattr__(name: str) -> Any:
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module("slip_control.api"), name)
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+    __all__, __getattr__, __dir__ = lazy_exports(
+        __name__,
+        api="""
+            FINGERS Analysis Detection GripLoop InputError LoopOutput Percept Record Recording
+            RefusedError Sample Scenario Sweep TactileFrame TrialResult analyse detect find_results
+            load_scenario make_loop perceive read_recording read_sweep run_sweep run_trial
+        """,
+        plugin_api="""
+            ArmSpec ChannelSensor ContactState Detector DetectorSettings Evidence GripPolicy
+            GripSettings GripState HandSpec Load LoadCues LoadReading LoadSource Observation
+            PadContacts PadForces Sensor SensorFrame SensorSetup SensorSpec Shear VibrationMode
+            load_arm load_hand load_sensor
+        """,
+    )

@@ -11,12 +11,10 @@ from typing import Any
 import numpy as np
 
 from slip_control.errors import InputError
-from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import GripLoop, LoopOutput
-from slip_control.grip.perception import Percept
+from slip_control.grip.percept import Percept
 from slip_control.grip.status import RefusedError
 from slip_control.recordings import Recording, Sample, open_recording
-from slip_control.robot.shadow.joints import J2
 from slip_control.studies.sweeps.analysis import Analysis, analyse
 from slip_control.studies.sweeps.catalogue import Record, find_records
 from slip_control.studies.sweeps.measures import DEFAULT_GOAL, find_measure
@@ -28,12 +26,13 @@ from slip_control.studies.sweeps.sweep import Row, Sweep
 from slip_control.studies.sweeps.sweep import read_sweep as _read_sweep
 from slip_control.studies.sweeps.table import filled
 from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from slip_control.tactile.sensor_frame import Frame
 from slip_control.trials import replay
+from slip_control.trials.loop import build_loop, build_perception
 from slip_control.trials.replay import Detection
 from slip_control.trials.result import TrialResult
 from slip_control.trials.scenario import DEFAULT, Scenario
 from slip_control.trials.scenario import load_scenario as _load_scenario
-from slip_control.trials.trial import Trial
 
 __all__ = [
     "FINGERS",
@@ -83,6 +82,8 @@ def run_trial(
     """One simulated trial. With `out`, its recording, result and report go into that folder."""
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError("seed", None, f"must be a whole number from 0, not {seed!r}")
+    from slip_control.trials.trial import Trial  # It loads MuJoCo, which the loop does without.
+
     trial = Trial(load_scenario(scenario, settings), int(seed))
     if out is None:
         return trial.run()
@@ -154,7 +155,7 @@ def detect(path: str | Path, settings: Changes = None) -> Detection:
 
 
 def perceive(
-    frames: Recording | Iterable[TactileFrame | Sample], settings: Changes = None
+    frames: Recording | Iterable[Frame | Sample], settings: Changes = None
 ) -> Iterator[Percept]:
     """Run the loop's sensing half: forces, added weight and slip events, one percept a frame.
 
@@ -165,16 +166,14 @@ def perceive(
     elif isinstance(frames, str | Path):
         raise InputError(frames, None, "is a path; pass read_recording(path)")
     else:
-        perception = make_loop(DEFAULT, settings).perception
-    samples = (Sample(one, None) if isinstance(one, TactileFrame) else one for one in frames)
+        perception = build_perception(load_scenario(DEFAULT, settings))
+    samples = (one if isinstance(one, tuple) else Sample(one, None) for one in frames)
     return (perception.update(*sample) for sample in samples)
 
 
 def make_loop(scenario: ScenarioLike = DEFAULT, settings: Changes = None) -> GripLoop:
     """The whole loop, to step with your own frames and joint states. It reads no `object.*`."""
-    chosen = load_scenario(scenario, settings)
-    gripper = Gripper(chosen.gripper, chosen.grasp.home()[J2])
-    return GripLoop(chosen.detector, chosen.grip, chosen.pour.rate_kg_s, gripper=gripper)
+    return build_loop(load_scenario(scenario, settings))
 
 
 def _plain(settings: Changes) -> dict[str, Any]:

@@ -46,7 +46,7 @@ MODULES: dict[str, str] = {
     "doctor.packages": "ros.doctor.packages",
     "doctor.survey": "ros.doctor.survey",
     "doctor.topics": "ros.doctor.topics",
-    "estimation.calibration": "tactile.biotac.calibration",
+    "estimation.calibration": "tactile.calibration",
     "estimation.force": "tactile.biotac.force",
     "estimation.force_fitting": "tactile.biotac.force_fitting",
     "estimation.perceptron": "network",
@@ -97,8 +97,9 @@ MODULES: dict[str, str] = {
     "grasping.search": "handling.grasping.search",
     "grasping.slip_load": "handling.grasping.slip_load",
     "grasping.target": "handling.grasping.target",
+    "grip.anticipation": "grip.policies.anticipate",
     "grip.force_split": "mechanics.grasp.shadow_split",
-    "grip.warm_up": "tactile.biotac.warm_up",
+    "grip.warm_up": "grip.perception",
     "identification.bench": "handling.identification.bench",
     "identification.description": "handling.identification.description",
     "identification.example": "handling.identification.example",
@@ -123,7 +124,6 @@ MODULES: dict[str, str] = {
     "recordings.loads": "recordings.biotac.loads",
     "recordings.matlab": "recordings.biotac.matlab",
     "recordings.plain_rows": "recordings.biotac.plain_rows",
-    "recordings.sliced": "recordings.biotac.sliced",
     "recordings.table": "recordings.biotac.table",
     "recordings.tips": "recordings.biotac.tips",
     "reports.evaluation": "learning.evaluation_report",
@@ -195,6 +195,7 @@ MODULES: dict[str, str] = {
     "ros1.subscription": "ros.shadow.ros1.subscription",
     "ros1.wire": "ros.shadow.ros1.wire",
     "sim.looks": "sim.visuals",
+    "sim.reach": "sim.arm_planner",
     "stand_in.driver": "ros.shadow.stand_in.driver",
     "stand_in.faults": "ros.shadow.stand_in.faults",
     "stand_in.log": "ros.shadow.stand_in.log",
@@ -224,49 +225,12 @@ MODULES: dict[str, str] = {
 """A module's released path, and its present one."""
 
 NAMES: dict[str, dict[str, str]] = {
-    "ros.shadow.bridge.link_node": {
-        "Finding": "ros.shadow.bridge.link_node:DiagnosticEntry",
-    },
-    "ros.shadow.bridge.stand_in_bridge": {
-        "Rehearsal": "ros.shadow.bridge.stand_in_bridge:StandInBridge",
-    },
-    "ros.shadow.ros1.codec": {
-        "Definition": "ros.shadow.ros1.codec:Codec",
-    },
-    "ros.shadow.ros1.fingertips": {
-        "Format": "ros.shadow.ros1.fingertips:DriverFormat",
-    },
-    "ros.shadow.ros1.subscription": {
-        "Complaint": "ros.shadow.ros1.subscription:ErrorCallback",
-    },
-    "ros.shadow.stand_in.log": {
-        "Received": "ros.shadow.stand_in.log:ReceivedValue",
-    },
-    "studies.requirements.bench": {
-        "Moment": "studies.requirements.bench:Snapshot",
-        "Watched": "studies.requirements.bench:RecordedTrial",
-    },
-    "studies.requirements.scoring": {
-        "LEVELS": "trials.statistics:LEVELS",
-        "as_row": "trials.measure_table:as_row",
-    },
-    "studies.sweeps.cluster": {
-        "Job": "studies.jobs:Job",
-        "Pool": "studies.jobs:Pool",
-    },
-    "studies.sweeps.sweep": {
-        "RECORDED": "studies.sweeps.plan:RECORDED",
-        "trial_folder": "studies.sweeps.plan:trial_folder",
-    },
-    "trials.measure_table": {
-        "QUANTITIES": "studies.requirements.catalogue:QUANTITIES",
-        "Quantity": "trials.measure_table:Measure",
-    },
-    "trials.worker": {
-        "Runner": "trials.worker:Worker",
-    },
     "detection.learned": {
         "LearnedDetector": "detection.learned.detector:LearnedDetector",
+        "UNHEARD_ALARM_S": "detection.learned.detector:UNHEARD_ALARM_S",
+        "MIRROR": "tactile.biotac.electrode_patterns:MIRROR",
+        "log_levels": "tactile.biotac.electrode_patterns:log_levels",
+        "facing_alike": "tactile.biotac.electrode_patterns:facing_alike",
     },
     "detection.learned.feature_sequence": {
         "Tape": "detection.learned.feature_sequence:FeatureSequence",
@@ -283,6 +247,13 @@ NAMES: dict[str, dict[str, str]] = {
     "detection.learned.views": {
         "Summaries": "detection.learned.views:SummaryView",
         "Patterns": "detection.learned.views:PatternView",
+    },
+    "grip.perception": {
+        "WARNING_GAP_S": "grip.percept:WARNING_GAP_S",
+        "SlipEvent": "grip.percept:SlipEvent",
+    },
+    "grip.policies.anticipate": {
+        "Anticipation": "grip.policies.anticipate:AnticipatePolicy",
     },
     "handling.grasping.access": {
         "Way": "handling.grasping.access:ReachableGrasp",
@@ -414,6 +385,71 @@ NAMES: dict[str, dict[str, str]] = {
     },
     "ros.listener": {
         "hear_positions": "ros.listener:read_joint_positions",
+    },
+    "ros.shadow.bridge.link_node": {
+        "Finding": "ros.shadow.bridge.link_node:DiagnosticEntry",
+    },
+    "ros.shadow.bridge.stand_in_bridge": {
+        "Rehearsal": "ros.shadow.bridge.stand_in_bridge:StandInBridge",
+    },
+    "ros.shadow.ros1.codec": {
+        "Definition": "ros.shadow.ros1.codec:Codec",
+    },
+    "ros.shadow.ros1.fingertips": {
+        "Format": "ros.shadow.ros1.fingertips:DriverFormat",
+    },
+    "ros.shadow.ros1.subscription": {
+        "Complaint": "ros.shadow.ros1.subscription:ErrorCallback",
+    },
+    "ros.shadow.stand_in.log": {
+        "Received": "ros.shadow.stand_in.log:ReceivedValue",
+    },
+    "sim.servos": {
+        "MOTOR_JOINTS": "robot.shadow.joints:MOTOR_JOINTS",
+    },
+    "sim.simulator": {
+        "REFERENCE_GRIP_N": "sim.settings:REFERENCE_GRIP_N",
+    },
+    "studies.requirements.bench": {
+        "Moment": "studies.requirements.bench:Snapshot",
+        "Watched": "studies.requirements.bench:RecordedTrial",
+    },
+    "studies.requirements.running": {
+        "Say": "studies.run_folder:Say",
+    },
+    "studies.requirements.scoring": {
+        "LEVELS": "trials.statistics:LEVELS",
+        "as_row": "trials.measure_table:as_row",
+    },
+    "studies.sweeps.cluster": {
+        "Job": "studies.jobs:Job",
+        "Pool": "studies.jobs:Pool",
+    },
+    "studies.sweeps.sweep": {
+        "RECORDED": "studies.sweeps.plan:RECORDED",
+        "trial_folder": "studies.sweeps.plan:trial_folder",
+    },
+    "tactile.biotac.conditioning": {
+        "GAP_S": "tactile.frame_clock:GAP_S",
+        "Touch": "tactile.biotac.sensor:Touch",
+    },
+    "tactile.biotac.pac_bands": {
+        "PacMode": "tactile.vibration:VibrationMode",
+    },
+    "tactile.tare": {
+        "DRIFT_LIMIT_COUNTS": "tactile.biotac.drift:DRIFT_LIMIT_COUNTS",
+        "STEADY_COUNTS": "tactile.biotac.drift:STEADY_COUNTS",
+        "OWN_DRIFT_COUNTS": "tactile.biotac.drift:OWN_DRIFT_COUNTS",
+    },
+    "trials.measure_table": {
+        "QUANTITIES": "studies.requirements.catalogue:QUANTITIES",
+        "Quantity": "trials.measure_table:Measure",
+    },
+    "trials.replay": {
+        "trial_metadata": "trials.loop:trial_metadata",
+    },
+    "trials.worker": {
+        "Runner": "trials.worker:Worker",
     },
 }
 """By a module's present path: each name that it has lost, and that name's `module:name` now."""

@@ -1,36 +1,77 @@
-"""Detectors from users' own packages: by entry point, or as `module:Class`."""
+"""Users' own classes, by entry point or as `module:Class`: detectors, policies and sensors."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pkgutil import resolve_name
+from typing import Any
 
 from slip_control.errors import InputError
 
-ENTRY_POINT_GROUP = "slip_control.detectors"
 _REFERENCE = re.compile(r"[^\W\d]\w*(\.\w+)*:\w+(\.\w+)*")
 
 
 @cache
-def installed_detectors() -> dict[str, str]:
+def entry_points(group: str) -> dict[str, str]:
     """The `module:Class` of each name that installed packages offer. Nothing is imported."""
-    return {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+    return {point.name: point.value for point in metadata.entry_points(group=group)}
 
 
-def names_a_plugin(name: str) -> bool:
-    """Whether `load_plugin` would know where to look. Nothing is imported."""
-    return bool(_REFERENCE.fullmatch(name)) or name in installed_detectors()
+@dataclass(frozen=True)
+class PluginKind:
+    """One kind of class that users may supply.
+
+    Attributes:
+        noun: What such a class is called in messages.
+        group: Its entry-point group.
+        setting: The key that names one.
+    """
+
+    noun: str
+    group: str
+    setting: str
+
+    def knows(self, name: str) -> bool:
+        """Whether `load` would know where to look. Nothing is imported."""
+        return bool(_REFERENCE.fullmatch(name)) or name in entry_points(self.group)
+
+    def names(self, ours: Any) -> list[str]:
+        """Ours, then those that installed packages offer. A package cannot replace one of ours."""
+        return list(dict.fromkeys([*ours, *sorted(entry_points(self.group))]))
+
+    def check(self, name: str, ours: Any) -> str:
+        """For a setting's validator: the name, or a `ValueError` that lists the choices."""
+        if name not in ours and not self.knows(name):
+            known = ", ".join(self.names(ours))
+            raise ValueError(f"{name!r} is not a {self.noun}; choose from {known}, or module:Class")
+        return name
+
+    def load(self, name: str) -> type:
+        """Import the class. `name` must come from the user, never from a recording or a model."""
+        reference = name if _REFERENCE.fullmatch(name) else entry_points(self.group)[name]
+        try:
+            found = resolve_name(reference)
+        except Exception as error:  # Importing runs the user's module, which may raise anything.
+            cause = f"{reference} cannot be imported: {describe(error)}"
+            raise InputError(self.setting, None, cause) from error
+        if not isinstance(found, type) or not callable(getattr(found, "update", None)):
+            cause = f"{reference} is not a class with an `update` method; see docs/architecture.md"
+            raise InputError(self.setting, None, cause)
+        return found
+
+    def build(self, name: str, *arguments: Any) -> Any:
+        """Import the class, and make one."""
+        kind = self.load(name)
+        try:
+            return kind(*arguments)
+        except InputError:
+            raise
+        except Exception as error:
+            cause = f"{name} refused its settings: {describe(error)}"
+            raise InputError(self.setting, None, cause) from error
 
 
-def load_plugin(name: str) -> type:
-    """Import the detector's class. `name` must come from the user, never from a data file."""
-    reference = name if _REFERENCE.fullmatch(name) else installed_detectors()[name]
-    try:
-        found = resolve_name(reference)
-    except Exception as error:  # Importing runs the user's module, which may raise anything.
-        cause = f"{reference} cannot be imported: {type(error).__name__}: {error}"
-        raise InputError("detector.name", None, cause) from error
-    if not isinstance(found, type) or not callable(getattr(found, "update", None)):
-        cause = f"{reference} is not a class with an `update` method; see docs/training.md"
-        raise InputError("detector.name", None, cause)
-    return found
+def describe(error: BaseException) -> str:
+    """An exception from a user's code, on one short line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"

@@ -22,3 +22,10 @@ class Settings(BaseModel):
         ):
             raise ValueError("true or false is not a value for this setting")
         return value
+
+    def scaled(self, name: str, value: float) -> float:
+        """A hand file's `value`, changed by the ratio of the setting `name` to its default.
+
+        Such settings are stated for the Shadow Hand, whose file holds their defaults.
+        """
+        return float(getattr(self, name) * (value / type(self).model_fields[name].default))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import slip_control as sc
-from slip_control import api
+from slip_control import api, plugin_api
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -57,10 +57,10 @@ def test_bare_frames_are_perceived():
 
 
 def test_every_public_name_is_exported_and_documented():
-    assert sorted(sc.__all__) == sorted(api.__all__)
+    assert sorted(sc.__all__) == sorted(api.__all__ + plugin_api.__all__)
     page = (DOCS / "api.md").read_text()
     assert [name for name in sc.__all__ if f"`{name}" not in page] == []
-    assert all(getattr(sc, name) is getattr(api, name) for name in sc.__all__)
+    assert all(getattr(sc, name) is getattr(api, name) for name in api.__all__)
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -88,6 +88,7 @@ def test_every_format_in_the_source_has_a_stored_sample():
     written = {name for path in sources for name in pattern.findall(path.read_text())}
     sampled = {stored_json(path).get("format") for path in STORED.rglob("*.json")}
     sampled |= {str(np.load(path)["format"]) for path in STORED.rglob("*.npz")}
+    sampled |= {yaml.safe_load(path.read_text()).get("format") for path in STORED.glob("*.yaml")}
     assert written - sampled == set(), "add a small file of each to test/stored"
     assert sampled - written == set(), "the source no longer names these as a `format`"
 
@@ -342,3 +343,19 @@ def test_a_fingertip_s_nodes_are_written_with_the_same_arrays(cli):
     found, stored = np.load("fingertip_nodes.npz"), np.load(STORED / "fingertip_nodes_v1.npz")
     assert {key: found[key].shape for key in stored} == {key: stored[key].shape for key in stored}
     assert found["normal_n"].sum() == pytest.approx(stored["normal_n"].sum())
+
+
+def test_a_hand_an_arm_and_a_sensor():
+    robot = {f"robot.{part}": STORED / f"{part}_v1.yaml" for part in ("hand", "arm", "sensor")}
+    loop = sc.make_loop(settings=robot)
+    assert (loop.robot.title, loop.period_s) == ("floating mount + parallel jaw", 0.01)
+    assert loop.gripper.command(loop.gripper.lower) == [0.055]
+
+
+def test_a_recording_that_embeds_its_rig():
+    recording = sc.read_recording(STORED / "recording_jaw_v1.mcap")
+    frame, hand = next(iter(recording))
+    assert (frame.values.shape, hand.target.shape) == ((2, 6), (1,))
+    assert (recording.rig.robot.arm.name, recording.rig.channels[1]) == ("floating", "fy_n")
+    found = sc.detect(recording.path)
+    assert (found.frames, found.fingers, found.events) == (40, ["left", "right"], [])

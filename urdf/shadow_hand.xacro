@@ -83,7 +83,9 @@
                    colour="hand_black" solid="true"/>
     </link>
 
-    <xacro:weld parent="${parent}" child="${p}forearm" rpy="${rpy}"/>
+    <xacro:if value="${parent != ''}">
+      <xacro:weld parent="${parent}" child="${p}forearm" rpy="${rpy}"/>
+    </xacro:if>
     <xacro:hinge name="${p}WRJ2" parent="${p}forearm" child="${p}wrist" at="0 -0.01 0.21301"
                  axis="0 ${m} 0" low="-30" high="10" effort="10" speed="2" damping="0.5"/>
     <xacro:hinge name="${p}WRJ1" parent="${p}wrist" child="${p}palm" at="0 0 0.034"

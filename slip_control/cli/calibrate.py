@@ -15,7 +15,7 @@ from slip_control.files import require_new_file
 
 if TYPE_CHECKING:
     from slip_control.learning.calibrate import FingertipFit
-    from slip_control.tactile.biotac.calibration import Calibration
+    from slip_control.tactile.calibration import Calibration
 
 
 def calibrate(
@@ -62,8 +62,8 @@ def calibrate(
     from slip_control.learning.calibrate import fit_fingertips, fit_funnel
     from slip_control.recordings.biotac.loads import read_loads
     from slip_control.stored import load_json, save_json
-    from slip_control.tactile.biotac.calibration import Calibration
     from slip_control.tactile.biotac.sensor_names import parse_sensors, place_sensors
+    from slip_control.tactile.calibration import Calibration
     from slip_control.trials.scenario import load_scenario
 
     grip = load_scenario(scenario, overrides or ()).grip
@@ -95,8 +95,8 @@ def _show(
     warnings: list[str],
     as_json: bool,
 ) -> None:
-    from slip_control.tactile.biotac.calibration import UNCALIBRATED_SHARE
     from slip_control.tactile.biotac.frame import FINGERS
+    from slip_control.tactile.calibration import UNCALIBRATED_SHARE
 
     if bare := [finger for finger in FINGERS if finger not in calibration.fitted]:
         lowered = f"the force limits there are lowered to {UNCALIBRATED_SHARE:.0%}"

@@ -35,7 +35,7 @@ DetectorName = Annotated[
     typer.Option(
         "--detector",
         metavar="NAME",
-        help="correlation, vibration, friction_cone, learned, fused, or your own as module:Class.",
+        help="correlation, vibration, friction_cone, learned, shear_drop, fused or module:Class.",
     ),
 ]
 ModelFile = Annotated[
@@ -62,7 +62,7 @@ def detector_changes(
     detector: str | None, model: str | None, overrides: list[str] | None
 ) -> dict[str, Any]:
     """The settings that `--detector`, `--model` and `--set` change, checked at once."""
-    from slip_control.detection.factory import DETECTORS, make_detector
+    from slip_control.detection.factory import DETECTOR_PLUGINS, DETECTORS
     from slip_control.detection.template import SHIPPED, holds_a_learned_model, load_template
     from slip_control.trials.scenario import Scenario, parse_override
 
@@ -77,7 +77,7 @@ def detector_changes(
     if settings.model not in SHIPPED and holds_a_learned_model(Path(settings.model)):
         changes.setdefault("detector.name", "learned")
     if settings.name not in DETECTORS:
-        make_detector(settings)
+        DETECTOR_PLUGINS.build(settings.name, settings)
     return changes
 
 

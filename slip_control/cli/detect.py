@@ -56,10 +56,11 @@ def _examine(path: str, changes: dict[str, Any], parts: "list[Part] | None") -> 
 
     if parts is None:
         return replay.detect(path, changes)
+    from slip_control.recordings import open_recording
     from slip_control.reports.page import detection_part
     from slip_control.reports.traces import Traces
 
-    traces = Traces()
+    traces = Traces(open_recording(path).rig.robot.hand)
     found = replay.detect(path, changes, lambda sample, percept: traces.add(sample.frame, percept))
     parts.append(detection_part(found, traces))
     return found

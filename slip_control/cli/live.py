@@ -25,8 +25,7 @@ def live(
     as_json: AsJson = False,
 ) -> None:
     """Run the same trial through the ROS 2 nodes, in real time, without launch or ros2_control."""
-    from slip_control.detection.factory import make_detector
-    from slip_control.tactile.biotac.calibration import load_calibration
+    from slip_control.trials.loop import build_loop
     from slip_control.trials.outputs import fresh_folder
     from slip_control.trials.scenario import load_scenario
 
@@ -36,7 +35,7 @@ def live(
     chosen, left_out = chosen.as_simulated()
     for message in left_out:
         warn(message)
-    make_detector(chosen.detector), load_calibration(chosen.grip.calibration)
+    build_loop(chosen)
     require_ros("live")
     from slip_control.ros.live import LiveError, run_live
 

@@ -26,7 +26,7 @@ for module in pkgutil.iter_modules(cli.__path__):
 
 @app.callback(invoke_without_command=True)
 def _options(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
-    """Feel slip through BioTac SP fingertips, and grip just hard enough."""
+    """Feel slip through tactile fingertips, and grip just hard enough."""
     if version:
         print(f"slip-control {__version__}")
         raise typer.Exit

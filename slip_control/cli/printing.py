@@ -10,7 +10,7 @@ from rich.text import Text
 from slip_control.cli.common import err, out, print_json, warn
 
 if TYPE_CHECKING:
-    from slip_control.grip.perception import SlipEvent
+    from slip_control.grip.percept import SlipEvent
     from slip_control.trials.result import TrialResult
 
 _COLOURS = {

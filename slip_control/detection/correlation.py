@@ -8,7 +8,8 @@ import numpy as np
 from slip_control.compiled import in_place
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.rates import REFERENCE_PERIOD_S
+from slip_control.tactile.contact_state import TAXELS
 
 ALARM_S = 0.08
 """A peak marks an onset and says nothing of the end, so its alarm lasts this long."""
@@ -27,7 +28,7 @@ def standardise(template: np.ndarray) -> np.ndarray:
 
 
 def pearson(window: np.ndarray, standardised: np.ndarray) -> np.ndarray:
-    """Each electrode's correlation with the template, shape (5, electrodes); 0 if one is flat."""
+    """Each taxel's correlation with the template, shape (pads, taxels); 0 if one is flat."""
     sums = np.empty((3, window[0].size))
     _correlate(_flat(window), _flat(standardised), sums)
     return sums[0].reshape(window.shape[1:])
@@ -111,13 +112,20 @@ class OutlierPeak:
 
 
 class CorrelationDetector:
-    """Our own squeeze and the arm's moves change every electrode, so it sits those windows out.
+    """A template matcher: Pearson's r of each taxel's window with the template, summed.
+
+        alarm when (Σ r - its running mean) / max(its running σ, √(1.6 taxels / samples)) peaks
+        above the threshold
+
+    Our own squeeze and the arm's moves change every taxel, so it sits those windows out.
 
     Args:
-        template: Shape (samples, 5, electrodes).
+        template: Shape (samples, pads, electrodes).
         samples_after: How many of them follow the onset.
         threshold: Of the outlier test, in standard deviations.
     """
+
+    needs = frozenset({TAXELS})
 
     def __init__(self, template: np.ndarray, samples_after: int, threshold: float) -> None:
         self._watched: deque[np.ndarray] = deque(maxlen=samples_after + 1)
@@ -129,7 +137,7 @@ class CorrelationDetector:
         self._useful = np.count_nonzero(standardise(template).any(axis=0), axis=1)
         self._window = Window(len(template), self._template.shape[1:], np.float32)
         self._scratch = np.zeros((3, self._template.shape[1]), np.float32)
-        self._blind_s = len(template) * FRAME_PERIOD_S + SETTLE_S
+        self._blind_s = len(template) * REFERENCE_PERIOD_S + SETTLE_S
         self._peaks = OutlierPeak(threshold)
         self._alarm_until_s = -math.inf
         self._fingers = np.zeros(template.shape[1], dtype=bool)
@@ -137,7 +145,7 @@ class CorrelationDetector:
 
     def update(self, seen: Observation) -> Evidence:
         touch = seen.touch
-        have, need = touch.electrodes.shape[1], self._electrodes
+        have, need = touch.taxels.shape[1], self._electrodes
         if have != need:
             return Evidence(
                 limitation=f"no correlation: the template has {need} electrodes a finger and this "
@@ -146,7 +154,7 @@ class CorrelationDetector:
         if touch.gap:
             self._window.clear()
         if touch.steps:
-            self._window.push(touch.electrodes.ravel(), touch.steps)
+            self._window.push(touch.taxels.ravel(), touch.steps)
             self._watched.extend([seen.watched] * min(touch.steps, len(self._template)))
             self._test(seen)
         traces = {"correlation": self._sum, "correlation_score": self._height}

@@ -1,10 +1,11 @@
 """Chooses and builds a detector from settings."""
 
-from collections.abc import Callable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
+from slip_control.detection.any_of import AnyOf
 from slip_control.detection.correlation import CorrelationDetector
 from slip_control.detection.friction_cone import FrictionConeDetector
 from slip_control.detection.fused import FusedDetector
@@ -12,16 +13,26 @@ from slip_control.detection.incipient import IncipientSlip
 from slip_control.detection.learned.detector import LearnedDetector
 from slip_control.detection.learned.model import shipped_learned_model
 from slip_control.detection.protocol import Detector
+from slip_control.detection.shear_drop import ShearDropDetector
 from slip_control.detection.template import Template, load_template
 from slip_control.detection.vibration import VibrationDetector
 from slip_control.errors import InputError
-from slip_control.plugins import installed_detectors, load_plugin, names_a_plugin
+from slip_control.plugins import PluginKind
+from slip_control.robot.robot import reference_robot
 from slip_control.settings import Settings
+from slip_control.tactile.contact_state import ELECTRODES, SHEAR, VIBRATION
+from slip_control.tactile.registry import set_up_sensor
+from slip_control.tactile.sensor import SensorSetup
+
+DETECTOR_PLUGINS = PluginKind("detector", "slip_control.detectors", "detector.name")
 
 
 class DetectorSettings(Settings):
+    """The `detector.*` settings."""
+
     name: str = "fused"
-    """`correlation`, `vibration`, `friction_cone`, `learned`, `fused`, or your own."""
+    """`correlation`, `vibration`, `friction_cone`, `learned`, `shear_drop`, your own, or `fused`,
+    which joins all that the sensor allows."""
     model: str = "control"
     """`control`, `thesis`, or a template or learned model made by `slip-control train`."""
     samples_before: int | None = Field(None, ge=1, le=500)
@@ -40,8 +51,8 @@ class DetectorSettings(Settings):
     """The thesis's rule: `friction_cone` raises its alarm whenever the sum of the normal forces
     over that of the tangential ones is under this, and learns nothing."""
     shear: Literal["auto", "trusted", "ignored"] = "auto"
-    """Whether the shear estimate may weigh, warn and set the grip. It is fitted to the simulated
-    skin, so `auto` trusts it only with `grip.calibration=simulated`."""
+    """Whether the shear estimate may weigh, warn and set the grip. A BioTac's is fitted to the
+    simulated skin, so `auto` trusts that only with `grip.calibration=simulated`."""
     always_direction: bool = False
     """The learned detector names a direction, or `stable`, outside alarms too. It takes longer."""
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
@@ -50,68 +61,131 @@ class DetectorSettings(Settings):
     @field_validator("name")
     @classmethod
     def _is_known(cls, name: str) -> str:
-        if name not in DETECTORS and not names_a_plugin(name):
-            known = ", ".join(detector_names())
-            raise ValueError(f"{name!r} is not a detector; choose from {known}, or module:Class")
-        return name
+        return DETECTOR_PLUGINS.check(name, DETECTORS)
 
 
-def _correlation(settings: DetectorSettings, template: Template) -> CorrelationDetector:
+class _Parts(NamedTuple):
+    settings: DetectorSettings
+    template: Template
+    sensor: SensorSetup
+
+
+def _correlation(parts: _Parts) -> CorrelationDetector:
+    settings, template, sensor = parts
     for side in ("samples_before", "samples_after"):
         wanted, stored = getattr(settings, side), getattr(template, side)
         if wanted is not None and wanted > stored:
             cause = f"is {wanted}, but this template holds {stored}; use detector.model=thesis"
             raise InputError(settings.model, f"detector.{side}", f"{cause} or train a longer one")
+    window = template.window(settings.samples_before, settings.samples_after)
+    reference = reference_robot().hand
+    if window.shape[1] == len(reference.pads):
+        window = window[:, sensor.hand.counterparts(reference)]
+    elif window.shape[1] != len(sensor.pads):
+        cause = f"holds {window.shape[1]} pads, but {sensor.hand.name} has {len(sensor.pads)}"
+        raise InputError(settings.model, "counts", cause)
     return CorrelationDetector(
-        template.window(settings.samples_before, settings.samples_after),
+        window,
         settings.samples_after or template.samples_after,
         settings.correlation_threshold or template.threshold,
     )
 
 
-def _vibration(settings: DetectorSettings, _: Template) -> VibrationDetector:
-    return VibrationDetector(settings.vibration_threshold)
+def _vibration(parts: _Parts) -> VibrationDetector:
+    rest_power = parts.sensor.spec.vibration.rest_power
+    return VibrationDetector(len(parts.sensor.pads), rest_power, parts.settings.vibration_threshold)
 
 
-def _learned(settings: DetectorSettings, template: Template) -> LearnedDetector:
+def _learned(parts: _Parts) -> LearnedDetector:
     return LearnedDetector(
-        template.learned or shipped_learned_model(),
-        settings.learned_threshold,
-        always_direction=settings.always_direction,
+        parts.template.learned or shipped_learned_model(),
+        parts.sensor,
+        parts.settings.learned_threshold,
+        always_direction=parts.settings.always_direction,
     )
 
 
-def _friction_cone(settings: DetectorSettings, template: Template) -> FrictionConeDetector:
-    teacher = _vibration(settings, template)
-    return FrictionConeDetector(teacher, settings.friction_guess, settings.force_ratio)
+def _shear_drop(parts: _Parts) -> ShearDropDetector:
+    return ShearDropDetector(parts.sensor.hand)
 
 
-def _fused(settings: DetectorSettings, template: Template) -> FusedDetector:
-    pattern, motion = _correlation(settings, template), _vibration(settings, template)
-    return FusedDetector(pattern, motion, _learned(settings, template), IncipientSlip())
+def _friction_cone(parts: _Parts) -> FrictionConeDetector:
+    settings, _, sensor = parts
+    return FrictionConeDetector(
+        teacher=_vibration(parts) if VIBRATION in sensor.kind.provides else _shear_drop(parts),
+        guess=settings.friction_guess,
+        overread=sensor.spec.shear.load_overread,
+        force_ratio=settings.force_ratio,
+    )
 
 
-DETECTORS: dict[str, Callable[[DetectorSettings, Template], Detector]] = {
+def _fused(parts: _Parts) -> Detector:
+    sensor = parts.sensor
+    if ELECTRODES in sensor.kind.provides:
+        return FusedDetector(
+            correlation=_correlation(parts),
+            vibration=_vibration(parts),
+            learned=_learned(parts),
+            incipient=IncipientSlip(len(sensor.pads)),
+            weights=sensor.spec.fusion,
+        )
+    by_need = {VIBRATION: "vibration", SHEAR: "shear_drop"}
+    usable = [name for need, name in by_need.items() if need in sensor.kind.provides]
+    if not usable:
+        _require("fused", [" or ".join(by_need)], sensor)
+    return AnyOf([DETECTORS[name](parts) for name in usable])
+
+
+DETECTORS: dict[str, Callable[[_Parts], Detector]] = {
     "correlation": _correlation,
     "vibration": _vibration,
     "friction_cone": _friction_cone,
     "learned": _learned,
+    "shear_drop": _shear_drop,
     "fused": _fused,
+}
+_NEEDS = {
+    "correlation": CorrelationDetector.needs,
+    "vibration": VibrationDetector.needs,
+    "friction_cone": FrictionConeDetector.needs,
+    "learned": LearnedDetector.needs,
+    "shear_drop": ShearDropDetector.needs,
 }
 
 
 def detector_names() -> list[str]:
-    """Ours, then those that installed packages offer. A package cannot replace one of ours."""
-    return list(dict.fromkeys([*DETECTORS, *sorted(installed_detectors())]))
+    """Ours, then those that installed packages offer."""
+    return DETECTOR_PLUGINS.names(DETECTORS)
 
 
-def make_detector(settings: DetectorSettings, template: Template | None = None) -> Detector:
-    """A fresh detector. `template` stands in for the one that `settings.model` names."""
-    if settings.name not in DETECTORS:
-        kind = load_plugin(settings.name)
-        try:
-            return kind(settings)
-        except (TypeError, ValueError, KeyError) as error:
-            cause = f"{settings.name} refused its settings: {type(error).__name__}: {error}"
-            raise InputError("detector.name", None, cause) from error
-    return DETECTORS[settings.name](settings, template or load_template(settings.model))
+def make_detector(
+    settings: DetectorSettings, template: Template | None = None, sensor: SensorSetup | None = None
+) -> Detector:
+    """A fresh detector. Raises `InputError` if the sensor lacks what it needs.
+
+    Args:
+        template: Stands in for the one that `settings.model` names.
+        sensor: By default, BioTac SPs on the reference hand.
+    """
+    name, sensor = settings.name, sensor or set_up_sensor()
+    if name not in DETECTORS:
+        detector: Detector = DETECTOR_PLUGINS.build(name, settings)
+        _require(name, getattr(detector, "needs", ()), sensor)
+        return detector
+    _require(name, _NEEDS.get(name, ()), sensor)
+    return DETECTORS[name](_Parts(settings, template or load_template(settings.model), sensor))
+
+
+def reads_shear(settings: DetectorSettings, sensor: SensorSetup) -> bool:
+    """Whether the detector reads shear even where the hand's state is not known."""
+    if settings.name == "fused":
+        return ELECTRODES not in sensor.kind.provides
+    return SHEAR in _NEEDS.get(settings.name, {SHEAR})
+
+
+def _require(name: str, needs: Iterable[str], sensor: SensorSetup) -> None:
+    provided = sensor.kind.provides
+    if lacking := sorted(set([needs] if isinstance(needs, str) else needs) - provided):
+        has = ", ".join(["normal force", *sorted(provided)])
+        cause = f"{name} needs {' and '.join(lacking)}, but {sensor.spec.name} gives only {has}"
+        raise InputError("detector.name", None, cause)

@@ -8,13 +8,11 @@ from slip_control.detection.learned.detector import LearnedDetector
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.skin_shift import SkinShiftDetector
 from slip_control.detection.vibration import VibrationDetector
-from slip_control.tactile.biotac.pac_bands import PacMode
+from slip_control.tactile.contact_state import ELECTRODES
+from slip_control.tactile.sensor_spec import FusionWeights
+from slip_control.tactile.vibration import VibrationMode
 
 _HOLD_S = 0.035
-_VIBRATION, _LEARNED, _CORRELATION = 0.6, 0.5, 0.25
-"""The weights of the scores, each of which is 1 at its own threshold."""
-_NEAR_LIMIT = 0.15
-"""Added while the skin warns, or the load is close to the friction that was learned."""
 _CONE_IS_NEAR = 0.9
 _NAMED = 0.2
 """A sign that gives this much of the sum is named in the event."""
@@ -25,11 +23,16 @@ _INCIPIENT = ("incipient",)
 
 
 class FusedDetector:
-    """Each sign allows for our own squeeze and for the arm, or sits those frames out.
+    """A weighted sum of the other detectors' scores, each of which is 1 at its own threshold.
 
-    Vibration alone is enough for an alarm; the others need support. Without full-rate Pac, the
+        score = max(v, w_v v + w_l learned + w_c correlation + w_n [near the limit])
+
+    So the vibration score v is enough for an alarm, and the others need support. Each allows for
+    our own squeeze and for the arm, or sits those frames out. Without full-rate vibration, the
     skin's shift and correlation are all that is left.
     """
+
+    needs = frozenset({ELECTRODES})
 
     def __init__(
         self,
@@ -37,9 +40,13 @@ class FusedDetector:
         vibration: VibrationDetector,
         learned: LearnedDetector,
         incipient: IncipientSlip,
+        weights: FusionWeights,
     ) -> None:
-        self._correlation, self._vibration = correlation, vibration
-        self._learned, self._incipient = learned, incipient
+        self._correlation = correlation
+        self._vibration = vibration
+        self._learned = learned
+        self._incipient = incipient
+        self._weights = weights
         self._shift = SkinShiftDetector()
         self._last = Evidence()
         self._hold_until_s = -math.inf
@@ -47,11 +54,11 @@ class FusedDetector:
     def update(self, seen: Observation) -> Evidence:
         pattern, motion = self._correlation.update(seen), self._vibration.update(seen)
         incipient, time_s = self._incipient.update(seen), seen.touch.time_s
-        if seen.touch.pac_mode is PacMode.FULL:
+        if seen.touch.vibration_mode is VibrationMode.FULL:
             self._shift.interrupt()
-            found, hold_s = self._heard(seen, pattern, motion, incipient), _HOLD_S
+            found, hold_s = self._with_vibration(seen, pattern, motion, incipient), _HOLD_S
         else:
-            found, hold_s = self._unheard(seen, pattern, motion), ALARM_S
+            found, hold_s = self._without_vibration(seen, pattern, motion), ALARM_S
         found.hint = incipient >= _HINT
         # Correlation is blind once the hand closes, so its alarm has to outlast one frame.
         if found.slipping:
@@ -64,13 +71,20 @@ class FusedDetector:
             found.fingers = self._incipient.fingers(seen)
         return found
 
-    def _heard(
+    def _with_vibration(
         self, seen: Observation, pattern: Evidence, motion: Evidence, incipient: float
     ) -> Evidence:
         learned = self._learned.update(seen)
         warned, at_cone = incipient >= 1, bool(seen.friction_used >= _CONE_IS_NEAR)
-        parts = _VIBRATION * motion.score, _LEARNED * learned.score, _CORRELATION * pattern.score
-        weighed = parts[0] + parts[1] + max(parts[2], 0.0) + _NEAR_LIMIT * (warned or at_cone)
+        weights = self._weights
+        parts = (
+            weights.vibration * motion.score,
+            weights.learned * learned.score,
+            weights.correlation * pattern.score,
+        )
+        weighed = (
+            parts[0] + parts[1] + max(parts[2], 0.0) + weights.near_limit * (warned or at_cone)
+        )
         traces = {**pattern.traces, **motion.traces, **learned.traces, "incipient_score": incipient}
         found = Evidence(False, max(weighed, motion.score), None, (), traces, pattern.limitation)
         if found.score >= 1:
@@ -82,7 +96,9 @@ class FusedDetector:
             found.direction = learned.direction
         return found
 
-    def _unheard(self, seen: Observation, pattern: Evidence, motion: Evidence) -> Evidence:
+    def _without_vibration(
+        self, seen: Observation, pattern: Evidence, motion: Evidence
+    ) -> Evidence:
         shift, height = self._shift.update(seen), pattern.score / _CORRELATION_WITHOUT_PAC
         signs = [sign for sign, on in ((shift, shift.slipping), (pattern, height >= 1)) if on]
         limitation = f"{motion.limitation}; slip is found from the electrodes alone"

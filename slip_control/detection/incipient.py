@@ -10,8 +10,7 @@ from slip_control.detection.protocol import Observation
 from slip_control.network import Network, NetworkFile, forward
 from slip_control.resources import resource
 from slip_control.stored import load_json
-from slip_control.tactile.biotac.frame import FINGERS
-from slip_control.tactile.biotac.pac_bands import LOAD, RING, SLIDE, THUD, PacMode
+from slip_control.tactile.vibration import LOAD, RING, SLIDE, THUD, VibrationMode
 
 _RATES = (0.5, 0.12, 0.03, 0.008)
 """Of the running means, per 10 ms: memories of about 0.015, 0.08, 0.3 and 1.2 s."""
@@ -29,7 +28,9 @@ def shipped_incipient_model() -> Network:
 
 
 class IncipientSlip:
-    """Feels that the friction limit is near, without knowing the coefficient.
+    """A network that feels when the friction limit is near, without knowing the coefficient.
+
+        score = log₂(1 + exp(log-odds / 2)),  from running means of each pad's signals
 
     Near it the skin's shear grows faster than the load and in small jerks, the fingers that still
     stick take over force from those that do not, and the rims rub, which Pac hears below 25 Hz.
@@ -39,10 +40,10 @@ class IncipientSlip:
         ready: The last frame gave an answer.
     """
 
-    def __init__(self, model: Network | None = None) -> None:
+    def __init__(self, pads: int, model: Network | None = None) -> None:
         self._layers = (model or shipped_incipient_model()).layers()
         self._units, self._odds = np.zeros(self._layers[0].shape[1]), np.zeros(1)
-        self._means = np.zeros((len(FINGERS) + 1, _SIGNALS, len(_RATES)))
+        self._means = np.zeros((pads + 1, _SIGNALS, len(_RATES)))
         self.features = np.zeros(FEATURES)
         self.ready = False
         self._blocks = 0
@@ -50,13 +51,17 @@ class IncipientSlip:
     def update(self, seen: Observation) -> float:
         """The score, which warns from 1. It needs trusted shear, full-rate Pac and two fingers."""
         touch, shear = seen.touch, seen.shear
-        if shear is None or not seen.shear_trusted or touch.pac_mode is not PacMode.FULL:
+        if (
+            shear is None
+            or not seen.shear_trusted
+            or touch.vibration_mode is not VibrationMode.FULL
+        ):
             self._blocks, self.ready = 0, False
             return 0.0
         if touch.gap:
             self._blocks = 0
         moves = seen.since_squeeze_s, seen.arm_speed_rad_s, seen.arm_acceleration_rad_s2
-        for power in touch.pac:
+        for power in touch.vibration:
             felt = power, shear.shear_n, shear.normal_n, touch.pressure, seen.watched
             held = _add_block(*felt, moves, self._blocks == 0, self._means, self.features)
             self._blocks = self._blocks + 1 if held else 0
@@ -67,7 +72,7 @@ class IncipientSlip:
         return math.log2(1 + math.exp(min(self._odds[0] / 2, 50.0)))
 
     def fingers(self, seen: Observation) -> np.ndarray:
-        """Shape (5,), bool: those whose shear is highest for their normal force."""
+        """Shape (pads,), bool: those whose shear is highest for their normal force."""
         ratios = self._means[:-1, _RATIO, 1] * seen.watched
         return seen.watched & (ratios >= 0.85 * ratios.max())
 

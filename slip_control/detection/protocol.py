@@ -5,8 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from slip_control.tactile.biotac.conditioning import Touch
-from slip_control.tactile.biotac.shear import ShearEstimator
+from slip_control.tactile.contact_state import ContactState, Shear
 
 
 @dataclass(slots=True)
@@ -14,9 +13,9 @@ class Observation:
     """Everything the real robot knows at one frame.
 
     Attributes:
-        touch: The conditioned frame.
-        force_n: Estimated normal forces, shape (5,).
-        watched: Shape (5,), bool: the working fingers on which a slip would count.
+        touch: The state of the pads.
+        force_n: Estimated normal forces, shape (pads,).
+        watched: Shape (pads,), bool: the working fingers on which a slip would count.
         since_squeeze_s: Since our last command changed the grip or, where commands are unknown,
             since the force was felt to rise quickly.
         since_eased_s: Where commands are unknown, since the force was felt to fall quickly.
@@ -26,9 +25,10 @@ class Observation:
         shear: Each pad's friction force and normal force. It is overwritten at the next frame.
         shear_trusted: The shear estimate was made for these sensors, or the user vouches for it.
         friction_used: The load over what the friction learned so far can carry; 0 before that.
+        target: Each actuator's last commanded closure; None where commands are unknown.
     """
 
-    touch: Touch
+    touch: ContactState
     force_n: np.ndarray
     watched: np.ndarray
     since_squeeze_s: float
@@ -36,9 +36,10 @@ class Observation:
     arm_speed_rad_s: float
     since_arm_moved_s: float
     arm_acceleration_rad_s2: float = 0.0
-    shear: ShearEstimator | None = None
+    shear: Shear | None = None
     shear_trusted: bool = False
     friction_used: float = 0.0
+    target: np.ndarray | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -48,7 +49,7 @@ class Evidence:
     Attributes:
         slipping: The alarm. The hand closes for as long as it is raised.
         score: 1 at the detector's threshold, and higher the surer it is.
-        fingers: Shape (5,), bool: where the slip is felt. Only read while `slipping`.
+        fingers: Shape (pads,), bool: where the slip is felt. Only read while `slipping`.
         cues: Names of the signs that raised the alarm.
         traces: Named values to plot.
         limitation: What the detector cannot do with this input, for the user.
@@ -69,6 +70,10 @@ class Evidence:
 
 
 class Detector(Protocol):
-    """Causal: called once for each frame, in order."""
+    """A slip detector. It is causal: it is called once for each frame, in order.
+
+    A class may state in `needs` what it takes from a sensor, such as `{"shear"}`; the names are
+    those of `tactile.contact_state`. A sensor that lacks one is refused at the start.
+    """
 
     def update(self, seen: Observation) -> Evidence: ...

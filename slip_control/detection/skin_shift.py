@@ -7,7 +7,7 @@ import numpy as np
 from slip_control.detection.correlation import ALARM_S, SETTLE_S
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.window import Window
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.rates import REFERENCE_PERIOD_S
 
 SPAN = 25
 """Samples of history: 250 ms."""
@@ -18,7 +18,9 @@ ONE_SIDED = 0.9
 
 
 class SkinShiftDetector:
-    """Compares the start and the end of the window, on the three electrodes that moved most.
+    """A change detector: score = |last 80 ms - first 80 ms of the window| / 22 counts.
+
+    The change is the mean over the three electrodes of a pad that moved most.
 
     It needs no template, but it is slow, and a fast change of load also moves the skin. `fused`
     turns to it only when there is no full-rate Pac.
@@ -38,7 +40,7 @@ class SkinShiftDetector:
         self._window.push(touch.despiked, touch.steps)
         score = 0.0
         since_moved_s = min(seen.since_squeeze_s, seen.since_eased_s, seen.since_arm_moved_s)
-        if self._window.full and since_moved_s >= SPAN * FRAME_PERIOD_S + SETTLE_S:
+        if self._window.full and since_moved_s >= SPAN * REFERENCE_PERIOD_S + SETTLE_S:
             scores = self._scores(self._window.samples) * seen.watched
             score = float(scores.max())
             if score >= 1:

@@ -12,13 +12,14 @@ from slip_control.errors import InputError
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json, read_text
-from slip_control.tactile.biotac.frame import FINGERS, electrode_count_problem
 
 SHIPPED = {"control": (25, 10), "thesis": (75, 75)}
 """The shipped templates, with their samples before and after onset."""
 
 
 class Template(Settings):
+    """The mean course of each taxel around the onset of a slip, and its threshold."""
+
     format: str = "slip_control.template"
     version: int = 1
     samples_before: int = Field(ge=1)
@@ -34,16 +35,14 @@ class Template(Settings):
     @model_validator(mode="after")
     def _has_the_stated_shape(self) -> Self:
         length = self.samples_before + self.samples_after + 1
-        if len(self.counts) != len(FINGERS) or len({len(finger) for finger in self.counts}) != 1:
-            raise ValueError("counts must hold five fingers with equally many electrodes")
-        if problem := electrode_count_problem(len(self.counts[0])):
-            raise ValueError(f"each finger in counts {problem}")
+        if len({len(finger) for finger in self.counts}) != 1 or not self.counts[0]:
+            raise ValueError("counts must hold fingers with equally many electrodes")
         if any(len(electrode) != length for finger in self.counts for electrode in finger):
             raise ValueError(f"each electrode in counts must hold {length} samples")
         return self
 
     def window(self, before: int | None = None, after: int | None = None) -> np.ndarray:
-        """Shape (before + 1 + after, 5, electrodes); by default, all that is stored."""
+        """Shape (before + 1 + after, pads, electrodes); by default, all that is stored."""
         start = 0 if before is None else self.samples_before - before
         stop = None if after is None else self.samples_before + 1 + after
         return np.moveaxis(np.array(self.counts), 2, 0)[start:stop]

@@ -1,11 +1,13 @@
-"""The vibration detector: sliding shakes the skin, and Pac hears it between 45 and 170 Hz."""
+"""The vibration detector: sliding shakes the skin, which shows in one band."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from slip_control.compiled import in_place
 from slip_control.detection.protocol import Evidence, Observation
-from slip_control.tactile.biotac.frame import FINGERS
-from slip_control.tactile.biotac.pac_bands import LOAD, REST_POWER, RING, SLIDE, THUD, PacMode
+from slip_control.tactile.contact_state import VIBRATION
+from slip_control.tactile.vibration import LOAD, RING, SLIDE, THUD, VibrationMode
 
 _SPILL = np.zeros(4)
 _SPILL[[LOAD, THUD, RING]] = 0.004, 0.24, 0.003
@@ -15,47 +17,54 @@ _ALLOWANCE = 1.7
 """Root power over expected root power that adds nothing to a finger's evidence."""
 _MOST_PER_BLOCK = 1.0
 _ALARM_SUM = 2.2
-_NAMES_FINGERS = 0.3
+_NAMING_SCORE = 0.3
 
 _LIMITATIONS = {
-    PacMode.NONE: "no Pac: sliding vibration and added weight cannot be felt",
-    PacMode.SPARSE: "only two Pac samples a frame: sliding vibration cannot be told from impacts, "
-    "and the weight estimate is rough",
+    VibrationMode.NONE: "no Pac: sliding vibration and added weight cannot be felt",
+    VibrationMode.SPARSE: "only two Pac samples a frame: sliding vibration cannot be told from "
+    "impacts, and the weight estimate is rough",
 }
 
 
 class VibrationDetector:
-    """Each finger sums how far its sliding band exceeds what noise, impacts and squeezing explain.
+    """A leaky CUSUM test, on each pad, of the sliding band's power P against what is explained.
+
+        S ← clip(0.8 S + min(√(P / (rest + spill + arm)) - 1.7, 1)),  score = Σ S / threshold
 
     One block can add only so much, and quiet takes it off faster, so a knock dies away before it
     raises the alarm and the alarm ends soon after the slip.
 
     Args:
+        rest_power: Of an untouched pad, in each band.
         threshold: Scales the evidence that an alarm needs.
     """
 
-    def __init__(self, threshold: float = 1.0) -> None:
+    needs = frozenset({VIBRATION})
+
+    def __init__(self, pads: int, rest_power: Sequence[float], threshold: float = 1.0) -> None:
         self._alarm_sum = _ALARM_SUM * threshold
-        self._state = np.zeros((3, len(FINGERS)))
-        self._state[0] = REST_POWER[SLIDE]
+        self._state = np.zeros((3, pads))
+        self._rest = self._state[0] = float(rest_power[SLIDE])
         self._sums = self._state[2]
-        self._fingers = np.zeros(len(FINGERS), dtype=bool)
+        self._fingers = np.zeros(pads, dtype=bool)
         self._score = 0.0
 
     def update(self, seen: Observation) -> Evidence:
         touch = seen.touch
-        if touch.pac_mode is not PacMode.FULL or touch.gap:
+        if touch.vibration_mode is not VibrationMode.FULL or touch.gap:
             self._sums[:], self._score = 0, 0.0
-            if touch.pac_mode is not PacMode.FULL:
-                return Evidence(limitation=_LIMITATIONS[touch.pac_mode])
-        if touch.pac:
+            if touch.vibration_mode is not VibrationMode.FULL:
+                return Evidence(limitation=_LIMITATIONS[touch.vibration_mode])
+        if touch.vibration:
             self._score = 0.0
-            for power in touch.pac:
+            for power in touch.vibration:
                 arm = _ARM_POWER * min(seen.arm_speed_rad_s, 1.0)
-                score = _add_block(power, seen.watched, arm, self._alarm_sum, self._state)
+                score = _add_block(
+                    power, seen.watched, self._rest, arm, self._alarm_sum, self._state
+                )
                 if score > self._score:
                     self._score = score
-                    if score >= _NAMES_FINGERS:
+                    if score >= _NAMING_SCORE:
                         self._fingers = self._sums >= 0.4 * self._sums.max()
         score = self._score
         return Evidence(
@@ -65,7 +74,12 @@ class VibrationDetector:
 
 @in_place
 def _add_block(
-    power: np.ndarray, watched: np.ndarray, arm_power: float, alarm_sum: float, state: np.ndarray
+    power: np.ndarray,
+    watched: np.ndarray,
+    nominal: float,
+    arm_power: float,
+    alarm_sum: float,
+    state: np.ndarray,
 ) -> float:
     """Add a block to each finger's rest power, spill and sum of evidence, and give the score."""
     rest, spill, sums = state[0], state[1], state[2]
@@ -84,5 +98,5 @@ def _add_block(
     if score < 0.3:
         for finger in range(len(power)):
             learned = rest[finger] + 0.005 * (power[finger, SLIDE] - rest[finger])
-            rest[finger] = min(max(learned, REST_POWER[SLIDE]), 3 * REST_POWER[SLIDE])
+            rest[finger] = min(max(learned, nominal), 3 * nominal)
     return score

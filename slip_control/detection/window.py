@@ -4,7 +4,10 @@ import numpy as np
 
 
 class Window:
-    """Keeps the last `length` samples contiguous, by writing each one twice."""
+    """A sliding window of samples.
+
+    Keeps the last `length` samples contiguous, by writing each one twice.
+    """
 
     def __init__(self, length: int, shape: tuple[int, ...], dtype: type = float) -> None:
         self._length = length

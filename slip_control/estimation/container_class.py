@@ -5,70 +5,86 @@ from typing import Literal
 
 import numpy as np
 
-from slip_control.robot.kinematics import pad_centres
-from slip_control.tactile.biotac.frame import THUMB
+from slip_control.robot.robot import Robot
 
 ContainerClass = Literal["rigid", "soft"]
 
-BOUNDARY_M_N = 1.05e-3
-"""Closing of the gap per newton on the thumb. The skins alone give about 0.55 mm."""
 BOUNDARY_RING_TO_THUD = 1.0
-_JOINT_LAG_FRAMES = 3
-"""Reported positions trail the force estimate by this much."""
 _ENOUGH_IMPACT_POWER = 5e4
 _SURE = 3.0
+_FEWEST_SAMPLES, _MOST_SAMPLES = 10, 40
+_LEAST_RANGE_N = 0.25
 
 
 class ContainerClassifier:
-    """Each cue gives clipped log-odds of rigid. With no cue, or in doubt, the verdict is soft.
+    """A classifier that adds two log-odds of rigid, each clipped to ±3.
 
-    A wall that was felt to give stays soft: a hum can pass for a ring.
+        from the grip = 6 log(boundary / compliance),  from impacts = 2 log(ring / thud)
+
+    The compliance is the least-squares slope of the gap between the sides against the force across
+    it. The verdict is rigid when the sum passes 1, unless the wall was felt to give: a hum can pass
+    for a ring. So with no cue, or in doubt, it is soft.
 
     Attributes:
         compliance_m_n: Measured in the first grip; None without one, or without joint states.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, robot: Robot, period_s: float) -> None:
+        self._robot = robot
+        self._sides = list(robot.hand.sides.values())
+        self._lag_frames = round(robot.hand.softness.joint_lag_s / period_s)
         self.compliance_m_n: float | None = None
-        self._from_grip = self._from_ring = 0.0
+        self._from_grip = 0.0
+        self._from_impacts = 0.0
         self._touching = 0
         self._grip: list[tuple[np.ndarray, float]] = []
 
     @property
     def verdict(self) -> ContainerClass:
-        rigid = self._from_grip >= 0 and self._from_grip + self._from_ring > 1.0
+        rigid = self._from_grip >= 0 and self._from_grip + self._from_impacts > 1.0
         return "rigid" if rigid else "soft"
 
-    def feel_grip(self, joints: np.ndarray, force_n: np.ndarray, contact: np.ndarray) -> None:
-        """Note one frame of the first grip, in which the thumb and a finger touch."""
+    def update_grip(self, joints: np.ndarray, force_n: np.ndarray, contact: np.ndarray) -> None:
+        """Note one frame of the first grip. It counts once two sides touch."""
+        sides = len(self._touching_sides(contact))
+        if sides < 2:
+            return
         if (count := int(contact.sum())) > self._touching:
-            # Until now that digit closed on air, which would pass for a wall that gives.
-            self._grip, self._touching = [], count
-        self._grip.append((joints, float(force_n.sum()) / 2))
+            # Until now that pad closed on air, which would pass for a wall that gives.
+            self._grip = []
+            self._touching = count
+        self._grip.append((joints.copy(), float(force_n.sum()) / sides))
 
     def finish_grip(self, contact: np.ndarray) -> None:
-        """Fit the gap between the thumb and the touching fingers against the force across it."""
+        """Fit the compliance to the frames of the first grip."""
         grip, self._grip = self._grip, []
-        pairs = list(zip(grip[_JOINT_LAG_FRAMES:], grip, strict=False))
-        pairs = pairs[:: len(pairs) // 40 + 1]
-        if len(pairs) < 10 or not contact[:THUMB].any():
+        pairs = list(zip(grip[self._lag_frames :], grip, strict=False))
+        pairs = pairs[:: len(pairs) // _MOST_SAMPLES + 1]
+        sides = self._touching_sides(contact)
+        if len(pairs) < _FEWEST_SAMPLES or len(sides) < 2:
             return
-        pads = pad_centres(np.array([later[0] for later, _ in pairs]))
-        force = np.array([earlier[1] for _, earlier in pairs])
-        fingers = pads[:, :THUMB][:, contact[:THUMB]].mean(axis=1)
-        gap = np.linalg.norm(fingers - pads[:, THUMB], axis=1)
-        if np.isfinite(gap).all() and np.ptp(force) > 0.25:
-            self.set_compliance(-float(np.polyfit(force, gap, 1)[0]))
+        pads = self._robot.pad_centres(np.array([later[0] for later, _ in pairs]))
+        force_n = np.array([earlier[1] for _, earlier in pairs])
+        centres = np.array([pads[:, side].mean(axis=1) for side in sides])
+        gap_m = 2 * np.linalg.norm(centres - centres.mean(axis=0), axis=2).mean(axis=0)
+        if np.isfinite(gap_m).all() and np.ptp(force_n) > _LEAST_RANGE_N:
+            self.set_compliance(-float(np.polyfit(force_n, gap_m, 1)[0]))
 
     def set_compliance(self, compliance_m_n: float) -> None:
         self.compliance_m_n = compliance_m_n
-        self._from_grip = _log_odds(BOUNDARY_M_N, max(compliance_m_n, 1e-6), 6.0)
+        boundary_m_n = self._robot.hand.softness.soft_above_m_n
+        self._from_grip = _log_odds(boundary_m_n, max(compliance_m_n, 1e-6), 6.0)
 
-    def hear_impacts(self, impact_power: tuple[float, float]) -> None:
+    def update_impacts(self, impact_power: tuple[float, float]) -> None:
         """Weigh the impacts' power so far in the thud and ring bands."""
         thud, ring = impact_power
         if thud + ring > _ENOUGH_IMPACT_POWER:
-            self._from_ring = _log_odds(max(ring, 1.0), BOUNDARY_RING_TO_THUD * max(thud, 1.0), 2.0)
+            boundary = BOUNDARY_RING_TO_THUD * max(thud, 1.0)
+            self._from_impacts = _log_odds(max(ring, 1.0), boundary, 2.0)
+
+    def _touching_sides(self, contact: np.ndarray) -> list[list[int]]:
+        sides = ([pad for pad in side if contact[pad]] for side in self._sides)
+        return [side for side in sides if side]
 
 
 def _log_odds(above: float, below: float, slope: float) -> float:

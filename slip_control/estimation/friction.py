@@ -1,58 +1,89 @@
-"""The load on the fingertips, and the friction that they can count on."""
+"""The load on the pads, and the friction that they can count on."""
 
 from collections import deque
 
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.rates import REFERENCE_PERIOD_S, TIME_TOLERANCE_S, gain_at
 
-OVERREAD = 1.08
-"""Under a load that has grown the skin has crept, and its shear reads this much too high."""
 LEAST_FRICTION = 0.25
 """A slip at a lower ratio of load to grip was a blow or a twist, and teaches nothing."""
 _WARNED_SHARE = 0.87
 """The share of the limit that is in use when the skin warns."""
-_LEVEL, _TREND = 0.16, 0.007
-_LOOK_BACK, _SETTLING_FRAMES = 12, 25
+_ALPHA, _BETA = 0.16, 0.007
+_LOOK_BACK_S, _SETTLING_S = 0.12, 0.25
 _NEW_EPISODE_S = 0.4
 
 
+class AlphaBetaFilter:
+    """An alpha-beta filter, which tracks a level x that is never negative, and its rate v.
+
+        innovation = z - (x + v dt)
+        x ← x + v dt + α innovation
+        v ← v + β innovation / dt
+
+    α and β are given for dt = 10 ms, and are rescaled to keep the response at any other.
+    """
+
+    def __init__(self, alpha: float, beta: float) -> None:
+        self._alpha = alpha
+        self._beta = beta
+        self.level = 0.0
+        self.rate = 0.0
+
+    def reset(self, level: float) -> None:
+        self.level = level
+        self.rate = 0.0
+
+    def update(self, measured: float, dt_s: float) -> None:
+        alpha = gain_at(self._alpha, dt_s)
+        predicted = self.level + self.rate * dt_s
+        innovation = measured - predicted
+        self.level = max(predicted + alpha * innovation, 0.0)
+        self.rate += self._beta * (alpha / self._alpha) * innovation / REFERENCE_PERIOD_S
+
+
 class FrictionEstimator:
-    """Friction is the ratio of load to grip just before a slip or its warning.
+    """An estimate of the friction coefficient μ from the slips that have been felt.
+
+    μ is the least, over the slips, of the mean of load / grip in the 0.12 s before each. A
+    warning counts as a slip at 87 % of the limit.
 
     Attributes:
-        load_n: The friction force on all the pads, smoothed.
-        load_n_s: How fast it rises.
+        load: The filtered friction force on all the pads, N, and how fast it rises.
         ratio: The load over the sum of the normal forces.
         friction: The coefficient; None until something has slipped.
     """
 
     def __init__(self) -> None:
-        self.load_n = self.load_n_s = self.ratio = 0.0
+        self.load = AlphaBetaFilter(_ALPHA, _BETA)
+        self.ratio = 0.0
         self.friction: float | None = None
-        self._ratios: deque[float] = deque([0.0], maxlen=_LOOK_BACK)
-        self._frames, self._settled_at = 0, _SETTLING_FRAMES
-        self._told_s, self._at_episode = -float("inf"), 0.0
+        self._elapsed_s = 0.0
+        self._settled_s = _SETTLING_S
+        self._ratios: deque[tuple[float, float]] = deque([(0.0, 0.0)], maxlen=1000)
+        self._alarm_s = -float("inf")
+        self._ratio_at_onset = 0.0
 
     def settle(self) -> None:
         """The next readings may jump by a load that was there all along, which is no rise."""
-        self._settled_at = self._frames + _SETTLING_FRAMES
+        self._settled_s = self._elapsed_s + _SETTLING_S
 
-    def feel(self, load_n: float, grip_n: float) -> None:
-        """Take one frame's friction and normal force, each summed over the fingertips."""
-        self._frames += 1
-        if self._frames <= self._settled_at:
-            self.load_n, self.load_n_s = load_n, 0.0
-        expected_n = self.load_n + self.load_n_s * FRAME_PERIOD_S
-        surprise_n = load_n - expected_n
-        self.load_n = max(expected_n + _LEVEL * surprise_n, 0.0)
-        self.load_n_s += _TREND * surprise_n / FRAME_PERIOD_S
-        self.ratio = self.load_n / grip_n if grip_n > 0 else 0.0
-        self._ratios.append(self.ratio)
+    def update(self, load_n: float, grip_n: float, dt_s: float) -> None:
+        """Take one frame's friction and normal force, each summed over the pads."""
+        self._elapsed_s += dt_s
+        if self._elapsed_s <= self._settled_s + TIME_TOLERANCE_S:
+            self.load.reset(load_n)
+        self.load.update(load_n, dt_s)
+        self.ratio = self.load.level / grip_n if grip_n > 0 else 0.0
+        self._ratios.append((self._elapsed_s, self.ratio))
+        while self._elapsed_s - self._ratios[0][0] > _LOOK_BACK_S - TIME_TOLERANCE_S:
+            self._ratios.popleft()
 
     def learn(self, time_s: float, *, slipping: bool) -> None:
         """Take a frame with an alarm or a warning. The ratio as the episode began teaches."""
-        quiet_s, self._told_s = time_s - self._told_s, time_s
-        if quiet_s > _NEW_EPISODE_S:
-            self._at_episode = sum(self._ratios) / len(self._ratios)
-        found = self._at_episode / (1.0 if slipping else _WARNED_SHARE)
-        if found >= LEAST_FRICTION and self._frames > _SETTLING_FRAMES + _LOOK_BACK:
+        if time_s - self._alarm_s > _NEW_EPISODE_S:
+            self._ratio_at_onset = sum(ratio for _, ratio in self._ratios) / len(self._ratios)
+        self._alarm_s = time_s
+        found = self._ratio_at_onset / (1.0 if slipping else _WARNED_SHARE)
+        settled = self._elapsed_s > _SETTLING_S + _LOOK_BACK_S + TIME_TOLERANCE_S
+        if found >= LEAST_FRICTION and settled:
             self.friction = min(found, self.friction or found)

@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from slip_control.compiled import in_place
+from slip_control.rates import gain_at
+from slip_control.tactile.sensor_spec import ShearTuning
 
 GRAVITY = 9.81
-_OVERREAD_SMOOTH, _OVERREAD_PELLETS = 1.05, 1.09
-"""The skin creeps under a load, and further under one that wavers."""
-_SHEAR_SHARE, _SHEAR_KG = 0.085, 0.012
 _TIMED_SHARE, _TIMED_KG = 0.02, 0.003
 _FUNNEL_SHARE = 0.3
-"""Standard deviations: of shear, of a timed pour, and of a funnel that is off its rate."""
+"""Standard deviations: of a timed pour, and of a funnel that is off its rate."""
 _RIGHT, _OFF, _UNHEARD = 0.72, 0.2, 0.08
 """How likely each is beforehand: the stated rate holds; it does not; impacts go unfelt."""
 _UNCHECKED_SHARE = math.sqrt(_TIMED_SHARE**2 + _OFF / (_RIGHT + _OFF) * _FUNNEL_SHARE**2)
@@ -20,26 +19,43 @@ _SMOOTHING = 0.08
 
 
 class ShearScale:
-    """Weighs by how far each pad's shear has grown, along its own direction, since it was zeroed.
+    """A scale that weighs by how far each pad's shear has grown since it was zeroed.
+
+        added = Σ (T - T₀) · T / |T| / (g × overread),  over the pads' low-passed shears T
+
+    Args:
+        timed: The sensor can time a pour too, so that `estimate` has two readings to go by.
 
     Attributes:
         added_kg: The reading.
     """
 
-    def __init__(self, added_kg: float = 0.0) -> None:
-        self.added_kg = self._at_zero_kg = added_kg
+    def __init__(self, pads: int, tuning: ShearTuning, *, timed: bool) -> None:
+        self._tuning = tuning
+        self._timed = timed
+        self.added_kg = self._at_zero_kg = 0.0
         self._timed_kg = self._timed_at_zero_kg = math.nan
-        self._smooth, self._zero = np.zeros((2, 5, 3))
+        self._smooth, self._zero = np.zeros((2, pads, 3))
         self._zeroed = False
 
-    def update(self, shear_n: np.ndarray, timed_kg: float, *, steady: bool, moved: bool) -> None:
-        """Take one frame's shear, shape (5, 3), and the timed pour so far.
+    def estimate(self, timed_kg: float) -> tuple[float, float]:
+        """The added weight and its standard deviation, kg."""
+        shear_kg = max(self.added_kg, 0.0)
+        sd_share, sd_kg = self._tuning.weight_sd_share, self._tuning.weight_sd_kg
+        if not self._timed:
+            return shear_kg, math.hypot(sd_share * shear_kg, sd_kg)
+        return combine(timed_kg, shear_kg, sd_share, sd_kg)
+
+    def update(
+        self, shear_n: np.ndarray, timed_kg: float, dt_s: float, *, steady: bool, moved: bool
+    ) -> None:
+        """Take one frame's shear, shape (pads, 3), and the timed pour so far.
 
         Args:
             steady: The shear is the weight. Otherwise the reading follows the timed pour.
             moved: What changes now is not a pour: the hand lifts, turns or sets down the object.
         """
-        grown_n = _grown(shear_n, self._smooth, self._zero)
+        grown_n = _grown(shear_n, gain_at(_SMOOTHING, dt_s), self._smooth, self._zero)
         if moved:
             self._zeroed = False
         if moved or not steady:
@@ -50,7 +66,8 @@ class ShearScale:
         else:
             grown_kg = grown_n / GRAVITY
             heard = min((timed_kg - self._timed_at_zero_kg) / (0.4 * abs(grown_kg) + 1e-3), 1.0)
-            overread = _OVERREAD_SMOOTH + (_OVERREAD_PELLETS - _OVERREAD_SMOOTH) * max(heard, 0.0)
+            smooth, pellets = self._tuning.weight_overread
+            overread = smooth + (pellets - smooth) * max(heard, 0.0)
             self.added_kg = self._at_zero_kg + grown_kg / overread
         self._timed_kg = timed_kg
 
@@ -61,14 +78,15 @@ def timed_alone(timed_kg: float) -> tuple[float, float]:
 
 
 @in_place
-def combine(timed_kg: float, shear_kg: float) -> tuple[float, float]:
-    """The estimate and its standard deviation, kg, over three accounts of the two readings.
+def combine(timed_kg: float, shear_kg: float, sd_share: float, sd_kg: float) -> tuple[float, float]:
+    """The mean and standard deviation, kg, of a mixture of three hypotheses.
 
-    Timing is far the more exact if the funnel keeps its rate and every pellet is felt. Shear is
-    rough, but it tells whether that is so.
+    The funnel keeps its rate; it does not; or impacts go unfelt. Under the first two, the timed
+    weight t and the shear's s are fused by their variances, and the hypothesis is weighted by its
+    prior times the likelihood N(t - s; 0, σt² + σs²). Under the third, the estimate is s, and t is
+    uniform. Timing is far the more exact if it holds; shear is rough, but tells whether it does.
     """
-    shear_kg = max(shear_kg, 0.0)
-    shear_variance = (_SHEAR_SHARE * shear_kg) ** 2 + _SHEAR_KG**2
+    shear_variance = (sd_share * shear_kg) ** 2 + sd_kg**2
     apart = timed_kg - shear_kg
     total = mean = square = 0.0
     for prior, share in ((_RIGHT, _TIMED_SHARE), (_OFF, _FUNNEL_SHARE)):
@@ -86,12 +104,12 @@ def combine(timed_kg: float, shear_kg: float) -> tuple[float, float]:
 
 
 @in_place
-def _grown(shear_n: np.ndarray, smooth: np.ndarray, zero: np.ndarray) -> float:
+def _grown(shear_n: np.ndarray, gain: float, smooth: np.ndarray, zero: np.ndarray) -> float:
     total = 0.0
     for pad in range(len(shear_n)):
         along = squares = 0.0
         for axis in range(3):
-            smooth[pad, axis] += _SMOOTHING * (shear_n[pad, axis] - smooth[pad, axis])
+            smooth[pad, axis] += gain * (shear_n[pad, axis] - smooth[pad, axis])
             along += (smooth[pad, axis] - zero[pad, axis]) * smooth[pad, axis]
             squares += smooth[pad, axis] ** 2
         total += along / math.sqrt(squares + 1e-6)

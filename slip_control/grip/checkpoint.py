@@ -4,6 +4,7 @@ Without it a new process would tare the fingertips on the object, and so hide th
 """
 
 import os
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -11,50 +12,72 @@ import numpy as np
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.settings import GripSettings
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.biotac.conditioning import Conditioner
-from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES, TactileFrame
+from slip_control.tactile.registry import set_up_sensor
+from slip_control.tactile.sensor import Sensor
+from slip_control.tactile.sensor_frame import Frame
 
 VERSION = 1
 LIVE_SETTINGS = ("enabled", "j2_speed_rad_s", "force_cap_n", "max_force_n")
-_DIGITS = len(FINGERS)
-_SLOT = np.dtype(
-    [(name, "f8") for name in ("phase", "stopped", "electrodes", "compliance", "added_kg")]
-    + [("friction", "f8"), ("shear_kg", "f8")]
-    + [(name, "f8", _DIGITS) for name in ("target", "open", "gripping", "tared", "felt", "since")]
-    + [("impacts", "f8", 2), ("settings", "f8", (2, len(LIVE_SETTINGS)))]
-    + [("level", "f8", (_DIGITS, SP_ELECTRODES + 1))]
-)
-_FILE = np.dtype([("version", "i8"), ("newest", "i8"), ("slots", _SLOT, 2)])
-_BEHIND_TARGET_RAD, _PAST_TARGET_RAD = 0.6, 0.05
-_CLOSED_RAD = 0.03
+_BEHIND_TARGET, _PAST_TARGET, _CLOSED = 0.4, 0.035, 0.02
+"""Shares of an actuator's stroke, by which the joints are matched with the saved grip."""
+
+
+def _layout(sensor: Sensor) -> tuple[np.dtype, int]:
+    """The file's record for that sensor on its hand, and the number that marks it as theirs.
+
+    The reference rig's mark is the version alone. Another's also holds a checksum of its names.
+    """
+    hand = sensor.setup.hand
+    pads, actuators = (len(hand.pads),), (len(hand.actuators),)
+    slot = np.dtype(
+        [(name, "f8") for name in ("phase", "stopped", "last_channel", "compliance", "added_kg")]
+        + [("friction", "f8"), ("shear_kg", "f8")]
+        + [(name, "f8", actuators) for name in ("target", "open")]
+        + [(name, "f8", pads) for name in ("gripping", "tared", "felt", "since")]
+        + [("impacts", "f8", 2), ("settings", "f8", (2, len(LIVE_SETTINGS)))]
+        + [("level", "f8", (*pads, sensor.tared_channels()))]
+    )
+    ours, reference = (
+        repr((one.spec.driver, one.pads, [actuator.joint for actuator in one.hand.actuators]))
+        for one in (sensor.setup, set_up_sensor())
+    )
+    rig = 0 if ours == reference else zlib.crc32(ours.encode()) >> 1
+    return np.dtype([("version", "i8"), ("newest", "i8"), ("slots", slot, 2)]), VERSION | rig << 32
 
 
 class Checkpoint:
-    """Two slots are written in turn, so a kill in the middle of a write leaves the other whole.
+    """A file that holds the loop's latest state.
 
-    Put the file on a RAM disk: a write then costs microseconds, and a reboot forgets it.
+    Two slots are written in turn, so a kill in the middle of a write leaves the other whole. Put
+    the file on a RAM disk: a write then costs microseconds, and a reboot forgets it.
+
+    Args:
+        sensor: The loop's; by default, the reference rig's. Another rig's file is started afresh.
     """
 
-    def __init__(self, path: Path, started_with: GripSettings) -> None:
+    def __init__(
+        self, path: Path, started_with: GripSettings, sensor: Sensor | None = None
+    ) -> None:
         self._started_with = _live(started_with)
+        record, mark = _layout(sensor or set_up_sensor().build())
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         with os.fdopen(descriptor, "r+b") as file:
             stored = file.read()
-            if len(stored) != _FILE.itemsize or np.frombuffer(stored, _FILE)["version"] != VERSION:
+            if len(stored) != record.itemsize or np.frombuffer(stored, record)["version"] != mark:
                 file.seek(0)
                 file.truncate()
-                file.write(np.array((VERSION, 0, np.zeros(2, _SLOT)), _FILE).tobytes())
+                file.write(np.array((mark, 0, np.zeros(2, record["slots"].base)), record).tobytes())
                 file.flush()
-            mapped = np.asarray(np.memmap(file, _FILE, "r+", shape=1))
+            mapped = np.asarray(np.memmap(file, record, "r+", shape=1))
         self._newest, self._slots = mapped["newest"], mapped["slots"][0]
         self._saved = self._slots[int(self._newest[0]) % 2].copy()
 
     def save(self, loop: GripLoop, output: LoopOutput) -> None:
         controller, perception = loop.controller, loop.perception
-        if perception.conditioner is None:
+        if perception.sensor.baseline is None:
             return
-        level = perception.conditioner.baseline.level
-        padded = np.zeros(_SLOT["level"].shape)
+        level = perception.sensor.baseline.level
+        padded = np.zeros(self._saved["level"].shape)
         padded[:, : level.shape[1]] = level
         compliance = perception.classifier.compliance_m_n
         other = 1 - int(self._newest[0]) % 2
@@ -65,12 +88,12 @@ class Checkpoint:
             np.nan if compliance is None else compliance,
             perception.weight.added_kg,
             perception.loads.friction.friction or 0.0,
-            perception.loads.scale.added_kg,
+            perception.loads.shear_kg,
             controller.target,
-            controller.open_rad,
+            controller.open_closure,
             controller.gripping,
             output.percept.tared,
-            *controller.limit.memory(),
+            *controller.limit.state(),
             perception.weight.impact_power,
             [self._started_with, _live(controller.settings)],
             padded,
@@ -82,28 +105,29 @@ class Checkpoint:
         """Whether the last process ended with the hand closing or closed on something."""
         return int(self._saved["phase"]) in (Phase.CLOSING, Phase.HOLDING)
 
-    def restore(self, loop: GripLoop, frame: TactileFrame, closure: np.ndarray) -> bool:
+    def restore(self, loop: GripLoop, frame: Frame, closure: np.ndarray) -> bool:
         """Before the first frame, take up the saved grip if this is still the same one.
 
         Args:
-            closure: Where the digits are now, shape (5,).
+            closure: Where the actuators are now, shape (actuators,).
         """
-        saved, electrodes = self._saved, frame.electrodes.shape[1]
+        saved, controller, perception = self._saved, loop.controller, loop.perception
+        channels = perception.sensor.tared_channels(frame)
+        stroke = loop.gripper.upper - loop.gripper.lower
         behind = saved["target"] - closure
         if not (
             self.holds_a_grip
-            and electrodes == saved["electrodes"]
-            and (behind > -_PAST_TARGET_RAD).all()
-            and (behind < _BEHIND_TARGET_RAD).all()
-            and (closure > saved["open"] + _CLOSED_RAD).any()
+            and channels - 1 == saved["last_channel"]
+            and (behind >= -_PAST_TARGET * stroke).all()
+            and (behind <= _BEHIND_TARGET * stroke).all()
+            and (closure > saved["open"] + _CLOSED * stroke).any()
         ):
             return False
-        controller, perception = loop.controller, loop.perception
-        controller.take_up(Phase(int(saved["phase"])))
-        controller.target, controller.open_rad = saved["target"].copy(), saved["open"].copy()
+        controller.restore(Phase(int(saved["phase"])), saved["gripping"] > 0)
+        controller.target = saved["target"].copy()
+        controller.open_closure = saved["open"].copy()
         loop.supervisor.start_from(controller.target)
-        controller.gripping = saved["gripping"] > 0
-        controller.limit.recall(saved["felt"].tolist(), saved["since"].tolist())
+        controller.limit.restore(saved["felt"].tolist(), saved["since"].tolist())
         # A process that was started with other settings is meant to use them.
         if saved["settings"][0].tolist() == self._started_with:
             live = dict(zip(LIVE_SETTINGS, saved["settings"][1].tolist(), strict=True))
@@ -111,12 +135,11 @@ class Checkpoint:
                 controller.settings.model_dump() | live
             )
         loop.supervisor.stopped = bool(saved["stopped"])
-        perception.conditioner = Conditioner(frame)
-        perception.conditioner.restore(saved["level"][:, : electrodes + 1], saved["tared"] > 0)
-        perception.weight.resume(float(saved["added_kg"]))
-        perception.loads.resume(float(saved["friction"]) or None, float(saved["shear_kg"]))
+        perception.sensor.restore(frame, saved["level"][:, :channels], saved["tared"] > 0)
+        perception.weight.restore(float(saved["added_kg"]))
+        perception.loads.restore(float(saved["friction"]) or None, float(saved["shear_kg"]))
         perception.weight.impact_power = tuple(saved["impacts"].tolist())
-        perception.classifier.hear_impacts(perception.weight.impact_power)
+        perception.classifier.update_impacts(perception.weight.impact_power)
         if np.isfinite(saved["compliance"]):
             perception.classifier.set_compliance(float(saved["compliance"]))
         return True

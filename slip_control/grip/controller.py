@@ -1,81 +1,101 @@
-"""The J2 controller: takes hold, closes while the object slips, and lets go only when asked."""
+"""The grip's phases: it takes hold, holds, and lets go only when asked."""
 
 import numpy as np
 
-from slip_control.grip.anticipation import Anticipation
+from slip_control.errors import InputError
 from slip_control.grip.first_grip import FirstGrip
 from slip_control.grip.force_limit import ForceLimit
 from slip_control.grip.gripper import Gripper
-from slip_control.grip.perception import Percept
+from slip_control.grip.hold import HOLDING, Hold
+from slip_control.grip.percept import Percept
+from slip_control.grip.policies.factory import make_policy
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, THUMB
+from slip_control.tactile.contact_state import ContactState
+from slip_control.tactile.frame_clock import gap_s
 
 GONE_AFTER_S = 0.03
 FORGET_REQUEST_S = 1.0
-RELEASE_SPEED_RAD_S = 0.6
-_LONGEST_STEP_S = 2 * FRAME_PERIOD_S
-"""However late a frame is, it moves the fingers no further than this much time would."""
-_SMALLEST_STEP_RAD = 0.002
-"""The motors' dead band: with less room than this, the cap is reached."""
-_HELD_BACK_S = 0.15
-"""It is reached too when the limit has slowed one correction for this long. A sliding object
-makes the felt force waver, which would otherwise offer scraps of room until it falls."""
+LONGEST_STEP_PERIODS = 2
+"""However late a frame is, it moves the hand no further than this many periods would."""
+
+_TARING = GripStatus(State.TARING, "measuring the untouched levels")
+_OPEN = GripStatus(State.OPEN, "ready to grasp")
+_CLOSING = GripStatus(State.CLOSING, "closing each digit until it feels the object")
 
 
 class GripController:
-    """Attributes:
-    settings: May be replaced at any time.
-    target: The closing command per digit, shape (5,), rad; NaN until the joints are known.
-    gripping: Shape (5,), bool: the digits that took hold, and so close in a correction.
-    shares: Each digit's share of a correction, shape (5,), at most 1; None while it is equal.
+    """The state machine of a grip: open, closing, holding, releasing or dropped.
+
+    Args:
+        period_s: Of the sensor's frames.
+
+    Attributes:
+        target: Each actuator's closure, shape (actuators,); NaN until the joints are known.
+        open_closure: Where a release goes to.
+        gripping: Shape (pads,), bool: the pads that took hold.
     """
 
-    def __init__(self, settings: GripSettings, gripper: Gripper | None = None) -> None:
-        self.settings = settings
+    def __init__(
+        self,
+        settings: GripSettings,
+        gripper: Gripper | None = None,
+        period_s: float = REFERENCE_PERIOD_S,
+    ) -> None:
         self.gripper = gripper or Gripper()
+        self.settings = settings
+        self._period_s = period_s
         self.phase = Phase.OPEN
         self.status = GripStatus(State.TARING, "waiting for frames")
-        self.target = np.full(len(FINGERS), np.nan)
-        self.open_rad = self.target.copy()
-        self.gripping = np.zeros(len(FINGERS), dtype=bool)
-        self.shares: np.ndarray | None = None
-        self._lower, self._upper = self.gripper.lower, self.gripper.upper
-        self.limit = ForceLimit()
-        self._first_grip = FirstGrip()
-        self._anticipation = Anticipation()
-        self._loosest_rad: np.ndarray | None = None
+        self.target = np.full(len(self.gripper.gear), np.nan)
+        self.open_closure = self.target.copy()
+        self.gripping = np.zeros(len(self.gripper.hand.pads), dtype=bool)
         self._ended = self.status
         self._time_s: float | None = None
-        self._untouched_s = 0.0
-        self._held_back_s = 0.0
-        self._capped_at_n: float | None = None
-        self._squeeze_rad = self._squeeze_goal_rad = self._squeeze_speed_rad_s = 0.0
+        self._new_grip()
+
+    @property
+    def settings(self) -> GripSettings:
+        """They may be replaced at any time. Another rule takes over at the next grasp."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: GripSettings) -> None:
+        self._settings = settings
+        self._tuning = self.gripper.tuning(settings)
 
     def grasp(self, closure: np.ndarray) -> None:
-        """Start to take hold from where the digits are now, shape (5,), rad."""
+        """Start to take hold from where the actuators are now, shape (actuators,)."""
         if self.phase is not Phase.OPEN:
             raise RefusedError(f"the hand is not open ({self.status.reason}); release it first")
-        if (closure > self._upper).any():
+        if (closure > self.gripper.upper).any():
             raise RefusedError("a digit is fully closed; release first")
+        try:
+            self._new_grip()
+        except InputError as error:
+            raise RefusedError(str(error)) from error
         self._start_from(closure)
-        self.shares = None
-        self._first_grip, self.limit = FirstGrip(), ForceLimit()
-        self._anticipation, self._loosest_rad, self._capped_at_n = Anticipation(), None, None
-        self._squeeze_rad = self._squeeze_goal_rad = self._untouched_s = 0.0
         self.phase = Phase.CLOSING
 
-    def take_up(self, phase: Phase) -> None:
+    def restore(self, phase: Phase, gripping: np.ndarray) -> None:
         """Go on in the phase in which an earlier process ended."""
         self.phase = phase
-        self._anticipation.interrupted()
+        self.gripping = gripping
+        self.share_closing(None)
+        self._hold.opening.interrupt()
+
+    def share_closing(self, shares: np.ndarray | None) -> None:
+        """Set each actuator's share, at most 1, when the hand closes as one. None is equal."""
+        self.shares = shares
+        self._hold.set_grip(self.gripping, shares)
 
     def release(self, closure: np.ndarray | None = None) -> None:
         """Go to the gripper's open pose or, if it has none, to where the grasp began.
 
         Args:
-            closure: Where the digits are now; needed only to move a hand that holds nothing.
+            closure: Where the actuators are now; needed only to move a hand that holds nothing.
         """
         if self.phase is Phase.OPEN:
             if closure is None or np.isnan(self.gripper.open).any():
@@ -84,34 +104,47 @@ class GripController:
         self.phase = Phase.RELEASING
 
     def squeeze(self, extra_rad: float, speed_rad_s: float) -> None:
-        """Hold `extra_rad` tighter than the grip needs, within the force limit; 0 undoes it."""
+        """Hold `extra_rad` tighter than the grip needs, within the force limit; 0 undoes it.
+
+        Another hand than the reference one moves as far as adds the same force.
+        """
         if self.phase is not Phase.HOLDING:
             raise RefusedError("the hand holds nothing")
         if not (0 <= extra_rad < np.inf and 0 < speed_rad_s < np.inf):
             raise RefusedError("a squeeze needs an angle of 0 or more and a speed above 0")
-        self._squeeze_goal_rad, self._squeeze_speed_rad_s = extra_rad, speed_rad_s
+        scale = self.gripper.travel_per_rad
+        self._hold.squeeze(extra_rad * scale, min(speed_rad_s * scale, self.gripper.max_speed))
 
     def step(self, percept: Percept, hold: str | None = None) -> None:
         """Update the target and the status. With a reason to `hold`, the target stays as it is."""
-        now_s = percept.touch.time_s
-        dt_s = FRAME_PERIOD_S if self._time_s is None else now_s - self._time_s
+        touch = percept.touch
+        dt_s = self._period_s if self._time_s is None else touch.time_s - self._time_s
+        self._time_s = touch.time_s
         if dt_s > FORGET_REQUEST_S:
             self._forget_request()
-        dt_s, self._time_s = min(max(dt_s, 0.0), _LONGEST_STEP_S), now_s
-        self.limit.update(percept)
+        dt_s = min(max(dt_s, 0.0), LONGEST_STEP_PERIODS * self._period_s)
+        self.limit.update(touch)
         if self.phase is Phase.RELEASING:
             self.status = self._open(dt_s)
-        elif hold or not percept.touch.working.any():
+        elif hold or not np.count_nonzero(touch.working):
             self.status = GripStatus(State.FAULT, f"{hold or 'no fingertip works'}; holding still")
         elif self.phase is Phase.CLOSING:
             self.status = self._take_hold(percept, dt_s)
         elif self.phase is Phase.HOLDING:
-            self.status = self._hold(percept, dt_s)
+            self.status = self._keep_hold(percept, dt_s)
         elif self.phase is Phase.OPEN:
-            taring = (percept.touch.working & ~percept.tared).any()
-            self.status = _TARING if taring else _OPEN
+            self.status = _TARING if (touch.working & ~touch.tared).any() else _OPEN
         else:
             self.status = self._ended
+
+    def _new_grip(self) -> None:
+        gripper = self.gripper
+        policy = make_policy(self._settings, gripper)
+        self.limit = ForceLimit(gripper.hand, gripper.force_lag_s, self._period_s)
+        self._first_grip = FirstGrip(gripper)
+        self._hold = Hold(gripper, policy, self.limit, gap_s(self._period_s))
+        self._untouched_s = 0.0
+        self.share_closing(None)
 
     def _forget_request(self) -> None:
         """After a long stop, nobody expects the hand to go on closing or opening by itself."""
@@ -121,137 +154,71 @@ class GripController:
             self._end(State.EMPTY_HAND, "the move was interrupted; release to begin again")
 
     def _end(self, state: State, reason: str) -> GripStatus:
-        self.phase, self._ended = Phase.DROPPED, GripStatus(state, reason)
+        self.phase = Phase.DROPPED
+        self._ended = GripStatus(state, reason)
         return self._ended
 
     def _start_from(self, closure: np.ndarray) -> None:
         if not np.isfinite(closure).all():
             raise RefusedError("the closing joints have not reported their positions")
-        # A curled finger's J1 + J2 lies beyond J2's range, and has to be opened from there.
-        self.target = np.maximum(closure, self._lower)
-        start = np.minimum(self.target, self._upper)
-        self.open_rad = np.where(np.isnan(self.gripper.open), start, self.gripper.open)
+        # With its coupled joint, a curled finger lies beyond its range, and is opened from there.
+        self.target = np.maximum(closure, self.gripper.lower)
+        start = np.minimum(self.target, self.gripper.upper)
+        self.open_closure = np.where(np.isnan(self.gripper.open), start, self.gripper.open)
 
     def _take_hold(self, percept: Percept, dt_s: float) -> GripStatus:
-        steps = self._first_grip.step(percept, self.target < self._upper, self.settings, dt_s)
-        if self._first_grip.failure:
-            return self._end(State.EMPTY_HAND, self._first_grip.failure)
-        pressing = float((steps * percept.contact).max())
-        if pressing > self._room_rad(percept):
-            steps, pressing = np.minimum(steps, 0), 0.0
-        self._move(steps, pressing)
-        if self._first_grip.done:
-            self.phase, self.gripping = Phase.HOLDING, percept.contact.copy()
-            return _HOLDING
-        return _CLOSING
+        touch, gripper, first_grip = percept.touch, self.gripper, self._first_grip
+        limit_n = self._settings.limit_n(percept.container)
+        goal_n = first_grip.goal_n(self._settings.first_grip_n, limit_n, touch)
+        steps = first_grip.step(touch, self.target < gripper.upper, goal_n, self._tuning, dt_s)
+        if first_grip.failure:
+            return self._end(State.EMPTY_HAND, first_grip.failure)
+        travel = float((steps / gripper.gear * (gripper.carries @ touch.contact)).max())
+        if travel > self.limit.travel_to_limit(limit_n, self._tuning.stiffness):
+            steps = np.minimum(steps, 0)
+            travel = 0.0
+        self._move(steps, travel)
+        if not first_grip.done:
+            return _CLOSING
+        self.phase = Phase.HOLDING
+        self.gripping = touch.contact.copy()
+        self.share_closing(None)
+        return HOLDING
 
-    def _hold(self, percept: Percept, dt_s: float) -> GripStatus:
-        if self._loosest_rad is None:
-            self._loosest_rad = self.target
-        feeling = np.count_nonzero(self.gripping & percept.touch.working & percept.tared)
+    def _keep_hold(self, percept: Percept, dt_s: float) -> GripStatus:
+        touch = percept.touch
+        feeling = np.count_nonzero(self.gripping & touch.working & touch.tared)
         if not feeling:
             return GripStatus(State.FAULT, "no gripping fingertip works; holding still")
-        if not np.count_nonzero(percept.contact):
-            self._untouched_s += dt_s
-            if self._untouched_s < GONE_AFTER_S:
-                return self.status
-            blind = self.gripping & ~percept.touch.working
-            if blind[THUMB] and blind[:THUMB].any():  # It could still be between those two.
-                return GripStatus(
-                    State.FAULT, "no working fingertip feels the object; holding still"
-                )
-            return self._end(State.DROPPED, "the object is gone; the hand has stopped closing")
+        if not np.count_nonzero(touch.contact):
+            return self._feel_nothing(touch, dt_s)
         self._untouched_s = 0.0
-
-        limit_n = self.settings.limit_n(percept.container)
-        if self._capped_at_n is not None and limit_n > self._capped_at_n:
-            self._capped_at_n = None
-        slipping, all_felt = percept.evidence.slipping, feeling == np.count_nonzero(self.gripping)
-        speed_rad_s = self._anticipation.speed_rad_s(
-            percept, self.settings, self.limit.unfelt_rad, all_felt=all_felt
+        all_felt = feeling == np.count_nonzero(self.gripping)
+        move = self._hold.step(
+            percept, self.target, self._settings, self._tuning, dt_s, all_felt=all_felt
         )
-        if not slipping or self._capped_at_n is not None:
-            self._held_back_s = 0.0
-        if slipping and not self.settings.enabled:
-            return GripStatus(State.SLIPPING, "slip felt, but correction is off")
-        if slipping and self._capped_at_n is None:
-            if not (self.gripping & (self.target < self._upper)).any():
-                return GripStatus(State.TRAVEL_LIMIT, "slip felt, but J2 is fully closed")
-            room_rad = self._room_rad(percept)
-            self._held_back_s += dt_s * (room_rad < self.settings.j2_speed_rad_s * dt_s)
-            may_close = max(room_rad, self.limit.unfelt_rad) >= _SMALLEST_STEP_RAD
-            if may_close and self._held_back_s < _HELD_BACK_S:
-                step_rad = min(self.settings.j2_speed_rad_s * dt_s, room_rad)
-                self._close(step_rad)
-                self._squeeze_rad = self._squeeze_goal_rad = 0.0  # It is needed now, so it stays.
-                return _CORRECTING
-            self._capped_at_n = limit_n
-        if self._capped_at_n is not None:
-            return _capped(limit_n, percept)
-        spare_rad = self._anticipation.spare_rad if self.settings.enabled else np.inf
-        if self._squeeze_goal_rad < self._squeeze_rad and spare_rad < _SMALLEST_STEP_RAD:
-            self._squeeze_rad = self._squeeze_goal_rad  # The load has come to need the rest.
-        if self._squeeze_rad != self._squeeze_goal_rad:
-            most = self._squeeze_speed_rad_s * dt_s
-            wanted = self._squeeze_goal_rad - self._squeeze_rad
-            step_rad = min(max(wanted, -most, -spare_rad), most, self._room_rad(percept))
-            if wanted > _SMALLEST_STEP_RAD and self._at_limit(percept):
-                return _capped(limit_n, percept)
-            reached = step_rad == wanted
-            self._squeeze_rad = self._squeeze_goal_rad if reached else self._squeeze_rad + step_rad
-            self._move(self.gripping * step_rad, step_rad)
-        elif self.settings.enabled and speed_rad_s > 0:
-            step_rad = min(speed_rad_s * dt_s, self._room_rad(percept))
-            if step_rad <= 0:
-                return _AT_LIMIT
-            self._close(step_rad)
-        elif self.settings.enabled and speed_rad_s < 0 and self._squeeze_rad == 0:
-            self._ease(-speed_rad_s * dt_s, self._loosest_rad)
-        return _HOLDING
+        if move.steps is not None:
+            self._move(move.steps, move.travel)
+        return move.status
+
+    def _feel_nothing(self, touch: ContactState, dt_s: float) -> GripStatus:
+        self._untouched_s += dt_s
+        if self._untouched_s < GONE_AFTER_S:
+            return self.status
+        if self.gripper.opposed(self.gripping & ~touch.working):  # It could be between those.
+            return GripStatus(State.FAULT, "no working fingertip feels the object; holding still")
+        return self._end(State.DROPPED, "the object is gone; the hand has stopped closing")
 
     def _open(self, dt_s: float) -> GripStatus:
-        most = RELEASE_SPEED_RAD_S * dt_s
-        self.target = np.clip(self.open_rad, self.target - most, self.target + most)
-        if (self.target != self.open_rad).any():
+        most = self.gripper.release_speeds * dt_s
+        self.target = np.clip(self.open_closure, self.target - most, self.target + most)
+        if (self.target != self.open_closure).any():
             return GripStatus(State.RELEASING, "asked to release")
-        self.phase, self.gripping = Phase.OPEN, np.zeros(len(FINGERS), dtype=bool)
+        self.phase = Phase.OPEN
+        self.gripping = np.zeros_like(self.gripping)
         return _OPEN
 
-    def _room_rad(self, percept: Percept) -> float:
-        limit_n = self.settings.limit_n(percept.container)
-        return self.limit.room_rad(limit_n, self.settings.stiffness_n_rad)
-
-    def _at_limit(self, percept: Percept) -> bool:
-        """No room is left, and no closing is still on its way to being felt."""
-        return max(self._room_rad(percept), self.limit.unfelt_rad) < _SMALLEST_STEP_RAD
-
-    def _closing(self) -> np.ndarray:
-        plain = self.shares is None or self.settings.rule == "thesis"
-        return self.gripping if plain else self.gripping * self.shares
-
-    def _close(self, step_rad: float) -> None:
-        self._move(self._closing() * step_rad, step_rad)
-
-    def _ease(self, step_rad: float, loosest_rad: np.ndarray) -> None:
-        """Open, but never past the first grip. The limit counts on no relief until it is felt."""
-        eased = np.maximum(self.target - self._closing() * step_rad, loosest_rad)
-        if (eased < self.target).any():
-            self._move(eased - self.target, 0.0)
-
-    def _move(self, steps_rad: np.ndarray, pressing_rad: float) -> None:
-        self.target = np.minimum(np.maximum(self.target + steps_rad, self._lower), self._upper)
-        self.limit.closed(self._time_s or 0.0, pressing_rad)
-
-
-def _capped(limit_n: float, percept: Percept) -> GripStatus:
-    lowered = ", lowered for want of a calibration," if percept.caution.max() > 1 else ""
-    reached = f"force cap of {limit_n:g} N{lowered} reached on a {percept.container} container"
-    return GripStatus(State.FORCE_CAP, f"{reached}; correction has stopped")
-
-
-_TARING = GripStatus(State.TARING, "measuring the untouched levels")
-_OPEN = GripStatus(State.OPEN, "ready to grasp")
-_CLOSING = GripStatus(State.CLOSING, "closing each digit until it feels the object")
-_HOLDING = GripStatus(State.HOLDING, "no slip")
-_AT_LIMIT = GripStatus(State.HOLDING, "no slip, but the force limit leaves less margin than wanted")
-_CORRECTING = GripStatus(State.CORRECTING, "slip felt; closing J2")
+    def _move(self, steps: np.ndarray, travel: float) -> None:
+        gripper = self.gripper
+        self.target = np.minimum(np.maximum(self.target + steps, gripper.lower), gripper.upper)
+        self.limit.closed(self._time_s or 0.0, travel)

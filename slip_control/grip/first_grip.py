@@ -1,66 +1,83 @@
-"""Taking hold by touch: each digit closes until it feels the object, then all tighten together."""
+"""Taking hold by touch: each actuator closes until it feels the object, then all tighten."""
 
 import numpy as np
 
-from slip_control.grip.perception import Percept
-from slip_control.grip.settings import GripSettings
-from slip_control.tactile.biotac.frame import THUMB
+from slip_control.grip.gripper import Gripper, Tuning
+from slip_control.tactile.contact_state import ContactState
 
 _TIGHTEN_PER_S = 3.5
 _BALANCE_PER_S = 1.5
 """Low enough to settle with 100 ms more delay than the hand has of its own."""
+_SHARE_OF_LIMIT = 0.85
 _TOLERANCE = 0.03
 _STEADY_S = 0.15
 _GIVE_UP_S = 12.0
 
 
 class FirstGrip:
-    """Attributes:
-    done: The grip has reached its force and is steady.
-    failure: Why there will be no grip, once that is plain.
+    """A guarded approach, followed by an integral controller of the normal forces F.
+
+        speed = (3.5 /s × (goal - Σ F) / sides + 1.5 /s × n × (the side's mean F - F)) / stiffness
+
+    for each touching pad, of the n on its side. An actuator takes the mean over its pads.
+
+    Attributes:
+        done: The grip has reached its force and is steady.
+        failure: Why there will be no grip, once that is plain.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, gripper: Gripper) -> None:
+        self._gripper = gripper
+        self._sides = [np.flatnonzero(side) for side in gripper.on_side]
+        # For each actuator and side, the pads that it brings to bear there.
+        self._groups = gripper.carries[:, None] & gripper.on_side
         self.done = False
         self.failure: str | None = None
-        self._elapsed_s = self._steady_s = 0.0
+        self._elapsed_s = 0.0
+        self._steady_s = 0.0
+
+    def goal_n(self, wanted_n: float, limit_n: float, touch: ContactState) -> float:
+        """The sum of the normal forces to aim at: as wanted, or as much as the limit allows."""
+        most_n = _SHARE_OF_LIMIT * len(self._sides) * limit_n / touch.force_safety_factor.max()
+        return float(min(wanted_n, most_n))
 
     def step(
-        self, percept: Percept, free: np.ndarray, settings: GripSettings, dt_s: float
+        self, touch: ContactState, free: np.ndarray, goal_n: float, tuning: Tuning, dt_s: float
     ) -> np.ndarray:
-        """How far to close each digit in this frame, shape (5,), rad.
+        """How far to close each actuator in this frame, shape (actuators,).
 
         Args:
-            free: Shape (5,), bool: the digits that have travel left.
+            free: Shape (actuators,), bool: those that have travel left.
         """
         self._elapsed_s += dt_s
-        contact = percept.contact
-        feeling = percept.touch.working & percept.tared  # A digit that cannot feel stays open.
-        searching = feeling & free & ~contact
-        if not (feeling[THUMB] and feeling[:THUMB].any()):
-            self.failure = "a grip needs a working, tared thumb and one finger"
-        elif not searching.any() and not (contact[THUMB] and contact[:THUMB].any()):
+        feeling = touch.working & touch.tared  # An actuator that cannot feel stays open.
+        waiting = (self._groups @ feeling) & ~(self._groups @ touch.contact)
+        searching = waiting.any(axis=1) & free
+        if not self._gripper.opposed(feeling):
+            self.failure = "a grip needs working, tared fingertips on two sides"
+        elif not searching.any() and not self._gripper.opposed(touch.contact):
             self.failure = "the hand closed on nothing"
         elif self._elapsed_s > _GIVE_UP_S:
             self.failure = f"the grip did not settle in {_GIVE_UP_S:g} s"
         if self.failure:
             return np.zeros(len(free))
-        approach_rad = settings.approach_speed_rad_s * dt_s
+        approach = tuning.approach_speeds * dt_s
         if searching.any():
             self._steady_s = 0.0
-            return searching * approach_rad
-
-        # The thumb takes half of the sum by itself, so only the fingers are balanced.
-        force = percept.force_n
-        goal_n = min(
-            settings.first_grip_n, 1.7 * settings.limit_n(percept.container) / percept.caution.max()
-        )
-        error_n = goal_n - force.sum()
-        uneven_n = np.zeros(len(force))
-        uneven_n[:THUMB] = force[:THUMB][contact[:THUMB]].mean() - force[:THUMB]
+            return searching * approach
+        error_n = goal_n - touch.normal_n.sum()
         self._steady_s = self._steady_s + dt_s if abs(error_n) < _TOLERANCE * goal_n else 0.0
         self.done = self._steady_s >= _STEADY_S
-        speed = _TIGHTEN_PER_S * error_n / 2 + _BALANCE_PER_S * 4 * uneven_n
-        return (
-            np.clip(speed * dt_s / settings.stiffness_n_rad, -approach_rad, approach_rad) * contact
-        )
+        steps = self._force_rates(touch, error_n) * dt_s / tuning.stiffnesses
+        return np.clip(steps, -approach, approach)
+
+    def _force_rates(self, touch: ContactState, error_n: float) -> np.ndarray:
+        """How fast each actuator should raise its side's force, N/s; 0 if it does not touch."""
+        force_n, contact = touch.normal_n, touch.contact
+        rates = np.full(len(force_n), _TIGHTEN_PER_S * error_n / len(self._sides))
+        for side in self._sides:
+            if len(side) > 1 and contact[side].any():
+                uneven_n = force_n[side][contact[side]].mean() - force_n[side]
+                rates[side] += _BALANCE_PER_S * len(side) * uneven_n
+        touching = self._gripper.carries & contact
+        return (touching * rates).sum(axis=1) / np.maximum(touching.sum(axis=1), 1)

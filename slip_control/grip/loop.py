@@ -1,4 +1,4 @@
-"""The whole loop: frames and joint states in, J2 targets out. Time comes from the frames."""
+"""The whole loop. It imports neither ROS nor MuJoCo, and takes its time from the frames."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -7,18 +7,20 @@ import numpy as np
 
 from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template
+from slip_control.errors import InputError
 from slip_control.grip.controller import GripController
 from slip_control.grip.gripper import Gripper
-from slip_control.grip.perception import Percept, Perception
+from slip_control.grip.percept import Percept
+from slip_control.grip.perception import Perception
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.grip.supervisor import Supervisor
-from slip_control.mechanics.grasp.shadow_split import closing_shares
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.robot.lab import GraspSettings
-from slip_control.robot.shadow.joints import JOINTS, closure
-from slip_control.tactile.biotac.calibration import load_calibration
-from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from slip_control.robot.robot import reference_robot
+from slip_control.tactile.calibration import Calibration
+from slip_control.tactile.sensor_frame import Frame
+from slip_control.tactile.sensor_spec import SensorSpec
 
 STOPPED = GripStatus(State.STOPPED, "stopped on request; the hand is frozen until resumed")
 _LEAST_SHARE = 0.25
@@ -26,9 +28,12 @@ _LEAST_SHARE = 0.25
 
 @dataclass(slots=True)
 class LoopOutput:
-    """Attributes:
-    target: The J2 command, shape (5,), rad. All NaN, meaning no command, before the first grasp.
-    hand: What the detectors were told with this frame; record it to replay them exactly.
+    """What the loop gives for one frame.
+
+    Attributes:
+        target: Each actuator's closure, shape (actuators,), rad or m; `Gripper.command` turns it
+            into joint positions. All NaN, meaning no command, before the first grasp.
+        hand: What the detectors were told with this frame; record it to replay them exactly.
     """
 
     target: np.ndarray
@@ -38,7 +43,16 @@ class LoopOutput:
 
 
 class GripLoop:
-    """It is told the funnel's rate, and nothing about the object."""
+    """The tactile grip control loop: sensor frames and joint states in, actuator targets out.
+
+    `slip_control.make_loop` builds one from settings.
+
+    Args:
+        funnel_rate_kg_s: For timing a pour. The loop is told nothing about the object.
+        template: Stands in for the one that `detector.model` names.
+        gripper, sensor: By default, the reference robot with BioTac SPs.
+        calibration: Stands in for the one that `grip.calibration` names.
+    """
 
     def __init__(
         self,
@@ -47,32 +61,50 @@ class GripLoop:
         funnel_rate_kg_s: float,
         template: Template | None = None,
         gripper: Gripper | None = None,
+        *,
+        sensor: SensorSpec | None = None,
+        calibration: Calibration | None = None,
     ) -> None:
+        self.gripper = gripper or Gripper()
+        self.robot = self.gripper.robot
         self.perception = Perception(
-            detector, funnel_rate_kg_s, template, load_calibration(grip.calibration)
+            detector,
+            funnel_rate_kg_s,
+            template,
+            calibration or grip.calibration,
+            robot=self.robot,
+            sensor=sensor,
+            load_source=grip.load_source,
         )
-        self.controller = GripController(grip, gripper)
-        self.supervisor = Supervisor(self.controller.gripper)
-        self._joints = np.full(len(JOINTS), np.nan)
-        self._tare = self._planned = False
-        if grip.split == "optimised":
+        self.period_s = self.perception.setup.spec.period_s
+        self.controller = GripController(grip, self.gripper, self.period_s)
+        self.supervisor = Supervisor(self.gripper, self.period_s)
+        self._joints = np.full(len(self.robot.joints), np.nan)
+        self._tare = False
+        self._planned = False
+        self._can_split = self.gripper.is_shadow_hand
+        if self._can_split and grip.split == "optimised":
             _load_solver()
 
-    def step(self, frame: TactileFrame, joints: np.ndarray, hold: str | None = None) -> LoopOutput:
+    def step(self, frame: Frame, joints: np.ndarray, hold: str | None = None) -> LoopOutput:
         """Take one frame.
 
         Args:
-            joints: The newest reported positions, shape (30,), rad; NaN where unknown.
+            joints: The newest reported positions, in the order of `robot.joints`; NaN if unknown.
             hold: A reason not to move on this frame, such as its being old.
         """
-        controller = self.controller
+        controller, supervisor = self.controller, self.supervisor
+        if len(joints) != len(self._joints):
+            cause = f"{len(self._joints)} positions, in the order of loop.robot.joints"
+            raise InputError("joints", None, f"must hold {cause}, not {len(joints)}")
         self._joints = joints
-        last, phase = self.supervisor.command, controller.phase
-        hand = HandState(joints, last.copy(), controller.phase, self._tare)
+        phase = controller.phase
+        hand = HandState(joints, supervisor.command, phase, self._tare)
         self._tare = False
         percept = self.perception.update(frame, hand)
-        if self.supervisor.stopped:
-            controller.limit.update(percept)
+        force_n = max((percept.touch.normal_n * percept.touch.force_safety_factor).tolist())
+        if supervisor.stopped:
+            controller.limit.update(percept.touch)
             controller.status = STOPPED
         else:
             controller.step(percept, hold)
@@ -81,59 +113,65 @@ class GripLoop:
         elif not self._planned:
             self._plan_shares()
         limit_n = controller.settings.limit_n(percept.container)
-        force_n = percept.force_n * percept.caution
-        if objection := self.supervisor.objection(last, controller.target, phase, force_n, limit_n):
-            controller.target, controller.phase = last.copy(), phase
+        if objection := supervisor.check(controller.target, phase, force_n, limit_n):
+            controller.target = supervisor.command
+            controller.phase = phase
             controller.status = GripStatus(State.FAULT, f"{objection}; holding still")
-        self.supervisor.start_from(controller.target)
-        return LoopOutput(controller.target.copy(), controller.status, percept, hand)
+        return LoopOutput(supervisor.command, controller.status, percept, hand)
 
     def grasp(self, closure_now: np.ndarray | None = None) -> None:
         """Close on the object by touch. Raises `RefusedError` if the hand is not ready.
 
         Args:
-            closure_now: From `Gripper.closure`; the Shadow Hand's is known from its joints.
+            closure_now: From `Gripper.closure`; by default, from the last frame's joints.
         """
         self._refuse_if_stopped()
-        conditioner = self.perception.conditioner
-        if conditioner is None or self._tare or not conditioner.baseline.ready.any():
+        baseline = self.perception.sensor.baseline
+        if baseline is None or self._tare or not baseline.ready.any():
             raise RefusedError("the fingertips are not tared yet")
-        self.controller.grasp(closure(self._joints) if closure_now is None else closure_now)
+        self.controller.grasp(self._closure(closure_now))
         self.supervisor.start_from(self.controller.target)
 
     def release(self, closure_now: np.ndarray | None = None) -> None:
         """Open the hand. This is the only way in which it lets go."""
         self._refuse_if_stopped()
-        self.controller.release(closure(self._joints) if closure_now is None else closure_now)
+        self.controller.release(self._closure(closure_now))
         self.supervisor.start_from(self.controller.target)
 
     def tare(self) -> None:
         """Take new untouched levels. Raises `RefusedError` if a finger may be touching."""
-        touching = [
-            name for name, yes in zip(FINGERS, self.perception.force.contact, strict=True) if yes
-        ]
-        if touching:
-            raise RefusedError(f"{', '.join(touching)} touching something; a tare would hide that")
+        self.perception.check_untouched()
         if self.controller.phase is not Phase.OPEN:
             raise RefusedError("the hand is not open; release it first")
         self._tare = True
 
+    def _closure(self, given: np.ndarray | None) -> np.ndarray:
+        return self.gripper.closure_of(self._joints) if given is None else given
+
     def _plan_shares(self) -> None:
         """Once a grasp, before anything is lifted. It takes a few milliseconds."""
-        controller, self._planned = self.controller, True
-        settings = controller.settings
-        if settings.split == "optimised" and controller.gripper.is_shadow_hand:
-            touching = controller.gripping
-            best = closing_shares(self._joints, touching, settings.friction_guess)
+        controller = self.controller
+        self._planned = True
+        if self._can_split and controller.settings.split == "optimised":
+            best = _shadow_shares(
+                self._joints, controller.gripping, controller.settings.friction_guess
+            )
             # The object's shape is only guessed, so no digit is left out on the strength of it.
-            controller.shares = None if best is None else np.maximum(best, _LEAST_SHARE)
+            controller.share_closing(None if best is None else np.maximum(best, _LEAST_SHARE))
 
     def _refuse_if_stopped(self) -> None:
         if self.supervisor.stopped:
             raise RefusedError("the hand is stopped; resume first")
 
 
+def _shadow_shares(joints: np.ndarray, touching: np.ndarray, friction: float) -> np.ndarray | None:
+    from slip_control.mechanics.grasp.shadow_split import closing_shares
+
+    return closing_shares(joints, touching, friction)
+
+
 @cache
 def _load_solver() -> None:
     """Its first call takes a third of a second, which no frame should wait for."""
-    closing_shares(GraspSettings().home(), np.ones(len(FINGERS), dtype=bool), 1.0)
+    pads = len(reference_robot().hand.pads)
+    _shadow_shares(GraspSettings().home(), np.ones(pads, dtype=bool), 1.0)

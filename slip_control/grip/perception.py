@@ -1,248 +1,234 @@
-"""The sensing half of the loop: condition, estimate, detect. A replay runs exactly this."""
+"""The sensing half of the loop: sense, estimate, detect. A replay runs exactly this."""
 
 import math
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
-from slip_control.detection.factory import DetectorSettings, make_detector
+from slip_control.detection.factory import DetectorSettings, make_detector, reads_shear
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.template import Template, load_template
-from slip_control.estimation.container_class import ContainerClass, ContainerClassifier
-from slip_control.estimation.load import Load, LoadEstimator
+from slip_control.errors import InputError
+from slip_control.estimation.container_class import ContainerClassifier
+from slip_control.estimation.load import SETTLE_S, Load, LoadEstimator
+from slip_control.estimation.load_sources import LoadCues, make_load_source
 from slip_control.estimation.weight import WeightEstimator
+from slip_control.grip.percept import EVENT_GAP_S, EventMaker, Percept
 from slip_control.grip.self_motion import SelfMotion
+from slip_control.grip.status import RefusedError
 from slip_control.robot.hand_state import HandState, Phase
-from slip_control.tactile.biotac.calibration import (
-    SIMULATED,
-    UNCALIBRATED_SHARE,
-    Calibration,
-    load_calibration,
-)
-from slip_control.tactile.biotac.conditioning import Conditioner, Touch
-from slip_control.tactile.biotac.force import PDC_KNEE_N, ForceEstimator
-from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES, THUMB, TactileFrame
-from slip_control.tactile.biotac.pac_bands import PacMode
-from slip_control.tactile.biotac.shear import ShearEstimator
-from slip_control.tactile.biotac.warm_up import made_up_grasp
+from slip_control.robot.robot import Robot, reference_robot
+from slip_control.tactile.calibration import SIMULATED, Calibration
+from slip_control.tactile.contact_state import ContactState
+from slip_control.tactile.registry import set_up_sensor
+from slip_control.tactile.sensor import Sensor
+from slip_control.tactile.sensor_frame import Frame
+from slip_control.tactile.sensor_spec import SensorSpec
 
-EVENT_GAP_S = 0.25
-"""Alarms closer together than this are one slip."""
-WARNING_GAP_S = 1.0
 REWIND_S = 0.1
 """A stamp this far back starts afresh, as when a bag loops. Less is only jitter."""
-_NEED_NO_SHEAR = frozenset({"correlation", "vibration", "learned", "fused"})
-"""In a recording without the hand's states, where nothing is known to be held."""
-_NO_FINGERS = np.zeros(len(FINGERS), dtype=bool)
-
-
-@dataclass(frozen=True)
-class SlipEvent:
-    """An alarm, at the time of the frame that raised it.
-
-    Attributes:
-        kind: `slip`, or `incipient` for the warning before one.
-        direction: Which way it slips, if the detector can tell.
-    """
-
-    time_s: float
-    fingers: tuple[str, ...]
-    evidence: tuple[str, ...]
-    score: float
-    kind: str = "slip"
-    direction: str | None = None
-
-    def as_dict(self, start_s: float = 0.0) -> dict[str, Any]:
-        """As JSON types, with the time counted from `start_s`."""
-        lists = {"fingers": list(self.fingers), "evidence": list(self.evidence)}
-        return asdict(self) | lists | {"time_s": round(self.time_s - start_s, 6)}
-
-
-@dataclass(slots=True)
-class Percept:
-    """What the loop makes of one frame. Arrays have shape (5,).
-
-    Attributes:
-        felt_at_s: When each force estimate was last backed by new values.
-        faults: Why each finger is left out, or None.
-        event: Set on the frame at which a slip is first found.
-        caution: What to multiply each force by before holding it against a limit: more than 1
-            for a fingertip without a calibration.
-        load: The load, the friction, and how sure `added_kg` is.
-    """
-
-    touch: Touch
-    force_n: np.ndarray
-    felt_at_s: list[float]
-    contact: np.ndarray
-    tared: np.ndarray
-    faults: list[str | None]
-    evidence: Evidence
-    event: SlipEvent | None
-    added_kg: float
-    container: ContainerClass
-    caution: np.ndarray = field(default_factory=lambda: np.ones(len(FINGERS)))
-    load: Load = field(default_factory=Load)
+_WARM_UP_S = 0.7
 
 
 class Perception:
-    """The same frames and hand states always give the same events.
+    """The estimators and the detector. The same frames and hand states give the same events.
 
     Args:
-        funnel_rate_kg_s: The pour's rate, which the weight estimate rests on.
+        funnel_rate_kg_s: The pour's rate, for the timed weight.
         template: Stands in for the one that `detector.model` names.
-        calibration: By default, that of the simulated sensors. Its funnel rate, if any, wins.
+        calibration: Or its setting. Its funnel rate, if any, wins.
+        robot, sensor: By default, the reference robot with BioTac SPs.
+        load_source: As `grip.load_source`.
+
+    Attributes:
+        seen: What the detector was last given.
     """
 
-    _warm = False
+    _warm: ClassVar[set[type[Sensor]]] = set()
 
     def __init__(
         self,
         detector: DetectorSettings,
         funnel_rate_kg_s: float,
         template: Template | None = None,
-        calibration: Calibration | None = None,
+        calibration: Calibration | str | None = None,
+        *,
+        robot: Robot | None = None,
+        sensor: SensorSpec | None = None,
+        load_source: str = "shear",
     ) -> None:
-        self._settings = detector
-        self.calibration = calibration or load_calibration(SIMULATED)
-        self._caution = np.where(self.calibration.calibrated(), 1.0, 1 / UNCALIBRATED_SHARE)
-        self._funnel_rate_kg_s = self.calibration.funnel_rate_kg_s or funnel_rate_kg_s
+        self.robot = robot or reference_robot()
+        self.setup = set_up_sensor(sensor, self.robot.hand, calibration or SIMULATED)
+        self.calibration = self.setup.calibration
         self.template = template or load_template(detector.model)
-        simulated = self.calibration.fitted == dict.fromkeys(FINGERS, SIMULATED)
-        self._trusts_shear = simulated if detector.shear == "auto" else detector.shear == "trusted"
+        self._settings = detector
+        self._load_source = load_source
+        self._funnel_rate_kg_s = self.calibration.funnel_rate_kg_s or funnel_rate_kg_s
+        self._reads_shear = reads_shear(detector, self.setup)
+        self._no_pads = np.zeros(len(self.setup.pads), dtype=bool)
         self.reset()
-        if not Perception._warm:
-            Perception._warm = True
-            _warm_up()
+        if self.setup.kind not in self._warm:
+            self._warm.add(self.setup.kind)
+            self._warm_up()
+
+    @property
+    def alarms(self) -> int:
+        """How many slips there have been."""
+        return self._events.alarms
 
     def reset(self) -> None:
         """Forget everything, the tare included."""
-        self.conditioner: Conditioner | None = None
-        self.force = ForceEstimator(self.calibration.force_models())
-        self.shear = ShearEstimator()
-        self._motion = SelfMotion()
-        self._detector = make_detector(self._settings, self.template)
+        self.sensor = self.setup.build()
+        trust = self._settings.shear
+        self._trusts_shear = self.sensor.shear_validated if trust == "auto" else trust == "trusted"
+        self._detector = make_detector(self._settings, self.template, self.setup)
+        self._motion = SelfMotion(self.robot)
+        self._events = EventMaker(self.setup.pads)
         self._phase = Phase.OPEN
-        self._time_s = self._alarm_s = self._warned_s = -math.inf
-        self._electrodes = self.alarms = 0
-        self._felt_at_s = [0.0] * len(FINGERS)
+        self._time_s = -math.inf
+        self._channels = 0
         self._new_object()
 
-    def starts_afresh(self, frame: TactileFrame) -> bool:
+    def starts_afresh(self, frame: Frame) -> bool:
         """Whether this frame belongs to another run than the last: earlier, or another sensor."""
-        other_sensor = self._electrodes not in (0, frame.electrodes.shape[1])
-        return other_sensor or frame.time_s < self._time_s - REWIND_S
+        return self._starts_afresh(frame.time_s, self.sensor.tared_channels(frame))
 
-    def update(self, frame: TactileFrame, hand: HandState | None) -> Percept:
-        """Take one frame. Without `hand`, every working finger is watched, touching or not."""
-        if self.starts_afresh(frame):
-            self.reset()
-        self._time_s, self._electrodes = frame.time_s, frame.electrodes.shape[1]
-        if self.conditioner is None:
-            self.conditioner = Conditioner(frame)
-        conditioner, force = self.conditioner, self.force
-        if hand is not None and hand.tare:
-            conditioner.baseline.restart()
-        hand_is_open = hand is None or hand.phase is Phase.OPEN
-        touch = conditioner.update(frame, ~force.contact if hand_is_open else _NO_FINGERS)
-        tared = conditioner.baseline.ready
-        force.update(touch, tared)
-        time_s, motion, shear = frame.time_s, self._motion, self.shear
-        if hand is not None or self._settings.name not in _NEED_NO_SHEAR:
-            shear.update(touch.strain, force.contact)
-        motion.update(time_s, hand, force.force_n)
+    def check_untouched(self) -> None:
+        """Raise `RefusedError` if a tare now would hide a contact."""
+        touching = zip(self.setup.pads, self.sensor.contact, strict=True)
+        if names := ", ".join(name for name, touches in touching if touches):
+            raise RefusedError(f"{names} touching something; a tare would hide that")
 
-        watched, holding = touch.working, hand is not None and hand.phase is Phase.HOLDING
-        if hand is not None:
-            self._follow_grip(hand)
-            watched = watched & (force.contact | ~tared) if holding else _NO_FINGERS
-        weight = self.weight
-        for power in touch.pac:
-            weight.update(power, watched, touch.pac_mode)
-        if weight.pouring:
-            self.classifier.hear_impacts(weight.impact_power)
-
-        trusted = holding and self._trusts_shear and self._electrodes == SP_ELECTRODES
-        still_s = time_s - motion.arm_moved_s
-        rest_s = min(still_s, time_s - motion.arm_lost_s)
-        if trusted:
-            pads, slipping = shear.pads, time_s - self._alarm_s < EVENT_GAP_S
-            load = self.loads.feel(shear, weight.added_kg, rest_s, pads=pads, slipping=slipping)
+    def update(self, frame: Frame, hand: HandState | None) -> Percept:
+        """Take one frame. Without `hand`, every working pad is watched, touching or not."""
+        touch = self._sense(frame, hand)
+        self._motion.update(touch, hand)
+        holding = hand is not None and hand.phase is Phase.HOLDING
+        if hand is None:
+            watched = touch.working
         else:
-            load = self.loads.reckon(sum(force.force_n.tolist()), weight.added_kg, rest_s)
-        felt_at_s = conditioner.health.changed_s.tolist()
-        if self._electrodes != SP_ELECTRODES:  # Past its knee, Pdc tells nothing new of the force.
-            felt_at_s = np.where(force.force_n < PDC_KNEE_N, felt_at_s, self._felt_at_s).tolist()
-        self._felt_at_s = felt_at_s
-        load.followable = self._electrodes == SP_ELECTRODES and touch.pac_mode is PacMode.FULL
-        self.seen = Observation(
-            touch,
-            force.force_n,
-            watched,
-            time_s - motion.squeezed_s,
-            time_s - motion.eased_s,
-            motion.arm_speed_rad_s,
-            still_s,
-            motion.arm_acceleration_rad_s2,
-            shear,
-            trusted,
-            self.loads.friction.ratio / load.friction if load.friction else 0.0,
-        )
-        evidence, event = self._detector.update(self.seen), None
-        if evidence.slipping or evidence.warning or evidence.hint:
-            event = self._event(evidence) if evidence.slipping or evidence.warning else None
-            if holding and load.steady:
-                self.loads.friction.learn(time_s, slipping=evidence.slipping)
+            self._follow_first_grip(touch, hand)
+            watched = touch.working & (touch.contact | ~touch.tared) if holding else self._no_pads
+        self._time_pour(touch, watched)
+        trusted = holding and self._trusts_shear and touch.shear.available
+        load = self._estimate_load(touch, trusted)
+        evidence = self._detect(touch, hand, watched, load, trusted)
+        if holding:
+            self._learn_friction(evidence, load)
+            self._name_blind_spots(evidence, load)
         return Percept(
-            touch,
-            force.force_n,
-            felt_at_s,
-            force.contact,
-            tared,
-            conditioner.health.faults,
-            evidence,
-            event,
-            load.added_kg,
-            self.classifier.verdict,
-            self._caution,
-            load,
+            touch=touch,
+            force_n=touch.normal_n,
+            felt_at_s=touch.felt_at_s,
+            contact=touch.contact,
+            tared=touch.tared,
+            faults=touch.faults,
+            evidence=evidence,
+            event=self._events.update(touch.time_s, evidence),
+            added_kg=load.added_kg,
+            container=self.classifier.verdict,
+            caution=touch.force_safety_factor,
+            load=load,
         )
 
-    def _new_object(self) -> None:
-        self.weight = WeightEstimator(self._funnel_rate_kg_s)
-        self.classifier = ContainerClassifier()
-        self.loads = LoadEstimator()
+    def _starts_afresh(self, time_s: float, channels: int) -> bool:
+        return self._channels not in (0, channels) or time_s < self._time_s - REWIND_S
 
-    def _follow_grip(self, hand: HandState) -> None:
-        contact = self.force.contact
+    def _sense(self, frame: Frame, hand: HandState | None) -> ContactState:
+        channels = self.sensor.tared_channels(frame)
+        if self._starts_afresh(frame.time_s, channels):
+            self.reset()
+        self._time_s = frame.time_s
+        self._channels = channels
+        sensor = self.sensor
+        if hand is None:
+            return sensor.update(frame, ~sensor.contact, self._reads_shear)
+        if hand.tare and sensor.baseline is not None:
+            sensor.baseline.restart()
+        return sensor.update(frame, ~sensor.contact if hand.phase is Phase.OPEN else self._no_pads)
+
+    def _follow_first_grip(self, touch: ContactState, hand: HandState) -> None:
         if hand.phase is Phase.CLOSING:
             if self._phase is not Phase.CLOSING:
                 self._new_object()
-            if contact[THUMB] and contact[:THUMB].any():
-                self.classifier.feel_grip(hand.joints, self.force.force_n, contact)
+            self.classifier.update_grip(hand.joints, touch.normal_n, touch.contact)
         elif self._phase is Phase.CLOSING:
-            self.classifier.finish_grip(contact)
+            self.classifier.finish_grip(touch.contact)
         self._phase = hand.phase
 
-    def _event(self, evidence: Evidence) -> SlipEvent | None:
-        now_s = self._time_s
-        if evidence.slipping:
-            news, self._alarm_s = now_s - self._alarm_s > EVENT_GAP_S, now_s
-            self.alarms += news
-        else:
-            news = now_s - max(self._warned_s, self._alarm_s) > WARNING_GAP_S
-            self._warned_s = now_s
-        if not news:
-            return None
-        felt = _NO_FINGERS if evidence.fingers is None else evidence.fingers
-        fingers = tuple(name for name, yes in zip(FINGERS, felt, strict=True) if yes)
-        kind, score = "slip" if evidence.slipping else "incipient", round(evidence.score, 3)
-        return SlipEvent(now_s, fingers, evidence.cues, score, kind, evidence.direction)
+    def _time_pour(self, touch: ContactState, watched: np.ndarray) -> None:
+        for power in touch.vibration:
+            self.weight.update(power, watched, touch.vibration_mode)
+        if self.weight.pouring:
+            self.classifier.update_impacts(self.weight.impact_power)
 
+    def _estimate_load(self, touch: ContactState, shear_trusted: bool) -> Load:
+        disturbed_s = max(self._motion.arm_moved_s, self._motion.arm_lost_s)
+        cues = LoadCues(
+            touch=touch,
+            shear_trusted=shear_trusted,
+            timed_kg=self.weight.added_kg,
+            arm_at_rest=touch.time_s - disturbed_s > SETTLE_S,
+            slipping=touch.time_s - self._events.alarm_s < EVENT_GAP_S,
+        )
+        return self.loads.update(cues)
 
-def _warm_up() -> None:
-    """Load all the compiled code, so that no real frame has to wait for it."""
-    perception = Perception(DetectorSettings(), 0.05)
-    for frame, hand in made_up_grasp():
-        perception.update(frame, hand)
+    def _detect(
+        self,
+        touch: ContactState,
+        hand: HandState | None,
+        watched: np.ndarray,
+        load: Load,
+        shear_trusted: bool,
+    ) -> Evidence:
+        motion = self._motion
+        self.seen = Observation(
+            touch=touch,
+            force_n=touch.normal_n,
+            watched=watched,
+            since_squeeze_s=touch.time_s - motion.squeezed_s,
+            since_eased_s=touch.time_s - motion.eased_s,
+            arm_speed_rad_s=motion.arm_speed_rad_s,
+            since_arm_moved_s=touch.time_s - motion.arm_moved_s,
+            arm_acceleration_rad_s2=motion.arm_acceleration_rad_s2,
+            shear=touch.shear,
+            shear_trusted=shear_trusted,
+            friction_used=self.loads.friction.ratio / load.friction if load.friction else 0.0,
+            target=None if hand is None else hand.target,
+        )
+        return self._detector.update(self.seen)
+
+    def _learn_friction(self, evidence: Evidence, load: Load) -> None:
+        if load.steady and (evidence.slipping or evidence.warning or evidence.hint):
+            self.loads.friction.learn(self._time_s, slipping=evidence.slipping)
+
+    def _name_blind_spots(self, evidence: Evidence, load: Load) -> None:
+        if self._motion.arm_reported and not load.problem:
+            return
+        arm = self.robot.arm
+        no_arm = (
+            f"the joints of the arm {arm.name} ({arm.joints[0]}...) are not reported, so its "
+            "motion may pass for slip or load; for another arm, set robot.arm"
+        )
+        problems = evidence.limitation, load.problem, None if self._motion.arm_reported else no_arm
+        evidence.limitation = "; ".join(filter(None, problems))
+
+    def _new_object(self) -> None:
+        spec = self.setup.spec
+        pads = len(self.setup.pads)
+        self.weight = WeightEstimator(self._funnel_rate_kg_s, pads, spec.vibration.rest_power)
+        self.classifier = ContainerClassifier(self.robot, spec.period_s)
+        self.loads = LoadEstimator(make_load_source(self._load_source, self.setup))
+
+    def _warm_up(self) -> None:
+        """Pass a made-up grasp through the compiled code, so that no real frame waits for it."""
+        spec = self.setup.spec
+        try:
+            spare = Perception(DetectorSettings(), 0.05, robot=self.robot, sensor=spec)
+        except InputError:  # None of our detectors suits this sensor.
+            spare = Perception(self._settings, 0.05, robot=self.robot, sensor=spec)
+        joints, target = np.zeros(len(self.robot.joints)), np.zeros(len(self.robot.commanded))
+        for time_s in np.arange(0, spec.tare_s + _WARM_UP_S, spec.period_s).tolist():
+            pressed = time_s > spec.tare_s
+            hand = HandState(joints, target, Phase.HOLDING if pressed else Phase.OPEN)
+            spare.update(spare.sensor.warm_up_frame(time_s, pressed), hand)

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class State(StrEnum):
+    """The state that the loop reports."""
+
     TARING = "taring"
     OPEN = "open"
     CLOSING = "closing"
@@ -33,8 +35,11 @@ WARNING_STATES = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class GripStatus:
+    """A state and the reason for it. With `notable`, the user is warned whatever the state."""
+
     state: State
     reason: str
+    notable: bool = False
 
 
 class RefusedError(RuntimeError):

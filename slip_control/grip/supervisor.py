@@ -1,66 +1,78 @@
 """The last check between the controller and the hand. It takes nothing on trust."""
 
+import math
+
 import numpy as np
 
+from slip_control.grip.controller import LONGEST_STEP_PERIODS
 from slip_control.grip.gripper import Gripper
+from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.robot.hand_state import Phase
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
-MAX_SPEED_RAD_S = 2.0
-"""The Shadow Hand's own limit for J2."""
-_LARGEST_STEP_RAD = MAX_SPEED_RAD_S * 2 * FRAME_PERIOD_S + 1e-9
+_ROUNDING = 1e-9
 
 
 class Supervisor:
-    """Attributes:
-    stopped: The hand is frozen until this is cleared; not even a release moves it.
-    command: Its own copy of the last target that it passed, which no controller can edit.
+    """The safety monitor, through which every command passes. It keeps its own copies.
+
+    Attributes:
+        stopped: The hand is frozen until this is cleared; not even a release moves it.
     """
 
-    def __init__(self, gripper: Gripper) -> None:
+    def __init__(self, gripper: Gripper, period_s: float = REFERENCE_PERIOD_S) -> None:
         self.stopped = False
-        self._gripper = gripper
-        self.command = np.full(len(gripper.lower), np.nan)
-        self._grip_rad: np.ndarray | None = None
+        self._lower = gripper.lower.tolist()
+        self._upper = gripper.upper.tolist()
+        largest = gripper.max_speeds * LONGEST_STEP_PERIODS * period_s + _ROUNDING
+        self._largest_steps = largest.tolist()
+        self._command = [math.nan] * len(self._lower)
+        self._first_grip: list[float] | None = None
+
+    @property
+    def command(self) -> np.ndarray:
+        """A copy of the last target that it passed, shape (actuators,); NaN before the first."""
+        return np.array(self._command)
 
     def start_from(self, target: np.ndarray) -> None:
-        """Take a target on trust: where the joints are when a move is asked for."""
-        self.command = target.copy()
+        """Take a target on trust: where the actuators are when a move is asked for."""
+        self._command = target.tolist()
 
-    def objection(
-        self,
-        last: np.ndarray,
-        target: np.ndarray,
-        phase: Phase,
-        force_n: np.ndarray,
-        limit_n: float,
-    ) -> str | None:
-        """Why the hand must stay at `last` and not go to `target`, or None if it may.
+    def check(self, target: np.ndarray, phase: Phase, force_n: float, limit_n: float) -> str | None:
+        """Make `target` the command, or else say why the hand must stay where it is.
 
         Args:
             phase: The controller's, when it chose the target.
-            force_n: Each fingertip's estimate, shape (5,).
+            force_n: The most that any pad may be pressing with.
         """
         if phase is not Phase.HOLDING:
-            self._grip_rad = None
-        elif self._grip_rad is None:
-            self._grip_rad = last
-        if target.tobytes() == last.tobytes():
+            self._first_grip = None
+        elif self._first_grip is None:
+            self._first_grip = self._command
+        if np.shape(target) != (len(self._command),):
+            return "a command had the wrong shape"
+        asked = target.tolist()
+        if asked == self._command or all(map(math.isnan, asked + self._command)):
             return None
-        step = target - last
-        if not np.isfinite(step).all():
+        for actuator, to in enumerate(asked):
+            if objection := self._check_actuator(actuator, to, phase, force_n > limit_n):
+                return objection.format(limit_n=limit_n)
+        self._command = asked
+        return None
+
+    def _check_actuator(self, index: int, to: float, phase: Phase, over_limit: bool) -> str | None:
+        last = self._command[index]
+        step = to - last
+        if not math.isfinite(step):
             return "a command was not a number"
-        if self.stopped and step.any():
+        if self.stopped and step:
             return "stopped on request"
-        if (target < self._gripper.lower).any() or (
-            target > np.maximum(self._gripper.upper, last)
-        ).any():
+        if not self._lower[index] <= to <= max(self._upper[index], last):
             return "a command was beyond a joint's limit"
-        if np.abs(step).max() > _LARGEST_STEP_RAD:
+        if abs(step) > self._largest_steps[index]:
             return "a command was too fast"
-        if step.max() > 0 and phase is not Phase.RELEASING and force_n.max() > limit_n:
-            return f"a fingertip already presses harder than {limit_n:g} N"
-        slackens = self._grip_rad is not None and (target < self._grip_rad - 1e-9).any()
-        if slackens or (phase in (Phase.OPEN, Phase.DROPPED) and step.any()):
+        if step > 0 and over_limit and phase is not Phase.RELEASING:
+            return "a fingertip already presses harder than {limit_n:g} N"
+        slackens = self._first_grip is not None and to < self._first_grip[index] - _ROUNDING
+        if slackens or (step and phase in (Phase.OPEN, Phase.DROPPED)):
             return "a command would have moved the hand unasked"
         return None

@@ -20,7 +20,7 @@ from slip_control.tactile.biotac.force_fitting import (
     fit_sensor,
 )
 from slip_control.tactile.biotac.frame import FINGERS
-from slip_control.tactile.biotac.pac_bands import PacMode
+from slip_control.tactile.vibration import VibrationMode
 from slip_control.trials.replay import perceive, recorded_perception
 
 Warn = Callable[[str], None]
@@ -97,14 +97,14 @@ def fit_funnel(path: Path, poured_kg: float, warn: Warn) -> float:
     for _, sample, percept in perceive(recording, perception):
         weight = perception.weight
         poured_s[weight] = weight.added_kg / weight.rate_kg_s
-        modes.add(percept.touch.pac_mode)
+        modes.add(percept.touch.vibration_mode)
         dropped |= (
             poured_s[weight] > 0 and sample.hand is not None and sample.hand.phase is Phase.DROPPED
         )
     for message in recording.warnings:
         warn(f"{path}: {message}")
     pours_s = [seconds for seconds in poured_s.values() if seconds >= SHORTEST_POUR_S]
-    if modes <= {PacMode.NONE}:
+    if modes <= {VibrationMode.NONE}:
         raise InputError(path, None, "holds no Pac samples, and a pour is felt through those")
     if not pours_s:
         raise InputError(path, None, "no pour is felt in it; pour into a container that is held")

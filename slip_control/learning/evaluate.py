@@ -10,7 +10,7 @@ from typing import Any
 from slip_control.detection.learned.model import STABLE
 from slip_control.detection.template import Template
 from slip_control.errors import InputError
-from slip_control.grip.perception import Percept
+from slip_control.grip.percept import Percept
 from slip_control.learning.feature_sequences import SLIP_S
 from slip_control.learning.scores import Outcome, Score, scores
 from slip_control.learning.train import Trainer, TrainingOptions, fingerprint

@@ -7,7 +7,6 @@ from typing import Any, cast
 import numpy as np
 
 from slip_control.detection.factory import DetectorSettings
-from slip_control.detection.learned.detector import log_levels
 from slip_control.detection.learned.feature_sequence import (
     QUIET,
     SLIP,
@@ -19,6 +18,7 @@ from slip_control.detection.learned.features import LONGEST_SPAN, Features
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.errors import InputError
 from slip_control.recordings import Label, Recording, open_recording
+from slip_control.tactile.biotac.electrode_patterns import log_levels
 from slip_control.trials.measures import FORESIGHT_S
 from slip_control.trials.replay import perceive, recorded_perception
 
@@ -59,6 +59,7 @@ def extract_features(
     recording: Recording, span: int = LONGEST_SPAN, *, untouched_at_first: bool = False
 ) -> tuple[FeatureSequence, float]:
     """A sequence with no targets yet, and the recording's length in seconds."""
+    recording.require_reference_rig("train")
     perception, _ = recorded_perception(recording, {"detector.name": f"{__name__}:Echo"})
     rows: dict[str, list] = defaultdict(list)
     features = None
@@ -68,7 +69,9 @@ def extract_features(
         seen = cast(_Echoed, percept.evidence).seen
         assert seen is not None
         touch = seen.touch
-        features = features or Features(touch.despiked.shape[1], span)
+        features = features or Features(
+            touch.despiked.shape, recording.rig.sensor.vibration.rest_power, span
+        )
         if features.change.shape != touch.despiked.shape:
             raise InputError(recording.path, None, "changes its number of electrodes part-way")
         features.update(seen)

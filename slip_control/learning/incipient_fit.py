@@ -6,15 +6,16 @@ import numpy as np
 
 from slip_control.detection.incipient import FEATURES, IncipientSlip
 from slip_control.grip.loop import LoopOutput
-from slip_control.grip.perception import Perception
 from slip_control.network import Network, NetworkFile, outputs
 from slip_control.network_fitting import ensemble, fit_network
 from slip_control.robot.hand_state import HandState
 from slip_control.sim import truth
 from slip_control.sim.simulator import SimStep
 from slip_control.tactile.biotac.frame import TactileFrame
+from slip_control.tactile.biotac.sensor import BioTac
 from slip_control.tactile.biotac.shear import ShearEstimator
 from slip_control.trials.envelope import draw_envelope
+from slip_control.trials.loop import build_perception
 from slip_control.trials.measures import FALSE_LOAD_SHARE, FORESIGHT_S, SLIDING_M_S, find_slips
 from slip_control.trials.scenario import Scenario, load_scenario
 from slip_control.trials.trial import Trial
@@ -71,9 +72,11 @@ def examples(
     """
     zeros = [[0.0]] * FEATURES
     blank = Network(hidden=zeros, hidden_bias=[0.0], output=[[0.0]], direct=zeros, bias=[0.0])
-    perception = Perception(scenario.detector, scenario.pour.rate_kg_s)
-    warning = IncipientSlip(blank)
-    perception.shear = ShearEstimator(shear)
+    perception = build_perception(scenario)
+    warning = IncipientSlip(len(perception.setup.pads), blank)
+    assert isinstance(perception.sensor, BioTac)
+    smoothing = perception.setup.spec.shear.smoothing
+    perception.sensor.shear_estimator = ShearEstimator(len(perception.setup.pads), smoothing, shear)
     onsets_s = [slip.onset_s for slip in find_slips(rows[rows[:, truth.TIME] >= lifted_s])]
     found = []
     for sample, row in zip(samples, rows[1::2], strict=True):

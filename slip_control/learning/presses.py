@@ -10,9 +10,8 @@ from slip_control.errors import InputError
 from slip_control.grip.perception import REWIND_S
 from slip_control.recordings import Recording
 from slip_control.recordings.biotac.loads import Load
-from slip_control.tactile.biotac.conditioning import Conditioner
-from slip_control.tactile.biotac.force import ForceEstimator
 from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
+from slip_control.tactile.registry import set_up_sensor
 
 TARE_S = 0.5
 FIRM_N, MIN_PRESS_STRAIN = 0.5, 0.025
@@ -51,27 +50,25 @@ def measure_presses(recording: Recording, loads: list[Load], table: Path) -> lis
     faults: dict[int, str] = {}
     rests: dict[int, np.ndarray] = {}
     recent: deque[np.ndarray] = deque(maxlen=_LOOK_BACK_FRAMES)
-    conditioner = None
-    force = ForceEstimator()
+    recording.require_reference_rig("calibrate")
+    sensor = set_up_sensor().build()
     first_s = 0.0
     now_s = 0.0
     for frame, _ in recording:
         if frame.electrodes.shape[1] != SP_ELECTRODES:
             cause = "is from the older BioTac; only the BioTac SP's force can be calibrated"
             raise InputError(recording.path, None, cause)
-        if conditioner is None:
-            conditioner = Conditioner(frame)
+        if sensor.baseline is None:
             first_s = frame.time_s
         if frame.time_s - first_s < now_s - REWIND_S:
             cause = f"time runs backwards after {now_s:.1f} s, so the loads' times are unclear"
             raise InputError(recording.path, None, cause)
         now_s = frame.time_s - first_s
-        untouched = ~force.contact
+        untouched = ~sensor.contact
         if now_s >= TARE_S:  # A weak sensor's light load may pass for no contact.
             untouched[fingers[(start_s - _CLEAR_S < now_s) & (now_s < end_s + _CLEAR_S)]] = False
-        touch = conditioner.update(frame, untouched)
-        tared = conditioner.baseline.ready
-        force.update(touch, tared)
+        touch = sensor.update(frame, untouched, with_shear=False)
+        tared = touch.tared
         recent.append(touch.strain)
         for index in np.flatnonzero(
             (start_s + edge_s <= now_s) & (now_s <= end_s - edge_s)
@@ -82,8 +79,8 @@ def measure_presses(recording: Recording, loads: list[Load], table: Path) -> lis
             if touch.working[finger] and tared[finger]:
                 strains_by_load[index].append(touch.strain[finger])
             else:
-                faults[index] = conditioner.health.faults[finger] or "it was never tared"
-    if conditioner is None:
+                faults[index] = touch.faults[finger] or "it was never tared"
+    if sensor.baseline is None:
         raise InputError(recording.path, None, "holds no tactile frames")
 
     presses = []

@@ -7,8 +7,8 @@ import numpy as np
 
 from slip_control.recordings import Recording, Sample
 from slip_control.sim.biotac.sensors import BioTacs
-from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, THUMB
+from slip_control.tactile.pad_contacts import PadContacts
 
 DIRECTIONS = {
     "distal": (1, 0, 0),

@@ -10,7 +10,7 @@ from slip_control.detection.training import LEAD_IN, UNCALIBRATED_THRESHOLD, ave
 from slip_control.errors import InputError
 from slip_control.recordings import Label, open_recording
 from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
-from slip_control.tactile.health import SensorHealth
+from slip_control.tactile.registry import set_up_sensor
 from slip_control.trials.measures import FORESIGHT_S
 from slip_control.trials.replay import perceive, recorded_perception
 
@@ -83,16 +83,18 @@ def _window(label: Label, first: int, last: int) -> np.ndarray:
     if label.onset_s is None:
         raise InputError(label.file, "onset_s", "is empty")
     grid = label.onset_s + FRAME_PERIOD_S * np.arange(first, last + 1)
-    health = SensorHealth()
+    recording = open_recording(label.file)
+    recording.require_reference_rig("train")
+    sensor = set_up_sensor().build()
     start_s = None
     times = []
     rows = []
-    for frame, _ in open_recording(label.file):
+    for frame, _ in recording:
         start_s = frame.time_s if start_s is None else start_s
-        health.update(frame)
+        working = sensor.update(frame, ~sensor.contact, with_shear=False).working
         if frame.time_s - start_s > grid[0] - 0.1:
             times.append(frame.time_s - start_s)
-            rows.append(np.where(health.working[:, None], frame.electrodes, np.nan))
+            rows.append(np.where(working[:, None], frame.electrodes, np.nan))
             if times[-1] > grid[-1]:
                 break
     slack = 0.51 * FRAME_PERIOD_S

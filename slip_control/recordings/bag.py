@@ -12,11 +12,12 @@ from rosbags.interfaces import Connection
 from slip_control.errors import InputError
 from slip_control.recordings import topics
 from slip_control.recordings.biotac.biotac_all import BiotacDecoder
-from slip_control.recordings.biotac.sliced import FrameDecoder, HandDecoder
 from slip_control.recordings.cdr import CloudDecoder, Stamp, decode_string
 from slip_control.recordings.cloud import cloud_to_columns
 from slip_control.recordings.pairing import pair_by_stamp
 from slip_control.recordings.recording import Recording, Sample, reading
+from slip_control.recordings.rig import RigSpec
+from slip_control.recordings.sliced import FrameDecoder, HandDecoder
 from slip_control.recordings.stamps import NS_PER_S, stamp_to_seconds
 from slip_control.recordings.storage import Storage, open_storage
 
@@ -78,7 +79,8 @@ class BagRecording(Recording):
     def _decoder(self, bag: Storage, connection: Connection) -> Decoder:
         if connection.msgtype == topics.BIOTAC_TYPE:
             return BiotacDecoder(self.path, connection, bag.is_ros1)
-        return (FrameDecoder if connection.topic == self._topic else HandDecoder)(str(self.path))
+        decoder = FrameDecoder if connection.topic == self._topic else HandDecoder
+        return decoder(str(self.path), self.rig)
 
     def _read_info(self, bag: Storage) -> bool:
         """Take the metadata and check the format's version. False if our writer left none."""
@@ -92,6 +94,7 @@ class BagRecording(Recording):
             )
             raise InputError(self.path, "format_version", cause)
         self.metadata = dict(info["metadata"])
+        self.rig = RigSpec.from_metadata(self.metadata, self.path)
         return True
 
     def _choose_topic(self, bag: Storage) -> str:
@@ -106,6 +109,8 @@ class BagRecording(Recording):
         return found[0]
 
     def _is_tactile(self, bag: Storage, topic: str) -> bool:
+        if self.rig.channels:
+            return topic.endswith(topics.SENSOR_FRAME_TOPIC)
         if bag.types[topic] != topics.CLOUD_TYPE:
             return bag.types[topic] == topics.BIOTAC_TYPE
         if topic.endswith((topics.FRAME_TOPIC, topics.HAND_TOPIC, topics.TRUTH_TOPIC)):

@@ -18,7 +18,9 @@ _MOST_FRAMES = 12_000
 
 
 class BlackBox:
-    """Files are written by a thread of their own.
+    """A ring buffer of the last samples, saved when something has happened.
+
+    Files are written by a thread of their own.
 
     Args:
         tell: Given a message for each save, and whether it worked.

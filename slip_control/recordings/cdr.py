@@ -14,7 +14,6 @@ from rosbags.typesys.store import Typestore
 
 from slip_control.recordings.cloud import Cloud, Field, Source
 from slip_control.recordings.topics import CLOUD_TYPE, JOINTS_TYPE, STRING_TYPE
-from slip_control.robot.shadow.joints import JOINTS
 
 Stamp = tuple[int, int]
 
@@ -37,14 +36,16 @@ def encode_cloud(stamp: Stamp, cloud: Cloud) -> bytes:
     return b"".join((START.pack(_LITTLE_ENDIAN, *stamp), layout, cloud.data, _NOT_DENSE))
 
 
-def encode_joints(stamp: Stamp, joints: np.ndarray) -> bytes | None:
+def encode_joints(stamp: Stamp, names: tuple[str, ...], joints: np.ndarray) -> bytes | None:
     """A `sensor_msgs/JointState` of those `joints` that are not NaN; None if all are."""
     known = joints == joints
     positions = joints[known].astype("<f8", copy=False).tobytes()
     if not positions:
         return None
     start = START.pack(_LITTLE_ENDIAN, *stamp)
-    return b"".join((start, _joints_layout(known.tobytes()), positions, _NO_VELOCITY_OR_EFFORT))
+    return b"".join(
+        (start, _joints_layout(names, known.tobytes()), positions, _NO_VELOCITY_OR_EFFORT)
+    )
 
 
 def encode_string(text: str) -> bytes:
@@ -101,9 +102,9 @@ def _cloud_layout(fields: tuple[Field, ...], point_step: int, width: int) -> byt
 
 
 @lru_cache(maxsize=16)
-def _joints_layout(known: bytes) -> bytes:
+def _joints_layout(joints: tuple[str, ...], known: bytes) -> bytes:
     """The bytes between the stamp and the positions."""
-    names = [name for name, flag in zip(JOINTS, known, strict=True) if flag]
+    names = [name for name, flag in zip(joints, known, strict=True) if flag]
     positions, nothing = np.zeros(len(names)), np.zeros(0)
     state = _message(JOINTS_TYPE, _header(), names, positions, nothing, nothing)
     return _serialize(state)[START.size : -positions.nbytes - len(_NO_VELOCITY_OR_EFFORT)]

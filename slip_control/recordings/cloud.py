@@ -1,6 +1,7 @@
 """Frames, hand states and named values as the contents of a `PointCloud2`, without ROS.
 
 Decoding goes by the message's field list, so fields may be reordered, padded or added.
+Where a function takes a rig, the default is the reference one.
 """
 
 from collections.abc import Mapping
@@ -11,15 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.recordings.rig import RigSpec, reference_rig
 from slip_control.robot.hand_state import HandState, Phase
-from slip_control.robot.shadow.joints import JOINTS
-from slip_control.tactile.biotac.frame import FINGERS, TactileFrame, electrode_count_problem
+from slip_control.tactile.biotac.frame import TactileFrame, electrode_count_problem
+from slip_control.tactile.sensor_frame import Frame, SensorFrame
 
 INT16, FLOAT64 = 3, 8
 """`PointField` datatypes."""
 _DTYPES: dict[int, np.dtype] = {INT16: np.dtype("<i2"), FLOAT64: np.dtype("<f8")}
-_SLOTS = len(FINGERS)
-_NO_PAC = np.empty((_SLOTS, 0), np.int16)
 PHASES = {float(phase): phase for phase in Phase}
 
 Source = str | Path
@@ -51,41 +51,58 @@ class Cloud(NamedTuple):
         return cls(fields, message.point_step, message.width * message.height, bytes(message.data))
 
 
-def frame_to_cloud(frame: TactileFrame) -> Cloud:
-    """One int16 record per finger, in `FINGERS` order. `pac` is left out when it is empty."""
-    electrodes, samples = frame.electrodes.shape[1], frame.pac.shape[1]
-    table = np.empty((_SLOTS, 3 + electrodes + samples), _DTYPES[INT16])
+def frame_to_cloud(frame: Frame, rig: RigSpec | None = None) -> Cloud:
+    """A record for each pad: a BioTac's counts as int16, or another's channels as float64."""
+    if isinstance(frame, SensorFrame):
+        channels = (rig or reference_rig()).channels
+        table = np.ascontiguousarray(frame.values, _DTYPES[FLOAT64])
+        if table.shape[1:] != (len(channels),):
+            raise ValueError(f"the frame has shape {table.shape}, but the rig's are {channels}")
+        fields = _packed(FLOAT64, channels, (1,) * len(channels))
+        return Cloud(fields, table[0].nbytes, len(table), table.tobytes())
+    assert isinstance(frame, TactileFrame)
+    pads, electrodes = frame.electrodes.shape
+    samples = frame.pac.shape[1]
+    table = np.empty((pads, 3 + electrodes + samples), _DTYPES[INT16])
     table[:, 0], table[:, 1], table[:, 2] = frame.pdc, frame.tac, frame.tdc
     table[:, 3 : 3 + electrodes] = frame.electrodes
     table[:, 3 + electrodes :] = frame.pac
     names = ("pdc", "tac", "tdc", "electrodes", "pac")
     fields = _packed(INT16, names, (1, 1, 1, electrodes, samples))
-    return Cloud(fields, table.strides[0], _SLOTS, table.tobytes())
+    return Cloud(fields, table.strides[0], pads, table.tobytes())
 
 
-def cloud_to_frame(cloud: Cloud, time_s: float, source: Source) -> TactileFrame:
+def cloud_to_frame(
+    cloud: Cloud, time_s: float, source: Source, rig: RigSpec | None = None
+) -> TactileFrame | SensorFrame:
     """The frame in `cloud`. `source` names the file or topic in errors."""
+    rig = rig or reference_rig()
+    pads = len(rig.robot.hand.pads)
+    if rig.channels:
+        dtype = _channels_dtype(cloud.fields, cloud.point_step, rig.channels, source)
+        records = _records(cloud, dtype, pads, source)
+        return SensorFrame(time_s, np.column_stack([records[name] for name in rig.channels]))
     dtype = _frame_dtype(cloud.fields, cloud.point_step, source)
-    records = _records(cloud, dtype, _SLOTS, source)
-    pac = records["pac"] if "pac" in (dtype.names or ()) else _NO_PAC
+    records = _records(cloud, dtype, pads, source)
+    pac = records["pac"] if "pac" in (dtype.names or ()) else np.empty((pads, 0), np.int16)
     return TactileFrame(
         time_s, records["electrodes"], pac, records["pdc"], records["tac"], records["tdc"]
     )
 
 
 def hand_to_cloud(hand: HandState) -> Cloud:
-    """One float64 record: `joints` in `JOINTS` order, `target`, `phase` and `tare`."""
-    record = np.empty(len(JOINTS) + _SLOTS + 2, _DTYPES[FLOAT64])
-    record[: len(JOINTS)] = hand.joints
-    record[len(JOINTS) : -2] = hand.target
-    record[-2], record[-1] = int(hand.phase), hand.tare
-    fields = _packed(FLOAT64, ("joints", "target", "phase", "tare"), (len(JOINTS), _SLOTS, 1, 1))
+    """One float64 record: `joints` in the robot's order, `target`, `phase` and `tare`."""
+    lengths = (len(hand.joints), len(hand.target), 1, 1)
+    record = np.concatenate((hand.joints, hand.target, (int(hand.phase), hand.tare)), dtype="<f8")
+    fields = _packed(FLOAT64, ("joints", "target", "phase", "tare"), lengths)
     return Cloud(fields, record.nbytes, 1, record.tobytes())
 
 
-def cloud_to_hand(cloud: Cloud, source: Source) -> HandState:
+def cloud_to_hand(cloud: Cloud, source: Source, rig: RigSpec | None = None) -> HandState:
     """The hand state in `cloud`. `source` names the file or topic in errors."""
-    dtype = _hand_dtype(cloud.fields, cloud.point_step, source)
+    robot = (rig or reference_rig()).robot
+    lengths = len(robot.joints), len(robot.commanded)
+    dtype = _hand_dtype(cloud.fields, cloud.point_step, lengths, source)
     joints, target, phase, tare = _records(cloud, dtype, 1, source).item()
     if phase not in PHASES:
         raise InputError(source, "phase", f"is {phase:g}; the phases are 0 to {max(Phase):d}")
@@ -130,8 +147,17 @@ def _frame_dtype(fields: tuple[Field, ...], point_step: int, source: Source) -> 
 
 
 @lru_cache(maxsize=16)
-def _hand_dtype(fields: tuple[Field, ...], point_step: int, source: Source) -> np.dtype:
-    shapes = {"joints": (len(JOINTS),), "target": (_SLOTS,), "phase": (), "tare": ()}
+def _channels_dtype(
+    fields: tuple[Field, ...], point_step: int, channels: tuple[str, ...], source: Source
+) -> np.dtype:
+    return _dtype(fields, point_step, FLOAT64, dict.fromkeys(channels, ()), source)
+
+
+@lru_cache(maxsize=16)
+def _hand_dtype(
+    fields: tuple[Field, ...], point_step: int, lengths: tuple[int, int], source: Source
+) -> np.dtype:
+    shapes = {"joints": lengths[:1], "target": lengths[1:], "phase": (), "tare": ()}
     return _dtype(fields, point_step, FLOAT64, shapes, source)
 
 

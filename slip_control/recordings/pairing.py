@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from slip_control.recordings.cdr import Stamp
 from slip_control.recordings.recording import Sample
 from slip_control.robot.hand_state import HandState
-from slip_control.tactile.biotac.frame import TactileFrame
+from slip_control.tactile.sensor_frame import Frame
 
 WINDOW = 200
 """How many frames before or after its own a hand state may be logged."""
@@ -16,11 +16,11 @@ WINDOW = 200
 @dataclass(slots=True)
 class _Waiting:
     stamp: Stamp
-    frame: TactileFrame
+    frame: Frame
     hand: HandState | None
 
 
-def pair_by_stamp(messages: Iterable[tuple[Stamp, TactileFrame | HandState]]) -> Iterator[Sample]:
+def pair_by_stamp(messages: Iterable[tuple[Stamp, Frame | HandState]]) -> Iterator[Sample]:
     """Yield every frame, in order, with its hand state or None.
 
     Stamps can repeat. A hand state goes to the frame right after it if the stamps agree, which

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from slip_control.recordings.rig import RigSpec, reference_rig
 from slip_control.software import file_digest, software
 from slip_control.tactile.biotac.frame import SP_ELECTRODES
 
@@ -13,9 +14,10 @@ MUJOCO, REAL = "mujoco", "real"
 
 
 class Provenance(BaseModel):
-    """The settings and the seed are stored beside this. None stands for not known.
+    """The origin of a result or a recording.
 
-    It holds no date, so that a repeated trial gives the same file.
+    The settings and the seed are stored beside this. None stands for not known. It holds no
+    date, so that a repeated trial gives the same file.
 
     Attributes:
         backend: `mujoco`, or `real` when the frames came from a hand's driver.
@@ -37,30 +39,34 @@ def provenance_of(
     backend: str | None,
     fingertips: Mapping[str, str] | None = None,
     electrodes: int = SP_ELECTRODES,
+    rig: RigSpec | None = None,
 ) -> Provenance:
     """For what is being made now. `settings` is from `Scenario.as_dict`, or empty."""
-    flat = dotted(settings)
+    flat, rig = dotted(settings), rig or reference_rig()
+    sensor = (rig.sensor.title or rig.sensor.name) if electrodes == SP_ELECTRODES else "BioTac"
     return Provenance(
         backend=backend,
-        **equipment(flat) | {"sensor": "BioTac SP" if electrodes == SP_ELECTRODES else "BioTac"},
-        fingertips=dict(fingertips or {}),
+        **equipment(flat, rig) | {"sensor": sensor},
+        fingertips={} if rig.channels else dict(fingertips or {}),
         files={key: digest for key, path in named_files(flat) if (digest := file_digest(path))},
         software=software(),
     )
 
 
-def equipment(flat: Mapping[str, Any]) -> dict[str, Any]:
+def equipment(flat: Mapping[str, Any], rig: RigSpec | None = None) -> dict[str, Any]:
     """The object, robot and sensor that dotted settings describe."""
     if not flat:
         return {}
     shape = flat.get("object.shape", "cylinder")
     primitive = flat.get("object.look") if shape == "cylinder" else shape
     other_gripper = any(key.startswith("gripper.digits.") for key in flat)
-    ours = "UR10 + another gripper" if other_gripper else "UR10 + Shadow Hand"
+    rig = rig or reference_rig()
+    arm = rig.robot.arm
+    ours = f"{arm.title or arm.name} + another gripper" if other_gripper else rig.robot.title
     return {
         "object": Path(flat.get("object.mesh") or "").name or primitive,
         "robot": Path(flat.get("lab.robot") or "").name or ours,
-        "sensor": "BioTac SP",
+        "sensor": rig.sensor.title or rig.sensor.name,
     }
 
 

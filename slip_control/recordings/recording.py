@@ -9,14 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.recordings.rig import RigSpec, reference_rig
 from slip_control.robot.hand_state import HandState
-from slip_control.tactile.biotac.frame import TactileFrame
 
 
 class Sample(NamedTuple):
-    """One input of the loop. `hand` is None where the source did not record it."""
+    """One input of the loop. `hand` is None where the source did not record it.
 
-    frame: TactileFrame
+    `frame` is a BioTac's `TactileFrame`, or another sensor's `SensorFrame`.
+    """
+
+    frame: Any
     hand: HandState | None
 
 
@@ -26,12 +29,14 @@ class Recording(ABC):
     Attributes:
         path: The file or bag folder.
         metadata: What `RecordingWriter` was given; empty for other sources.
+        rig: The robot and the sensor that it was made with; the reference ones if it names none.
         warnings: What the user should know about the source; complete after one iteration.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.metadata: dict[str, Any] = {}
+        self.rig: RigSpec = reference_rig()
         self.warnings: list[str] = []
 
     def __iter__(self) -> Iterator[Sample]:
@@ -45,6 +50,13 @@ class Recording(ABC):
     def events(self) -> list[dict[str, Any]]:
         """The slip events raised while recording. Empty if there are none."""
         return []
+
+    def require_reference_rig(self, tool: str) -> None:
+        """For a tool that reads only the five BioTacs of a Shadow Hand."""
+        if self.rig.channels or self.rig.pads != reference_rig().pads:
+            rig = f"{self.rig.sensor.name} on {self.rig.robot.hand.name}"
+            cause = f"is from {rig}, but {tool} takes only BioTacs on the Shadow Hand"
+            raise InputError(self.path, None, cause)
 
     @abstractmethod
     def _samples(self) -> Iterator[Sample]: ...

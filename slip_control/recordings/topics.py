@@ -3,6 +3,8 @@
 FORMAT_VERSION = 1
 
 FRAME_TOPIC = "/biotac/frame"
+SENSOR_FRAME_TOPIC = "/tactile/frame"
+"""For every sensor but the BioTac."""
 HAND_TOPIC = "/grip/hand_state"
 JOINTS_TOPIC = "/joint_states"
 TRUTH_TOPIC = "/sim/truth"
@@ -16,6 +18,7 @@ BIOTAC_TYPE = "sr_robot_msgs/msg/BiotacAll"
 
 TOPIC_TYPES = {
     FRAME_TOPIC: CLOUD_TYPE,
+    SENSOR_FRAME_TOPIC: CLOUD_TYPE,
     HAND_TOPIC: CLOUD_TYPE,
     JOINTS_TOPIC: JOINTS_TYPE,
     TRUTH_TOPIC: CLOUD_TYPE,

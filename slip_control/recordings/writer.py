@@ -17,9 +17,11 @@ from slip_control.files import new_file
 from slip_control.recordings import cdr, topics
 from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud, values_to_cloud
 from slip_control.recordings.provenance import MUJOCO, REAL, provenance_of
+from slip_control.recordings.rig import RigSpec
 from slip_control.recordings.stamps import NS_PER_S, seconds_to_stamp
 from slip_control.robot.hand_state import HandState
 from slip_control.tactile.biotac.frame import SP_ELECTRODES, TactileFrame
+from slip_control.tactile.sensor_frame import Frame
 
 
 class RecordingWriter:
@@ -29,12 +31,15 @@ class RecordingWriter:
         path: Must not exist.
         metadata: Anything that JSON can hold; it comes back as `Recording.metadata`. Unless it
             has a `provenance`, one is added, from its `scenario`, `seed` and `calibration`.
+            Another rig than the reference one needs its `RigSpec.as_metadata` in it.
     """
 
     def __init__(self, path: str | Path, metadata: Mapping[str, Any]) -> None:
         self.path = Path(path)
         self._metadata = dict(metadata)
-        self._info = _info(self._metadata, SP_ELECTRODES)
+        self._rig = RigSpec.from_metadata(self._metadata, self.path)
+        self._frames = topics.SENSOR_FRAME_TOPIC if self._rig.channels else topics.FRAME_TOPIC
+        self._info = _info(self._metadata, self._rig, SP_ELECTRODES)
         self._connections: dict[str, Connection] = {}
         self._frame_clock, self._truth_clock, self._event_clock = (_LogClock() for _ in range(3))
         self._truth_keys: tuple[str, ...] = ()
@@ -59,18 +64,19 @@ class RecordingWriter:
         self._closed = True
         self._stack.close()
 
-    def write(self, frame: TactileFrame, hand: HandState | None = None) -> None:
+    def write(self, frame: Frame, hand: HandState | None = None) -> None:
         """Add a frame and what the loop knew of the hand when it arrived."""
-        if not self._connections and frame.electrodes.shape[1] != SP_ELECTRODES:
-            self._info = _info(self._metadata, frame.electrodes.shape[1])
+        first = not self._connections
+        if first and isinstance(frame, TactileFrame) and frame.electrodes.shape[1] != SP_ELECTRODES:
+            self._info = _info(self._metadata, self._rig, frame.electrodes.shape[1])
         stamp = seconds_to_stamp(frame.time_s)
-        raw = cdr.encode_cloud(stamp, frame_to_cloud(frame))
+        raw = cdr.encode_cloud(stamp, frame_to_cloud(frame, self._rig))
         log_ns = self._frame_clock(stamp)
         if hand is not None:  # First, so that a subscriber to a replay has it in time.
             self._put(topics.HAND_TOPIC, log_ns, cdr.encode_cloud(stamp, hand_to_cloud(hand)))
-            if joints := cdr.encode_joints(stamp, hand.joints):
+            if joints := cdr.encode_joints(stamp, self._rig.robot.joints, hand.joints):
                 self._put(topics.JOINTS_TOPIC, log_ns, joints)
-        self._put(topics.FRAME_TOPIC, log_ns, raw)
+        self._put(self._frames, log_ns, raw)
 
     def write_truth(self, time_s: float, values: Mapping[str, float]) -> None:
         """Add the simulator's truth. Every call must have the keys of the first."""
@@ -142,7 +148,7 @@ def _new_bag(path: Path) -> Iterator[Writer]:
         storage.path.rename(scratch)
 
 
-def _info(metadata: dict[str, Any], electrodes: int) -> bytes:
+def _info(metadata: dict[str, Any], rig: RigSpec, electrodes: int) -> bytes:
     settings = metadata.get("scenario")
     settings = settings if isinstance(settings, Mapping) else {}
     calibration = metadata.get("calibration")
@@ -150,7 +156,7 @@ def _info(metadata: dict[str, Any], electrodes: int) -> bytes:
     # Only the simulator has a seed, and the loop takes its calibration for no other sensors.
     simulated = metadata.get("seed") is not None or "simulated" in fitted.values()
     backend = (MUJOCO if simulated else REAL) if settings else None
-    origin = {"provenance": provenance_of(settings, backend, fitted, electrodes).model_dump()}
+    origin = {"provenance": provenance_of(settings, backend, fitted, electrodes, rig).model_dump()}
     return _json({"format_version": topics.FORMAT_VERSION, "metadata": origin | metadata})
 
 

@@ -1,7 +1,7 @@
 """Draws the takes that `film` saved. Run without arguments, it only tries whether OpenGL works."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import mujoco
@@ -18,9 +18,11 @@ _CAPTION = (
 """Where each part goes. Numbers end at a fixed place, so that no word or unit seems to move."""
 
 
-def two_views(renderer: mujoco.Renderer, data: mujoco.MjData, stand: np.ndarray) -> np.ndarray:
-    """The lab beside a close-up of the hand, as one RGB image."""
-    hand = (data.body("rh_mfbiotac").xpos + data.body("rh_thbiotac").xpos) / 2
+def two_views(
+    renderer: mujoco.Renderer, data: mujoco.MjData, stand: np.ndarray, pads: Sequence[str]
+) -> np.ndarray:
+    """The lab beside a close-up of the links `pads`, as one RGB image."""
+    hand = np.mean([data.body(str(link)).xpos for link in pads], axis=0)
     views = []
     for target, distance, azimuth, elevation in (
         (stand * (0.63, 1, 0) + (0, 0, 0.36), 1.8, -115, -14),
@@ -45,7 +47,7 @@ def _frames(folder: Path) -> Iterator[np.ndarray]:
             container.fill(pose[-1])
             mujoco.mj_kinematics(model, data)
             mujoco.mj_camlight(model, data)
-            image = Image.fromarray(two_views(renderer, data, model.body(BODY).pos))
+            image = Image.fromarray(two_views(renderer, data, model.body(BODY).pos, takes["pads"]))
             colour = "#c01c28" if "correcting" in caption or "slipping" in caption else "#1c2430"
             for (x, y, anchor), text in zip(_CAPTION, str(caption).split("\t"), strict=True):
                 ImageDraw.Draw(image).text((x, y), text, colour, font, anchor)

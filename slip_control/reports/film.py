@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -47,7 +48,9 @@ class Film:
         with tempfile.TemporaryDirectory() as folder:
             mujoco.mj_saveModel(trial.sim.model, f"{folder}/scene.mjb")
             held = trial.scenario.object.model_dump_json()
-            np.savez(f"{folder}/takes.npz", poses=self._poses, captions=self._captions, held=held)
+            pads = [pad.link for pad in trial.sim.robot.hand.pads]
+            takes: dict[str, Any] = {"poses": self._poses, "captions": self._captions}
+            np.savez(f"{folder}/takes.npz", held=held, pads=pads, **takes)
             drawn = _camera(self._backend, folder, str(path))
         if drawn.returncode:
             raise InputError("--video", None, f"drawing failed: {drawn.stderr.strip()[-300:]}")

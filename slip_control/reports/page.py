@@ -39,22 +39,26 @@ def trial_signals(
     result: TrialResult, traces: Traces, truth: np.ndarray, start_s: float
 ) -> Signals:
     """A trial's traces beside its rows of truth; `start_s` is the stamp of its first frame."""
+    at = columns.layout_of(truth)
     time_s = truth[:, columns.TIME] - start_s
     first_s = np.inf if result.slip_onset_s is None else result.slip_onset_s - 1e-6
     known = Truth(
         time_s,
-        grip_n=truth[:, columns.NORMAL].sum(axis=1),
-        needed_n=truth[:, columns.LOAD] / result.settings["object"]["friction"],
-        added_kg=truth[:, columns.ADDED],
+        grip_n=truth[:, at.normal].sum(axis=1),
+        needed_n=truth[:, at.load] / result.settings["object"]["friction"],
+        added_kg=truth[:, at.added],
         onsets_s=[slip.onset_s - start_s for slip in find_slips(truth[time_s >= first_s])],
     )
-    return Signals(traces.columns(), [event["time_s"] for event in result.events], known)
+    return Signals(
+        traces.columns(), [event["time_s"] for event in result.events], known, traces.hand
+    )
 
 
 def trial_part(result: TrialResult, signals: Signals) -> Part:
     return Part(
         title=f"{result.scenario}, seed {result.seed}",
-        origin=f"Simulated, {result.simulated_s:.1f} s. slip_control {__version__}.",
+        origin=f"Simulated, {result.simulated_s:.1f} s, with the hand {result.hand} and the sensor "
+        f"{result.sensor}. slip_control {__version__}.",
         summary=summary(result),
         warnings=result.warnings,
         events=result.events,
@@ -72,7 +76,10 @@ def detection_part(found: Detection, traces: Traces) -> Part:
         summary=found.summary(),
         warnings=found.warnings,
         events=found.events,
-        figures=_figures(Signals(traces.columns(), alarms_s), alarms_s[0] if alarms_s else None),
+        figures=_figures(
+            Signals(traces.columns(), alarms_s, None, traces.hand),
+            alarms_s[0] if alarms_s else None,
+        ),
     )
 
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from slip_control.reports.legend import outside_legend
-from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.robot.hand_spec import HandSpec
+from slip_control.robot.robot import reference_robot
 
-FINGER_NAMES = ("first", "middle", "ring", "little", "thumb")
 FINGER_COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#e69f00")
 _ONSET: dict[str, Any] = {"color": "#222222", "linestyle": "--", "linewidth": 1.0}
 _ALARM: dict[str, Any] = {"color": "#d62728", "linestyle": "-", "linewidth": 1.0, "alpha": 0.8}
@@ -43,18 +43,30 @@ class Truth:
 
 @dataclass(frozen=True)
 class Signals:
-    """Attributes:
-    columns: From `Traces.columns`.
+    """All that a report plots.
+
+    Attributes:
+        columns: From `Traces.columns`.
     """
 
     columns: dict[str, np.ndarray]
     alarms_s: list[float] = field(default_factory=list)
     truth: Truth | None = None
+    hand: HandSpec = field(default_factory=lambda: reference_robot().hand)
 
     @property
     def fingers(self) -> list[int]:
         """Those that ever worked."""
-        return np.flatnonzero(np.isfinite(self.columns["electrodes"]).any(axis=(0, 2))).tolist()
+        return np.flatnonzero(self.columns["working"].any(axis=0)).tolist()
+
+    def colour(self, pad: int) -> str:
+        """The first pad is blue and the last orange, however few there are."""
+        last = pad == len(self.hand.pads) - 1
+        return FINGER_COLOURS[-1 if last else pad % (len(FINGER_COLOURS) - 1)]
+
+    def label(self, index: int) -> str:
+        pad = self.hand.pads[index]
+        return f"{pad.title} ({pad.name})".replace("$", r"\$") if pad.title else pad.name
 
 
 def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Figure:
@@ -63,11 +75,12 @@ def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Fig
     shown = np.ones(len(columns["time_s"]), dtype=bool)
     if span_s:
         shown = (columns["time_s"] >= span_s[0]) & (columns["time_s"] <= span_s[1])
-    part = Signals({k: v[shown] for k, v in columns.items()}, signals.alarms_s, signals.truth)
+    part = replace(signals, columns={name: values[shown] for name, values in columns.items()})
     has_pac = bool(np.isfinite(columns["pac_low"][:, signals.fingers]).any())
-    panels: list[Callable[[Axes, Signals], None]] = [_electrodes]
+    has_taxels = columns["electrodes"].shape[2] > 0
+    panels: list[Callable[[Axes, Signals], None]] = [_electrodes if has_taxels else _pad_forces]
     panels += [_pac] * has_pac + [_correlation] * ("correlation" in columns) + [_scores, _grip]
-    panels += [_weight] * (has_pac and span_s is None)
+    panels += [_weight] * ((has_pac or not has_taxels) and span_s is None)
     with rc_context(STYLE):
         figure = Figure(figsize=(10, 1.65 * len(panels) + 0.6), layout="constrained")
         all_axes = figure.subplots(len(panels), sharex=True)
@@ -98,13 +111,21 @@ def _electrodes(axes: Axes, signals: Signals) -> None:
     for finger in reversed(signals.fingers):
         values = counts[:, finger]
         start = values[np.isfinite(values[:, 0])][:20].mean(axis=0)
-        style: dict[str, Any] = {"color": FINGER_COLOURS[finger], "linewidth": 0.4, "alpha": 0.7}
+        style: dict[str, Any] = {"color": signals.colour(finger), "linewidth": 0.4, "alpha": 0.7}
         axes.plot(times, values - start, rasterized=True, **style)
     for finger in signals.fingers:
-        axes.plot(
-            [], color=FINGER_COLOURS[finger], label=f"{FINGER_NAMES[finger]} ({FINGERS[finger]})"
-        )
+        axes.plot([], color=signals.colour(finger), label=signals.label(finger))
     axes.set(title="Electrodes", ylabel="Change, counts")
+
+
+def _pad_forces(axes: Axes, signals: Signals) -> None:
+    columns = signals.columns
+    for pad in signals.fingers:
+        for key, kind, line in (("force_n", "normal", "-"), ("shear_n", "shear", ":")):
+            label = f"{signals.label(pad)}, {kind}"
+            style: dict[str, Any] = {"color": signals.colour(pad), "linewidth": 0.9, "label": label}
+            axes.plot(columns["time_s"], columns[key][:, pad], line, **style)
+    axes.set(title="Force on each pad", ylabel="N")
 
 
 def _pac(axes: Axes, signals: Signals) -> None:
@@ -112,7 +133,7 @@ def _pac(axes: Axes, signals: Signals) -> None:
     for finger in reversed(signals.fingers):
         known = np.isfinite(columns["pac_low"][:, finger])
         low, high = columns["pac_low"][known, finger], columns["pac_high"][known, finger]
-        style: dict[str, Any] = {"color": FINGER_COLOURS[finger], "alpha": 0.55, "linewidth": 0.3}
+        style: dict[str, Any] = {"color": signals.colour(finger), "alpha": 0.55, "linewidth": 0.3}
         axes.fill_between(columns["time_s"][known], low, high, rasterized=True, **style)
     axes.set(title="Vibration (Pac), range in each frame", ylabel="Counts")
 
@@ -150,7 +171,7 @@ def _grip(axes: Axes, signals: Signals) -> None:
         axes.plot(
             truth.time_s[shown], truth.needed_n[shown], color="#d55e00", label="load / friction"
         )
-    title = "Grip force against load" if truth else "Grip force since the start, uncalibrated"
+    title = "Grip force against load" if truth else "Grip force since the start, as felt"
     axes.set(title=title, ylabel="Sum over tips, N")
     axes.set_ylim(top=max(axes.get_ylim()[1], 1.0))  # Or noise would fill the panel.
 

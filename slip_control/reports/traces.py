@@ -2,34 +2,41 @@
 
 import numpy as np
 
-from slip_control.grip.perception import Percept
+from slip_control.grip.percept import Percept
+from slip_control.robot.hand_spec import HandSpec
+from slip_control.robot.robot import reference_robot
 from slip_control.tactile.biotac.frame import FULL_SCALE, TactileFrame
+from slip_control.tactile.sensor_frame import Frame
 
 MOST_ROWS = 6000
 
 
 class Traces:
-    """One row a frame at first; whenever the rows fill up, neighbours are merged in pairs.
+    """The signals of a run on that hand; by default, the reference one.
 
+    There is a row a frame at first; whenever the rows fill up, neighbours are merged in pairs.
     Pac and the detectors' traces keep their extremes, so that no brief event is thinned away.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, hand: HandSpec | None = None) -> None:
+        self.hand = hand or reference_robot().hand
         self._rows: list[dict[str, np.ndarray]] = []
         self._frames_per_row = 1
         self._in_last_row = 0
         self._last_s: float | None = None
         self._elapsed_s = 0.0
 
-    def add(self, frame: TactileFrame, percept: Percept) -> None:
+    def add(self, frame: Frame, percept: Percept) -> None:
         self._elapsed_s += 0.0 if self._last_s is None else max(frame.time_s - self._last_s, 0.0)
         self._last_s = frame.time_s
-        pac = np.where((frame.pac >= 0) & (frame.pac <= FULL_SCALE), frame.pac, np.nan)
+        touch = percept.touch
+        pac = frame.pac if isinstance(frame, TactileFrame) else touch.taxels[:, :0]
+        pac = np.where((pac >= 0) & (pac <= FULL_SCALE), pac, np.nan)
         row = {
             "time_s": np.array(self._elapsed_s),
-            "electrodes": np.where(
-                percept.touch.working[:, None], percept.touch.electrodes, np.nan
-            ),
+            "working": touch.working,
+            "electrodes": np.where(touch.working[:, None], touch.taxels, np.nan),
+            "shear_n": np.linalg.norm(touch.shear.shear_n, axis=1),
             "force_n": percept.force_n,
             "added_kg": np.array(percept.added_kg),
             "added_sd_kg": np.array(percept.load.added_sd_kg),
@@ -54,6 +61,12 @@ class Traces:
 
 def _merge(first: dict[str, np.ndarray], second: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     merged = second | first
-    for name in first.keys() & second.keys() - {"time_s", "electrodes", "force_n", "added_kg"}:
+    for name in first.keys() & second.keys() - {
+        "time_s",
+        "electrodes",
+        "force_n",
+        "shear_n",
+        "added_kg",
+    }:
         merged[name] = (np.fmin if name == "pac_low" else np.fmax)(first[name], second[name])
     return merged

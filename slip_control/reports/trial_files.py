@@ -12,7 +12,6 @@ from slip_control.reports.page import trial_part, trial_signals, write_page
 from slip_control.reports.traces import Traces
 from slip_control.sim.simulator import SimStep
 from slip_control.stored import save_json
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 from slip_control.trials.outputs import RECORDING, REPORT, RESULT, TRIAL_FILES, VIDEO
 from slip_control.trials.recorder import TrialRecorder
 from slip_control.trials.result import TrialResult
@@ -23,7 +22,7 @@ def run_into(
     folder: Path, trial: Trial, observers: Sequence[Observer] = (), film: Film | None = None
 ) -> TrialResult:
     """Run `trial`. Raises `InputError` before it starts if `folder` already holds a result."""
-    traces, truth = Traces(), []
+    traces, truth = Traces(trial.loop.robot.hand), []
 
     def gather(_: Trial, step: SimStep, output: LoopOutput) -> None:
         traces.add(step.frame, output.percept)
@@ -33,7 +32,7 @@ def run_into(
         with TrialRecorder(scratch / RECORDING, trial) as recorder:
             result = trial.run([recorder, gather, *observers, *([film] if film else [])])
         save_json(scratch / RESULT, result)
-        signals = trial_signals(result, traces, np.vstack(truth), FRAME_PERIOD_S)
+        signals = trial_signals(result, traces, np.vstack(truth), trial.start_s)
         write_page(scratch / REPORT, [trial_part(result, signals)])
         if film:
             film.save(scratch / VIDEO, trial)

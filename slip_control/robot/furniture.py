@@ -13,9 +13,11 @@ BRACKET_RISE_M, BRACKET_WIDTH_M = 0.06, 0.008
 
 @dataclass(frozen=True)
 class Solid:
-    """Attributes:
-    size: In m. A box has three lengths; a cylinder has its height along z and its radius.
-    pose: Of its centre, shape (4, 4).
+    """A box or an upright cylinder.
+
+    Attributes:
+        size: In m. A box has three lengths; a cylinder has its height along z and its radius.
+        pose: Of its centre, shape (4, 4).
     """
 
     name: str

@@ -18,11 +18,11 @@ class Phase(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class HandState:
-    """With the frame, this is the whole input of the detectors, so recordings keep it.
+    """The robot's state at one frame. It and the frame are the detectors' whole input.
 
     Attributes:
-        joints: Reported positions in `JOINTS` order, shape (30,), rad; NaN where unknown.
-        target: The loop's last closing command per digit, shape (5,), rad; NaN before the first.
+        joints: Reported positions in the order of `Robot.joints`, in SI; NaN where unknown.
+        target: The loop's last closing command per actuator, in SI; NaN before the first.
         phase: The controller's phase.
         tare: A tare was asked for since the last frame.
     """

@@ -23,9 +23,11 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 
 class StackNode(Node):
-    """Attributes:
-    exit_code: Set it to end the node's process with that status.
-    dropped: How many malformed messages each topic has brought.
+    """The base class of the stack's nodes.
+
+    Attributes:
+        exit_code: Set it to end the node's process with that status.
+        dropped: How many malformed messages each topic has brought.
     """
 
     def __init__(self, name: str, **options: Any) -> None:
@@ -84,14 +86,16 @@ class StackNode(Node):
         self, kind: type, topic: str, handle: Callable[[Any], None], profile: QoSProfile = qos.INPUT
     ) -> None:
         """Subscribe. A message that `handle` finds malformed is dropped and counted."""
+        self.create_subscription(
+            kind, topic, lambda message: self.guarded(topic, handle, message), profile
+        )
 
-        def guarded(message: Any) -> None:
-            try:
-                handle(message)
-            except (ValueError, KeyError, IndexError, TypeError, ArithmeticError) as error:
-                self.drop(topic, error)
-
-        self.create_subscription(kind, topic, guarded, profile)
+    def guarded(self, topic: str, handle: Callable[[Any], None], message: Any) -> None:
+        """Handle one message, or drop it if it is malformed."""
+        try:
+            handle(message)
+        except (ValueError, KeyError, IndexError, TypeError, ArithmeticError) as error:
+            self.drop(topic, error)
 
     def drop(self, topic: str, error: Exception) -> None:
         """Count a malformed message."""

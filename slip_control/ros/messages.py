@@ -12,9 +12,10 @@ from sensor_msgs.msg import JointState, PointCloud2, PointField
 
 from slip_control.errors import InputError
 from slip_control.recordings import cloud
+from slip_control.recordings.rig import RigSpec
 from slip_control.recordings.stamps import seconds_to_stamp, stamp_to_seconds
-from slip_control.robot.shadow.joints import joint_array
-from slip_control.tactile.biotac.frame import TactileFrame
+from slip_control.robot.robot import Robot, reference_robot
+from slip_control.tactile.sensor_frame import Frame
 
 
 def to_stamp(time_s: float) -> Time:
@@ -37,12 +38,14 @@ def cloud_message(contents: cloud.Cloud, time_s: float) -> PointCloud2:
     return message
 
 
-def frame_message(frame: TactileFrame) -> PointCloud2:
-    return cloud_message(cloud.frame_to_cloud(frame), frame.time_s)
+def frame_message(frame: Frame, rig: RigSpec | None = None) -> PointCloud2:
+    return cloud_message(cloud.frame_to_cloud(frame, rig), frame.time_s)
 
 
-def read_frame(message: PointCloud2, topic: str) -> TactileFrame:
-    return cloud.cloud_to_frame(cloud.Cloud.from_message(message, topic), stamp_s(message), topic)
+def read_frame(message: PointCloud2, topic: str, rig: RigSpec | None = None) -> Any:
+    """That rig's kind of frame; by default, the reference rig's `TactileFrame`."""
+    contents = cloud.Cloud.from_message(message, topic)
+    return cloud.cloud_to_frame(contents, stamp_s(message), topic, rig)
 
 
 def table_message(columns: Sequence[str], rows: np.ndarray, time_s: float) -> PointCloud2:
@@ -73,10 +76,10 @@ def read_positions(message: JointState, topic: str) -> dict[str, float]:
     return dict(zip(message.name, message.position, strict=True))
 
 
-def read_joints(message: JointState, topic: str) -> np.ndarray:
-    """Positions in `JOINTS` order, shape (30,); NaN where the message has none."""
+def read_joints(message: JointState, topic: str, robot: Robot | None = None) -> np.ndarray:
+    """Positions as the robot's joint array; NaN where the message has none."""
     positions = read_positions(message, topic)
-    joints = joint_array(positions.keys(), positions.values())
+    joints = (robot or reference_robot()).joint_array(positions.keys(), positions.values())
     return np.where(np.isfinite(joints), joints, np.nan)
 
 

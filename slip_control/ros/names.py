@@ -1,9 +1,15 @@
 """Topic and service names. All but the clock are relative, so a namespace moves them together."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from slip_control.recordings.rig import RigSpec
+
 CLOCK = "/clock"
 DIAGNOSTICS = "/diagnostics"
 
 FRAME = "biotac/frame"
+SENSOR_FRAME = "tactile/frame"
 JOINT_STATES = "joint_states"
 HARDWARE_STATES = "hardware/joint_states"
 HARDWARE_COMMANDS = "hardware/joint_commands"
@@ -44,6 +50,11 @@ CLOSE_RECORDING = "recorder/close"
 FINGERTIP_MARKERS = "viz/fingertips"
 SCENE_MARKERS = "viz/scene"
 STATUS_MARKERS = "viz/status"
+
+
+def frame_topic(rig: "RigSpec") -> str:
+    """Where that rig's sensor publishes."""
+    return SENSOR_FRAME if rig.channels else FRAME
 
 
 def stream(finger: str, channel: str) -> str:

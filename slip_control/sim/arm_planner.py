@@ -1,21 +1,21 @@
 """Arm moves without MoveIt: inverse kinematics by mink, and minimum-jerk timing."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import mink
 import mujoco
 import numpy as np
 
-from slip_control.robot.shadow.description import PALM_LINK
-from slip_control.robot.shadow.joints import ARM, JOINTS
+from slip_control.robot.robot import Robot, reference_robot
 from slip_control.sim.scene import robot_spec
 
 PEAK_ACCELERATION = 10 / np.sqrt(3)
 """Of a minimum-jerk move over unit distance in unit time."""
-_WAYPOINT_SPACING_M = 0.02
-_CARRYING_JOINTS = ARM.stop + 2
-"""The arm and the wrist place the palm."""
+_SPACING_M, _SPACING_RAD = 0.02, 0.1
+_LARGEST_STEP_RAD = 0.35
+"""More than this between waypoints means that the arm is passing close to a singularity."""
+_TOLERANCE, _MOST_ITERATIONS = 1e-6, 20
 
 
 class UnreachableError(ValueError):
@@ -24,13 +24,13 @@ class UnreachableError(ValueError):
 
 @dataclass(frozen=True)
 class ArmMove:
-    """Evenly spaced waypoints, shape (n, 6), rad, followed from rest to rest."""
+    """Evenly spaced waypoints, shape (n, arm joints), followed from rest to rest."""
 
     waypoints: np.ndarray
     duration_s: float
 
     def at(self, elapsed_s: float) -> np.ndarray:
-        """The arm's joints that long after the start, shape (6,)."""
+        """The arm's joints that long after the start: 10 s³ - 15 s⁴ + 6 s⁵ of the way along."""
         share = min(max(elapsed_s / self.duration_s, 0.0), 1.0)
         along = share**3 * (10 - 15 * share + 6 * share**2) * (len(self.waypoints) - 1)
         index = min(int(along), len(self.waypoints) - 2)
@@ -38,44 +38,93 @@ class ArmMove:
         return before + (self.waypoints[index + 1] - before) * (along - index)
 
 
-@cache
-def _model() -> mujoco.MjModel:
-    return robot_spec().compile()
+class Reach:
+    """Differential inverse kinematics of the arm, along straight lines of the palm.
+
+    Args:
+        model: Any compiled scene whose first joints are the robot's.
+        robot: By default, the reference one.
+    """
+
+    def __init__(self, model: mujoco.MjModel, robot: Robot | None = None) -> None:
+        self._robot = robot or reference_robot()
+        self._model = model
+        self._configuration = mink.Configuration(model)
+        self._task = mink.FrameTask(self._robot.hand.palm, "body", 1.0, 1.0)
+        still = range(self._robot.arm_joints.stop, model.nv)
+        self._only_the_arm = mink.DofFreezingTask(model, list(still))
+
+    def line(self, joints: np.ndarray, goal: np.ndarray) -> np.ndarray | None:
+        """As `follow`, but None too for a path past a joint's limit or near a singularity."""
+        path = self.follow(joints, goal, _SPACING_RAD)
+        if path is None:
+            return None
+        part = self._robot.arm_joints
+        low, high = self._model.jnt_range[part].T
+        arm = path[:, part]
+        beyond = ((arm < low) | (arm > high)) & self._model.jnt_limited[part].astype(bool)
+        jumps = np.abs(np.diff(arm, axis=0)).max() > _LARGEST_STEP_RAD
+        return None if beyond.any() or jumps else path
+
+    def follow(
+        self, joints: np.ndarray, goal: np.ndarray, spacing_rad: float = np.inf
+    ) -> np.ndarray | None:
+        """The joints, shape (n, joints), that take the palm straight to a pose; None if none do."""
+        state, count = self._configuration, len(joints)
+        state.update(np.concatenate((joints, self._model.qpos0[count:])))
+        start = state.get_transform_frame_to_world(self._robot.hand.palm, "body")
+        end = mink.SE3.from_matrix(goal)
+        travel = end.translation() - start.translation()
+        turn = np.linalg.norm(end.rotation().minus(start.rotation()))
+        steps = int(max(np.linalg.norm(travel) / _SPACING_M, turn / spacing_rad)) + 4
+        path = [joints]
+        for share in np.linspace(0, 1, steps + 1)[1:]:
+            rotation = start.rotation().interpolate(end.rotation(), share)
+            position = start.translation() + share * travel
+            if not self._solve(mink.SE3.from_rotation_and_translation(rotation, position)):
+                return None
+            path.append(state.q[:count])
+        return np.array(path)
+
+    def _solve(self, pose: mink.SE3) -> bool:
+        state, task = self._configuration, self._task
+        task.set_target(pose)
+        for _ in range(_MOST_ITERATIONS):
+            if np.abs(task.compute_error(state)).max() < _TOLERANCE:
+                return True
+            velocity = mink.solve_ik(
+                state,
+                [task],
+                1.0,
+                "daqp",
+                damping=1e-6,
+                limits=[],
+                constraints=[self._only_the_arm],
+            )
+            state.integrate_inplace(velocity, 1.0)
+        return False
 
 
-def straight_move(joints: np.ndarray, goal: np.ndarray, duration_s: float) -> ArmMove:
-    """Take the palm straight from where `joints`, shape (30,), put it to a pose (4, 4)."""
-    carrying = np.array(joints[:_CARRYING_JOINTS], float)
-    waypoints = _waypoints(carrying.tobytes(), np.array(goal, float).tobytes())
+def straight_move(
+    joints: np.ndarray, goal: np.ndarray, duration_s: float, robot: Robot | None = None
+) -> ArmMove:
+    """Take the palm straight from where `joints` put it to a pose, shape (4, 4)."""
+    robot = robot or reference_robot()
+    carrying = np.where(robot.carries_palm, joints, 0.0)
+    waypoints = _waypoints(robot, carrying.tobytes(), np.array(goal, float).tobytes())
     return ArmMove(waypoints.copy(), duration_s)
 
 
 @lru_cache(maxsize=64)
-def _waypoints(carrying: bytes, pose: bytes) -> np.ndarray:
+def _waypoints(robot: Robot, carrying: bytes, pose: bytes) -> np.ndarray:
     """Remembered, since the trials of a sweep mostly make the same few moves."""
-    joints, goal = np.zeros(len(JOINTS)), np.frombuffer(pose).reshape(4, 4).copy()
-    joints[:_CARRYING_JOINTS] = np.frombuffer(carrying)
-    model = _model()
-    robot = mink.Configuration(model, joints)
-    start, end = robot.get_transform_frame_to_world(PALM_LINK, "body"), mink.SE3.from_matrix(goal)
-    task = mink.FrameTask(PALM_LINK, "body", position_cost=1.0, orientation_cost=1.0)
-    hand_stays = mink.DofFreezingTask(model, list(range(ARM.stop, len(JOINTS))))
-    travel = end.translation() - start.translation()
-    waypoints = [joints[ARM]]
-    steps = int(np.linalg.norm(travel) / _WAYPOINT_SPACING_M) + 4
-    for share in np.linspace(0, 1, steps + 1)[1:]:
-        rotation = start.rotation().interpolate(end.rotation(), share)
-        task.set_target(
-            mink.SE3.from_rotation_and_translation(rotation, start.translation() + share * travel)
-        )
-        for _ in range(20):
-            if np.abs(task.compute_error(robot)).max() < 1e-6:
-                break
-            velocity = mink.solve_ik(
-                robot, [task], 1.0, "daqp", damping=1e-6, limits=[], constraints=[hand_stays]
-            )
-            robot.integrate_inplace(velocity, 1.0)
-        else:
-            raise UnreachableError(f"the arm cannot reach {np.round(goal[:3, 3], 3).tolist()} m")
-        waypoints.append(robot.q[ARM])
-    return np.array(waypoints)
+    goal = np.frombuffer(pose).reshape(4, 4).copy()
+    path = Reach(_model(robot), robot).follow(np.frombuffer(carrying), goal)
+    if path is None:
+        raise UnreachableError(f"the arm cannot reach {np.round(goal[:3, 3], 3).tolist()} m")
+    return path[:, robot.arm_joints]
+
+
+@lru_cache(maxsize=4)
+def _model(robot: Robot) -> mujoco.MjModel:
+    return robot_spec(robot=robot).compile()

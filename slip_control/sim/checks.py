@@ -8,22 +8,22 @@ import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.robot.lab import GraspSettings, LabSettings
+from slip_control.robot.robot import Robot
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.mesh_file import WIDEST_GRASP_M, narrowest_m, too_wide
-from slip_control.sim.vendor_spec import import_robot
-
-_SHIPPED_GRASP_M = {"diameter_m": (0.05, 0.09), "height_m": (0.1, 0.25)}
 
 
-def measured_object(held: ObjectSettings, grasp: GraspSettings, source: str) -> ObjectSettings:
+def measured_object(
+    held: ObjectSettings, grasp: GraspSettings, robot: Robot, source: str
+) -> ObjectSettings:
     """With the sizes that follow from its mesh or its shape. Errors name `source`."""
     held = _measured(held, source)
-    for name, (low, high) in _SHIPPED_GRASP_M.items() if grasp.is_shipped() else ():
+    fits = {"diameter_m": robot.hand.grasp.width_m, "height_m": robot.hand.grasp.height_m}
+    for name, (low, high) in fits.items() if grasp.is_shipped(robot) else ():
         if not low <= (size := getattr(held, name)) <= high:
-            cause = (
-                f"must be from {low:g} to {high:g} for the shipped grasp, not {size:g}; "
-                "`slip-control grasp` finds another"
-            )
+            remedy = "`slip-control grasp` finds" if robot.is_reference else "grasp.* can give"
+            cause = f"must be from {low:g} to {high:g} for the shipped grasp, not {size:g}; "
+            cause += f"{remedy} another"
             if held.shape == "cylinder":
                 raise InputError(source, f"object.{name}", cause)
             _tell(f"object.{name}", (cause,))
@@ -51,8 +51,16 @@ def _measured(held: ObjectSettings, source: str) -> ObjectSettings:
     return held
 
 
-def check_robot(lab: LabSettings) -> None:
+def check_robot(lab: LabSettings, robot: Robot, source: str) -> None:
+    """Open the robot's models, and the vendor's that is to stand in for them."""
+    if not robot.is_reference:
+        robot.pad_centres(robot.pose({}))
+    if lab.robot and not robot.is_reference:
+        cause = "stands in only for the UR10 and the Shadow Hand; name the model in the hand's file"
+        raise InputError(source, "lab.robot", cause)
     if lab.robot:
+        from slip_control.sim.vendor_spec import import_robot  # It loads MuJoCo.
+
         _tell(Path(lab.robot).name, import_robot(Path(lab.robot), lab.robot_arguments).notes)
 
 

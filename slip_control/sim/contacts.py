@@ -1,73 +1,69 @@
-"""Reads the five pads' contacts, and switches each between static and sliding friction."""
+"""Reads the pads' contacts, and switches each between static and sliding friction."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import mujoco
 import numpy as np
 
 from slip_control.compiled import compiled
-from slip_control.robot.shadow.description import BIOTAC_LINKS
+from slip_control.robot.hand_spec import HandSpec
+from slip_control.robot.robot import reference_robot
 from slip_control.sim.container import ObjectSettings
-from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.sim.scene import pad_geoms
+from slip_control.tactile.pad_contacts import PadContacts
 
 STRIBECK_SPEED_M_S = 3e-3
 """Friction falls from its static to its sliding value around this speed."""
 _STOPPING_M_S2 = 2.0
 _STICK_RATES_HZ = (40.0, 400.0)
-_PADS = len(FINGERS)
 _NORMAL, _SPEED, _FRICTION, _TWIST, _NEXT_FRICTION, _WEIGHT = range(6)
 _GEOM_PAD, _GEOM_BODY = range(2)
-_TYPICAL_FRICTION, _NO_TWIST = np.full(_PADS, 0.8), np.zeros(_PADS)
-_IDS = np.zeros((2, 4), np.int32)
-_NO_CONTACTS = (_IDS[:, :2], _IDS[:, 2], _IDS[:, 3], np.zeros((2, 10))[:, :9])
+_PLACE, _SHEAR, _TORQUE = range(3)
+_NO_ROWS = np.zeros(2)
+_IDS, _REALS = np.zeros((2, 4), np.int32), np.zeros((2, 12))
+_NO_CONTACTS = (_IDS[:, :2], _IDS[:, 2], _IDS[:, 3], _REALS[:, :9], _REALS[:, 9:])
 """Strided as MuJoCo's own views are."""
 
 
-class PadContacts(NamedTuple):
-    """The physics at the five pads, which is all that the sensor model may know of them.
-
-    Attributes:
-        normal_n: Shape (5,); 0 without contact.
-        speed_m_s: How fast the object's surface slides over each pad, shape (5,).
-        place: Unit vectors from each pad's centre to its contact, in sensor axes, shape (5, 3).
-        shear_n: Friction force on each pad, in sensor axes, shape (5, 3).
-        friction: The coefficient that limited that force, shape (5,).
-        twist_rad_s: The object's spin on each pad, about `place`, shape (5,).
-    """
-
-    normal_n: np.ndarray
-    speed_m_s: np.ndarray
-    place: np.ndarray
-    shear_n: np.ndarray
-    friction: np.ndarray = _TYPICAL_FRICTION
-    twist_rad_s: np.ndarray = _NO_TWIST
-
-
 class Contacts:
-    """A pad may touch several geoms at once: their forces add, and weight the other quantities.
+    """The contact physics at each pad, read from MuJoCo.
+
+    A pad may touch several geoms at once: their forces add, and weight the other quantities.
 
     Attributes:
         now: The contacts of the last update. The next one overwrites its arrays.
     """
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, held: ObjectSettings) -> None:
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        held: ObjectSettings,
+        hand: HandSpec | None = None,
+    ) -> None:
+        hand = hand or reference_robot().hand
         self._data = data
         geoms = np.column_stack([np.full(model.ngeom, -1), model.geom_bodyid]).astype(np.int64)
-        for pad, finger in enumerate(FINGERS):
-            geoms[model.geom(f"rh_{finger}distal_solid").id, _GEOM_PAD] = pad
+        for pad, ids in enumerate(pad_geoms(model, hand)):
+            geoms[ids, _GEOM_PAD] = pad
         pair_pads = np.maximum(*geoms[[model.pair_geom1, model.pair_geom2], _GEOM_PAD])
-        sensors = np.array([model.body(link).id for link in BIOTAC_LINKS])
+        sensors = np.array([model.body(pad.link).id for pad in hand.pads])
 
-        scalars, vectors = np.zeros((6, _PADS)), np.zeros((2, _PADS, 3))
-        vectors[0, :, 1] = -1
-        place, shear_n = vectors
+        scalars, vectors = np.zeros((6, len(sensors))), np.zeros((3, len(sensors), 3))
+        vectors[_PLACE, :, 1] = -1
         self.now = PadContacts(
-            scalars[_NORMAL], scalars[_SPEED], place, shear_n, scalars[_FRICTION], scalars[_TWIST]
+            normal_n=scalars[_NORMAL],
+            speed_m_s=scalars[_SPEED],
+            place=vectors[_PLACE],
+            shear_n=vectors[_SHEAR],
+            friction=scalars[_FRICTION],
+            twist_rad_s=scalars[_TWIST],
+            torque_nm=vectors[_TORQUE],
         )
         coefficients = (float(held.friction), float(held.friction * held.kinetic_ratio))
         self._fixed: tuple[Any, ...] = (
-            *(geoms, sensors, data.xmat, data.cvel, scalars, vectors),
+            *(geoms, sensors, data.xpos, data.xmat, data.cvel, scalars, vectors),
             *(pair_pads, coefficients, model.pair_friction, model.pair_solreffriction),
         )
         self._count, self._views = 0, _NO_CONTACTS
@@ -86,14 +82,14 @@ class Contacts:
         count = data.ncon
         if count != self._count:
             contact, self._count = data.contact, count
-            views = (contact.geom, contact.efc_address, contact.dim, contact.frame)
+            views = (contact.geom, contact.efc_address, contact.dim, contact.frame, contact.pos)
             self._views = views if count else _NO_CONTACTS
-        force, velocity = (data.efc_force, data.efc_vel) if count else (_NO_TWIST, _NO_TWIST)
+        force, velocity = (data.efc_force, data.efc_vel) if count else (_NO_ROWS, _NO_ROWS)
         _update(count, *self._views, force, velocity, *self._fixed)
 
     def pads(self) -> PadContacts:
         """A copy of `now` to keep."""
-        return PadContacts(*(part.copy() for part in self.now))
+        return self.now.copy()
 
 
 @compiled
@@ -103,10 +99,12 @@ def _update(
     rows: np.ndarray,
     dimensions: np.ndarray,
     frames: np.ndarray,
+    points: np.ndarray,
     force: np.ndarray,
     velocity: np.ndarray,
     geoms: np.ndarray,
     sensors: np.ndarray,
+    xpos: np.ndarray,
     xmat: np.ndarray,
     cvel: np.ndarray,
     scalars: np.ndarray,
@@ -121,10 +119,11 @@ def _update(
     A contact's normal points from its first geom to its second, on which its force acts. A pad
     that has let go keeps its last place, where its skin springs back.
     """
-    for pad in range(_PADS):
+    for pad in range(scalars.shape[1]):
         for row in (_NORMAL, _SPEED, _TWIST, _WEIGHT):
             scalars[row, pad] = 0.0
-        vectors[1, pad] = 0.0
+        vectors[_SHEAR, pad] = 0.0
+        vectors[_TORQUE, pad] = 0.0
     for c in range(count):
         row, rubs = rows[c], dimensions[c] >= 3
         for side in range(2 if row >= 0 else 0):
@@ -132,7 +131,7 @@ def _update(
             if pad < 0:
                 continue
             if scalars[_WEIGHT, pad] == 0:
-                vectors[0, pad] = 0.0
+                vectors[_PLACE, pad] = 0.0
             outward, weight = 1 - 2 * side, max(force[row], 1e-9)
             scalars[_NORMAL, pad] += force[row]
             scalars[_WEIGHT, pad] += weight
@@ -144,18 +143,27 @@ def _update(
                 normal = frames[c, world]
                 shear = along * frames[c, 3 + world] + across * frames[c, 6 + world]
                 scalars[_TWIST, pad] += weight * normal * (cvel[second, world] - cvel[first, world])
+                pushed = force[row] * normal + shear
+                second_axis, third_axis = (world + 1) % 3, (world + 2) % 3
+                body = sensors[pad]
+                about_second = (points[c, third_axis] - xpos[body, third_axis]) * pushed
+                about_third = (xpos[body, second_axis] - points[c, second_axis]) * pushed
                 for axis in range(3):
+                    vectors[_TORQUE, pad, axis] -= outward * (
+                        xmat[body, 3 * second_axis + axis] * about_second
+                        + xmat[body, 3 * third_axis + axis] * about_third
+                    )
                     share = outward * xmat[sensors[pad], 3 * world + axis]
-                    vectors[0, pad, axis] += share * weight * normal
-                    vectors[1, pad, axis] -= share * shear
-    for pad in range(_PADS):
+                    vectors[_PLACE, pad, axis] += share * weight * normal
+                    vectors[_SHEAR, pad, axis] -= share * shear
+    for pad in range(scalars.shape[1]):
         if scalars[_WEIGHT, pad] > 0:
             scalars[_SPEED, pad] /= scalars[_WEIGHT, pad]
             scalars[_TWIST, pad] /= scalars[_WEIGHT, pad]
-            x, y, z = vectors[0, pad, 0], vectors[0, pad, 1], vectors[0, pad, 2]
+            x, y, z = vectors[_PLACE, pad, 0], vectors[_PLACE, pad, 1], vectors[_PLACE, pad, 2]
             size = max(math.sqrt(x * x + y * y + z * z), 1e-300)
             for axis in range(3):
-                vectors[0, pad, axis] /= size
+                vectors[_PLACE, pad, axis] /= size
     _switch_friction(pair_pads, coefficients, scalars, friction, stick)
 
 
@@ -173,7 +181,7 @@ def _switch_friction(
     So the rate falls as the speed grows, which asks for a bounded deceleration.
     """
     (static, sliding), (slowest, fastest) = coefficients, _STICK_RATES_HZ
-    for pad in range(_PADS):
+    for pad in range(scalars.shape[1]):
         stuck = math.exp(-((scalars[_SPEED, pad] / STRIBECK_SPEED_M_S) ** 2))
         scalars[_FRICTION, pad] = scalars[_NEXT_FRICTION, pad]
         scalars[_NEXT_FRICTION, pad] = sliding + (static - sliding) * stuck

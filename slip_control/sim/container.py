@@ -2,15 +2,17 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import mujoco
 import numpy as np
 from pydantic import Field
 
 from slip_control.settings import Settings
 from slip_control.sim.mesh_file import LONGEST_M, THINNEST_M, load_mesh
 from slip_control.sim.shape import Shape, primitive
+
+if TYPE_CHECKING:
+    import mujoco
 
 BODY = "object"
 PELLET_BULK_DENSITY_KG_M3 = 4700.0
@@ -71,13 +73,17 @@ def _primitive(kind: str, size_m: tuple[float, ...], top_m: float) -> Shape:
 
 
 class Container:
-    """Keeps the compiled body's mass, centre and inertia in step with what was poured in."""
+    """The object's body in a compiled scene.
 
-    def __init__(self, model: mujoco.MjModel, settings: ObjectSettings) -> None:
+    Keeps the compiled body's mass, centre and inertia in step with what was poured in.
+    """
+
+    def __init__(self, model: "mujoco.MjModel", settings: ObjectSettings) -> None:
         self._model = model
         self._settings = settings
         self._body = model.body(BODY).id
-        self._fill = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, "fill")
+        geoms = {model.geom(index).name: index for index in range(model.ngeom)}
+        self._fill = geoms.get("fill", -1)
         self._load = None if settings.shape == "cylinder" else ShapeLoad(settings)
 
     def fill(self, added_kg: float) -> None:

@@ -2,17 +2,17 @@
 
 import mujoco
 
-from slip_control.robot.shadow.joints import JOINTS
 from slip_control.sim import scene
-from slip_control.sim.reach import Reach
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.arm_planner import Reach
+from slip_control.sim.settings import SimSettings
 
 VERSION = 1
 
 
 def scene_mjcf(settings: SimSettings, name: str) -> str:
     """Meshes are written into it. Its keyframes are `home` and, within reach, `pregrasp`."""
-    parts = settings.object, settings.hand, settings.lab
+    robot = settings.robot.load()
+    parts = settings.object, settings.hand, settings.lab, robot
     spec, model = scene.build_spec(*parts, visuals=True), scene.build_model(*parts, visuals=True)
     spec.modelname = "".join(letter for letter in name if letter.isprintable())
     spec.add_numeric(name="slip_control_version", data=[VERSION], size=1)
@@ -26,14 +26,14 @@ def scene_mjcf(settings: SimSettings, name: str) -> str:
         pair.solref = tuned[frozenset((pair.geomname1, pair.geomname2))]
 
     grasp, data = settings.grasp, mujoco.MjData(model)
-    poses = {"home": grasp.home()}
+    poses = {"home": grasp.home(robot)}
     palm = grasp.palm_pose(settings.lab.object_centre(settings.object.height_m))
     if grasp.taught_arm_rad:
-        poses["pregrasp"] = grasp.reference()
-    elif (path := Reach(model).line(grasp.home(), palm)) is not None:
+        poses["pregrasp"] = grasp.reference(robot)
+    elif (path := Reach(model, robot).line(grasp.home(robot), palm)) is not None:
         poses["pregrasp"] = path[-1]
     for key, joints in poses.items():
-        data.qpos[: len(JOINTS)] = joints
+        data.qpos[: len(joints)] = joints
         mujoco.mj_forward(model, data)
         targets = data.actuator_length.copy()
         spec.add_key(

@@ -18,6 +18,8 @@ _LANDING_M_S = math.sqrt(2 * GRAVITY * PELLET_FALL_M)
 
 
 class PourSettings(Settings):
+    """The `pour.*` settings."""
+
     kind: Literal["pellets", "water", "force_ramp"] = "pellets"
     """`water` adds mass and a steady jet, without impacts; `force_ramp` only pulls down."""
     rate_kg_s: float = Field(0.05, ge=0.001, le=1.0)

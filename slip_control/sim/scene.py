@@ -1,21 +1,24 @@
 """Builds the MuJoCo model: the robot's URDF, the lab and the container."""
 
+from itertools import product
 from pathlib import Path
 
 import mujoco
 import numpy as np
 
+from slip_control.errors import InputError
 from slip_control.robot import lab as layout
+from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.lab import LabSettings
-from slip_control.robot.shadow.description import robot_urdf
+from slip_control.robot.robot import Robot, reference_robot
 from slip_control.sim import container
 from slip_control.sim import visuals as looks
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.restitution import set_restitution
-from slip_control.sim.servos import HandSettings, add_motors
+from slip_control.sim.servos import add_motors
+from slip_control.sim.settings import HandSettings
 from slip_control.sim.shape import ROLLS_WITHIN_M
-from slip_control.sim.vendor_spec import add_mesh_geom, urdf_spec, vendor_spec
-from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.sim.vendor_spec import add_mesh_geom, assembled_spec, urdf_spec, vendor_spec
 
 STEP_S = 0.001
 SKIN_STIFFNESS_N_M = 2500.0
@@ -23,7 +26,6 @@ SKIN_STIFFNESS_N_M = 2500.0
 CONTACT_DAMPING_N_S_M = 3.0
 STAND_FRICTION = 0.3
 _IMPEDANCE = 0.5
-PADS = tuple(f"rh_{finger}distal_solid" for finger in FINGERS)
 WALL = "wall"
 SOLID_GROUP = 3
 _Geom = mujoco.mjtGeom
@@ -36,46 +38,69 @@ _PRIMITIVES = {
 _UNSEEN = {"contype": 0, "conaffinity": 0, "group": SOLID_GROUP}
 
 
-def robot_spec(lab: LabSettings | None = None, *, visuals: bool = False) -> mujoco.MjSpec:
-    """Our URDF, or the one that `lab.robot` names, with every link kept as a body."""
+def robot_spec(
+    lab: LabSettings | None = None, robot: Robot | None = None, *, visuals: bool = False
+) -> mujoco.MjSpec:
+    """The robot's URDF, or the one that `lab.robot` names, with every link kept as a body."""
     if lab and lab.robot:
         return vendor_spec(Path(lab.robot), lab.robot_arguments, visuals=visuals)
-    return urdf_spec(robot_urdf(), visuals=visuals)
+    if robot is None or robot.is_reference:
+        return urdf_spec(reference_robot().urdf, visuals=visuals)
+    return assembled_spec(robot, visuals=visuals)
+
+
+def pad_geoms(model: mujoco.MjModel, hand: HandSpec) -> list[np.ndarray]:
+    """For each pad, the ids of the geoms with which it touches."""
+    solid = model.geom_group == SOLID_GROUP
+    bodies = (model.body(pad.body or pad.link).id for pad in hand.pads)
+    return [np.flatnonzero(solid & (model.geom_bodyid == body)) for body in bodies]
 
 
 def build_model(
-    held: ObjectSettings, hand: HandSettings, lab: LabSettings, *, visuals: bool = False
+    held: ObjectSettings,
+    hand: HandSettings,
+    lab: LabSettings,
+    robot: Robot | None = None,
+    *,
+    visuals: bool = False,
 ) -> mujoco.MjModel:
     """The whole scene. Visuals cost time and change no result."""
-    model = build_spec(held, hand, lab, visuals=visuals).compile()
-    _set_pad_stiffness(model, held)
+    model = build_spec(held, hand, lab, robot, visuals=visuals).compile()
+    _set_pad_stiffness(model, held, (robot or reference_robot()).hand)
     return model
 
 
 def build_spec(
-    held: ObjectSettings, hand: HandSettings, lab: LabSettings, *, visuals: bool = False
+    held: ObjectSettings,
+    hand: HandSettings,
+    lab: LabSettings,
+    robot: Robot | None = None,
+    *,
+    visuals: bool = False,
 ) -> mujoco.MjSpec:
     """The scene before it is compiled, and before the pads get their stiffness."""
-    spec = robot_spec(lab, visuals=visuals)
+    robot = robot or reference_robot()
+    spec = robot_spec(lab, robot, visuals=visuals)
     spec.option.timestep = STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     # Without these three a held object creeps, or slips at the wrong load.
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 1e5
     spec.option.tolerance = 1e-12
-    add_motors(spec, hand)
+    add_motors(spec, hand, robot)
+    touching = {*(pad.body or pad.link for pad in robot.hand.pads), *_solid_links(robot.hand)}
     for body in spec.bodies:
         for index, geom in enumerate([geom for geom in body.geoms if geom.contype]):
             geom.group = SOLID_GROUP
-            if body.name.endswith(("palm", "middle", "distal")):
+            if body.name in touching:
                 geom.name = f"{body.name}_solid{index or ''}"
     for geom in spec.geoms:
         geom.contype = geom.conaffinity = 0
     _add_furniture(spec, lab)
     add_object = _add_cylinder if held.shape == "cylinder" else _add_shape
-    _add_contact_pairs(spec, held, add_object(spec, held, lab))
+    _add_contact_pairs(spec, held, robot.hand, add_object(spec, held, lab))
     if visuals:
-        looks.dress(spec, held, lab)
+        looks.add_visuals(spec, held, lab)
     return spec
 
 
@@ -133,12 +158,19 @@ def _add_body(
     return body
 
 
-def _add_contact_pairs(spec: mujoco.MjSpec, held: ObjectSettings, parts: list[str]) -> None:
-    for finger, pad in zip(FINGERS, PADS, strict=True):
-        for index, part in enumerate(parts):
+def _add_contact_pairs(
+    spec: mujoco.MjSpec, held: ObjectSettings, hand: HandSpec, parts: list[str]
+) -> None:
+    for pad in hand.pads:
+        if not (geoms := _solids(spec, pad.body or pad.link)):
+            cause = (
+                f"{pad.body or pad.link} has no collision shape; name the link that has in `body`"
+            )
+            raise InputError(hand.name, f"pad {pad.name}", cause)
+        for index, (geom, part) in enumerate(product(geoms, parts)):
             spec.add_pair(
-                name=f"{finger}_{index}" if index else finger,
-                geomname1=pad,
+                name=f"{pad.name}_{index}" if index else pad.name,
+                geomname1=geom,
                 geomname2=part,
                 condim=3,
                 friction=[held.friction, held.friction, 0, 0, 0],
@@ -152,20 +184,31 @@ def _add_contact_pairs(spec: mujoco.MjSpec, held: ObjectSettings, parts: list[st
         pair = spec.add_pair(geomname1=support, geomname2=WALL, condim=condim, friction=friction)
         set_restitution(pair, held.restitution, STEP_S)
     # The rest of the hand stops the object from passing through it, but carries no weight.
-    for link in ("palm", *(f"{finger}middle" for finger in FINGERS)):
-        for geom in spec.body(f"rh_{link}").geoms:
-            for part in parts if geom.group == SOLID_GROUP else ():
-                spec.add_pair(geomname1=geom.name, geomname2=part, condim=1)
+    for link in _solid_links(hand):
+        for geom, part in product(_solids(spec, link), parts):
+            spec.add_pair(geomname1=geom, geomname2=part, condim=1)
 
 
-def _set_pad_stiffness(model: mujoco.MjModel, held: ObjectSettings) -> None:
-    """MuJoCo's stiffness is per unit mass; undo that, so that a light cup is no softer."""
-    pads = [model.geom(pad).id for pad in PADS]
-    for pair in np.flatnonzero(np.isin(model.pair_geom1, pads) | np.isin(model.pair_geom2, pads)):
-        bodies = model.geom_bodyid[[model.pair_geom1[pair], model.pair_geom2[pair]]]
-        softness = model.body_invweight0[bodies, 0].sum() * (1 - _IMPEDANCE)
-        stiffness = contact_stiffness_n_m(held)
-        model.pair_solref[pair] = -stiffness * softness, -CONTACT_DAMPING_N_S_M * softness
+def _solid_links(hand: HandSpec) -> tuple[str, ...]:
+    return hand.simulation.solid_links if hand.simulation else ()
+
+
+def _solids(spec: mujoco.MjSpec, link: str) -> list[str]:
+    return [geom.name for geom in spec.body(link).geoms if geom.group == SOLID_GROUP]
+
+
+def _set_pad_stiffness(model: mujoco.MjModel, held: ObjectSettings, hand: HandSpec) -> None:
+    """MuJoCo's stiffness is per unit mass; undo that, so that a light cup is no softer.
+
+    A pad's geoms share its stiffness and its damping.
+    """
+    stiffness = contact_stiffness_n_m(held)
+    for geoms in pad_geoms(model, hand):
+        pairs = np.isin(model.pair_geom1, geoms) | np.isin(model.pair_geom2, geoms)
+        for pair in np.flatnonzero(pairs):
+            bodies = model.geom_bodyid[[model.pair_geom1[pair], model.pair_geom2[pair]]]
+            softness = model.body_invweight0[bodies, 0].sum() * (1 - _IMPEDANCE) / len(geoms)
+            model.pair_solref[pair] = -stiffness * softness, -CONTACT_DAMPING_N_S_M * softness
 
 
 def contact_stiffness_n_m(held: ObjectSettings) -> float:

@@ -1,99 +1,90 @@
 """The motors: what lies between a position command and a joint, and what the joints report."""
 
 import math
-from typing import Literal
+from fnmatch import fnmatchcase
 
 import mujoco
 import numpy as np
-from pydantic import Field
 
 from slip_control.compiled import compiled
-from slip_control.robot.shadow.description import joint_limits
-from slip_control.robot.shadow.joints import (
-    ARM,
-    ARM_JOINTS,
-    COUPLED_J1,
-    COUPLED_J1_JOINTS,
-    J2,
-    JOINTS,
-)
-from slip_control.settings import Settings
+from slip_control.errors import InputError
+from slip_control.robot.hand_spec import HandSimulation, Servo
+from slip_control.robot.robot import Robot, reference_robot
 from slip_control.sim.noise import drawn_ahead
+from slip_control.sim.settings import HandSettings
 
-MOTOR_JOINTS = tuple(name for name in JOINTS if name not in COUPLED_J1_JOINTS)
-"""6 in the arm and 20 in the hand. A finger's J2 stands for the motor that drives J1 + J2."""
-ENCODER_NOISE_RAD = 0.001
-"""Of the hand's Hall sensors, ahead of the filter."""
-J1_RETURN_NM = 0.15
-"""The preload that keeps J1 straight until J2 is closed or the tip is pressed hard."""
+_STIFF = {"solref": [0.004, 1], "solimp": [0.99, 0.99, 0.001, 0.5, 2]}
 _MOTOR = np.dtype(
     [("joint", np.int64), ("coupled", np.int64)]
     + [(name, float) for name in ("lower", "upper", "slew", "band", "goal", "setpoint")]
 )
 
 
-class HandSettings(Settings):
-    """The simulated hand's servos."""
-
-    finger_gain_nm_rad: float = Field(2.0, ge=0.5, le=20)
-    """Position gain of the finger motors."""
-    thumb_gain_nm_rad: float = Field(8.0, ge=0.5, le=40)
-    """Position gain of the thumb motors."""
-    dead_band_rad: float = Field(0.002, ge=0, le=0.02)
-    """Position errors under this give no output."""
-    command_delay_s: float = Field(0.01, ge=0, le=0.5)
-    """From a command to the motor, rounded to 5 ms."""
-    position_filter_s: float = Field(0.05, ge=0, le=0.5)
-    """Time constant of the low-pass filter on reported positions."""
-    coupling: Literal["j2_first", "even"] = "j2_first"
-    """How a finger splits its motor's travel between J2 and J1."""
-
-
-def add_motors(spec: mujoco.MjSpec, settings: HandSettings) -> None:
-    """Add the position servos, which saturate at the URDF's efforts, and the J1 + J2 tendons."""
-    limits = joint_limits()
-    for name, effort in zip(JOINTS, limits.effort, strict=True):
-        joint = spec.joint(name)
-        joint.armature = 2.0 if name in ARM_JOINTS else 5e-3 if "WR" in name else 1e-3
-        if name not in MOTOR_JOINTS:
+def add_motors(spec: mujoco.MjSpec, settings: HandSettings, robot: Robot) -> None:
+    """Add the position servos, which saturate at the URDF's efforts, and the joints' couplings."""
+    arm = robot.arm.servo
+    followers = {robot.joints[lead]: robot.joints[at] for at, lead in robot.coupled.items()}
+    for name, effort in zip(robot.joints, robot.limits.effort, strict=True):
+        servo = None if name in robot.arm.joints else _servo(robot, name)
+        spec.joint(name).armature = (servo or arm).armature
+        if name not in robot.motor_joints:
             continue
         motor = spec.add_actuator(name=name, target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         motor.forcelimited, motor.forcerange = True, [-effort, effort]
-        if name in ARM_JOINTS:
-            motor.set_to_position(kp=5e4, kv=1e3, timeconst=0.015)
-        elif "WR" in name:
-            motor.set_to_position(kp=100, kv=1)
-        elif "TH" in name:
-            motor.set_to_position(kp=settings.thumb_gain_nm_rad)
-        else:
-            motor.set_to_position(kp=settings.finger_gain_nm_rad)
-            if name.endswith("J2"):
-                motor.trntype = mujoco.mjtTrn.mjTRN_TENDON
-                motor.target = _couple(spec, name[:-2], settings.coupling)
-    for body in spec.bodies:  # The arm's controller knows its load; the hand's does not.
-        if body.name.endswith("_link") or body.name == "rh_forearm":
-            body.gravcomp = 1
+        if servo is None:
+            motor.set_to_position(kp=arm.gain, kv=arm.damping, timeconst=arm.lag_s)
+            continue
+        gain = settings.scaled(servo.setting, servo.gain) if servo.setting else servo.gain
+        motor.set_to_position(kp=gain, **{"kv": servo.damping} if servo.damping else {})
+        if name in followers:
+            motor.trntype = mujoco.mjtTrn.mjTRN_TENDON
+            motor.target = _couple(spec, name, followers[name], settings, _simulation(robot))
+    for name, mimic in robot.mimics.items():
+        _tie(spec, name, mimic.leader, mimic.multiplier, mimic.offset)
+    # The arm's controller knows its load; the hand's does not.
+    hand_root = spec.joint(robot.hand.joints[0]).parent.parent
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
+    for body in hand_root.find_all(mujoco.mjtObj.mjOBJ_BODY):
+        body.gravcomp = 0
 
 
-def _couple(spec: mujoco.MjSpec, finger: str, coupling: str) -> str:
-    tendon = spec.add_tendon(name=f"{finger}J0")
-    tendon.wrap_joint(f"{finger}J2", 1)
-    tendon.wrap_joint(f"{finger}J1", 1)
-    stiff = {"solref": [0.004, 1], "solimp": [0.99, 0.99, 0.001, 0.5, 2]}
-    if coupling == "even":
-        tie = spec.add_equality(
-            type=mujoco.mjtEq.mjEQ_JOINT, name1=f"{finger}J1", name2=f"{finger}J2", **stiff
-        )
-        tie.data[:5] = 0, 1, 0, 0, 0
-    else:
-        j1 = spec.joint(f"{finger}J1")
-        j1.stiffness[0], j1.springref = J1_RETURN_NM / 10, -10
-        j1.solref_limit, j1.solimp_limit = stiff["solref"], stiff["solimp"]
-    return tendon.name
+def _simulation(robot: Robot) -> HandSimulation:
+    if robot.hand.simulation is None:
+        raise InputError(robot.hand.name, "simulation", "is missing, so it cannot be simulated")
+    return robot.hand.simulation
+
+
+def _servo(robot: Robot, joint: str) -> Servo:
+    for servo in _simulation(robot).servos:
+        if fnmatchcase(joint, servo.joints):
+            return servo
+    raise InputError(robot.hand.name, "simulation.servos", f"none matches {joint}")
+
+
+def _couple(
+    spec: mujoco.MjSpec, leader: str, follower: str, settings: HandSettings, hand: HandSimulation
+) -> str:
+    """Join two joints by a tendon, and give its name."""
+    tendon = spec.add_tendon(name=f"{leader}_tendon")
+    tendon.wrap_joint(leader, 1)
+    tendon.wrap_joint(follower, 1)
+    if settings.coupling == "even":
+        _tie(spec, follower, leader, 1, 0)
+    else:  # A long, weak spring, whose torque hardly changes with the angle.
+        joint = spec.joint(follower)
+        joint.stiffness[0], joint.springref = hand.return_torque_nm / 10, -10
+        joint.solref_limit, joint.solimp_limit = _STIFF["solref"], _STIFF["solimp"]
+    return str(tendon.name)
+
+
+def _tie(spec: mujoco.MjSpec, follower: str, leader: str, multiplier: float, offset: float) -> None:
+    tie = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=follower, name2=leader, **_STIFF)
+    tie.data[:5] = offset, multiplier, 0, 0, 0
 
 
 class Servos:
-    """Delays, slews and dead-bands the commands, and filters the reported positions."""
+    """The motors' electronics: they delay, slew and dead-band commands, and filter positions."""
 
     def __init__(
         self,
@@ -101,23 +92,28 @@ class Servos:
         settings: HandSettings,
         tick_s: float,
         rng: np.random.Generator,
+        robot: Robot | None = None,
     ) -> None:
-        limits = joint_limits()
+        robot = robot or reference_robot()
+        hand, limits, arm = _simulation(robot), robot.limits, robot.arm_joints
+        count = len(robot.joints)
         self._ctrl = data.ctrl
-        self._joints = data.qpos[: len(JOINTS)]
-        driven = [JOINTS.index(name) for name in MOTOR_JOINTS]
+        self._joints = data.qpos[:count]
+        driven = [robot.index[name] for name in robot.motor_joints]
         self._motors = motors = np.zeros(len(driven), _MOTOR)
         motors["joint"], motors["coupled"] = driven, -1
-        motors["coupled"][[driven.index(j2) for j2 in J2[:4]]] = COUPLED_J1
+        for follower, leader in robot.coupled.items():
+            motors["coupled"][driven.index(leader)] = follower
         for end, limit in (("lower", limits.lower), ("upper", limits.upper)):
             motors[end] = limit[driven] + np.append(limit, 0)[motors["coupled"]]
         motors["slew"] = limits.velocity[driven] * tick_s
-        motors["band"][ARM.stop :] = settings.dead_band_rad
-        self._smoothing = np.full(len(JOINTS), tick_s / (settings.position_filter_s + tick_s))
-        self._smoothing[ARM] = 1
-        noise = np.full(len(JOINTS), ENCODER_NOISE_RAD * np.sqrt(self._smoothing[-1] / 2))
-        noise[ARM] = 0
-        self._noise = drawn_ahead(lambda size: noise * rng.standard_normal(size), len(JOINTS))
+        motors["band"][arm.stop :] = settings.scaled("dead_band_rad", hand.dead_band)
+        filter_s = settings.scaled("position_filter_s", hand.position_filter_s)
+        self._smoothing = np.full(count, tick_s / (filter_s + tick_s))
+        self._smoothing[arm] = 1
+        noise = np.full(count, hand.encoder_noise * np.sqrt(self._smoothing[-1] / 2))
+        noise[arm] = 0
+        self._noise = drawn_ahead(lambda size: noise * rng.standard_normal(size), count)
 
         self._command, self._asked = self._joints.copy(), self._joints.copy()
         self._filtered = self._joints.copy()
@@ -126,11 +122,11 @@ class Servos:
         delay = round(settings.command_delay_s / tick_s)
         self._in_transit = np.tile(motors["goal"], (delay + 1, 1))
         self._ticks = 0
-        data.act[:] = motors["goal"][ARM]
+        data.act[:] = motors["goal"][arm]
         self.tick()  # Changes nothing at rest, and compiles.
 
     def command(self, targets: np.ndarray) -> None:
-        """Set position targets, shape (30,), rad. Where one is not finite, the last stays."""
+        """Set position targets, shape (joints,). Where one is not finite, the last stays."""
         self._asked[:] = targets
         _set_goals(self._motors, self._asked, self._command)
 
@@ -148,7 +144,7 @@ class Servos:
         )
 
     def reported(self) -> np.ndarray:
-        """Joint positions as the drivers would publish them, shape (30,), rad."""
+        """Joint positions as the drivers would publish them, shape (joints,)."""
         return self._filtered + next(self._noise)
 
 

@@ -15,7 +15,10 @@ _SIDES = 96
 
 
 class Mesh(NamedTuple):
-    """Vertices, shape (n, 3), m, and triangles that wind outwards, shape (k, 3)."""
+    """A triangle mesh.
+
+    Vertices, shape (n, 3), m, and triangles that wind outwards, shape (k, 3).
+    """
 
     vertices: np.ndarray
     faces: np.ndarray
@@ -49,7 +52,9 @@ class Mesh(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """In the object's frame: z is up, and the origin is at half its height, under the funnel.
+    """An object's surface, hull and convex parts.
+
+    In the object's frame: z is up, and the origin is at half its height, under the funnel.
 
     Attributes:
         parts: Convex pieces that together stand for `surface`.

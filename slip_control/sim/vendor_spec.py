@@ -11,7 +11,7 @@ from scipy.spatial import QhullError
 from scipy.spatial.transform import Rotation
 
 from slip_control.errors import InputError
-from slip_control.robot.shadow.joints import JOINTS
+from slip_control.robot.robot import Robot, reference_robot
 from slip_control.robot.shadow.vendor import vendor_robot
 from slip_control.robot.vendor_file import mesh_path
 from slip_control.sim.mesh_file import SUFFIXES, read_triangles
@@ -48,7 +48,23 @@ def vendor_spec(path: Path, arguments: str, *, visuals: bool) -> mujoco.MjSpec:
 def import_robot(path: Path, arguments: str) -> Imported:
     """Raises `InputError` unless MuJoCo takes it. A mesh that cannot be read is left out."""
     robot = vendor_robot(path, arguments)
-    root, pieces, unread = ET.fromstring(robot.urdf), [], []
+    return _import(robot.urdf, path, reference_robot().joints, robot.notes)
+
+
+@lru_cache(maxsize=4)
+def import_assembled(robot: Robot) -> Imported:
+    """The same for the models that a hand file and an arm file name."""
+    return _import(robot.urdf, robot.hand.model.path, robot.joints, ())
+
+
+def assembled_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
+    return _spec(import_assembled(robot), visuals)
+
+
+def _import(urdf: str, path: Path, joints: tuple[str, ...], changes: tuple[str, ...]) -> Imported:
+    root, pieces, unread = ET.fromstring(urdf), [], []
+    for joint in root.findall("joint"):  # The servos tie these, as stiffly as they need.
+        joint[:] = [part for part in joint if part.tag != "mimic"]
     for link in root.findall("link"):
         name, solids, looks = link.attrib["name"], [], []
         for shape in link.findall("*[geometry]"):
@@ -71,15 +87,16 @@ def import_robot(path: Path, arguments: str) -> Imported:
         pieces += [_Piece(name, mesh, True) for mesh in solids]
         pieces += [_Piece(name, mesh, False) for mesh in drawn]
     notes = [f"{len(unread)} of its meshes are left out, such as {unread[0]}"] if unread else []
-    imported = Imported(ET.tostring(root, "unicode"), tuple(pieces), (*robot.notes, *notes))
+    imported = Imported(ET.tostring(root, "unicode"), tuple(pieces), (*changes, *notes))
     try:
         model = _spec(imported, False).compile()
     except ValueError as error:
         raise InputError(
             path, None, f"MuJoCo refuses it: {' '.join(str(error).split())}"
         ) from error
-    if tuple(model.joint(index).name for index in range(model.njnt)) != JOINTS:
-        raise InputError(path, None, "its joints do not form one arm that carries one hand")
+    if (found := tuple(model.joint(index).name for index in range(model.njnt))) != joints:
+        cause = "its joints do not form one arm that carries one hand, in the order of their files"
+        raise InputError(path, None, f"{cause}: {', '.join(found)}")
     return imported
 
 

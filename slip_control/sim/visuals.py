@@ -19,7 +19,7 @@ _Geom = mujoco.mjtGeom
 _DRAWN = {"contype": 0, "conaffinity": 0, "group": 1, "mass": 0}
 
 
-def dress(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> None:
+def add_visuals(spec: mujoco.MjSpec, held: ObjectSettings, lab: LabSettings) -> None:
     """Add the visuals to a scene that already has its table, stand and container."""
     _add_room(spec)
     _add_funnel(spec, held, lab)

@@ -7,7 +7,6 @@ from scipy.spatial.transform import Rotation
 
 from slip_control.sim import truth as columns
 from slip_control.sim.container import ObjectSettings
-from slip_control.sim.simulator import TICK_S
 
 SLIDING_M_S = 1e-3
 ONSET_S = 0.02
@@ -18,7 +17,7 @@ FORESIGHT_S = 1.0
 
 @dataclass(frozen=True)
 class Slip:
-    """From onset until the sliding stopped; `end_s` is None if it never did."""
+    """One slip, from onset until the sliding stopped; `end_s` is None if it never did."""
 
     onset_s: float
     end_s: float | None
@@ -27,9 +26,10 @@ class Slip:
 def find_slips(truth: np.ndarray) -> list[Slip]:
     """Every slip in rows of truth that start after the lift."""
     times = truth[:, columns.TIME]
+    tick_s = float(np.median(np.diff(times))) if len(times) > 1 else 1.0
     sliding = columns.sliding_speed(truth) > SLIDING_M_S
-    onsets = _runs_of(sliding, ONSET_S)
-    stops = _runs_of(~sliding & columns.in_fingertips(truth), STOPPED_S)
+    onsets = _runs_of(sliding, ONSET_S / tick_s)
+    stops = _runs_of(~sliding & columns.in_fingertips(truth), STOPPED_S / tick_s)
     slips, row = [], 0
     while (onsets := onsets[onsets >= row]).size:
         stops = stops[stops > onsets[0]]
@@ -48,9 +48,10 @@ def fall_row(truth: np.ndarray) -> int | None:
 
 def is_false_alarm(time_s: float, truth: np.ndarray, slips: list[Slip], friction: float) -> bool:
     """No fingertip slides, the load is well under the friction limit, and no slip follows soon."""
+    at = columns.layout_of(truth)
     row = truth[min(int(np.searchsorted(truth[:, columns.TIME], time_s - 1e-9)), len(truth) - 1)]
-    slides = (row[columns.SPEED][row[columns.NORMAL] > columns.TOUCH_N] > SLIDING_M_S).any()
-    near_limit = row[columns.LOAD] >= FALSE_LOAD_SHARE * friction * row[columns.NORMAL].sum()
+    slides = (row[at.speed][row[at.normal] > columns.TOUCH_N] > SLIDING_M_S).any()
+    near_limit = row[at.load] >= FALSE_LOAD_SHARE * friction * row[at.normal].sum()
     foreseen = any(0 <= slip.onset_s - time_s <= FORESIGHT_S for slip in slips)
     return not (slides or near_limit or foreseen)
 
@@ -65,7 +66,8 @@ def measure(
         lifted_s: When the lift ended; None if it never did.
         alarms_s: The times of the slip events.
     """
-    peak_n = float(truth[:, columns.NORMAL].max())
+    at = columns.layout_of(truth)
+    peak_n = float(truth[:, at.normal].max())
     after = truth[truth[:, columns.TIME] >= (np.inf if lifted_s is None else lifted_s)]
     fell = fall_row(after) if len(after) else 0
     in_hand = after[:fell]
@@ -88,7 +90,7 @@ def measure(
         "grip_ratio": grip_ratio,
         "held": fell is None,
         "crushed": peak_n > held.crush_force_n,
-        "added_mass_kg": float(last[columns.ADDED]),
+        "added_mass_kg": float(last[at.added]),
     }
 
 
@@ -97,16 +99,17 @@ def _longest_s(slips: list[Slip]) -> float | None:
     return max(lengths_s) if len(lengths_s) == len(slips) else None
 
 
-def _runs_of(condition: np.ndarray, duration_s: float) -> np.ndarray:
-    """The rows from which a condition holds for that long."""
-    rows = round(duration_s / TICK_S) + 1
+def _runs_of(condition: np.ndarray, ticks: float) -> np.ndarray:
+    """The rows from which a condition holds for that many ticks."""
+    rows = round(ticks) + 1
     total = np.concatenate(([0], np.cumsum(condition)))
     return np.flatnonzero(total[rows:] - total[:-rows] == rows)
 
 
 def _movement(truth: np.ndarray) -> tuple[float, float]:
     """The object's largest shift, m, and turn, degrees, in the palm frame since the first row."""
-    palm, held = truth[:, columns.PALM_POSE], truth[:, columns.OBJECT_POSE]
+    at = columns.layout_of(truth)
+    palm, held = truth[:, at.palm_pose], truth[:, at.object_pose]
     xyzw = [4, 5, 6, 3]
     to_palm = Rotation.from_quat(palm[:, xyzw]).inv()
     position = to_palm.apply(held[:, :3] - palm[:, :3])
@@ -120,6 +123,7 @@ def _movement(truth: np.ndarray) -> tuple[float, float]:
 def _grip_ratio(truth: np.ndarray, friction: float) -> float | None:
     if not len(truth):
         return None
-    grip_n, needed_n = truth[:, columns.NORMAL].sum(axis=1), truth[:, columns.LOAD] / friction
+    at = columns.layout_of(truth)
+    grip_n, needed_n = truth[:, at.normal].sum(axis=1), truth[:, at.load] / friction
     beyond = np.flatnonzero(needed_n > grip_n[0])
     return float(np.mean((grip_n / needed_n)[beyond[0] :])) if beyond.size else None

@@ -7,9 +7,7 @@ from typing import Self
 from slip_control.grip.loop import LoopOutput
 from slip_control.recordings import RecordingWriter
 from slip_control.sim.simulator import SimStep
-from slip_control.sim.truth import COLUMNS
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
-from slip_control.trials.replay import trial_metadata
+from slip_control.trials.loop import trial_metadata
 from slip_control.trials.trial import Trial
 
 
@@ -22,10 +20,10 @@ class TrialRecorder:
 
     def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
         for time_s, *values in step.truth.tolist():
-            self._writer.write_truth(time_s, dict(zip(COLUMNS[1:], values, strict=True)))
+            self._writer.write_truth(time_s, dict(zip(trial.sim.columns[1:], values, strict=True)))
         self._writer.write(step.frame, output.hand)
         if event := output.percept.event:
-            self._writer.write_event(event.time_s, event.as_dict(FRAME_PERIOD_S))
+            self._writer.write_event(event.time_s, event.as_dict(trial.start_s))
 
     def __enter__(self) -> Self:
         self._writer.__enter__()

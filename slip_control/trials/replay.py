@@ -1,7 +1,7 @@
 """Runs the loop's perception over a recording."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,24 @@ from typing import Any
 import numpy as np
 
 from slip_control.detection.factory import DETECTORS, DetectorSettings
-from slip_control.detection.learned.model import shipped_learned_model
-from slip_control.detection.template import Template, load_template
+from slip_control.detection.template import Template
 from slip_control.errors import InputError
+from slip_control.estimation.load_sources import LOAD_SOURCES
 from slip_control.grip.notices import Notices
-from slip_control.grip.perception import Percept, Perception
+from slip_control.grip.percept import Percept
+from slip_control.grip.perception import Perception
 from slip_control.recordings import Recording, Sample, open_recording
-from slip_control.tactile.biotac.calibration import Calibration, load_calibration
-from slip_control.tactile.biotac.frame import FINGERS
-from slip_control.trials.scenario import Scenario, scenario_from_dict
+from slip_control.recordings.rig import RigSpec
+from slip_control.stored import Model
+from slip_control.tactile.calibration import Calibration
+from slip_control.tactile.registry import DRIVERS, load_sensor
+from slip_control.trials.loop import build_perception
+from slip_control.trials.scenario import Scenario, scenario_from_dict, setting_fields
+
+_MAY_NAME_CODE: dict[str, tuple[str, Container[str], str]] = {
+    "detector.name": ("detector", DETECTORS, "--detector"),
+    "grip.load_source": ("load source", LOAD_SOURCES, "--set"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,62 +56,77 @@ class Detection:
         )
 
 
-def trial_metadata(scenario: Scenario, seed: int | None, template: Template) -> dict[str, Any]:
-    """What a recording must keep for a replay to give the same events, on any machine."""
-    calibration = load_calibration(scenario.grip.calibration)
-    if template.learned is None and scenario.detector.name in ("learned", "fused"):
-        template = template.model_copy(update={"learned": shipped_learned_model()})
-    models = {"template": template.model_dump(), "calibration": calibration.model_dump()}
-    return {"scenario": scenario.as_dict(), "seed": seed, **models}
-
-
 def recorded_perception(
     recording: Recording, changes: Mapping[str, Any] | None = None, template: Template | None = None
 ) -> tuple[Perception, DetectorSettings]:
     """Perception as it was when the recording was made, or the default; then with `changes`."""
     changes, stored = changes or {}, recording.metadata
-    scenario = _recorded_scenario(recording, warn="detector.name" not in changes)
+    scenario = _recorded_scenario(recording, changes)
     if "detector.model" in changes:  # The recorded trimming belongs to the recorded template.
         changes = {"detector.samples_before": None, "detector.samples_after": None, **changes}
     scenario = scenario.with_settings(changes)
     if template is None and "template" in stored and "detector.model" not in changes:
-        try:
-            template = Template.model_validate(stored["template"])
-        except ValueError as error:
-            raise InputError(recording.path, "template", "the stored one is damaged") from error
-    template = template or load_template(scenario.detector.model)
+        template = _stored(recording, "template", Template)
+    calibration = None
     if "calibration" in stored and "grip.calibration" not in changes:
-        try:
-            calibration = Calibration.model_validate(stored["calibration"])
-        except ValueError as error:
-            raise InputError(recording.path, "calibration", "the stored one is damaged") from error
-    else:
-        calibration = load_calibration(scenario.grip.calibration)
-    perception = Perception(scenario.detector, scenario.pour.rate_kg_s, template, calibration)
+        calibration = _stored(recording, "calibration", Calibration)
+    rig = _recorded_rig(recording, scenario, changes)
+    perception = build_perception(scenario, rig=rig, template=template, calibration=calibration)
     return perception, scenario.detector
 
 
-def _recorded_scenario(recording: Recording, *, warn: bool) -> Scenario:
-    """Its settings, but only with a detector of ours: a recording must never import code."""
+def _stored(recording: Recording, key: str, model: type[Model]) -> Model:
+    try:
+        return model.model_validate(recording.metadata[key])
+    except ValueError as error:
+        raise InputError(recording.path, key, "the stored one is damaged") from error
+
+
+def _recorded_scenario(recording: Recording, changes: Mapping[str, Any]) -> Scenario:
+    """Its settings, but only with classes of ours: a recording must never import code."""
     content = recording.metadata.get("scenario", {})
     if not isinstance(content, dict):
         raise InputError(recording.path, "scenario", "the stored one is damaged")
-    detector = content.get("detector")
-    name = content.get(
-        "detector.name", detector.get("name") if isinstance(detector, dict) else None
-    )
-    default = DetectorSettings().name
-    ours = name if isinstance(name, str) and name in DETECTORS else default
-    if warn and name not in (None, ours):
-        recording.warnings.append(
-            f"it was made with the detector {name!r}, which is loaded only if you name it with "
-            f"--detector; using {default}"
-        )
-    if isinstance(detector, dict):
-        content = content | {"detector": detector | {"name": ours}}
-    # Last, so that it wins however the recording spells the key.
-    content = {key: value for key, value in content.items() if key != "detector.name"}
-    return scenario_from_dict(content | {"detector.name": ours}, str(recording.path))
+    # The embedded rig stands in for the robot's files, and a replay runs no policy.
+    flat = {
+        key: value
+        for key, value in _by_key(content).items()
+        if key.partition(".")[0] not in ("robot", "grasp") and key != "grip.rule"
+    }
+    for key, (noun, ours, option) in _MAY_NAME_CODE.items():
+        name = flat.get(key)
+        if name is not None and not (isinstance(name, str) and name in ours):
+            del flat[key]
+            if key not in changes:
+                recording.warnings.append(
+                    f"it was made with the {noun} {name!r}, which is loaded only if you name it "
+                    f"with {option}; using {setting_fields()[key].default}"
+                )
+    return scenario_from_dict(flat, str(recording.path))
+
+
+def _by_key(content: Mapping[Any, Any]) -> dict[str, Any]:
+    """A scenario's groups as dotted keys, however it spells them."""
+    flat: dict[str, Any] = {}
+    for group, value in content.items():
+        inner = value.items() if isinstance(value, dict) and "." not in str(group) else None
+        flat |= {group: value} if inner is None else {f"{group}.{k}": v for k, v in inner}
+    return flat
+
+
+def _recorded_rig(recording: Recording, scenario: Scenario, changes: Mapping[str, Any]) -> RigSpec:
+    """The recording's rig, with the parts that `changes` names in place of its own."""
+    robot, sensor, chosen = recording.rig.robot, recording.rig.sensor, scenario.robot
+    if changes.keys() & {"robot.hand", "robot.arm"}:
+        robot = chosen.load()
+    if "robot.sensor" in changes and not (chosen.sensor == sensor.driver not in DRIVERS):
+        sensor = load_sensor(chosen.sensor)
+    elif "robot.sensor" not in changes and sensor.driver not in DRIVERS:
+        cause = f"it was made with the sensor {sensor.driver!r}, which is loaded only if you name"
+        raise InputError(recording.path, None, f"{cause} it with --set robot.sensor=...")
+    if chosen.sensor_rate_hz:
+        sensor = sensor.model_copy(update={"rate_hz": chosen.sensor_rate_hz})
+    return RigSpec.of(robot, sensor)
 
 
 def perceive(
@@ -130,7 +154,7 @@ def detect(
     """
     recording = open_recording(Path(path))
     perception, settings = recorded_perception(recording, changes, template)
-    notices, events, last_s = Notices(), [], 0.0
+    notices, events, last_s = Notices(perception.setup.pads), [], 0.0
     frames_with: dict[bytes, int] = defaultdict(int)  # By the fingers that worked.
     for time_s, sample, percept in perceive(recording, perception):
         frames_with[percept.touch.working.tobytes()] += 1
@@ -150,7 +174,7 @@ def detect(
         notices.add("it is shorter than 0.3 s, too short to find a slip in")
     worked = sum(count * np.frombuffer(key, bool) for key, count in frames_with.items())
     working = percept.touch.working & (2 * worked > frames)
-    fingers = [name for name, works in zip(FINGERS, working, strict=True) if works]
+    fingers = [name for name, works in zip(perception.setup.pads, working, strict=True) if works]
     if not fingers:
         notices.add("no fingertip works, so no slip could be found")
     warnings = recording.warnings + notices.messages

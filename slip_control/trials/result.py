@@ -10,19 +10,24 @@ from slip_control import __version__
 from slip_control.errors import InputError
 from slip_control.estimation.container_class import ContainerClass
 from slip_control.recordings.provenance import MUJOCO, Provenance, provenance_of
+from slip_control.recordings.rig import RigSpec
+from slip_control.robot.hand_spec import DEFAULT_HAND
+from slip_control.robot.settings import DEFAULT_SENSOR
 from slip_control.sim.truth import TIME
-from slip_control.tactile.biotac.calibration import SIMULATED, load_calibration
+from slip_control.tactile.calibration import SIMULATED, load_calibration
 from slip_control.trials.measures import measure
 from slip_control.trials.scenario import Scenario
 
 
 class TrialResult(BaseModel):
-    """docs/measures.md defines each field. Times count from the trial's first frame."""
+    """A simulated trial's result; see docs/measures.md. Times count from its first frame."""
 
     format: str = "slip_control.result"
     version: int = 1
     scenario: str
     seed: int
+    hand: str = DEFAULT_HAND
+    sensor: str = DEFAULT_SENSOR
     slip_onset_s: float | None
     detection_latency_s: float | None
     false_alarms: int
@@ -53,6 +58,8 @@ class BenchResult(BaseModel):
     format: str = "slip_control.bench_result"
     version: int = 1
     scenario: str
+    hand: str | None = None
+    sensor: str | None = None
     held: bool
     force_cap_reached: bool
     estimated_added_mass_kg: float
@@ -66,13 +73,17 @@ class BenchResult(BaseModel):
     settings: dict[str, Any]
 
 
-def trial_provenance(scenario: Scenario, backend: str) -> Provenance:
-    """What a result keeps of where it came from."""
+def trial_origin(scenario: Scenario, rig: RigSpec, backend: str) -> dict[str, Any]:
+    """The fields of a result that say where it came from."""
     fitted: dict[str, str] = {}
     if backend == MUJOCO or scenario.grip.calibration != SIMULATED:
         with suppress(InputError):  # A file that was moved during the trial must not lose it.
-            fitted = load_calibration(scenario.grip.calibration).fitted
-    return provenance_of(scenario.as_dict(), backend, fitted)
+            fitted = load_calibration(scenario.grip.calibration, rig.pads).fitted
+    return {
+        "hand": "gripper.digits" if scenario.gripper.digits else rig.robot.hand.name,
+        "sensor": rig.sensor.name,
+        "provenance": provenance_of(scenario.as_dict(), backend, fitted, rig=rig),
+    }
 
 
 def score_trial(
@@ -82,6 +93,7 @@ def score_trial(
     start_s: float,
     lifted_s: float | None,
     events: list[dict[str, Any]],
+    rig: RigSpec | None = None,
     **reported: Any,
 ) -> TrialResult:
     """Join the measures from truth with what the loop reported.
@@ -90,6 +102,7 @@ def score_trial(
         start_s: The stamp of the first frame that the loop saw.
         lifted_s: When the lift ended, on the clock of `truth`.
         events: Their times count from `start_s`.
+        rig: What was simulated; by default, what the scenario names.
         reported: The result's other fields.
     """
     alarms_s = [start_s + event["time_s"] for event in events]
@@ -100,6 +113,6 @@ def score_trial(
     rounded = {key: round(v, 6) if isinstance(v, float) else v for key, v in fields.items()}
     return TrialResult.model_validate(
         {"scenario": scenario.name, "seed": seed, "events": events, "settings": scenario.as_dict()}
-        | {"provenance": trial_provenance(scenario, MUJOCO)}
+        | trial_origin(scenario, rig or scenario.rig(), MUJOCO)
         | rounded
     )

@@ -8,7 +8,6 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 
@@ -17,13 +16,16 @@ from slip_control.detection.template import SHIPPED
 from slip_control.errors import InputError
 from slip_control.grip.gripper import GripperSettings
 from slip_control.grip.settings import GripSettings
-from slip_control.resources import resource
-from slip_control.robot.lab import GraspSettings
+from slip_control.recordings.provenance import dotted
+from slip_control.recordings.rig import RigSpec
+from slip_control.robot.lab import GraspSettings, hand_grasp
 from slip_control.sim.checks import check_robot, measured_object
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 from slip_control.stored import check_version, read_text
-from slip_control.tactile.biotac.calibration import NONE, SIMULATED
-from slip_control.trials.task import DisturbanceSettings
+from slip_control.tactile.calibration import NONE, SIMULATED
+from slip_control.tactile.registry import load_sensor, names_a_file
+from slip_control.trials.disturbance import DisturbanceSettings
+from slip_control.yaml_file import first_error, parse_yaml, shipped_names, shipped_or_file
 
 VERSION = 1
 DEFAULT = "rigid_cup"
@@ -34,11 +36,18 @@ _FILES = {
     "lab.robot": ("",),
 }
 """The settings that name a file, each with the values that do not."""
+_ROBOT_FILES = {
+    "robot.hand": lambda name: name not in shipped_names("hands"),
+    "robot.arm": lambda name: name not in shipped_names("arms"),
+    "robot.sensor": names_a_file,
+}
+"""The same for the robot, each with the test of whether its value does."""
+_HANDS_OWN = object()
 _SIZES = ("diameter_m", "height_m", "depth_m")
 
 
 class Scenario(SimSettings):
-    """The defaults are those of `rigid_cup`."""
+    """Every setting of one trial. The defaults are those of `rigid_cup`."""
 
     name: str = DEFAULT
     disturbance: DisturbanceSettings = Field(default_factory=DisturbanceSettings)
@@ -49,14 +58,19 @@ class Scenario(SimSettings):
     def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> "Scenario":
         """A copy with some settings changed, by their dotted keys. Errors name `source`."""
         changed = self._changed(changes, source)
-        if (changed.object, changed.lab) == (self.object, self.lab):
+        if all(
+            getattr(changed, part) == getattr(self, part) for part in ("robot", "object", "lab")
+        ):
             return changed
         return changed._checked(source, self)
 
     def _checked(self, source: str, before: "Scenario") -> "Scenario":
         """With the object measured, once its mesh and the robot's file have proved readable."""
-        held = measured_object(self.object, self.grasp, source)
-        check_robot(self.lab)
+        robot = self.robot.load()
+        held = measured_object(self.object, self.grasp, robot, source)
+        check_robot(self.lab, robot, source)
+        if names_a_file(self.robot.sensor):
+            load_sensor(self.robot.sensor)
         for name in _SIZES if held.shape in ("mesh", "sphere") else ():
             asked, was, found = (getattr(of, name) for of in (self.object, before.object, held))
             if asked not in (was, found):
@@ -66,18 +80,25 @@ class Scenario(SimSettings):
         return self.model_copy(update={"object": held})
 
     def _changed(self, changes: Mapping[str, Any], source: str) -> "Scenario":
-        """Opens no file."""
+        """Opens no file but those of the hand and the arm."""
         content = self.model_dump()
+        if "robot.hand" in dotted({str(key): value for key, value in changes.items()}):
+            for name, default in hand_grasp(self.robot.load().hand).items():
+                if content["grasp"][name] == default:  # So that the new hand brings its own.
+                    content["grasp"][name] = {} if isinstance(default, dict) else _HANDS_OWN
         for key, value in changes.items():
             _assign(content, key, value, source)
+        for key, folder in (("hand", "hands"), ("arm", "arms"), ("sensor", "sensors")):
+            if _names_a_file(f"robot.{key}", name := content["robot"][key]):
+                try:
+                    shipped_or_file(folder, name)
+                except InputError as error:
+                    raise InputError(source, f"robot.{key}", str(error)) from error
+        content["grasp"] = {k: v for k, v in content["grasp"].items() if v is not _HANDS_OWN}
         try:
             return Scenario.model_validate(content)
         except ValidationError as error:
-            first = error.errors()[0]
-            cause = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
-            if first["type"] != "value_error":
-                cause += f", not {first['input']!r}"
-            raise InputError(source, ".".join(map(str, first["loc"])), cause) from error
+            raise first_error(error, source) from error
 
     def as_simulated(self) -> tuple["Scenario", list[str]]:
         """Without the settings that the simulator cannot follow, and a warning for each."""
@@ -93,8 +114,21 @@ class Scenario(SimSettings):
 
     def files(self) -> dict[str, str]:
         """The files that it names, by their settings' keys."""
-        named = {key: attrgetter(key)(self) for key in _FILES}
-        return {key: name for key, name in named.items() if name not in _FILES[key]}
+        named = {key: attrgetter(key)(self) for key in (*_FILES, *_ROBOT_FILES)}
+        return {key: name for key, name in named.items() if _names_a_file(key, name)}
+
+    def rig(self) -> RigSpec:
+        """The robot and the sensor. A user's sensor class is imported."""
+        sensor = load_sensor(self.robot.sensor, self.robot.sensor_rate_hz)
+        return RigSpec.of(self.robot.load(), sensor)
+
+    def require_reference_rig(self, tool: str, *, any_sensor: bool = False) -> None:
+        """For a tool that knows only the UR10 with the Shadow Hand and its BioTacs."""
+        parts = ("hand", "arm") if any_sensor else ("hand", "arm", "sensor")
+        for part in parts:
+            default = type(self.robot).model_fields[part].default
+            if (name := getattr(self.robot, part)) != default:
+                raise InputError(tool, f"robot.{part}", f"works only with {default}, not {name}")
 
     def as_dict(self) -> dict[str, Any]:
         """As a scenario file holds it."""
@@ -112,7 +146,7 @@ def setting_fields() -> dict[str, FieldInfo]:
 
 
 def shipped_scenarios() -> list[str]:
-    return sorted(path.stem for path in resource("config", "scenarios").glob("*.yaml"))
+    return shipped_names("scenarios")
 
 
 def load_scenario(
@@ -123,33 +157,28 @@ def load_scenario(
     Args:
         any_grasp: Leave its grasp out, for a caller that will find one.
     """
-    path = Path(name)
-    if name in shipped_scenarios():
-        path = resource("config", "scenarios", f"{name}.yaml")
-    elif not path.exists():
-        cause = f"no such file; the shipped scenarios are {', '.join(shipped_scenarios())}"
-        raise InputError(name, None, cause)
+    path = shipped_or_file("scenarios", name)
     content = parse_yaml(read_text(path), path, None)
     if not isinstance(content, dict):
         raise InputError(path, None, "must hold settings, such as `object: {mass_kg: 0.05}`")
-    scenario = scenario_from_dict({"name": path.stem} | content, str(path))
-    # A file's paths start from the file.
-    files = {
-        key: str(path.parent / os.path.expanduser(name))  # noqa: PTH111 (it never raises)
-        for key, name in scenario.files().items()
-    }
-    scenario = scenario._changed(files, str(path))
+    scenario = scenario_from_dict(
+        {"name": path.stem} | _from_folder(content, path.parent), str(path)
+    )
     if any_grasp:
+        scenario.require_reference_rig("grasp")
         scenario = scenario.model_copy(update={"grasp": GraspSettings(object_position_m=(0, 0, 0))})
     changes = dict(map(parse_override, overrides))
     source = "--set" if any(key.startswith("object") for key in changes) else str(path)
-    return scenario._changed(changes, "--set")._checked(source, scenario)
+    changed = scenario._changed(changes, "--set")
+    if any_grasp:
+        changed.require_reference_rig("grasp")
+    return changed._checked(source, scenario)
 
 
 def scenario_from_dict(content: Mapping[str, Any], source: str) -> Scenario:
     """The inverse of `Scenario.as_dict`. Settings that are left out take their defaults.
 
-    It opens none of the files that they name, so a recording can be read without them.
+    It opens none of the files that they name but the robot's.
     """
     settings = dict(content)
     check_version(source, settings.pop("version", VERSION), VERSION)
@@ -175,6 +204,25 @@ def parse_override(text: str) -> tuple[str, Any]:
     return key, parse_yaml(value, "--set", key)
 
 
+def _names_a_file(key: str, value: Any) -> bool:
+    if not isinstance(value, str):
+        return False
+    return (
+        _ROBOT_FILES[key](value) if key in _ROBOT_FILES else value not in _FILES.get(key, [value])
+    )
+
+
+def _from_folder(content: Mapping[Any, Any], folder: Path, prefix: str = "") -> dict[Any, Any]:
+    """A scenario file's settings, with its paths starting from the file's own folder."""
+    moved = dict(content)
+    for key, value in content.items():
+        if isinstance(value, dict) and not prefix:
+            moved[key] = _from_folder(value, folder, f"{key}.")
+        elif _names_a_file(f"{prefix}{key}", value):
+            moved[key] = str(folder / os.path.expanduser(value))  # noqa: PTH111 (it never raises)
+    return moved
+
+
 def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
     fields = setting_fields()
     section, _, rest = str(key).partition(".")
@@ -196,27 +244,3 @@ def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
         choices = [full for full in fields if full.startswith(f"{section}.")] or list(content)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
         raise InputError(source, str(key), f"unknown setting; {hint}")
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a key that is given twice, where YAML would silently keep the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value} is given twice", problem_mark=key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def parse_yaml(text: str, source: str | Path, field: str | None) -> Any:
-    try:
-        return yaml.load(text.replace("\u00a0", " ").expandtabs(2), _Loader)
-    except Exception as error:  # On a wrong tag, such as `!!bool 3`, PyYAML raises anything.
-        mark = getattr(error, "problem_mark", None)
-        where = field or (f"line {mark.line + 1}" if mark else None)
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise InputError(source, where, f"is not valid YAML: {problem}") from error

@@ -1,23 +1,19 @@
 """The experiment as a script: reach, grasp, lift, pour, hold."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
-from pydantic import Field
 
 from slip_control.grip.status import GRIPPING_STATES, GripStatus, State
-from slip_control.robot.kinematics import chain
+from slip_control.robot.assembly import WORLD
 from slip_control.robot.lab import APPROACH_CLEARANCE_M as APPROACH_CLEARANCE_M
 from slip_control.robot.lab import GraspSettings, LabSettings
-from slip_control.robot.shadow.description import PALM_LINK
-from slip_control.settings import Settings
-from slip_control.sim.arm_planner import PEAK_ACCELERATION, UnreachableError
-from slip_control.sim.reach import Reach
+from slip_control.robot.robot import Robot, reference_robot
+from slip_control.sim.arm_planner import PEAK_ACCELERATION, Reach, UnreachableError
 from slip_control.sim.scene import robot_spec
+from slip_control.trials.disturbance import DISTURBED_HOLD_S, HOLD_S, DisturbanceSettings
 
-HOLD_S = 2.0
-DISTURBED_HOLD_S = 5.0
 FEEL_FOR_STAND_M = 0.015
 SHAKE_M, SHAKE_M_S2 = 0.1, 2.0
 SQUEEZE_RAD, SQUEEZE_RAD_S = 0.03, 0.5
@@ -26,13 +22,6 @@ _GRASP_OVER = GRIPPING_STATES | {State.EMPTY_HAND, State.DROPPED, State.RELEASIN
 
 Steps = Iterator[None]
 """A script yields whenever it waits; whoever runs it lets time pass and resumes it."""
-
-
-class DisturbanceSettings(Settings):
-    kind: Literal["none", "arm_motion", "tap", "squeeze"] = "none"
-    """What happens during the hold after the pour."""
-    hold_s: float | None = Field(None, ge=HOLD_S, le=3600)
-    """How long the hold lasts: by default 2 s, or 5 s with a disturbance."""
 
 
 class TaskError(RuntimeError):
@@ -59,9 +48,11 @@ class Rig(Protocol):
 
 
 class Task:
-    """Args:
-    object_height_m: Tells the arm where to reach. The grip loop is not told.
-    pause_s: From the end of the lift to the start of the pour.
+    """The script of the pouring experiment, which moves a `Rig`.
+
+    Args:
+        object_height_m: Tells the arm where to reach. The grip loop is not told.
+        pause_s: From the end of the lift to the start of the pour.
 
     Attributes:
         stage: What it is doing now.
@@ -76,18 +67,20 @@ class Task:
         disturbance: DisturbanceSettings,
         object_height_m: float,
         pause_s: float,
+        robot: Robot | None = None,
     ) -> None:
+        self._robot = robot or reference_robot()
         self._rig = rig
         self._disturbance = disturbance
         self._pause_s = pause_s
-        taught = grasp.taught_palm_pose()
+        taught = grasp.taught_palm_pose(robot)
         self._pose = (
             grasp.palm_pose(lab.object_centre(object_height_m)) if taught is None else taught
         )
         self._approach_m = grasp.approach(object_height_m)
         vendor = lab.robot and taught is None
         self._vendor = Reach(robot_spec(lab).compile()) if vendor else None
-        self._joints = grasp.home()
+        self._joints = grasp.home(robot)
         self._lift_m = lab.lift_m
         self.stage = "tare"
         self.began_s: dict[str, float] = {}
@@ -173,7 +166,7 @@ class Task:
             if path is None:
                 raise UnreachableError(f"the arm cannot reach {pose[:3, 3].round(3).tolist()} m")
             self._joints = path[-1]
-            pose = chain("world", PALM_LINK).pose(self._joints)
+            pose = self._robot.chain(WORLD, self._robot.hand.palm).pose(self._joints)
         return self._rig.move_palm(pose, duration_s, straight=straight)
 
     def _wait(self, duration_s: float) -> Steps:

@@ -11,11 +11,11 @@ from slip_control.errors import InputError
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.notices import Notices
 from slip_control.grip.status import GripStatus, RefusedError, State
-from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2
+from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.sim import truth
 from slip_control.sim.arm_planner import UnreachableError, straight_move
 from slip_control.sim.simulator import SimStep, Simulator
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
+from slip_control.trials.loop import build_loop
 from slip_control.trials.result import TrialResult, score_trial
 from slip_control.trials.scenario import Scenario
 from slip_control.trials.task import Rig, Steps, Task, TaskError
@@ -32,14 +32,20 @@ def scenario_task(rig: Rig, scenario: Scenario, seed: int) -> Task:
     """Its pause before the pour is drawn from the seed, so that nothing can learn the timing."""
     pause_s = float(np.random.default_rng([seed, 1]).uniform(0.5, 1.0))
     height_m = scenario.object.height_m
-    return Task(rig, scenario.lab, scenario.grasp, scenario.disturbance, height_m, pause_s)
+    robot = scenario.robot.load()
+    return Task(rig, scenario.lab, scenario.grasp, scenario.disturbance, height_m, pause_s, robot)
 
 
 class Trial:
-    """Args:
-    visuals: Build the scene for drawing too.
-    template: Stands in for the one that `detector.model` names.
-    corrupt: Changes each frame on its way to the loop, to inject faults.
+    """One simulated trial.
+
+    Args:
+        visuals: Build the scene for drawing too.
+        template: Stands in for the one that `detector.model` names.
+        corrupt: Changes each frame on its way to the loop, to inject faults.
+
+    Attributes:
+        start_s: The stamp of the first frame.
     """
 
     def __init__(
@@ -49,22 +55,24 @@ class Trial:
         *,
         visuals: bool = False,
         template: Template | None = None,
-        corrupt: Callable[[TactileFrame], TactileFrame] | None = None,
+        corrupt: Callable[[Any], Any] | None = None,
     ) -> None:
         scenario, self._warnings = scenario.as_simulated()
         self.scenario, self.seed = scenario, seed
-        self.loop = GripLoop(scenario.detector, scenario.grip, scenario.pour.rate_kg_s, template)
+        self._spec = scenario.rig()
+        self.loop = build_loop(scenario, rig=self._spec, template=template)
         self.sim = Simulator(scenario, seed, visuals=visuals)
+        self.start_s = round(self.sim.period_s, 3)
         self._corrupt = corrupt
-        self._rig = _DirectRig(self.sim, self.loop, scenario.grasp.home())
+        self._rig = _DirectRig(self.sim, self.loop, scenario.home())
         self.task = scenario_task(self._rig, scenario, seed)
 
     def run(self, observers: Sequence[Observer] = ()) -> TrialResult:
         """Step until the hold ends or the object falls. `wall_s` leaves the observers' time out."""
-        rows, events, notices = [], list[dict[str, Any]](), Notices()
+        rows, events, notices = [], list[dict[str, Any]](), Notices(self.loop.robot.hand.pad_names)
         capped, fallen_s, wall_s = False, 0.0, 0.0
         script = self.task.experiment()
-        tail_s = self.loop.perception.template.samples_after * FRAME_PERIOD_S
+        tail_s = self.loop.perception.template.samples_after * REFERENCE_PERIOD_S
         running = True
         while running and fallen_s < FALLEN_S + tail_s:
             began = time.perf_counter()
@@ -73,9 +81,9 @@ class Trial:
             notices.note(output.percept, output.status)
             capped |= output.status.state is State.FORCE_CAP
             if output.percept.event:
-                events.append(output.percept.event.as_dict(FRAME_PERIOD_S))
+                events.append(output.percept.event.as_dict(self.start_s))
             if "lifted" in self.task.began_s and not truth.in_fingertips(step.truth[-1]):
-                fallen_s += FRAME_PERIOD_S
+                fallen_s += self.sim.period_s
             else:
                 fallen_s, load = 0.0, output.percept.load
             running = self._advance(script, notices)
@@ -86,9 +94,10 @@ class Trial:
             self.scenario,
             self.seed,
             np.vstack(rows),
-            FRAME_PERIOD_S,
+            self.start_s,
             self.task.began_s.get("lifted"),
             events,
+            self._spec,
             force_cap_reached=capped,
             estimated_added_mass_kg=load.added_kg,
             estimated_added_mass_sd_kg=load.added_sd_kg,
@@ -104,7 +113,9 @@ class Trial:
             step = step._replace(frame=self._corrupt(step.frame))
         output = self.loop.step(step.frame, step.joints)
         if not np.isnan(output.target[0]):
-            self._rig.targets[J2], self._rig.targets[COUPLED_J1] = output.target, 0
+            robot = self.loop.robot
+            self._rig.targets[robot.commanded] = self.loop.gripper.positions(output.target)
+            self._rig.targets[list(robot.coupled)] = 0
         return step, output
 
     def _advance(self, script: Steps, notices: Notices) -> bool:
@@ -149,11 +160,12 @@ class _DirectRig:
         return self._sim.pour.running
 
     def move_palm(self, pose: np.ndarray, duration_s: float, *, straight: bool) -> Steps:
-        move, start_s = straight_move(self.targets, pose, duration_s), self.time_s
+        robot = self._sim.robot
+        move, start_s = straight_move(self.targets, pose, duration_s, robot), self.time_s
         elapsed_s = 0.0
         while elapsed_s < duration_s:
-            elapsed_s = self.time_s + FRAME_PERIOD_S - start_s
-            self.targets[ARM] = move.at(elapsed_s)
+            elapsed_s = self.time_s + self._sim.period_s - start_s
+            self.targets[robot.arm_joints] = move.at(elapsed_s)
             yield
 
     def grasp(self) -> Steps:

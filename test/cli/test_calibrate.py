@@ -6,7 +6,7 @@ import pytest
 from slip_control.detection.factory import DetectorSettings
 from slip_control.grip.force_limit import AIM
 from slip_control.grip.perception import Perception
-from slip_control.tactile.biotac.calibration import load_calibration
+from slip_control.tactile.calibration import load_calibration
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support import press_bench as bench

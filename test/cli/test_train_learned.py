@@ -9,7 +9,8 @@ from slip_control.detection.learned import fitting as learned_fitting
 from slip_control.detection.template import load_template
 from slip_control.learning import train
 from slip_control.recordings import RecordingWriter, open_recording
-from slip_control.trials.replay import detect, trial_metadata
+from slip_control.trials.loop import trial_metadata
+from slip_control.trials.replay import detect
 from slip_control.trials.scenario import Scenario
 from support.rubbing import write_clips
 

@@ -2,11 +2,12 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from slip_control.detection.learned.detector import MIRROR, LearnedDetector
+from slip_control.detection.learned.detector import LearnedDetector
 from slip_control.detection.learned.features import Features, slip_outputs
 from slip_control.detection.learned.model import shipped_learned_model
 from slip_control.detection.protocol import Observation
@@ -14,23 +15,36 @@ from slip_control.detection.template import load_template
 from slip_control.errors import InputError
 from slip_control.learning import rub_recording
 from slip_control.network import outputs
-from slip_control.tactile.biotac.conditioning import Touch
+from slip_control.tactile.biotac.electrode_patterns import MIRROR
 from slip_control.tactile.biotac.layout import ELECTRODE_POSITIONS_M
-from slip_control.tactile.biotac.pac_bands import PacMode
+from slip_control.tactile.registry import set_up_sensor
+from slip_control.tactile.vibration import VibrationMode
 from slip_control.trials.replay import perceive, recorded_perception
+from support.springy import percept
 
 ALL = np.ones(5, dtype=bool)
 
 
 def seen(counts, index=0, steps=1, watched=ALL, power=None):
-    pac = ([], PacMode.NONE) if power is None else ([power], PacMode.FULL)
-    touch = Touch(index / 100, steps, False, ALL, counts, counts, 0 * counts, np.zeros(5), *pac)
+    touch = replace(
+        percept(index / 100, np.zeros(5)).touch,
+        steps=steps,
+        taxels=counts,
+        despiked=counts,
+        strain=0 * counts,
+        vibration=[] if power is None else [power],
+        vibration_mode=VibrationMode.NONE if power is None else VibrationMode.FULL,
+    )
     return Observation(touch, np.zeros(5), watched, math.inf, math.inf, 0.0, math.inf)
 
 
 @pytest.mark.parametrize("span", [3, 23])
 def test_the_running_trend_is_the_least_squares_line_whatever_frames_are_lost(span):
-    rng, features, history = np.random.default_rng(span), Features(24, span), []
+    rng, features, history = (
+        np.random.default_rng(span),
+        Features((5, 24), (11, 43, 18, 25), span),
+        [],
+    )
     for steps in [1] * 30 + rng.choice([0, 1, 1, 2, 9], 200).tolist():
         counts = rng.integers(0, 4096, (5, 24)).astype(float)
         features.update(seen(counts, steps=steps))
@@ -56,7 +70,7 @@ def test_it_forgets_everything_older_than_its_span(pac):
     rng, scores = np.random.default_rng(0), []
     recent = rng.integers(2990, 3010, (23, 5, 24)), rng.uniform(10, 60, (23, 5, 4))
     for _ in range(2):
-        detector = LearnedDetector(shipped_learned_model())
+        detector = LearnedDetector(shipped_learned_model(), set_up_sensor())
         older = rng.integers(0, 4000, (40, 5, 24)), rng.uniform(0, 1e4, (40, 5, 4))
         counts, powers = (
             np.vstack(parts).astype(float) for parts in zip(older, recent, strict=True)
@@ -69,7 +83,10 @@ def test_it_forgets_everything_older_than_its_span(pac):
 
 @pytest.mark.parametrize("electrodes", [19, 24])
 def test_fingers_that_are_not_watched_raise_nothing(electrodes):
-    rng, detector = np.random.default_rng(0), LearnedDetector(shipped_learned_model())
+    rng, detector = (
+        np.random.default_rng(0),
+        LearnedDetector(shipped_learned_model(), set_up_sensor()),
+    )
     for index in range(40):
         counts = rng.integers(0, 4000, (5, electrodes)).astype(float)
         evidence = detector.update(seen(counts, index, watched=~ALL, power=np.full((5, 4), 1e4)))

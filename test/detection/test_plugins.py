@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from slip_control.detection.factory import detector_names
-from slip_control.plugins import installed_detectors
+from slip_control.plugins import entry_points
 from slip_control.recordings import RecordingWriter, open_recording
 from support.rubbing import write_clips
 
@@ -32,9 +32,9 @@ def clip(tmp_path, monkeypatch):
     points = "[slip_control.detectors]\ntimer = my_lab:Timer\nvibration = my_lab:Timer\n"
     (info / "entry_points.txt").write_text(points)
     monkeypatch.syspath_prepend(tmp_path)
-    installed_detectors.cache_clear()
+    entry_points.cache_clear()
     yield write_clips(tmp_path, ["cup"]).with_name("3.csv")
-    installed_detectors.cache_clear()
+    entry_points.cache_clear()
     sys.modules.pop("my_lab", None)
 
 

@@ -1,7 +1,6 @@
 """The anticipating grip on a springy object whose load and friction the test chooses."""
 
 from collections import deque
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,9 +10,9 @@ from hypothesis import strategies as st
 from slip_control.detection.protocol import Evidence
 from slip_control.estimation.load import Load
 from slip_control.grip.controller import GripController
-from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
 from slip_control.robot.hand_state import Phase
+from support.springy import percept
 
 STIFFNESS_N_RAD = np.array([7.0, 7, 7, 7, 28])
 SETTINGS = GripSettings()
@@ -37,20 +36,10 @@ class Loaded:
             self._time_s += 0.01
             self._late.append(self.force_n)
             felt_n = self._late[0] * working
+            load = Load(load_n, 0.0, felt_n.sum(), **{"measured": True} | known)
+            evidence = Evidence(warning=warning)
             self.controller.step(
-                Percept(
-                    touch=SimpleNamespace(time_s=self._time_s, working=np.array(working)),
-                    force_n=felt_n,
-                    felt_at_s=[self._time_s] * 5,
-                    contact=felt_n > 0.07,
-                    tared=np.ones(5, dtype=bool),
-                    faults=[None] * 5,
-                    evidence=Evidence(warning=warning),
-                    event=None,
-                    added_kg=0.0,
-                    container=self._container,
-                    load=Load(load_n, 0.0, felt_n.sum(), **{"measured": True} | known),
-                )
+                percept(self._time_s, felt_n, working, evidence, self._container, load)
             )
             self.peak_n = max(getattr(self, "peak_n", 0.0), self.force_n.max())
         return self.force_n.sum()
@@ -86,7 +75,7 @@ def test_it_does_not_ease_off_in_doubt(doubt):
     [
         lambda held: setattr(held, "_time_s", held._time_s + 0.8),
         lambda held: held.hold(0.05, 6.0, working=(False, True, True, True, True)),
-        lambda held: held.controller.take_up(Phase.HOLDING),
+        lambda held: held.controller.restore(Phase.HOLDING, held.controller.gripping),
     ],
     ids=["a gap in the frames", "a fingertip that comes back", "a restart"],
 )

@@ -1,7 +1,6 @@
 """The controller against any sequence of alarms and sensor failures, on a springy object."""
 
 from collections import deque
-from types import SimpleNamespace
 
 import numpy as np
 from hypothesis import given
@@ -9,10 +8,10 @@ from hypothesis import strategies as st
 
 from slip_control.detection.protocol import Evidence
 from slip_control.grip.controller import GripController
-from slip_control.grip.perception import Percept
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import State
 from slip_control.robot.hand_state import Phase
+from support.springy import percept
 
 OPEN_RAD = np.array([0.4, 0.4, 0.4, 0.4, -0.3])
 STIFFNESS_N_RAD = np.array([8.0, 8, 8, 8, 32])
@@ -39,19 +38,9 @@ class SpringyObject:
         while len(self._late) > 1 and self._late[1][0] <= self._time_s - 0.06:
             self._late.popleft()
         felt_n = self._late[0][1] * working
-        percept = Percept(
-            touch=SimpleNamespace(time_s=self._time_s, working=np.array(working)),
-            force_n=felt_n,
-            felt_at_s=[self._time_s] * 5,
-            contact=felt_n > 0.07,
-            tared=np.ones(5, dtype=bool),
-            evidence=Evidence(slipping),
-            container=self._container,
-            faults=[None] * 5,
-            event=None,
-            added_kg=0.0,
+        self.controller.step(
+            percept(self._time_s, felt_n, working, Evidence(slipping), self._container)
         )
-        self.controller.step(percept)
 
 
 spells = st.tuples(

@@ -10,9 +10,9 @@ from slip_control.robot.command_gate import CommandGate
 from slip_control.robot.hand_state import Phase
 from slip_control.robot.shadow.joints import COUPLED_J1, J2, JOINTS
 from slip_control.sim.biotac.slow_channels import PDC, SlowChannels
-from slip_control.sim.contacts import PadContacts
 from slip_control.sim.simulator import Simulator
 from slip_control.tactile.biotac.frame import TactileFrame
+from slip_control.tactile.pad_contacts import PadContacts
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support.seeds import SEED
@@ -28,7 +28,7 @@ GRIP = np.full(5, 0.5)
         (0.005, Phase.HOLDING, 1, None),
         (-0.005, Phase.RELEASING, 9, None),
         (np.nan, Phase.HOLDING, 1, "not a number"),
-        (0.3, Phase.HOLDING, 1, "limit"),
+        (1.3, Phase.HOLDING, 1, "limit"),
         (0.1, Phase.HOLDING, 1, "too fast"),
         (0.005, Phase.HOLDING, 3.6, "presses harder"),
         (-0.005, Phase.HOLDING, 1, "unasked"),
@@ -36,7 +36,10 @@ GRIP = np.full(5, 0.5)
     ],
 )
 def test_objections(step, phase, force_n, why):
-    objection = Supervisor(Gripper()).objection(GRIP, GRIP + step, phase, np.full(5, force_n), 3.5)
+    supervisor = Supervisor(Gripper())
+    supervisor.start_from(GRIP)
+    objection = supervisor.check(GRIP + step, phase, force_n, 3.5)
+    assert (supervisor.command == (GRIP if why else GRIP + step)).all()
     assert objection is None if why is None else why in objection
 
 

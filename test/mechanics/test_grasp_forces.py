@@ -13,11 +13,12 @@ from slip_control.mechanics.grasp import (
     weight,
 )
 from slip_control.mechanics.grasp.hand import J1_PRELOAD_NM, contact_jacobians
+from slip_control.robot.hand_spec import load_hand
 from slip_control.robot.kinematics import chain
 from slip_control.robot.lab import GraspSettings
 from slip_control.robot.shadow.description import BIOTAC_LINKS
 from slip_control.robot.shadow.joints import J2
-from slip_control.sim import scene, servos
+from slip_control.sim import scene
 
 PINCH = Contacts([[0.03, 0, 0], [-0.03, 0, 0]], [[-1, 0, 0], [1, 0, 0]], 0.5, torsion_m=0.002)
 DOWN = [0, 0, -1]
@@ -107,4 +108,4 @@ def test_how_hard_one_finger_can_press(coupling, j2_rad, most_n, limit):
     hand = shadow_hand(joints, pad, BIOTAC_LINKS[:1], coupling=coupling)
     most = largest_load(pad, pose[:3, 1], ForceLimits(hand=hand))
     assert (most.load, most.limited_by) == (pytest.approx(most_n, rel=1e-4), (limit,))
-    assert J1_PRELOAD_NM == servos.J1_RETURN_NM
+    assert load_hand().simulation.return_torque_nm == J1_PRELOAD_NM

@@ -7,8 +7,8 @@ import pytest
 
 from slip_control.errors import InputError
 from slip_control.recordings import cdr, open_recording, seconds_to_stamp
-from slip_control.recordings.biotac.sliced import HandDecoder
 from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
+from slip_control.recordings.sliced import HandDecoder
 from slip_control.recordings.topics import CLOUD_TYPE, FRAME_TOPIC
 from slip_control.tactile.biotac.frame import MISSING
 from support.recordings import (

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from slip_control.robot.arm_spec import load_arm
 from slip_control.robot.kinematics import chain
-from slip_control.robot.lab import HOME_RAD
 from slip_control.robot.shadow.description import PALM_LINK, joint_limits, robot_urdf
 from slip_control.robot.shadow.joints import ARM, ARM_JOINTS, J2, JOINT_INDEX
 from slip_control.ros.moveit import scene as moveit_scene
@@ -103,7 +103,7 @@ def test_the_group_is_the_six_arm_joints_and_home_is_ours():
         link = PARENT[link]
     assert tuple(reversed(joints)) == ARM_JOINTS
     home = {each.get("name"): float(each.get("value")) for each in SRDF.find("group_state")}
-    assert home == dict(zip(ARM_JOINTS, HOME_RAD, strict=True))
+    assert home == dict(zip(ARM_JOINTS, load_arm().home, strict=True))
 
 
 def test_only_neighbours_and_pairs_within_the_hand_go_unchecked():

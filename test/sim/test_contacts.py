@@ -4,10 +4,12 @@ import mujoco
 import numpy as np
 import pytest
 
+from slip_control.robot.hand_spec import load_hand
 from slip_control.robot.shadow.description import BIOTAC_LINKS
 from slip_control.sim import contacts as module
 from slip_control.sim.contacts import Contacts
 from slip_control.sim.container import ObjectSettings
+from slip_control.sim.scene import SOLID_GROUP
 from slip_control.tactile.biotac.frame import FINGERS
 
 HELD = ObjectSettings(friction=0.8, kinetic_ratio=0.5)
@@ -47,7 +49,10 @@ def scene():
     model = mujoco.MjModel.from_xml_string(SCENE.format(pads="".join(pads), pairs="".join(pairs)))
     data = mujoco.MjData(model)
     data.qvel[[0, 5, 6, 11]] = 0.4, 2.0, 0.2, -1.0
-    return model, data, Contacts(model, data, HELD)
+    model.geom_group[:] = SOLID_GROUP
+    hand = load_hand()
+    pads = tuple(pad.model_copy(update={"body": ""}) for pad in hand.pads)
+    return model, data, Contacts(model, data, HELD, hand.model_copy(update={"pads": pads}))
 
 
 def expected(model, data, pad):
@@ -84,6 +89,12 @@ def test_forces_places_and_twists_agree_with_mujoco_as_contacts_come_and_go(scen
             normal_n, place, shear_n, twist, sides = expected(model, data, pad)
             assert pads.normal_n[pad] == pytest.approx(normal_n, abs=1e-9)
             assert pads.shear_n[pad] == pytest.approx(shear_n, abs=1e-9)
+            if len(sides) == 1:
+                body = data.body(BIOTAC_LINKS[pad])
+                (touch,) = [c for c in data.contact if body.id in model.geom_bodyid[c.geom]]
+                lever = (touch.pos - body.xpos) @ body.xmat.reshape(3, 3)
+                torque_nm = np.cross(lever, pads.force_n[pad])
+                assert pads.torque_nm[pad] == pytest.approx(torque_nm, abs=1e-9)
             if normal_n > 1e-3:
                 met.add(sides)
                 assert pads.place[pad] == pytest.approx(place / np.linalg.norm(place), abs=1e-5)

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS
-from slip_control.sim.servos import MOTOR_JOINTS
+from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS, MOTOR_JOINTS
 from slip_control.sim.simulator import TICK_S, SimSettings, Simulator
 from support.seeds import SEED
 

@@ -6,8 +6,8 @@ import pytest
 from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.sensors import BioTacs
-from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS
+from slip_control.tactile.pad_contacts import PadContacts
 from support.seeds import SEED, seeds
 
 pytestmark = pytest.mark.seeded

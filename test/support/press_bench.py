@@ -4,8 +4,8 @@ import numpy as np
 
 from slip_control.recordings import RecordingWriter
 from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
-from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from slip_control.tactile.pad_contacts import PadContacts
 from support.seeds import SEED
 
 GAINS = np.array([0.5, 2.0, 0.7, 1.4, 0.5])

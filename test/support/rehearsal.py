@@ -11,7 +11,7 @@ from slip_control.ros.shadow.stand_in.log import read_log
 from slip_control.ros.shadow.stand_in.master import Master
 from slip_control.ros.shadow.stand_in.remote import StandIn
 from slip_control.stored import save_json
-from slip_control.tactile.biotac.calibration import SIMULATED, load_calibration
+from slip_control.tactile.calibration import SIMULATED, load_calibration
 from support.ros_probe import Graph
 
 

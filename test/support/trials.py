@@ -8,7 +8,7 @@ import numpy as np
 from slip_control.detection.factory import DetectorSettings
 from slip_control.grip.perception import Perception
 from slip_control.sim.biotac.sensors import BioTacs
-from slip_control.sim.contacts import PadContacts
+from slip_control.tactile.pad_contacts import PadContacts
 from slip_control.trials.result import TrialResult
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import signal
 
-from slip_control.tactile.biotac.pac_bands import RING, SLIDE, THUD, PacBands, band_pass_response
+from slip_control.tactile.biotac.pac_bands import PacBands
+from slip_control.tactile.registry import load_sensor
+from slip_control.tactile.vibration import RING, SLIDE, THUD
 
 
 def blocks(stream, sizes):
-    bands, out, sent = PacBands(), [], 0
+    bands, out, sent = PacBands(5, load_sensor().vibration), [], 0
     for size in [*sizes, stream.shape[1]]:
         batch = stream[:, sent : sent + size]
         sent += batch.shape[1]
@@ -30,8 +31,8 @@ def test_batching_changes_no_block(sizes):
     np.testing.assert_allclose(blocks(stream, [20, *sizes]), blocks(stream, []))
 
 
-@pytest.mark.parametrize(("order", "edges"), [(1, (8, 25)), (3, (45, 170)), (3, (420, 950))])
-def test_the_filters_are_scipys_butterworths(order, edges):
-    sections = signal.butter(order, edges, "band", fs=2000, output="sos")
-    expected = signal.sosfilt(sections, signal.unit_impulse(200))
-    np.testing.assert_allclose(band_pass_response(order, *edges)[:200], expected, atol=1e-9)
+def test_the_bands_are_those_of_the_sensors_file():
+    tone = np.tile(2048 + 100 * np.sin(2 * np.pi * 90 * np.arange(2000) / 2000), (5, 1)).round()
+    shifted = {"bands_hz": ((8, 25), (200, 400), (45, 170), (420, 950))}
+    bands = PacBands(5, load_sensor().vibration.model_copy(update=shifted))
+    assert np.mean(bands.update(1.0, tone)[20:], axis=(0, 1)).argmax() == THUD

@@ -8,14 +8,13 @@ from slip_control.detection.learned.features import Features, patterns, slip_out
 from slip_control.detection.learned.model import STABLE, LearnedModel
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.network import outputs
-from slip_control.tactile.biotac.conditioning import Touch
-from slip_control.tactile.biotac.frame import FINGERS, FULL_SCALE, SP_ELECTRODES, THUMB
-from slip_control.tactile.biotac.pac_bands import REST_POWER, PacMode
+from slip_control.robot.robot import reference_robot
+from slip_control.tactile.biotac.electrode_patterns import facing_alike, log_levels
+from slip_control.tactile.contact_state import ELECTRODES
+from slip_control.tactile.sensor import SensorSetup
 
 UNHEARD_ALARM_S = 0.08
 """The electrodes show that a slip began better than that it goes on, so their alarm lasts."""
-MIRROR = np.r_[10:20, 0:10, 20, 22, 21, 23]
-"""Each of a BioTac SP's electrodes, on the other side of the finger."""
 _DIRECTION_S = 0.045
 """Naming the direction costs several times the rest, so an alarm does it every fifth frame."""
 _SCORE_SCALE = 2.0
@@ -24,30 +23,25 @@ _FELT_WITHIN = 2.0
 _CUES = ("learned",)
 
 
-def log_levels(touch: Touch, *, tared: bool) -> np.ndarray:
-    """Each electrode's log impedance, shape (5, electrodes): over its tare, or over the load's."""
-    if tared:
-        return np.log1p(np.maximum(touch.strain, -0.9))
-    return np.log(FULL_SCALE / np.minimum(np.maximum(touch.despiked, 1), FULL_SCALE - 1) - 1)
-
-
-def facing_alike(values: np.ndarray, slots: np.ndarray) -> np.ndarray:
-    """Mirror the thumb's row of (..., slots, electrodes) in place: it faces the other fingers."""
-    if slots[-1] == THUMB and values.shape[-1] == len(MIRROR):
-        values[..., -1, :] = values[..., -1, MIRROR]
-    return values
-
-
 class LearnedDetector:
-    """Every finger goes through the same network, so any number of them will do.
+    """A network that every pad goes through, so that any number of pads will do.
+
+        score = log₂(1 + exp((the highest pad's output - threshold) / 2))
 
     Args:
         threshold: Scales the score that an alarm needs.
         always_direction: Name a direction, or `stable`, outside alarms too.
     """
 
+    needs = frozenset({ELECTRODES})
+
     def __init__(
-        self, model: LearnedModel, threshold: float = 1.0, *, always_direction: bool = False
+        self,
+        model: LearnedModel,
+        sensor: SensorSetup,
+        threshold: float = 1.0,
+        *,
+        always_direction: bool = False,
     ) -> None:
         self._span, self._threshold, self._always = model.span, threshold, always_direction
         self._felt = model.electrodes.network.packed(), model.electrodes.threshold
@@ -56,15 +50,17 @@ class LearnedDetector:
         self._direction = model.direction and model.direction.network.packed()
         self._classes = model.direction.classes if model.direction else []
         self._not_stable = np.where([name == STABLE for name in self._classes], -np.inf, 0.0)
-        self._reference = np.array(model.skin.reference if model.skin else [[]])
+        self._slots = np.array(sensor.hand.counterparts(reference_robot().hand))
+        self._rest_power = sensor.spec.vibration.rest_power
+        self._reference = np.array(model.skin.reference)[self._slots] if model.skin else np.zeros(0)
         self._tared = model.skin is not None and model.skin.levels == "tared"
-        self._outputs = np.zeros(len(FINGERS))
+        self._outputs = np.zeros(len(sensor.pads))
         self._named: str | None = None
         widest = max(head[0][0].shape[1] for head in (self._felt, self._heard) if head)
         self._sums = np.zeros((2, widest), np.float32)
-        self._start(SP_ELECTRODES)
-        self._warm_up()
-        self._start(SP_ELECTRODES)
+        self._start(0)
+        self._warm_up(sensor)
+        self._start(0)
 
     def update(self, seen: Observation) -> Evidence:
         touch = seen.touch
@@ -116,24 +112,22 @@ class LearnedDetector:
             return None
         levels = log_levels(seen.touch, tared=self._tared) - self._reference
         return patterns(
-            facing_alike(levels[slots], slots),
-            facing_alike(features.change[slots], slots),
+            facing_alike(levels[slots], self._slots[slots]),
+            facing_alike(features.change[slots], self._slots[slots]),
             np.full(len(slots), min(features.samples / self._span, 1.0)),
         )
 
     def _start(self, electrodes: int) -> None:
         self._electrodes = electrodes
-        self._features = Features(electrodes, self._span)
-        self._fingers = np.zeros(len(FINGERS), dtype=bool)
+        self._features = Features((len(self._slots), electrodes), self._rest_power, self._span)
+        self._fingers = np.zeros(len(self._slots), dtype=bool)
         self._until_s = self._name_again_s = -math.inf
         self._named = None
 
-    def _warm_up(self) -> None:
+    def _warm_up(self, sensor: SensorSetup) -> None:
         """Load the compiled code now, so that no frame waits for it."""
-        fingers = np.ones(len(FINGERS), dtype=bool)
-        zeros, power = np.zeros(len(FINGERS)), np.tile(REST_POWER, (len(FINGERS), 1))
-        counts = np.full((len(FINGERS), SP_ELECTRODES), 3000.0)
-        touch = Touch(0.0, 1, False, fingers, counts, counts, counts, zeros, [power], PacMode.FULL)
-        self.update(Observation(touch, zeros, fingers, math.inf, math.inf, 0.0, math.inf))
+        pads, reader = np.ones(len(sensor.pads), dtype=bool), sensor.build()
+        touch = reader.update(reader.warm_up_frame(0.0, pressed=False), pads)
+        self.update(Observation(touch, touch.normal_n, pads, math.inf, math.inf, 0.0, math.inf))
         if self._reference.size:
-            patterns(counts, counts, zeros)
+            patterns(touch.despiked, touch.despiked, touch.normal_n)

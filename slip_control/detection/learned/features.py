@@ -1,13 +1,13 @@
 """What the learned detector reads, and its networks' arithmetic. Training uses the same code."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from slip_control.compiled import compiled, in_place
 from slip_control.detection.protocol import Observation
-from slip_control.tactile.biotac.frame import FINGERS
-from slip_control.tactile.biotac.pac_bands import REST_POWER, PacMode
+from slip_control.tactile.vibration import BANDS, VibrationMode
 
 LONGEST_SPAN = 23
 """Despiked samples. With the two that despiking looks back, they hold 250 ms."""
@@ -22,8 +22,6 @@ HEARD = MOTION + 20
 """With Pac: each band's log power in the last three blocks, and its mean over 6 and 16."""
 CONTEXT = 4
 """Shared by the fingers: one over their number, squeezing, easing, and the arm's motion."""
-
-_NO_POWER = np.zeros((len(FINGERS), len(REST_POWER)))
 
 
 def slip_width(*, pac: bool) -> int:
@@ -41,17 +39,23 @@ def level_width(electrodes: int) -> int:
 
 
 class Features:
-    """Running sums over the last `span` samples. Counts are whole numbers, so they never drift.
+    """The learned detector's inputs, from running sums over the last `span` samples.
+
+    Counts are whole numbers, so the sums never drift.
 
     Attributes:
-        own: Each watched finger's features, shape (5, `HEARD`).
+        own: Each watched finger's features, shape (pads, `HEARD`).
         context: Shape (`CONTEXT`,).
-        change: Each electrode's trend over the span, shape (5, electrodes), counts.
+        change: Each electrode's trend over the span, shape (pads, electrodes), counts.
         samples: How many have come since the last gap.
     """
 
-    def __init__(self, electrodes: int, span: int = LONGEST_SPAN) -> None:
-        fingers = len(FINGERS)
+    def __init__(
+        self, shape: tuple[int, ...], rest_power: Sequence[float], span: int = LONGEST_SPAN
+    ) -> None:
+        """`shape` is (pads, electrodes), and `rest_power` that of an untouched pad in each band."""
+        fingers, electrodes = shape
+        self._rest_power = np.array(rest_power, float)
         self.span = span
         self.own = np.zeros((fingers, HEARD), np.float32)
         self.context = np.zeros(CONTEXT, np.float32)
@@ -59,20 +63,20 @@ class Features:
         self.samples = self._blocks = 0
         self._ring = np.zeros((span, fingers, electrodes))
         self._sums = np.zeros((2, 2, fingers, electrodes))
-        self._powers = np.zeros((PAC_BLOCKS, *_NO_POWER.shape))
+        self._powers = np.zeros((PAC_BLOCKS, fingers, BANDS))
 
     def update(self, seen: Observation) -> None:
         touch = seen.touch
         if touch.gap:
             self.samples = self._blocks = 0
-        if touch.pac_mode is PacMode.FULL:
-            for power in touch.pac:
-                _hear(self._powers, self._blocks, power, self.own)
+        if touch.vibration_mode is VibrationMode.FULL:
+            for power in touch.vibration:
+                _add_bands(self._powers, self._blocks, power, self._rest_power, self.own)
                 self._blocks += 1
         else:
             self._blocks = 0
         steps = min(touch.steps, self.span) if self.samples else self._fill(touch.despiked)
-        _feel(
+        _add_sample(
             self._ring, self._sums, self.samples, steps, touch.despiked, seen.watched,
             seen.since_squeeze_s, seen.since_eased_s, seen.since_arm_moved_s, seen.arm_speed_rad_s,
             self.change, self.own, self.context,
@@ -93,10 +97,12 @@ class Features:
 
 
 @in_place
-def _hear(powers: np.ndarray, blocks: int, power: np.ndarray, own: np.ndarray) -> None:
+def _add_bands(
+    powers: np.ndarray, blocks: int, power: np.ndarray, rest: np.ndarray, own: np.ndarray
+) -> None:
     for finger in range(power.shape[0]):
         for band in range(power.shape[1]):
-            level = math.log(0.5 + power[finger, band] / REST_POWER[band])
+            level = math.log(0.5 + power[finger, band] / rest[band])
             for age in range(1 if blocks else PAC_BLOCKS):
                 powers[(blocks - age) % PAC_BLOCKS, finger, band] = level
             at, total = MOTION + 5 * band, 0.0
@@ -111,7 +117,7 @@ def _hear(powers: np.ndarray, blocks: int, power: np.ndarray, own: np.ndarray) -
 
 
 @in_place
-def _feel(
+def _add_sample(
     ring: np.ndarray, sums: np.ndarray, samples: int, steps: int, counts: np.ndarray,
     watched: np.ndarray, squeezed_s: float, eased_s: float, moved_s: float, arm_rad_s: float,
     change: np.ndarray, own: np.ndarray, context: np.ndarray,

@@ -8,9 +8,10 @@ from pydantic import Field, model_validator
 from slip_control.detection.learned.features import LONGEST_SPAN, pattern_width, slip_width
 from slip_control.network import Matrix, Network
 from slip_control.resources import resource
+from slip_control.robot.robot import reference_robot
 from slip_control.settings import Settings
 from slip_control.stored import load_json
-from slip_control.tactile.biotac.frame import FINGERS, electrode_count_problem
+from slip_control.tactile.biotac.frame import electrode_count_problem
 
 FORMAT = "slip_control.learned"
 STABLE = "stable"
@@ -18,12 +19,16 @@ STABLE = "stable"
 
 
 class SlipHead(Settings):
+    """A network that finds slip, and its threshold."""
+
     threshold: float
     """The alarm is raised when all the network's outputs reach this on one finger."""
     network: Network
 
 
 class DirectionHead(Settings):
+    """A network that names the direction of a slip."""
+
     classes: list[str] = Field(min_length=2)
     """The labels' directions, and `stable` if there were quiet frames too."""
     network: Network
@@ -39,14 +44,17 @@ class Skin(Settings):
 
     @model_validator(mode="after")
     def _is_of_a_hand(self) -> Self:
-        if len(self.reference) != len(FINGERS) or len(set(map(len, self.reference))) != 1:
-            raise ValueError("reference must hold five fingers with equally many electrodes")
+        pads = len(reference_robot().hand.pads)
+        if len(self.reference) != pads or len(set(map(len, self.reference))) != 1:
+            raise ValueError(f"reference must hold {pads} fingers with equally many electrodes")
         if problem := electrode_count_problem(len(self.reference[0])):
             raise ValueError(f"each finger in reference {problem}")
         return self
 
 
 class LearnedModel(Settings):
+    """The learned detector's file."""
+
     format: str = FORMAT
     version: int = 1
     trained_on: dict[str, Any]

@@ -5,11 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from slip_control.detection.learned.detector import MIRROR, facing_alike
 from slip_control.detection.learned.feature_sequence import FeatureSequence
 from slip_control.detection.learned.features import level_width, pattern_width, patterns, slip_width
 from slip_control.detection.learned.model import Skin
-from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.robot.robot import reference_robot
+from slip_control.tactile.biotac.electrode_patterns import MIRROR, facing_alike
 
 _PRESS_SPREAD = 0.3
 _CHANGE_NOISE_COUNTS = 1.5
@@ -76,7 +76,7 @@ class PatternView:
     def __init__(self, sequences: Sequence[FeatureSequence]) -> None:
         electrodes = sequences[0].raw.shape[2]
         self._tared = all(sequence.tared is not None for sequence in sequences)
-        self._reference = np.zeros((len(FINGERS), electrodes))
+        self._reference = np.zeros((len(reference_robot().hand.pads), electrodes))
         self._drifts = np.zeros((1, electrodes))
         if not self._tared:
             self._fit_reference(sequences)
@@ -139,7 +139,7 @@ class PatternView:
             self._reference[slot] = np.median(np.vstack(levels), axis=0)
             low = np.array([np.percentile(part, 25, axis=0) for part in levels])
             drifts.append(low - low.mean(axis=0))
-        unseen = [slot for slot in range(len(FINGERS)) if slot not in seen]
+        unseen = [slot for slot in range(len(reference_robot().hand.pads)) if slot not in seen]
         self._reference[unseen] = self._reference[list(seen)].mean(axis=0)
         self._drifts = np.vstack(drifts) / np.sqrt(sum(map(len, drifts)))
 

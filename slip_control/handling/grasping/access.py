@@ -8,11 +8,12 @@ import numpy as np
 
 from slip_control.robot.furniture import lab_solids
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.shadow.description import PAD_GEOMS
 from slip_control.robot.shadow.joints import ARM, JOINTS
 from slip_control.sim import scene
+from slip_control.sim.arm_planner import Reach
 from slip_control.sim.container import BODY
-from slip_control.sim.reach import Reach
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 
 CLEARANCE_M = 0.003
 OUT_OF_REACH = "out of the arm's reach"
@@ -39,7 +40,7 @@ class ApproachPlanner:
     def __init__(self, settings: SimSettings) -> None:
         self._settings = settings
         spec = scene.build_spec(settings.object, settings.hand, settings.lab)
-        touched = {pair.geomname2 for pair in spec.pairs if pair.geomname1 in scene.PADS}
+        touched = {pair.geomname2 for pair in spec.pairs if pair.geomname1 in PAD_GEOMS}
         for pair in list(spec.pairs):
             spec.delete(pair)
         for geom in spec.geoms:

@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 from slip_control.grip.status import GRIPPING_STATES, State
 from slip_control.handling.grasping.access import ReachableGrasp
 from slip_control.robot.lab import GraspSettings
+from slip_control.robot.robot import Robot
 from slip_control.robot.shadow.joints import ARM, COUPLED_J1, J2
 from slip_control.sim import truth
-from slip_control.sim.arm_planner import ArmMove
+from slip_control.sim.arm_planner import ArmMove, Reach
 from slip_control.sim.pour import GRAVITY
-from slip_control.sim.reach import Reach
 from slip_control.sim.simulator import Simulator
 from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 from slip_control.trials.scenario import Scenario
@@ -46,8 +46,8 @@ class HoldResult(NamedTuple):
 class _StartAtGrasp(GraspSettings):
     """A robot that starts at its grasp."""
 
-    def home(self) -> np.ndarray:
-        joints = super().home()
+    def home(self, robot: Robot | None = None) -> np.ndarray:
+        joints = super().home(robot)
         joints[ARM] = self.taught_arm_rad
         return joints
 

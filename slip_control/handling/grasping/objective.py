@@ -19,7 +19,7 @@ from slip_control.handling.grasping.hand_model import (
 from slip_control.robot.lab import STAND_WIDTH_M
 from slip_control.sim import scene
 from slip_control.sim.container import ShapeLoad
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 from slip_control.tactile.biotac.frame import THUMB
 from slip_control.tactile.biotac.layout import PAD_RADIUS_M
 

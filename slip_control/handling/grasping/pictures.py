@@ -9,7 +9,7 @@ from PIL import Image
 from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK
 from slip_control.sim import scene
 from slip_control.sim.container import BODY
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 
 _REST, _OBJECT, _HIDDEN = range(3)
 _OBJECT_COLOUR = np.array([0.35, 0.6, 0.95])

@@ -17,9 +17,8 @@ from slip_control.mechanics.grasp import (
     shadow_hand,
 )
 from slip_control.robot.lab import GraspSettings, Vector
-from slip_control.robot.shadow.description import PALM_LINK
+from slip_control.robot.shadow.description import PAD_GEOMS, PALM_LINK
 from slip_control.robot.shadow.joints import JOINTS
-from slip_control.sim import scene
 from slip_control.sim.container import BODY
 from slip_control.sim.pour import GRAVITY
 from slip_control.sim.simulator import Simulator
@@ -141,7 +140,7 @@ def pad_contacts(sim: Simulator) -> list[PadContact]:
             normal=(normal @ axes).round(6).tolist(),
             force_n=(force @ axes).round(4).tolist(),
         )
-        for finger, pad in zip(FINGERS, scene.PADS, strict=True)
+        for finger, pad in zip(FINGERS, PAD_GEOMS, strict=True)
         for (geom, _), point, normal, _, force in zip(*contacts, strict=True)
         if geom == sim.model.geom(pad).id and force @ normal > _TOUCH_N
     ]

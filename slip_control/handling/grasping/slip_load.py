@@ -11,12 +11,12 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from slip_control.robot.shadow.joints import COUPLED_J1, J2, JOINTS
+from slip_control.robot.shadow.description import PAD_GEOMS
+from slip_control.robot.shadow.joints import COUPLED_J1, J2, JOINTS, MOTOR_JOINTS
 from slip_control.sim import scene
 from slip_control.sim.container import BODY
 from slip_control.sim.pour import GRAVITY
-from slip_control.sim.servos import MOTOR_JOINTS
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 from slip_control.trials.measures import SLIDING_M_S
 
 _INSTABILITY_M_S = 2e-5
@@ -106,7 +106,7 @@ def _load_steps(
     data.qpos[:] = held.qpos
     skin_n_m = scene.contact_stiffness_n_m(settings.object)
     servo_stiffness = _servo_stiffness(model, settings)
-    pads = [model.geom(pad).id for pad in scene.PADS]
+    pads = [model.geom(pad).id for pad in PAD_GEOMS]
     first = hand_contacts(model, held)
     forces = dict(zip(first.geoms, first.forces_n, strict=True))
     moved = np.zeros(model.nv)

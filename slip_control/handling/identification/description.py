@@ -9,7 +9,8 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 from slip_control.errors import InputError
 from slip_control.settings import Settings
 from slip_control.stored import check_version, read_text
-from slip_control.trials.scenario import DEFAULT, parse_yaml
+from slip_control.trials.scenario import DEFAULT
+from slip_control.yaml_file import parse_yaml
 
 VERSION = 1
 FILE_NAME = "experiments.yaml"

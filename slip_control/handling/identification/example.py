@@ -15,7 +15,7 @@ from slip_control.handling.identification.track import Track
 from slip_control.settings import Settings
 from slip_control.sim.pour import GRAVITY
 from slip_control.sim.scene import SKIN_STIFFNESS_N_M
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 from slip_control.stored import save_json
 
 TRUTH_FILE = "truth.json"

@@ -11,7 +11,7 @@ from slip_control.handling.identification import rotations
 from slip_control.handling.identification.description import SampleDescription
 from slip_control.sim.container import BODY
 from slip_control.sim.scene import build_model
-from slip_control.sim.simulator import SimSettings
+from slip_control.sim.settings import SimSettings
 
 _Geom = mujoco.mjtGeom
 _PIECE_KG = 0.05

@@ -11,9 +11,9 @@ from rosbags.interfaces import Connection, MessageDefinitionFormat
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from slip_control.errors import InputError
-from slip_control.recordings.biotac.sliced import MOST_WORDS, WORD, FrameCutter
 from slip_control.recordings.biotac.tips import FrameBuilder, Tip
 from slip_control.recordings.cdr import MAX_LAYOUTS, Stamp
+from slip_control.recordings.sliced import MOST_WORDS, WORD, FrameCutter
 from slip_control.recordings.stamps import stamp_to_seconds
 from slip_control.recordings.topics import BIOTAC_TYPE
 from slip_control.tactile.biotac.frame import FINGERS, TactileFrame

@@ -16,7 +16,9 @@ _RATE_HZ = round(1 / FRAME_PERIOD_S)
 
 
 class MatlabRecording(Recording):
-    """Variables `F0Electrodes`, `F0pac`, `F0pdc`, `F0tac`, `F0tdc`, `F1...`: a column a frame.
+    """A recording in a MATLAB file.
+
+    Variables `F0Electrodes`, `F0pac`, `F0pdc`, `F0tac`, `F0tdc`, `F1...`: a column a frame.
 
     `F0` takes the first slot, `F1` the second, and so on. The file is loaded whole.
     """

@@ -14,7 +14,9 @@ RATE_HZ = round(1 / FRAME_PERIOD_S)
 
 
 class PlainRows:
-    """Reads blocks of lines, or declines to: it is for the row-by-row reader to name a fault.
+    """A fast reader for the plain rows of a table.
+
+    Reads blocks of lines, or declines to: it is for the row-by-row reader to name a fault.
 
     Attributes:
         shortest: The length of the shortest last value in the latest block that was read.

@@ -1,52 +1,28 @@
-"""Joint names, as the vendors' drivers spell them."""
-
-from collections.abc import Iterable
+"""The reference robot's joints, under the names that the vendors' manuals use."""
 
 import numpy as np
 
-ARM_JOINTS = (
-    "shoulder_pan_joint",
-    "shoulder_lift_joint",
-    "elbow_joint",
-    "wrist_1_joint",
-    "wrist_2_joint",
-    "wrist_3_joint",
-)
-_JOINTS_PER_PART = {"WR": 2, "FF": 4, "MF": 4, "RF": 4, "LF": 5, "TH": 5}
-HAND_JOINTS = tuple(
-    f"rh_{part}J{number}"
-    for part, count in _JOINTS_PER_PART.items()
-    for number in range(count, 0, -1)
-)
-JOINTS = ARM_JOINTS + HAND_JOINTS
-"""The order of every 30-element joint array."""
-JOINT_INDEX = {name: index for index, name in enumerate(JOINTS)}
-ARM = slice(0, len(ARM_JOINTS))
+from slip_control.robot.robot import reference_robot
 
-J2_JOINTS = ("rh_FFJ2", "rh_MFJ2", "rh_RFJ2", "rh_LFJ2", "rh_THJ2")
+_ROBOT = reference_robot()
+
+ARM_JOINTS = _ROBOT.arm.joints
+HAND_JOINTS = _ROBOT.hand.joints
+JOINTS = _ROBOT.joints
+"""The order of every 30-element joint array."""
+JOINT_INDEX = _ROBOT.index
+ARM = _ROBOT.arm_joints
+
+J2_JOINTS = tuple(actuator.joint for actuator in _ROBOT.hand.actuators)
 """The joints that the loop closes, in finger order."""
-COUPLED_J1_JOINTS = ("rh_FFJ1", "rh_MFJ1", "rh_RFJ1", "rh_LFJ1")
+COUPLED_J1_JOINTS = tuple(JOINTS[index] for index in _ROBOT.coupled)
 """Each shares one motor with its finger's J2; only the sum, J0, is controlled."""
 POSTURE_JOINTS = tuple(name for name in HAND_JOINTS if name not in J2_JOINTS + COUPLED_J1_JOINTS)
+MOTOR_JOINTS = tuple(name for name in JOINTS if name not in COUPLED_J1_JOINTS)
+"""6 in the arm and 20 in the hand. A finger's J2 stands for the motor that drives J1 + J2."""
 
-J2 = np.array([JOINT_INDEX[name] for name in J2_JOINTS])
-COUPLED_J1 = np.array([JOINT_INDEX[name] for name in COUPLED_J1_JOINTS])
+J2 = _ROBOT.commanded
+COUPLED_J1 = np.array(list(_ROBOT.coupled))
 
-
-def joint_array(names: Iterable[str], positions: Iterable[float]) -> np.ndarray:
-    """Named positions in `JOINTS` order, shape (30,). Unnamed joints are NaN; strangers drop."""
-    joints = np.full(len(JOINTS), np.nan)
-    for name, position in zip(names, positions, strict=True):
-        if name in JOINT_INDEX:
-            joints[JOINT_INDEX[name]] = position
-    return joints
-
-
-def closure(joints: np.ndarray) -> np.ndarray:
-    """How far each digit is closed, shape (5,), rad: J1 + J2 of the fingers, J2 of the thumb.
-
-    The split between a finger's J1 and J2 varies from hand to hand; their sum does not.
-    """
-    closed = joints[J2]
-    closed[: len(COUPLED_J1)] += np.nan_to_num(joints[COUPLED_J1])
-    return closed
+joint_array = _ROBOT.joint_array
+closure = _ROBOT.travel

@@ -15,9 +15,11 @@ _HAND_ROOT = "rh_forearm"
 
 @dataclass(frozen=True)
 class VendorRobot:
-    """Attributes:
-    urdf: The whole robot, under our names, with our pads.
-    notes: What was changed or added.
+    """A vendor's model, fitted to the simulator.
+
+    Attributes:
+        urdf: The whole robot, under our names, with our pads.
+        notes: What was changed or added.
     """
 
     urdf: str

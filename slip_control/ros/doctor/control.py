@@ -6,8 +6,8 @@ from slip_control.grip.status import WARNING_STATES, State
 from slip_control.ros import names
 from slip_control.ros.doctor.finding import Finding, Level
 from slip_control.ros.doctor.survey import Survey
-from slip_control.tactile.biotac.calibration import SIMULATED, UNCALIBRATED_SHARE
 from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.tactile.calibration import SIMULATED, UNCALIBRATED_SHARE
 
 STATUS_SILENT_S = 1.0
 _BROADCASTER = "joint_state_broadcaster"

@@ -14,7 +14,8 @@ from slip_control.tactile.biotac.frame import (
     THUMB,
     TactileFrame,
 )
-from slip_control.tactile.health import ABSENT, FROZEN, JUNK, SensorHealth
+from slip_control.tactile.health import ABSENT, FROZEN, JUNK
+from slip_control.tactile.registry import set_up_sensor
 
 REAL_ELECTRODE_SIGMA, REAL_WORST_ELECTRODE_SIGMA, REAL_PAC_SIGMA = 7.3, 12.2, 12.4
 """Counts: the most among three untouched BioTac SPs on a Shadow Hand, in the 3D Perception Lab's
@@ -35,10 +36,10 @@ def check_fingertips(frames: Sequence[TactileFrame]) -> Iterator[Finding]:
     if electrodes != SP_ELECTRODES:
         found = f"{electrodes} electrodes: the older BioTac, whose force is known only up to 2 N"
         yield Finding("fingertips", Level.WARN, found, "fit BioTac SPs before gripping firmly")
-    health = SensorHealth()
+    sensor = set_up_sensor().build()
     faults = []
     for frame in frames:
-        health.update(frame)
+        health = sensor.update(frame, ~sensor.contact, with_shear=False)
         faults.append(list(health.faults))
     for index, history in enumerate(zip(*faults, strict=True)):
         yield _check_faults(FINGERS[index], history) or _check_noise(index, frames)

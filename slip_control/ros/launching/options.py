@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from slip_control.detection.factory import make_detector
 from slip_control.errors import InputError
 from slip_control.files import require_new_file
 from slip_control.recordings import open_recording
 from slip_control.ros.shadow.ros1.rpc import own_host
-from slip_control.tactile.biotac.calibration import load_calibration
+from slip_control.trials.loop import build_loop
 from slip_control.trials.outputs import TRIAL_FILES, fresh_folder
 from slip_control.trials.scenario import Scenario, load_scenario, split_overrides
 
@@ -91,8 +90,8 @@ def read_options(text: Mapping[str, str]) -> Options:
     """Raises `InputError` for anything that a node would only stumble over later."""
     backend = _choice(text, "backend", "mujoco", "real", "mock", "bag")
     scenario = load_scenario(text["scenario"], split_overrides(text["set"]))
-    make_detector(scenario.detector)
-    load_calibration(scenario.grip.calibration)
+    scenario.require_reference_rig("the launch file", any_sensor=backend == "mujoco")
+    build_loop(scenario)
     if not re.fullmatch(r"[0-9]{1,18}", text["seed"]):
         raise InputError("seed", None, f"must be a whole number from 0, not {text['seed']!r}")
     if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", text["namespace"], re.ASCII):

@@ -9,7 +9,6 @@ from builtin_interfaces.msg import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from slip_control.recordings.stamps import seconds_to_stamp
-from slip_control.robot.shadow.joints import ARM, ARM_JOINTS
 from slip_control.ros import names, qos
 from slip_control.ros.base import StackNode
 from slip_control.sim.arm_planner import UnreachableError, straight_move
@@ -17,7 +16,7 @@ from slip_control.trials.scenario import Scenario
 from slip_control.trials.task import Steps, TaskError
 
 Joints = Callable[[], np.ndarray]
-"""Gives the newest positions, shape (30,)."""
+"""Gives the newest positions."""
 
 _POINT_SPACING_S = 0.02
 _ARRIVED_RAD = 0.002
@@ -27,6 +26,8 @@ _FASTEST_RAD_S = 1.5
 
 
 class Arm(Protocol):
+    """What moves the arm for the task."""
+
     def ready(self) -> bool: ...
     def move(
         self, joints: Joints, pose: np.ndarray, duration_s: float, straight: bool
@@ -36,7 +37,7 @@ class Arm(Protocol):
 
 
 class DirectArm:
-    """Every move is a straight line, and nothing is checked for collisions.
+    """An arm whose every move is a straight line, with no check for collisions.
 
     Args:
         speed: Moves take their time divided by this.
@@ -44,7 +45,10 @@ class DirectArm:
 
     def __init__(self, node: StackNode, scenario: Scenario, speed: float) -> None:
         self._node, self._speed = node, speed
-        self._nominal, self._reference = scenario.grasp.home(), scenario.grasp.reference()
+        self._robot = scenario.robot.load()
+        self._part = self._robot.arm_joints
+        self._nominal = scenario.home()
+        self._reference = scenario.grasp.reference(self._robot)
         self._topic = node.create_publisher(JointTrajectory, names.ARM_TRAJECTORY, qos.OUTPUT)
         self._moving: Joints | None = None
         self._goal: np.ndarray | None = None
@@ -55,11 +59,13 @@ class DirectArm:
     def move(self, joints: Joints, pose: np.ndarray, duration_s: float, straight: bool) -> Steps:
         start = self._nominal.copy()
         # From the last goal where the arm is at it, so that its sag does not add up.
-        at_goal = self._goal is not None and not _apart(joints()[ARM], self._goal)
-        start[ARM] = self._goal if at_goal else joints()[ARM]
+        at_goal = self._goal is not None and not _apart(joints()[self._part], self._goal)
+        start[self._part] = self._goal if at_goal else joints()[self._part]
         try:
-            move = straight_move(start, pose, duration_s)
-            meant = move if straight else straight_move(self._reference, pose, duration_s)
+            move = straight_move(start, pose, duration_s, self._robot)
+            meant = (
+                move if straight else straight_move(self._reference, pose, duration_s, self._robot)
+            )
         except UnreachableError as error:
             raise TaskError(str(error)) from error
         if np.abs(move.waypoints[-1] - meant.waypoints[-1]).max() > _SAME_BRANCH_RAD:
@@ -74,11 +80,11 @@ class DirectArm:
         self._send(shares[1:] * duration_s, path[1:])
         self._moving, self._goal = joints, path[-1]
         began_s = moved_s = self._node.now_s()
-        seen = joints()[ARM]
-        while self._node.now_s() < began_s + duration_s or _apart(joints()[ARM], path[-1]):
+        seen = joints()[self._part]
+        while self._node.now_s() < began_s + duration_s or _apart(joints()[self._part], path[-1]):
             # By progress and not by the clock: the pendant's speed slider may slow it tenfold.
-            if _apart(joints()[ARM], seen):
-                seen, moved_s = joints()[ARM], self._node.now_s()
+            if _apart(joints()[self._part], seen):
+                seen, moved_s = joints()[self._part], self._node.now_s()
             if self._node.now_s() - moved_s > duration_s + _STUCK_S:
                 self.close()
                 raise TaskError("the arm does not move; is its program running?")
@@ -91,7 +97,7 @@ class DirectArm:
     def close(self) -> None:
         """Stop a move that is under way."""
         if self._moving:
-            self._send(np.array([0.3]), self._moving()[None, ARM])
+            self._send(np.array([0.3]), self._moving()[None, self._part])
             self._moving = None
 
     def _send(self, times_s: np.ndarray, path: np.ndarray) -> None:
@@ -100,13 +106,16 @@ class DirectArm:
             sec, nanosec = seconds_to_stamp(time_s)
             wait = Duration(sec=sec, nanosec=nanosec)
             points.append(JointTrajectoryPoint(positions=positions, time_from_start=wait))
-        self._topic.publish(JointTrajectory(joint_names=list(ARM_JOINTS), points=points))
+        self._topic.publish(
+            JointTrajectory(joint_names=list(self._robot.arm.joints), points=points)
+        )
 
 
 class PlannedArm:
-    """MoveIt blocks while it plans and executes, so it gets a thread of its own."""
+    """An arm that MoveIt moves. It blocks while it plans and executes, so it gets a thread."""
 
     def __init__(self, node: StackNode, scenario: Scenario, speed: float, urdf: str) -> None:
+        scenario.require_reference_rig("the moveit planner", any_sensor=True)
         from slip_control.ros.moveit.arm import MoveItArm
 
         self._node, self._speed = node, speed

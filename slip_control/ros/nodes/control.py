@@ -1,4 +1,4 @@
-"""The control node: runs the loop on `biotac/frame` and commands the closing joints."""
+"""The control node: runs the loop on the sensor's frames and commands the closing joints."""
 
 import array
 import os
@@ -14,27 +14,27 @@ from std_msgs.msg import Float64MultiArray
 from slip_control.errors import InputError
 from slip_control.grip.checkpoint import LIVE_SETTINGS, Checkpoint
 from slip_control.grip.controller import FORGET_REQUEST_S
-from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import STOPPED, GripLoop
 from slip_control.grip.perception import REWIND_S
 from slip_control.grip.status import WARNING_STATES, GripStatus, RefusedError, State
 from slip_control.recordings.stamps import seconds_to_stamp, stamp_to_seconds
-from slip_control.robot.shadow.joints import J2, JOINTS, joint_array
 from slip_control.ros import names, qos
 from slip_control.ros.messages import frame_message, read_positions
 from slip_control.ros.nodes.loop_node import SILENT, LoopNode
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
-from slip_control.trials.replay import trial_metadata
+from slip_control.tactile.sensor_frame import Frame
+from slip_control.trials.loop import build_loop, trial_metadata
 
 JOINTS_STALE_S = 0.25
-_UNKNOWN_JOINTS = np.full(len(JOINTS), np.nan)
 _RESUMING = GripStatus(
     State.FAULT, "restarted in a grip, and waiting for joint states to take it up"
 )
 
 
 class ControlNode(LoopNode):
-    """It sends nothing until asked to grasp or release, so starting it never moves the hand."""
+    """The node that commands the hand.
+
+    It sends nothing until asked to grasp or release, so starting it never moves the hand.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -43,8 +43,9 @@ class ControlNode(LoopNode):
         )
         path = self.parameter("state_file", "", "Lets a restarted node resume; best on a RAM disk.")
         scenario = self.settings.scenario
-        self._gripper = Gripper(scenario.gripper, scenario.grasp.home()[J2])
         self._loop = self._new_loop()
+        self._gripper = self._loop.gripper
+        self._unknown_joints = np.full(len(self.rig.robot.joints), np.nan)
         self.outputs.describe(trial_metadata(scenario, None, self._loop.perception.template))
         self.settings.on_change = lambda grip: setattr(self._loop.controller, "settings", grip)
         self._checkpoint = self._open_checkpoint(path)
@@ -52,10 +53,10 @@ class ControlNode(LoopNode):
         self._sim_time = self.get_parameter("use_sim_time").value
         self._shift_s, self._loop_s = 0.0, -np.inf
         self._positions: dict[str, float] = {}
-        self._joints, self._joints_s = _UNKNOWN_JOINTS, -np.inf
+        self._joints, self._joints_s = self._unknown_joints, -np.inf
 
         self._commands = self.create_publisher(
-            Float64MultiArray, names.J2_COMMANDS, qos.NEWEST_OUTPUT
+            Float64MultiArray, self.rig.robot.hand.ros.command_topic, qos.NEWEST_OUTPUT
         )
         self.listen(JointState, names.JOINT_STATES, self._on_joints, qos.NEWEST_INPUT)
         self.listen(Float64MultiArray, names.SQUEEZE, self._on_squeeze)
@@ -66,9 +67,9 @@ class ControlNode(LoopNode):
         self.offer(names.RESUME, self._resume)
         self.offer_switch(names.ENABLE, self._enable)
 
-    def take(self, frame: TactileFrame, message: PointCloud2) -> None:
+    def take(self, frame: Frame, message: PointCloud2) -> None:
         fresh_joints = time.monotonic() - self._joints_s < JOINTS_STALE_S
-        if self._resuming and not self._take_up_grip(frame):
+        if self._resuming and not self._restore_grip(frame):
             return
         self.age_s = self.now_s() - frame.time_s
         hold = None
@@ -82,7 +83,9 @@ class ControlNode(LoopNode):
             self.outputs.restart()
 
         # Correction needs no joint states, so it goes on without them.
-        output = self._loop.step(frame, self._joints if fresh_joints else _UNKNOWN_JOINTS, hold)
+        output = self._loop.step(
+            frame, self._joints if fresh_joints else self._unknown_joints, hold
+        )
         if self._checkpoint:
             self._checkpoint.save(self._loop, output)
         if np.isfinite(output.target).all():
@@ -96,39 +99,40 @@ class ControlNode(LoopNode):
         )
 
     def _on_our_clock(
-        self, frame: TactileFrame, message: PointCloud2, *, late: bool
-    ) -> tuple[TactileFrame, PointCloud2]:
+        self, frame: Frame, message: PointCloud2, *, late: bool
+    ) -> tuple[Frame, PointCloud2]:
         """Keep the loop's time rising. Starting afresh would tare a real hand on its object."""
         if self.age_s < -REWIND_S:
-            raise InputError(names.FRAME, "stamp", f"is {-self.age_s:.1f} s in the future")
+            raise InputError(self.frame_topic, "stamp", f"is {-self.age_s:.1f} s in the future")
         if not late and frame.time_s + self._shift_s < self._loop_s - REWIND_S:
-            self._shift_s = self._loop_s + FRAME_PERIOD_S - frame.time_s  # The clock was set back.
+            self._shift_s = (
+                self._loop_s + self._loop.period_s - frame.time_s
+            )  # The clock was set back.
         if self._shift_s:
             time_s = stamp_to_seconds(*seconds_to_stamp(frame.time_s + self._shift_s))
-            frame = replace(frame, time_s=time_s)
-            message = frame_message(frame)
+            frame = replace(frame, time_s=time_s)  # type: ignore[type-var]
+            message = frame_message(frame, self.rig)
         if self._loop.perception.starts_afresh(frame):
-            raise InputError(names.FRAME, None, "is from the past, or from another type of sensor")
+            raise InputError(
+                self.frame_topic, None, "is from the past, or from another type of sensor"
+            )
         self._loop_s = frame.time_s
         return frame, message
 
     def _new_loop(self) -> GripLoop:
-        scenario = self.settings.scenario
-        return GripLoop(
-            scenario.detector, scenario.grip, scenario.pour.rate_kg_s, gripper=self._gripper
-        )
+        return build_loop(self.settings.scenario, rig=self.rig)
 
     def _open_checkpoint(self, path: str) -> Checkpoint | None:
         graph = f"{self.context.get_domain_id()}{self.get_namespace().replace('/', '_')}"
         folder = Path(os.environ.get("XDG_RUNTIME_DIR", "/dev/shm"))
         file = Path(path) if path else folder / f"slip_control_{os.getuid()}_{graph}.state"
         try:
-            return Checkpoint(file, self.settings.scenario.grip)
+            return Checkpoint(file, self.settings.scenario.grip, self._loop.perception.sensor)
         except OSError as error:
             self.get_logger().warning(f"a restart will not be able to resume a grip: {error}")
             return None
 
-    def _take_up_grip(self, frame: TactileFrame) -> bool:
+    def _restore_grip(self, frame: Frame) -> bool:
         """Whether frames can be taken now."""
         closure = self._gripper.closure(self._positions)
         if self._checkpoint is None or not np.isfinite(closure).all():
@@ -147,7 +151,7 @@ class ControlNode(LoopNode):
         self._positions |= read_positions(message, names.JOINT_STATES)
         if len(self._positions) > 1000:
             self._positions.clear()
-        joints = joint_array(self._positions.keys(), self._positions.values())
+        joints = self.rig.robot.joint_array(self._positions.keys(), self._positions.values())
         self._joints, self._joints_s = (
             np.where(np.isfinite(joints), joints, np.nan),
             time.monotonic(),
@@ -163,7 +167,7 @@ class ControlNode(LoopNode):
     def _on_squeeze(self, message: Float64MultiArray) -> None:
         extra_rad, speed_rad_s = message.data
         try:
-            self._loop.controller.squeeze(extra_rad, min(speed_rad_s, 2.0))
+            self._loop.controller.squeeze(extra_rad, speed_rad_s)
         except RefusedError as error:
             self.get_logger().warning(f"no squeeze: {error}")
 

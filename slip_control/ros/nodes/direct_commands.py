@@ -8,36 +8,39 @@ from trajectory_msgs.msg import JointTrajectory
 
 from slip_control.errors import InputError
 from slip_control.recordings.stamps import stamp_to_seconds
-from slip_control.robot.shadow.joints import (
-    ARM,
-    ARM_JOINTS,
-    J2,
-    JOINT_INDEX,
-    JOINTS,
-    POSTURE_JOINTS,
-)
+from slip_control.robot.robot import Robot, reference_robot
 from slip_control.ros import names, qos
 from slip_control.ros.base import StackNode
 
-_POSTURE = np.array([JOINT_INDEX[name] for name in POSTURE_JOINTS])
-
 
 class DirectCommands:
-    """Args:
-    on_command: Called after each well-formed message.
+    """A stand-in for the three controllers, which turns their inputs into joint targets.
+
+    Args:
+        on_command: Called after each well-formed message.
     """
 
-    def __init__(self, node: StackNode, on_command: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        node: StackNode,
+        on_command: Callable[[], None] = lambda: None,
+        robot: Robot | None = None,
+    ) -> None:
+        self._robot = robot = robot or reference_robot()
         self._on_command = on_command
         self.clear()
-        for topic, joints in ((names.J2_COMMANDS, J2), (names.POSTURE_COMMANDS, _POSTURE)):
+        posture = np.array([robot.index[name] for name in robot.posture_joints], int)
+        for topic, joints in (
+            (robot.hand.ros.command_topic, robot.commanded),
+            (names.POSTURE_COMMANDS, posture),
+        ):
             node.listen(Float64MultiArray, topic, self._forward(topic, joints), qos.NEWEST_INPUT)
         # A trajectory is sent only once, so it must not be lost.
         node.listen(JointTrajectory, names.ARM_TRAJECTORY, self._follow, qos.OUTPUT)
 
     def clear(self) -> None:
         """Forget every command."""
-        self._targets = np.full(len(JOINTS), np.nan)
+        self._targets = np.full(len(self._robot.joints), np.nan)
         self._path: tuple[np.ndarray, np.ndarray] | None = None
         self._start_s: float | None = None
 
@@ -46,7 +49,8 @@ class DirectCommands:
         if self._path is not None:
             self._start_s = now_s if self._start_s is None else self._start_s
             times, positions = self._path
-            self._targets[ARM] = [np.interp(now_s - self._start_s, times, one) for one in positions]
+            arm = self._robot.arm_joints
+            self._targets[arm] = [np.interp(now_s - self._start_s, times, one) for one in positions]
             if now_s - self._start_s >= times[-1]:
                 self._path = None
         return self._targets.copy()
@@ -62,7 +66,7 @@ class DirectCommands:
         return take
 
     def _follow(self, message: JointTrajectory) -> None:
-        order = [list(message.joint_names).index(name) for name in ARM_JOINTS]
+        order = [list(message.joint_names).index(name) for name in self._robot.arm.joints]
         waits = [point.time_from_start for point in message.points]
         times = np.array([stamp_to_seconds(wait.sec, wait.nanosec) for wait in waits])
         positions = np.array([[point.positions[i] for i in order] for point in message.points])

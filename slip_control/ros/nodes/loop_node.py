@@ -8,6 +8,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import PointCloud2
 
 from slip_control.grip.status import GripStatus, State
+from slip_control.recordings.rig import RigSpec
 from slip_control.ros import names, qos
 from slip_control.ros.base import ERROR, OK, WARN, StackNode
 from slip_control.ros.messages import read_frame
@@ -15,17 +16,22 @@ from slip_control.ros.nodes.loop_outputs import LoopOutputs
 from slip_control.ros.nodes.loop_parameters import LoopParameters
 from slip_control.ros.rates import Meter
 from slip_control.ros.status_message import level_of
-from slip_control.tactile.biotac.calibration import NONE, SIMULATED
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, TactileFrame
+from slip_control.tactile.calibration import NONE, SIMULATED
+from slip_control.tactile.sensor_frame import Frame
 
 SILENCE_S = 0.07
 """Without a frame for this long the backend is taken for dead. It is looked at every 20 ms."""
-_WAITING = GripStatus(State.TARING, f"waiting for frames on {names.FRAME}")
+_SILENT_PERIODS = 3.5
+"""A slow sensor is given this many of its periods instead."""
 SILENT = GripStatus(State.FAULT, "the fingertips have gone silent; holding still")
 
 
 class LoopNode(StackNode):
-    """Subclasses fill in `take`."""
+    """A node that runs the loop, or its sensing half, on every frame. Subclasses fill in `take`.
+
+    Attributes:
+        rig: The robot and the sensor whose frames it reads, on `frame_topic`.
+    """
 
     def __init__(self, *, replaying: bool = False, **options: Any) -> None:
         super().__init__("control", **options)
@@ -34,8 +40,11 @@ class LoopNode(StackNode):
         if real_sensors and scenario.grip.calibration == SIMULATED:
             scenario = scenario.with_settings({"grip.calibration": NONE})
         self.settings = LoopParameters(self, scenario)
-        self.outputs = LoopOutputs(self, replaying)
-        self.status = _WAITING
+        self.rig = self.choose_rig()
+        self.frame_topic = names.frame_topic(self.rig)
+        self._period_s = self.rig.sensor.period_s
+        self.outputs = LoopOutputs(self, self.rig.pads, replaying)
+        self.status = GripStatus(State.TARING, f"waiting for frames on {self.frame_topic}")
         self.late_frames = 0
         self.age_s = 0.0
         self._frames = Meter()
@@ -43,11 +52,17 @@ class LoopNode(StackNode):
         self._stamp_s = math.inf
         self._arrived_s: float | None = None
         self.listen(
-            PointCloud2, names.FRAME, self._on_frame, qos.DEEP_INPUT if replaying else qos.INPUT
+            PointCloud2,
+            self.frame_topic,
+            self._on_frame,
+            qos.DEEP_INPUT if replaying else qos.INPUT,
         )
         self.every(0.02, self._watch)
 
-    def take(self, frame: TactileFrame, message: PointCloud2) -> None:
+    def choose_rig(self) -> RigSpec:
+        return self.settings.scenario.rig()
+
+    def take(self, frame: Frame, message: PointCloud2) -> None:
         """Run the loop on one frame."""
         raise NotImplementedError
 
@@ -57,7 +72,8 @@ class LoopNode(StackNode):
     def diagnose(self) -> list[DiagnosticStatus]:
         rate_hz, median_ms, longest_ms = self._frames.read()
         lost, self._lost_before = self._lost - self._lost_before, self._lost
-        level = ERROR if self.status is SILENT else OK if rate_hz > 80 and lost < 3 else WARN
+        flowing = rate_hz > 0.8 * self.rig.sensor.rate_hz and lost < 3
+        level = ERROR if self.status is SILENT else OK if flowing else WARN
         frames = self.report(
             "frames",
             level,
@@ -77,16 +93,16 @@ class LoopNode(StackNode):
 
     def _on_frame(self, message: PointCloud2) -> None:
         began_s = time.monotonic()
-        frame = read_frame(message, names.FRAME)
+        frame = read_frame(message, self.frame_topic, self.rig)
         self.take(frame, message)
         self._arrived_s = began_s
         if frame.time_s > self._stamp_s:
-            self._lost += max(round((frame.time_s - self._stamp_s) / FRAME_PERIOD_S) - 1, 0)
+            self._lost += max(round((frame.time_s - self._stamp_s) / self._period_s) - 1, 0)
         self._stamp_s = frame.time_s
         self._frames.add(time.monotonic() - began_s)
 
     def _watch(self) -> None:
-        if self.silent_for_s() < SILENCE_S:
+        if self.silent_for_s() < max(SILENCE_S, _SILENT_PERIODS * self._period_s):
             return
         news = self._arrived_s is not None and self.status is not SILENT
         if news:

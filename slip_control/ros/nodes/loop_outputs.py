@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float64, String
 
-from slip_control.grip.perception import Percept
+from slip_control.grip.percept import Percept
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GRIPPING_STATES, GripStatus
 from slip_control.recordings.cloud import hand_to_cloud
@@ -18,7 +19,6 @@ from slip_control.ros import names, qos
 from slip_control.ros.base import ERROR, OK, WARN, StackNode
 from slip_control.ros.messages import cloud_message, table_message
 from slip_control.ros.status_message import status_message
-from slip_control.tactile.biotac.frame import FINGERS
 
 _STATUS_EVERY_S = 0.1
 _FRAMES_PER_TOUCH = 5
@@ -30,11 +30,14 @@ def touch_columns(electrodes: int) -> list[str]:
 
 
 class LoopOutputs:
-    """Args:
-    replaying: The hand states come from a recording, and so are not ours to publish.
+    """The publishers of the loop's results.
+
+    Args:
+        replaying: The hand states come from a recording, and so are not ours to publish.
     """
 
-    def __init__(self, node: StackNode, replaying: bool) -> None:
+    def __init__(self, node: StackNode, pads: Sequence[str], replaying: bool) -> None:
+        self._pads = pads
         self._node = node
         self._status = node.create_publisher(DiagnosticArray, names.STATUS, qos.LATCHED)
         self._events = node.create_publisher(String, names.SLIP_EVENTS, qos.LOG)
@@ -104,7 +107,9 @@ class LoopOutputs:
         values: dict[str, object] = {"correction": "on" if settings.enabled else "off"}
         if percept is not None:
             holds = status.state in GRIPPING_STATES
-            uncalibrated = _named(percept.touch.working & (percept.caution > 1))
+            uncalibrated = self._named(
+                percept.touch.working & (percept.touch.force_safety_factor > 1)
+            )
             values |= {
                 "first_stamp_s": repr(self._start_s),
                 "container": percept.container,
@@ -113,8 +118,9 @@ class LoopOutputs:
                 "friction": percept.load.friction or "",
                 "load_margin_n": percept.load.margin_n(settings.friction_guess) if holds else "",
                 "grip_n": float(percept.force_n.sum()),
-                "force_limit_n": settings.limit_n(percept.container) / float(percept.caution.max()),
-                "left_out": _named(~percept.touch.working),
+                "force_limit_n": settings.limit_n(percept.container)
+                / float(percept.touch.force_safety_factor.max()),
+                "left_out": self._named(~percept.touch.working),
                 "uncalibrated": uncalibrated,
                 "limitation": percept.evidence.limitation or "",
             }
@@ -130,7 +136,7 @@ class LoopOutputs:
         percept, entries = self._percept, []
         if percept is None:
             return []
-        for index, finger in enumerate(FINGERS):
+        for index, finger in enumerate(self._pads):
             fault, tared = percept.faults[index], percept.tared[index]
             level, said = (
                 (ERROR, fault) if fault else (OK, "working") if tared else (WARN, "not tared")
@@ -139,6 +145,5 @@ class LoopOutputs:
             entries.append(self._node.report(f"fingertip {finger}", level, said, force_n=force_n))
         return entries
 
-
-def _named(fingers: np.ndarray) -> str:
-    return " ".join(name for name, yes in zip(FINGERS, fingers, strict=True) if yes)
+    def _named(self, pads: np.ndarray) -> str:
+        return " ".join(name for name, yes in zip(self._pads, pads, strict=True) if yes)

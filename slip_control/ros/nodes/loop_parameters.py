@@ -25,10 +25,12 @@ _FIXED = (
 
 
 class LoopParameters:
-    """Attributes:
-    scenario: With the parameters' present values.
-    changes: The settings that differ from the defaults.
-    on_change: Given the new grip settings after each accepted change.
+    """The settings that are also ROS parameters, some of which may change while the node runs.
+
+    Attributes:
+        scenario: With the parameters' present values.
+        changes: The settings that differ from the defaults.
+        on_change: Given the new grip settings after each accepted change.
     """
 
     def __init__(self, node: StackNode, scenario: Scenario) -> None:
@@ -42,7 +44,7 @@ class LoopParameters:
         defaults, chosen = Scenario().as_dict(), self.scenario.as_dict()
         self.changes = {
             f"{section}.{name}": value
-            for section in ("detector", "grip", "pour")
+            for section in ("robot", "detector", "grip", "pour")
             for name, value in chosen[section].items()
             if value != defaults[section][name]
         }

@@ -12,9 +12,9 @@ from visualization_msgs.msg import Marker
 
 from slip_control.grip.status import WARNING_STATES, GripStatus, State
 from slip_control.robot import lab as layout
-from slip_control.robot.shadow.description import BIOTAC_LINKS, PALM_LINK
+from slip_control.robot.hand_spec import HandSpec
 from slip_control.ros.nodes.object_marker import shaped
-from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
+from slip_control.tactile.biotac.frame import ELECTRODE_COUNTS, SP_ELECTRODES
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS, PAD_RADIUS_M
 from slip_control.trials.scenario import Scenario
 
@@ -29,10 +29,13 @@ _GREY, _WHITE, _AMBER, _RED = (
 )
 
 
-def fingertip_markers(working: np.ndarray, force_n: np.ndarray, strain: np.ndarray) -> list[Marker]:
-    """For each finger its electrodes, blue at rest to red when pressed, and its normal force."""
+def fingertip_markers(
+    hand: HandSpec, working: np.ndarray, force_n: np.ndarray, strain: np.ndarray
+) -> list[Marker]:
+    """Each pad's normal force, and a BioTac's electrodes, blue at rest to red when pressed."""
     markers = []
-    for index, (finger, link) in enumerate(zip(FINGERS, BIOTAC_LINKS, strict=True)):
+    for index, pad in enumerate(hand.pads):
+        finger, link = pad.name, pad.link
         pressed = (
             np.maximum(strain[index], 0)
             if strain.shape[1] == SP_ELECTRODES
@@ -51,7 +54,7 @@ def fingertip_markers(working: np.ndarray, force_n: np.ndarray, strain: np.ndarr
         arrow.points = [_point(length * towards) for length in lengths]
         if force_n[index] < 0.05:
             arrow.action = Marker.DELETE
-        markers += [dots, arrow]
+        markers += [dots, arrow] if strain.shape[1] in ELECTRODE_COUNTS else [arrow]
     return markers
 
 
@@ -100,7 +103,8 @@ def scene_markers(scenario: Scenario, object_pose: Pose | None, gripped: bool) -
         cup.pose = object_pose
     elif gripped:
         in_palm = np.linalg.inv(scenario.grasp.palm_pose(np.zeros(3)))
-        cup.header.frame_id, cup.pose.position = PALM_LINK, _point(in_palm[:3, 3])
+        cup.header.frame_id = scenario.robot.load().hand.palm
+        cup.pose.position = _point(in_palm[:3, 3])
         turn = cup.pose.orientation
         turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(in_palm[:3, :3]).as_quat().tolist()
     return [*markers, shaped(cup, held)]

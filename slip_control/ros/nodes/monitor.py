@@ -18,7 +18,7 @@ from slip_control.ros.messages import read_frame, read_table
 from slip_control.ros.nodes import markers
 from slip_control.ros.nodes.loop_outputs import touch_columns
 from slip_control.ros.status_message import CONTROL_IS_GONE, SILENT_AFTER_S, read_status
-from slip_control.tactile.biotac.frame import FINGERS, MISSING
+from slip_control.tactile.biotac.frame import MISSING
 
 CHANNELS = {"electrodes": Int16MultiArray, "pac": Int16MultiArray, "pdc": Int16}
 _ALARM_SHOWN_S = 0.5
@@ -33,14 +33,15 @@ _EMPTY_HANDED = (
 
 
 class MonitorNode(StackNode):
-    """It works only on the topics that somebody listens to."""
+    """The node that feeds plots and RViz. It works only on the topics that somebody listens to."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("monitor", **options)
         self._scenario = self.scenario()
+        self._rig = self._scenario.rig()
         self._streams = [
             (index, channel, self.create_publisher(kind, names.stream(finger, channel), qos.OUTPUT))
-            for index, finger in enumerate(FINGERS)
+            for index, finger in enumerate(() if self._rig.channels else self._rig.pads)
             for channel, kind in CHANNELS.items()
         ]
         self._wanted: list[tuple[int, str, Any]] = []
@@ -98,7 +99,7 @@ class MonitorNode(StackNode):
             self._slipped_s = self._heard_s
 
     def _on_frame(self, message: PointCloud2) -> None:
-        frame = read_frame(message, names.FRAME)
+        frame = read_frame(message, names.FRAME, self._rig)
         for index, channel, publisher in self._wanted:
             values = getattr(frame, channel)[index]
             if channel == "pdc":
@@ -109,7 +110,9 @@ class MonitorNode(StackNode):
 
     def _on_touch(self, message: PointCloud2) -> None:
         rows = read_table(message, touch_columns(len(message.fields) - 2), names.TOUCH)
-        drawn = markers.fingertip_markers(rows[:, 0] > 0, rows[:, 1], rows[:, 2:])
+        drawn = markers.fingertip_markers(
+            self._rig.robot.hand, rows[:, 0] > 0, rows[:, 1], rows[:, 2:]
+        )
         self._fingertips.publish(MarkerArray(markers=drawn))
 
     def _on_object(self, message: PoseStamped) -> None:

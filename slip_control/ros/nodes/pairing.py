@@ -7,18 +7,22 @@ from collections.abc import Iterator
 from sensor_msgs.msg import PointCloud2
 
 from slip_control.recordings.cloud import Cloud, cloud_to_hand
+from slip_control.recordings.rig import RigSpec
 from slip_control.robot.hand_state import HandState
 from slip_control.ros import names
 from slip_control.ros.messages import stamp_s
-from slip_control.tactile.biotac.frame import TactileFrame
+from slip_control.tactile.sensor_frame import Frame
 
 _WAIT_S = 1.0
 _MOST = 5000
 
 
 class Pairing:
-    def __init__(self) -> None:
-        self._frames: deque[tuple[float, TactileFrame]] = deque(maxlen=_MOST)
+    """A queue in which each frame waits, for up to a second, for its hand state."""
+
+    def __init__(self, rig: RigSpec | None = None) -> None:
+        self.rig = rig
+        self._frames: deque[tuple[float, Frame]] = deque(maxlen=_MOST)
         self._hands: deque[tuple[float, HandState]] = deque(maxlen=_MOST)
         self._last_had_hand = False
 
@@ -27,14 +31,15 @@ class Pairing:
         """Whether hand states have come with the latest frames."""
         return self._last_had_hand or bool(self._hands)
 
-    def add_frame(self, frame: TactileFrame) -> None:
+    def add_frame(self, frame: Frame) -> None:
         self._frames.append((time.monotonic(), frame))
 
     def add_hand(self, message: PointCloud2) -> None:
-        hand = cloud_to_hand(Cloud.from_message(message, names.HAND_STATE), names.HAND_STATE)
+        cloud = Cloud.from_message(message, names.HAND_STATE)
+        hand = cloud_to_hand(cloud, names.HAND_STATE, self.rig)
         self._hands.append((stamp_s(message), hand))
 
-    def ready(self, expect_hands: bool) -> Iterator[tuple[TactileFrame, HandState | None]]:
+    def ready(self, expect_hands: bool) -> Iterator[tuple[Frame, HandState | None]]:
         """The frames, in order, that have their hand state or have waited long enough for it."""
         while self._frames:
             arrived_s, frame = self._frames[0]

@@ -12,18 +12,15 @@ from sensor_msgs.msg import JointState, PointCloud2
 from slip_control.errors import InputError
 from slip_control.recordings import Sample, open_recording
 from slip_control.recordings.cloud import hand_to_cloud
-from slip_control.robot.lab import GraspSettings
-from slip_control.robot.shadow.joints import JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import StackNode
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 
 _SETTLE_S = 1.0
 _LONGEST_GAP_S = 1.0
 
 
 class PlayerNode(StackNode):
-    """It waits for the control node, so that no frame is missed, and ends with the recording."""
+    """The node that plays a recording. It waits for the control node, so no frame is missed."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("player", **options)
@@ -33,16 +30,17 @@ class PlayerNode(StackNode):
         if not path:
             raise InputError(self.get_name(), "bag", "names no recording")
         self._recording = open_recording(Path(path))
-        self._frames = self.create_publisher(PointCloud2, names.FRAME, qos.OUTPUT)
+        self._rig = self._recording.rig
+        self._frames = self.create_publisher(PointCloud2, names.frame_topic(self._rig), qos.OUTPUT)
         self._joints = self.create_publisher(JointState, names.JOINT_STATES, qos.NEWEST_OUTPUT)
         self._hands = None
         if next(iter(self._recording)).hand is not None:
             self._hands = self.create_publisher(PointCloud2, names.HAND_STATE, qos.OUTPUT)
-        self._home = GraspSettings().home()
+        self._home = self._rig.robot.pose(self._rig.robot.hand.open_posture())
         self._heard_control = False
         self.listen(DiagnosticArray, names.STATUS, self._on_status, qos.NEWEST_INPUT)
         self._script = self._play()
-        self.every(FRAME_PERIOD_S / 2 / self._rate, self._advance)
+        self.every(self._rig.sensor.period_s / 2 / self._rate, self._advance)
 
     def _on_status(self, _: DiagnosticArray) -> None:
         self._heard_control = True
@@ -59,7 +57,9 @@ class PlayerNode(StackNode):
         while frames == 0 or self._loop:
             last_s = None
             for sample in self._recording:
-                gap_s = FRAME_PERIOD_S if last_s is None else sample.frame.time_s - last_s
+                gap_s = (
+                    self._rig.sensor.period_s if last_s is None else sample.frame.time_s - last_s
+                )
                 due_s += min(max(gap_s, 0), _LONGEST_GAP_S) / self._rate
                 last_s = sample.frame.time_s
                 yield
@@ -79,6 +79,6 @@ class PlayerNode(StackNode):
         )
         if self._hands and hand is not None:
             self._hands.publish(messages.cloud_message(hand_to_cloud(hand), frame.time_s))
-        self._frames.publish(messages.frame_message(frame))
+        self._frames.publish(messages.frame_message(frame, self._rig))
         # Stamped now: transforms that went back in time with a looped bag would be thrown away.
-        self._joints.publish(messages.joint_message(JOINTS, joints, self.now_s()))
+        self._joints.publish(messages.joint_message(self._rig.robot.joints, joints, self.now_s()))

@@ -18,14 +18,17 @@ from slip_control.files import require_new_file
 from slip_control.grip.status import RefusedError, State
 from slip_control.recordings import RecordingWriter, Sample
 from slip_control.recordings.black_box import BlackBox
+from slip_control.recordings.rig import RigSpec
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import ERROR, OK, StackNode
 from slip_control.ros.nodes.pairing import Pairing
 from slip_control.ros.status_message import SILENT_AFTER_S, read_status
-from slip_control.sim.truth import COLUMNS
+from slip_control.sim import truth
 
 
 class RecorderNode(StackNode):
+    """The node that writes the recording and the black box."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", **options)
         path = self.parameter("recording", "", "The MCAP file to write; empty for none.")
@@ -40,18 +43,19 @@ class RecorderNode(StackNode):
         self._frames = 0
         self._problem: str | None = None
         self._pairing, self._expect_hands = Pairing(), True
-        self._early: deque[Callable[[RecordingWriter], None]] = deque(maxlen=5000)
+        self._early: deque[tuple[str, Callable[[Any], None], Any]] = deque(maxlen=15000)
+        self._columns: tuple[str, ...] = ()
         self._status_s: float | None = None
         self._state: State | None = None
         self._left_out: set[str] | None = None
 
         self.listen(String, names.LOOP_INFO, self._on_info, qos.LATCHED)
-        self.listen(PointCloud2, names.SEEN_FRAME, self._on_frame, qos.LOG)
-        self.listen(PointCloud2, names.HAND_STATE, self._pairing.add_hand, qos.LOG)
-        self.listen(String, names.SLIP_EVENTS, self._on_event, qos.LOG)
+        self._log(PointCloud2, names.SEEN_FRAME, self._on_frame)
+        self._log(PointCloud2, names.HAND_STATE, self._pairing.add_hand)
+        self._log(String, names.SLIP_EVENTS, self._on_event)
         self.listen(DiagnosticArray, names.STATUS, self._on_status)
         if self._path:
-            self.listen(PointCloud2, names.TRUTH, self._on_truth, qos.LOG)
+            self._log(PointCloud2, names.TRUTH, self._on_truth)
         self.offer(names.CLOSE_RECORDING, self._finish)
         self.every(0.1, self._poll)
 
@@ -65,8 +69,21 @@ class RecorderNode(StackNode):
         if self._box:
             self._box.close()
 
+    def _log(self, kind: type, topic: str, handle: Callable[[Any], None]) -> None:
+        """Subscribe. Messages wait until the loop has said which rig they are from."""
+
+        def when_described(message: Any) -> None:
+            if self._described:
+                handle(message)
+            else:
+                self._early.append((topic, handle, message))
+
+        self.listen(kind, topic, when_described, qos.LOG)
+
     def _on_info(self, message: String) -> None:
         metadata = json.loads(message.data) | {"seed": None if self._seed < 0 else self._seed}
+        rig = self._pairing.rig = RigSpec.from_metadata(metadata, names.LOOP_INFO)
+        self._columns = truth.columns(rig.pads)
         if self._box:
             self._box.metadata = metadata
         if self._path and not self._described:
@@ -76,15 +93,16 @@ class RecorderNode(StackNode):
                 self._lose(error)
         self._described = True
         while self._early:
-            self._write(self._early.popleft())
+            topic, handle, early = self._early.popleft()
+            self.guarded(topic, handle, early)
 
     def _on_frame(self, message: PointCloud2) -> None:
-        self._pairing.add_frame(messages.read_frame(message, names.SEEN_FRAME))
+        self._pairing.add_frame(messages.read_frame(message, names.SEEN_FRAME, self._pairing.rig))
         self._frames += 1
 
     def _on_truth(self, message: PointCloud2) -> None:
-        for time_s, *row in messages.read_table(message, COLUMNS, names.TRUTH).tolist():
-            values = dict(zip(COLUMNS[1:], row, strict=True))
+        for time_s, *row in messages.read_table(message, self._columns, names.TRUTH).tolist():
+            values = dict(zip(self._columns[1:], row, strict=True))
             self._write(partial(RecordingWriter.write_truth, time_s=time_s, values=values))
 
     def _on_event(self, message: String) -> None:
@@ -125,9 +143,7 @@ class RecorderNode(StackNode):
                 self._box.add(Sample(frame, hand))
 
     def _write(self, write: Callable[[RecordingWriter], None]) -> None:
-        if not self._described:
-            self._early.append(write)
-        elif self._writer:
+        if self._writer:
             try:
                 write(self._writer)
             except (InputError, OSError) as error:

@@ -11,8 +11,7 @@ from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
 from slip_control.grip.status import GripStatus, State
-from slip_control.robot.shadow.description import joint_limits
-from slip_control.robot.shadow.joints import JOINT_INDEX, JOINTS, POSTURE_JOINTS, closure
+from slip_control.robot.robot import Robot
 from slip_control.ros import names, qos
 from slip_control.ros.base import StackNode
 from slip_control.ros.messages import read_joints
@@ -22,31 +21,35 @@ from slip_control.trials.task import Steps, TaskError
 
 TICK_S = 0.02
 """The task is resumed this often."""
-_POSTURE = [JOINT_INDEX[name] for name in POSTURE_JOINTS]
 _POSTURE_RAD_S = 0.4
-_OPEN_RAD = 0.08
+_OPEN_RAD, _OPEN_M = 0.08, 0.002
 _SERVICE_WAIT_S = 15.0
 
 
 class RosRig:
-    """Args:
-    open_pose: The open hand, shape (30,).
-    on_status: Given every status of the control node.
+    """The task's `Rig`, by topics and services.
+
+    Args:
+        open_pose: The joints of the open hand.
+        on_status: Given every status of the control node.
 
     Attributes:
-        joints: The newest positions, shape (30,); NaN until they are known.
+        joints: The newest positions; NaN until they are known.
         pouring, alarms: Kept up to date by the task node.
     """
 
     def __init__(
         self,
         node: StackNode,
+        robot: Robot,
         arm: Arm,
         open_pose: np.ndarray,
         on_status: Callable[[Reported], None],
     ) -> None:
         self._node, self._arm, self._on_status = node, arm, on_status
-        self.joints = np.full(len(JOINTS), np.nan)
+        self._robot = robot
+        self._shaping = [robot.index[name] for name in robot.posture_joints]
+        self.joints = np.full(len(robot.joints), np.nan)
         self._open_pose = open_pose
         self.pouring = False
         self.alarms = 0
@@ -72,11 +75,12 @@ class RosRig:
 
     def missing(self) -> list[str]:
         """What the task still waits for before it can start."""
+        commands = self._robot.hand.ros.command_topic
         needs = {
             "joint states": np.isfinite(self.joints).all(),
             "the arm's controller": self._arm.ready(),
-            "the posture controller": self._posture.get_subscription_count(),
-            "the J2 controller": self._node.count_subscribers(names.J2_COMMANDS),
+            "the posture controller": not self._shaping or self._posture.get_subscription_count(),
+            f"the hand's controller on {commands}": self._node.count_subscribers(commands),
             f"the control node ({self.status.reason})": self.status.state
             not in (State.FAULT, State.TARING),
         }
@@ -85,9 +89,11 @@ class RosRig:
     def shape_hand(self) -> Steps:
         """Take the empty hand to its open pose."""
         yield from self.release()
-        limits = joint_limits()
-        start = np.clip(self.joints, limits.lower, limits.upper)[_POSTURE]
-        travel = self._open_pose[_POSTURE] - start
+        if not self._shaping:
+            return
+        limits = self._robot.limits
+        start = np.clip(self.joints, limits.lower, limits.upper)[self._shaping]
+        travel = self._open_pose[self._shaping] - start
         steps = int(np.abs(travel).max() / _POSTURE_RAD_S / TICK_S) + 5
         # By steps and not by the clock, so that a stall of this process makes no jump.
         for share in np.linspace(0, 1, steps):
@@ -110,7 +116,7 @@ class RosRig:
         while (
             self.time_s < asked_s + 0.1
             or self.status.state not in (State.OPEN, State.TARING)
-            or np.abs(closure(self.joints) - closure(self._open_pose)).max() > _OPEN_RAD
+            or not self._is_open()
         ):
             if self.time_s > asked_s + _SERVICE_WAIT_S:
                 raise TaskError(f"the hand did not open ({self.status.reason})")
@@ -152,12 +158,17 @@ class RosRig:
         if not future.result().success:
             raise TaskError(f"{service} refused: {future.result().message}")
 
+    def _is_open(self) -> bool:
+        robot = self._robot
+        apart = np.abs(robot.travel(self.joints) - robot.travel(self._open_pose))
+        return not (apart > np.where(robot.slides[robot.commanded], _OPEN_M, _OPEN_RAD)).any()
+
     def _while_stopped(self) -> Steps:
         while self.status.state is State.STOPPED:
             yield
 
     def _on_joints(self, message: JointState) -> None:
-        joints = read_joints(message, names.JOINT_STATES)
+        joints = read_joints(message, names.JOINT_STATES, self._robot)
         self.joints = np.where(np.isnan(joints), self.joints, joints)
 
     def _take_status(self, message: DiagnosticArray) -> None:

@@ -10,24 +10,28 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState, PointCloud2
 
 from slip_control.robot.command_gate import CommandGate
-from slip_control.robot.shadow.joints import JOINTS
 from slip_control.ros import messages, names, qos
 from slip_control.ros.base import OK, WARN, StackNode
 from slip_control.ros.nodes.direct_commands import DirectCommands
 from slip_control.ros.rates import Meter
 from slip_control.sim import truth
-from slip_control.sim.simulator import TICK_S, Simulator
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
+from slip_control.sim.simulator import Simulator
 
 _FRAMES_PER_POSE = 3
 
 
 class SimNode(StackNode):
-    """Steps on the wall clock. On a busy machine it slows down, and never hurries to catch up."""
+    """The simulator as a node, stepped on the wall clock.
+
+    On a busy machine it slows down, and never hurries to catch up.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__("sim", **options)
         self._scenario = self.scenario()
+        self._rig = self._scenario.rig()
+        self._robot = self._rig.robot
+        self._period_s = self._rig.sensor.period_s
         self._seed = self.parameter(
             "seed", 0, "Varies sensors, pellets and placement.", (0, 2**63 - 1)
         )
@@ -41,12 +45,12 @@ class SimNode(StackNode):
         self._joints: np.ndarray
 
         self._clock_topic = self.create_publisher(Clock, names.CLOCK, qos.NEWEST_OUTPUT)
-        self._frames = self.create_publisher(PointCloud2, names.FRAME, qos.OUTPUT)
+        self._frames = self.create_publisher(PointCloud2, names.frame_topic(self._rig), qos.OUTPUT)
         self._truth = self.create_publisher(PointCloud2, names.TRUTH, qos.LOG)
         self._pose = self.create_publisher(PoseStamped, names.OBJECT_POSE, qos.NEWEST_OUTPUT)
         joints_topic = names.JOINT_STATES if direct else names.HARDWARE_STATES
         self._joints_topic = self.create_publisher(JointState, joints_topic, qos.NEWEST_OUTPUT)
-        self._direct = DirectCommands(self) if direct else None
+        self._direct = DirectCommands(self, robot=self._robot) if direct else None
         if not direct:
             self.listen(JointState, names.HARDWARE_COMMANDS, self._on_commands, qos.NEWEST_INPUT)
         self._reset()
@@ -56,11 +60,11 @@ class SimNode(StackNode):
         self.offer(names.RESET, self._reset)
         self.offer_switch(names.PAUSE, self._pause)
         # ros2_control runs on the clock, so it gets a tick between frames to pass a command on.
-        self.every((FRAME_PERIOD_S if direct else TICK_S) / self._speed, self._tick)
+        self.every(self._period_s / (1 if direct else 2) / self._speed, self._tick)
 
     def diagnose(self) -> list[DiagnosticStatus]:
         rate_hz, median_ms, _ = self._steps.read()
-        factor = rate_hz * FRAME_PERIOD_S
+        factor = rate_hz * self._period_s
         said = "paused" if self._paused else f"{factor:.2f} times real time"
         level = OK if self._paused or factor > 0.9 * self._speed else WARN
         refused = " ".join(self._gate.refused)
@@ -77,7 +81,8 @@ class SimNode(StackNode):
         if self._paused:
             return
         if self._half_way:
-            self._clock_topic.publish(Clock(clock=messages.to_stamp(self._sim.time_s + TICK_S)))
+            between_s = self._sim.time_s + self._period_s / 2
+            self._clock_topic.publish(Clock(clock=messages.to_stamp(between_s)))
             self._half_way = False
             return
         self._half_way = self._direct is None
@@ -87,15 +92,19 @@ class SimNode(StackNode):
         self._sim.command(self._gate.admit(self._commands, self._joints))
         frame, self._joints, rows = self._sim.step()
         self._clock_topic.publish(Clock(clock=messages.to_stamp(frame.time_s)))
-        self._joints_topic.publish(messages.joint_message(JOINTS, self._joints, frame.time_s))
-        self._frames.publish(messages.frame_message(frame))
-        self._truth.publish(messages.table_message(truth.COLUMNS, rows, frame.time_s))
+        self._joints_topic.publish(
+            messages.joint_message(self._robot.joints, self._joints, frame.time_s)
+        )
+        self._frames.publish(messages.frame_message(frame, self._rig))
+        self._truth.publish(messages.table_message(self._sim.columns, rows, frame.time_s))
         if self._steps.total % _FRAMES_PER_POSE == 0:
-            self._pose.publish(_pose_message(rows[-1, truth.OBJECT_POSE], frame.time_s))
+            self._pose.publish(
+                _pose_message(rows[-1, truth.layout_of(rows).object_pose], frame.time_s)
+            )
         self._steps.add(time.monotonic() - began_s)
 
     def _on_commands(self, message: JointState) -> None:
-        self._commands = messages.read_joints(message, names.HARDWARE_COMMANDS)
+        self._commands = messages.read_joints(message, names.HARDWARE_COMMANDS, self._robot)
 
     def _pour(self) -> str:
         self._sim.start_pour()
@@ -110,9 +119,9 @@ class SimNode(StackNode):
         return "paused" if paused else "running"
 
     def _reset(self) -> str:
-        self._sim, self._gate = Simulator(self._scenario, self._seed), CommandGate()
+        self._sim, self._gate = Simulator(self._scenario, self._seed), CommandGate(self._robot)
         self._joints = self._sim.servos.reported()
-        self._commands = np.full(len(JOINTS), np.nan)
+        self._commands = np.full(len(self._robot.joints), np.nan)
         if self._direct:
             self._direct.clear()
         return "the scene and the clock are back at the start"

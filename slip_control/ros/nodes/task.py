@@ -26,7 +26,7 @@ _LOWERING_STAGES = ("lift", "lifted", "pour", "hold")
 
 
 class TaskNode(StackNode):
-    """It ends with status 0 once it has written a result, and with 1 if the task broke off."""
+    """The node that runs the task. Its status is 0 once it has a result, and 1 if it broke off."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("task", **options)
@@ -54,7 +54,9 @@ class TaskNode(StackNode):
         )
 
         self._log = TrialLog(scenario, seed)
-        self._rig = RosRig(self, self._arm, scenario.grasp.home(), self._log.add_status)
+        self._rig = RosRig(
+            self, scenario.robot.load(), self._arm, scenario.home(), self._log.add_status
+        )
         self._rig.pours_by_hand, self._may_start = operator, not operator
         self._task = scenario_task(self._rig, scenario, seed)
         self._stage, self._failed = "", False

@@ -20,20 +20,24 @@ from slip_control.ros.nodes.loop_node import SILENT
 from slip_control.ros.status_message import Reported
 from slip_control.sim import truth
 from slip_control.stored import save_json
+from slip_control.tactile.registry import DRIVERS
 from slip_control.trials.outputs import RECORDING, REPORT, RESULT
 from slip_control.trials.replay import detect
-from slip_control.trials.result import BenchResult, TrialResult, score_trial, trial_provenance
+from slip_control.trials.result import BenchResult, TrialResult, score_trial, trial_origin
 from slip_control.trials.scenario import Scenario
 
 
 class TrialLog:
-    """Attributes:
-    open: Whether messages still count towards the trial.
-    fallen_s: By the simulator's truth, for how long the object has been out of the fingertips.
+    """The record of a live trial, from which its result is scored.
+
+    Attributes:
+        open: Whether messages still count towards the trial.
+        fallen_s: By the simulator's truth, for how long the object has been out of the fingertips.
     """
 
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self._scenario, self._seed = scenario, seed
+        self._rig = scenario.rig()
         self.open = True
         self.events: list[dict[str, Any]] = []
         self.warnings: list[str] = []
@@ -59,8 +63,8 @@ class TrialLog:
             self.warnings.append(message)
 
     def add_truth(self, message: PointCloud2) -> None:
-        rows = read_table(message, truth.COLUMNS, names.TRUTH)
-        self.pouring = bool(rows[-1, truth.POURING])
+        rows = read_table(message, truth.columns(self._rig.pads), names.TRUTH)
+        self.pouring = bool(rows[-1, truth.layout_of(rows).pouring])
         if self.open:
             step_s = rows[-1, truth.TIME] - self._rows[-1][-1, truth.TIME] if self._rows else 0.0
             self.fallen_s = 0.0 if truth.in_fingertips(rows[-1]) else self.fallen_s + step_s
@@ -93,8 +97,11 @@ class TrialLog:
         result = self._result(lifted_s)
         save_json(folder / RESULT, result)
         if (folder / RECORDING).exists():
-            traces = Traces()
-            found = detect(folder / RECORDING, None, lambda one, felt: traces.add(one.frame, felt))
+            traces = Traces(self._rig.robot.hand)
+            # A recording loads no class of a user's unless it is named.
+            ours = self._rig.sensor.driver in DRIVERS
+            named = {} if ours else {"robot.sensor": self._scenario.robot.sensor}
+            found = detect(folder / RECORDING, named, lambda one, felt: traces.add(one.frame, felt))
             if isinstance(result, TrialResult):
                 signals = trial_signals(result, traces, np.vstack(self._rows), self._start_s(0.0))
                 part = trial_part(result, signals)
@@ -122,13 +129,20 @@ class TrialLog:
             reported["warnings"] = [one for one in self.warnings if one != SILENT.reason]
             rows, start_s = np.vstack(self._rows), self._start_s(0.0)
             return score_trial(
-                self._scenario, self._seed, rows, start_s, lifted_s, self.events, **reported
+                self._scenario,
+                self._seed,
+                rows,
+                start_s,
+                lifted_s,
+                self.events,
+                self._rig,
+                **reported,
             )
         return BenchResult(
             scenario=self._scenario.name,
             held=lifted_s is not None and self._gripping,
             events=self.events,
-            provenance=trial_provenance(self._scenario, REAL),
             settings=self._scenario.as_dict(),
+            **trial_origin(self._scenario, self._rig, REAL),
             **reported,
         )

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import signal
 
 from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.noise import drawn_ahead
 from slip_control.tactile.biotac.frame import (
-    FINGERS,
     FRAME_PERIOD_S,
     FULL_SCALE,
     PAC_RATE_HZ,
@@ -40,13 +40,6 @@ GEAR_RATIO = 101
 """The arm's strain-wave gears shake it twice in each turn of a motor."""
 
 
-def _butterworth(corner_hz: float) -> tuple[float, float, float]:
-    """Gain and feedback of a second-order low-pass whose numerator is 1, 2, 1."""
-    k = math.tan(math.pi * corner_hz / PAC_RATE_HZ)
-    scale = 1 + math.sqrt(2) * k + k * k
-    return k * k / scale, 2 * (k * k - 1) / scale, (1 - math.sqrt(2) * k + k * k) / scale
-
-
 def _waviness_gain() -> float:
     """Brings white noise back to unit variance after the two poles and the high-pass."""
     delay = np.exp(-1j * np.linspace(0, np.pi, 4000))
@@ -54,7 +47,9 @@ def _waviness_gain() -> float:
     return float(np.mean(np.abs(high_pass / (1 - _WAVINESS * delay) ** 2) ** 2) ** -0.5)
 
 
-_PAD = _butterworth(25.0)
+_NUMERATOR, _DENOMINATOR = signal.butter(2, 25.0, fs=PAC_RATE_HZ)
+_PAD = (float(_NUMERATOR[0]), float(_DENOMINATOR[1]), float(_DENOMINATOR[2]))
+"""The gain and the feedback of the pad's second-order low-pass, whose numerator is 1, 2, 1."""
 _HIGH_PASS = 1 / (1 + math.tan(math.pi * 10 / PAC_RATE_HZ))
 _WAVINESS, _TEXTURE = (
     math.exp(-2 * math.pi * hz / PAC_RATE_HZ) for hz in (WAVINESS_HZ, TEXTURE_HZ)
@@ -77,10 +72,12 @@ _SHAKER = np.dtype(
 
 
 class Pac:
-    """Args:
-    pressure_gain: Each sensor's transducer gain, shape (5,).
-    wall_stiffness_n_m: Of the object. A soft wall rings lower, more briefly and more weakly.
-    ticks: How many contact readings come with each frame.
+    """The simulated Pac channel of each sensor.
+
+    Args:
+        pressure_gain: Each sensor's transducer gain, shape (5,).
+        wall_stiffness_n_m: Of the object. A soft wall rings lower, more briefly and more weakly.
+        ticks: How many contact readings come with each frame.
     """
 
     def __init__(
@@ -90,7 +87,7 @@ class Pac:
         wall_stiffness_n_m: float,
         ticks: int,
     ) -> None:
-        count = len(FINGERS)
+        count = len(pressure_gain)
         self._sensors = sensors = np.zeros(count, _SENSOR)
         sensors["gain"] = pressure_gain
         sensors["offset"] = rng.uniform(2036, 2052, count) + 0.5

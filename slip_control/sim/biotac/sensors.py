@@ -1,4 +1,4 @@
-"""The five BioTacs as a whole: contacts go in at each tick, and a frame comes out."""
+"""A hand's BioTacs as a whole: contacts go in at each tick, and a frame comes out."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,12 @@ import numpy as np
 from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac.pac import Pac
 from slip_control.sim.biotac.slow_channels import PDC, TAC, TDC, SlowChannels
-from slip_control.sim.contacts import PadContacts
 from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, TactileFrame
+from slip_control.tactile.pad_contacts import PadContacts
 
 
 class BioTacs:
-    """Call `touch` once for each tick of a frame, then `frame`.
+    """The simulated BioTac SPs. Call `touch` once for each tick of a frame, then `frame`.
 
     Args:
         slow_rng: Draws the sensors' baselines and gains, and their slow channels' noise.
@@ -21,7 +21,7 @@ class BioTacs:
         ticks: How many contact readings come with each frame.
 
     Attributes:
-        skin: `rim_slip`'s output at the last tick, shape (5, 10).
+        skin: `rim_slip`'s output at the last tick, shape (pads, 10).
     """
 
     def __init__(
@@ -30,11 +30,12 @@ class BioTacs:
         pac_rng: np.random.Generator,
         wall_stiffness_n_m: float,
         ticks: int,
+        count: int = len(FINGERS),
     ) -> None:
-        count = len(FINGERS)
-        self.slow = SlowChannels(slow_rng)
+        self.slow = SlowChannels(slow_rng, count)
         self._pac = Pac(pac_rng, self.slow.pressure_gain, wall_stiffness_n_m, ticks)
         self.skin = np.zeros((count, rim_slip.OUTPUTS))
+        self.stuck = self.skin[:, rim_slip.STUCK]
         self._micro_slip = self.skin[:, rim_slip.MICRO_SLIP]
         self._rings = rim_slip.new_state(count)
         self._tick_s = FRAME_PERIOD_S / ticks
@@ -44,15 +45,16 @@ class BioTacs:
 
     def touch(self, pads: PadContacts) -> None:
         """Deform the skins by one tick of these contacts."""
-        normal_n, speed_m_s, _, shear_n, friction, twist_rad_s = self._pads = pads
+        self._pads = pads
+        normal_n, speed_m_s = pads.normal_n, pads.speed_m_s
         rim_slip.load_pads(
             rim_slip.BIOTAC_PAD,
             self._rings,
             normal_n,
-            shear_n,
-            friction,
+            pads.shear_n,
+            pads.friction,
             speed_m_s,
-            twist_rad_s,
+            pads.twist_rad_s,
             self._tick_s,
             self.skin,
         )

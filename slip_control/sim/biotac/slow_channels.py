@@ -6,7 +6,6 @@ import numpy as np
 
 from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
-from slip_control.sim.contacts import PadContacts
 from slip_control.sim.noise import drawn_ahead
 from slip_control.tactile.biotac.frame import (
     FINGERS,
@@ -16,6 +15,7 @@ from slip_control.tactile.biotac.frame import (
     Counts,
 )
 from slip_control.tactile.biotac.units import LOAD_RESISTOR_OHM, impedance_ohm
+from slip_control.tactile.pad_contacts import PadContacts
 
 PDC, TAC, TDC = SP_ELECTRODES, SP_ELECTRODES + 1, SP_ELECTRODES + 2
 _CHANNELS = SP_ELECTRODES + 3
@@ -53,8 +53,7 @@ class SlowChannels:
         pressure_gain: Of each sensor's pressure transducer, shape (5,).
     """
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        count = len(FINGERS)
+    def __init__(self, rng: np.random.Generator, count: int = len(FINGERS)) -> None:
         size = (count, SP_ELECTRODES)
         self._sensors = sensors = np.zeros(count, _SENSOR)
         rest = rng.uniform(3150, 3700, (count, 1)) - rng.gamma(1.6, 170, size)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slip_control.errors import InputError
-from slip_control.grip.loop import GripLoop, LoopOutput
+from slip_control.grip.loop import LoopOutput
 from slip_control.sim import truth as columns
 from slip_control.sim.simulator import SimStep
 from slip_control.studies.comparison.contenders import LIGHT, Settings
@@ -19,6 +19,7 @@ from slip_control.studies.requirements.campaigns import (
     campaign_scenario,
     campaign_seeds,
 )
+from slip_control.trials.loop import build_perception
 from slip_control.trials.measure_table import as_row
 from slip_control.trials.measures import fall_row, measure
 from slip_control.trials.scenario import Scenario
@@ -115,7 +116,11 @@ def _mean_grip_n(truth: np.ndarray, lifted_s: float | None) -> float | None:
     """
     lifted = truth[truth[:, columns.TIME] >= (np.inf if lifted_s is None else lifted_s)]
     held = lifted[: fall_row(lifted)]
-    return round(float(held[:, columns.NORMAL].sum(axis=1).mean()), 6) if len(held) else None
+    return (
+        round(float(held[:, columns.layout_of(held).normal].sum(axis=1).mean()), 6)
+        if len(held)
+        else None
+    )
 
 
 class _DetectorBank:
@@ -125,10 +130,7 @@ class _DetectorBank:
         self.truth: list[np.ndarray] = []
         self.alarms_s: dict[str, list[float]] = {name: [] for name in detectors}
         self._perceptions = {
-            name: GripLoop(
-                scenario.with_settings(own).detector, scenario.grip, scenario.pour.rate_kg_s
-            ).perception
-            for name, own in detectors.items()
+            name: build_perception(scenario.with_settings(own)) for name, own in detectors.items()
         }
 
     def __call__(self, _: Trial, step: SimStep, output: LoopOutput) -> None:

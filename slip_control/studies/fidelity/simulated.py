@@ -7,11 +7,11 @@ import numpy as np
 from slip_control.sim import truth
 from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.biotac.skin import TYPICAL_FRICTION
-from slip_control.sim.contacts import PadContacts
 from slip_control.sim.scene import SKIN_STIFFNESS_N_M
 from slip_control.sim.simulator import SimStep
 from slip_control.studies.fidelity.statistics import Clip, Signals
 from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S
+from slip_control.tactile.pad_contacts import PadContacts
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 

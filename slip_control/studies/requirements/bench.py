@@ -19,7 +19,8 @@ import numpy as np
 from slip_control.grip.loop import LoopOutput
 from slip_control.resources import resource
 from slip_control.sim.container import BODY
-from slip_control.sim.simulator import REFERENCE_GRIP_N, SimStep
+from slip_control.sim.settings import REFERENCE_GRIP_N
+from slip_control.sim.simulator import SimStep
 from slip_control.stored import save_json
 from slip_control.studies.requirements.exchange import Request
 from slip_control.tactile.biotac.frame import TactileFrame

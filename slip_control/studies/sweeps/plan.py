@@ -12,7 +12,7 @@ from slip_control.software import file_digest
 from slip_control.studies.jobs import Job
 from slip_control.studies.run_folder import TrialPlan
 from slip_control.studies.sweeps.axes import Axis, show
-from slip_control.trials.scenario import Scenario
+from slip_control.trials.scenario import Scenario, scenario_from_dict
 
 PLAN = "sweep.json"
 RECORDED = "trials"
@@ -118,3 +118,10 @@ class Plan(TrialPlan):
 def trial_folder(folder: Path, trial: int) -> Path:
     """Where a trial keeps its files under `--record`."""
     return folder / RECORDED / f"{trial:05d}"
+
+
+def scenario_of(settings: dict[str, Any]) -> Scenario:
+    """From `Plan.settings`. Varied keys are set as by `--set`, so a mesh is measured anew."""
+    varied = {key: value for key, value in settings.items() if "." in key}
+    fixed = {key: value for key, value in settings.items() if key not in varied}
+    return scenario_from_dict(fixed, "sweep").with_settings(varied, "sweep")

@@ -9,7 +9,6 @@ from typing import Any, get_args
 import numpy as np
 
 from slip_control.errors import InputError
-from slip_control.grip.loop import GripLoop
 from slip_control.recordings.provenance import dotted, named_files
 from slip_control.software import file_digest, software
 from slip_control.studies.sweeps.axes import (
@@ -20,8 +19,8 @@ from slip_control.studies.sweeps.axes import (
     show,
     split_list,
 )
-from slip_control.studies.sweeps.plan import SCENARIO, SIMULATE, Plan
-from slip_control.studies.sweeps.simulate import scenario_of
+from slip_control.studies.sweeps.plan import SCENARIO, SIMULATE, Plan, scenario_of
+from slip_control.trials.loop import build_loop
 from slip_control.trials.scenario import (
     DEFAULT,
     Scenario,
@@ -134,7 +133,7 @@ def _check_points(plan: Plan) -> None:
         chosen = scenario_of(plan.settings(values))
         if (names := tuple(one for one in values.values() if isinstance(one, str))) not in built:
             built.add(names)
-            GripLoop(chosen.detector, chosen.grip, chosen.pour.rate_kg_s)
+            build_loop(chosen)
 
 
 class _AxisBuilder:

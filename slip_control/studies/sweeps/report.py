@@ -17,7 +17,7 @@ from slip_control.studies.sweeps import sweep as files
 from slip_control.studies.sweeps.analysis import Analysis, count_infinite, describe
 from slip_control.studies.sweeps.axes import show
 from slip_control.studies.sweeps.measures import INTACT
-from slip_control.studies.sweeps.simulate import scenario_of
+from slip_control.studies.sweeps.plan import scenario_of
 from slip_control.trials.statistics import UNKNOWN, Interval, mean_interval
 
 _SUMMARY = (

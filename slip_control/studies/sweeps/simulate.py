@@ -4,15 +4,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from slip_control.trials.scenario import Scenario, scenario_from_dict
+from slip_control.studies.sweeps.plan import scenario_of
 from slip_control.trials.trial import Trial
-
-
-def scenario_of(settings: dict[str, Any]) -> Scenario:
-    """From `Plan.settings`. Varied keys are set as by `--set`, so a mesh is measured anew."""
-    varied = {key: value for key, value in settings.items() if "." in key}
-    fixed = {key: value for key, value in settings.items() if key not in varied}
-    return scenario_from_dict(fixed, "sweep").with_settings(varied, "sweep")
 
 
 def simulate(settings: dict[str, Any], seed: int, folder: str | None) -> dict[str, Any]:

@@ -1,111 +1,102 @@
-"""From a raw frame to what the estimators and detectors read: checked, tared and band-split."""
+"""A BioTac's electrodes and Pdc, checked, despiked and tared."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from slip_control.compiled import in_place
-from slip_control.tactile.biotac.frame import FRAME_PERIOD_S, FULL_SCALE, TactileFrame
-from slip_control.tactile.biotac.pac_bands import PacBands, PacMode
-from slip_control.tactile.health import SensorHealth
-from slip_control.tactile.tare import Baseline
+from slip_control.rates import REFERENCE_PERIOD_S
+from slip_control.tactile.biotac.drift import ElectrodeBaseline
+from slip_control.tactile.biotac.frame import FULL_SCALE, MISSING, TactileFrame
+from slip_control.tactile.health import IN_RANGE, NO_VALUES, OUT_OF_RANGE, SensorHealth
+from slip_control.tactile.sensor_spec import SensorSpec
+from slip_control.tactile.tare import BLOCK_S
 
 ODD_ELECTRODE_COUNTS = 500
 """An electrode that rests below this has little range left, and is kept out of the strain."""
-GAP_S = 0.1
 
 
-@dataclass(slots=True)
-class Touch:
-    """One conditioned frame. A finger that is not working keeps its last good values.
+class Conditioned(NamedTuple):
+    """One frame's slow channels. A pad that is not working keeps its last good values.
 
     Attributes:
-        steps: 10 ms periods since the last frame: 1, or 0 at a higher rate, or more after a loss.
-        gap: So many frames were lost that windows over the past no longer hold.
-        working: Shape (5,), bool.
-        electrodes: Raw counts, shape (5, electrodes).
+        electrodes: Raw counts, shape (pads, electrodes).
         despiked: The same without the brief downward spikes; a fall shows two frames late.
         strain: Relative rise of each electrode's impedance since the tare.
-        pressure: Pdc above its tare, shape (5,), counts.
-        pac: Band power of each new block, each of shape (5, 4); see `pac_bands`.
+        pressure: Pdc above its tare, shape (pads,), counts.
+        restarted: A channel has its first value, so windows over the past no longer hold.
     """
 
-    time_s: float
-    steps: int
-    gap: bool
-    working: np.ndarray
     electrodes: np.ndarray
     despiked: np.ndarray
     strain: np.ndarray
     pressure: np.ndarray
-    pac: list[np.ndarray]
-    pac_mode: PacMode
+    restarted: bool
 
 
 class Conditioner:
-    """Made from the first frame, which `update` must then be given too."""
+    """The conditioning of the slow channels. `update` must be given the first frame too."""
 
-    def __init__(self, first: TactileFrame) -> None:
-        self.health = SensorHealth()
-        self._bands = PacBands()
+    def __init__(self, first: TactileFrame, spec: SensorSpec) -> None:
+        pads, electrodes = first.electrodes.shape
+        self.health = SensorHealth(pads, electrodes, spec.health)
         counts = np.concatenate((first.electrodes, first.pdc[:, None]), axis=1, dtype=float)
-        self.baseline = Baseline(counts)
+        sample_s = max(spec.period_s, REFERENCE_PERIOD_S)
+        self.baseline = ElectrodeBaseline(
+            counts, round(spec.tare_s / sample_s), round(BLOCK_S / sample_s)
+        )
         # The newest good counts, the two frames before them, and the three despiked. Pdc is last.
         self._history = np.array([counts] * 4, order="C")
         self._counts, self._despiked = self._history[0], self._history[3]
         self._first_seen = np.zeros(counts.shape, dtype=bool)
-        self._shape = (3, *first.electrodes.shape)
-        self._last_s = self._grid_s = first.time_s - FRAME_PERIOD_S
+        self._shape = (3, pads, electrodes)
+        self._values = np.empty((pads, electrodes + 3))
+        self._parts = self._values[:, :electrodes], *self._values[:, electrodes:].T
+        self._ranges = np.zeros(pads, np.int64)
 
-    def update(self, frame: TactileFrame, untouched: np.ndarray) -> Touch:
-        """Condition a frame; `untouched`, shape (5,), names the fingers that may be tared."""
-        health, baseline, time_s = self.health, self.baseline, frame.time_s
-        health.update(frame)
-        gap = time_s - self._last_s > GAP_S
-        steps = self._steps(time_s)
-        if _take_in(health.values, health.valid, steps > 0, self._history, self._first_seen):
+    def update(self, frame: TactileFrame, untouched: np.ndarray, steps: int) -> Conditioned:
+        """Condition a frame. The other arguments are those of `Sensor.update` and `FrameClock`."""
+        baseline = self.baseline
+        electrodes, pdc, tac, tdc = self._parts
+        electrodes[:], pdc[:], tac[:], tdc[:] = frame.electrodes, frame.pdc, frame.tac, frame.tdc
+        restarted = _take_in(self._values, steps > 0, self._ranges, self._history, self._first_seen)
+        self.health.update(frame.time_s, self._values, self._ranges)
+        if restarted:
             baseline.adopt(self._counts, self._first_seen)
-            gap = True
         if steps:
-            baseline.update(self._despiked, untouched, health.working)
+            baseline.update(self._despiked, untouched, self.health.working)
         out, pressure = np.empty(self._shape), np.empty(self._shape[1])
         _tared(self._history, baseline.level, baseline.at_tare, out, pressure)
-        pac = self._bands.update(time_s, frame.pac)
-        return Touch(
-            time_s,
-            steps,
-            gap,
-            health.working,
-            out[0],
-            out[1],
-            out[2],
-            pressure,
-            pac,
-            self._bands.mode,
-        )
+        return Conditioned(out[0], out[1], out[2], pressure, restarted)
 
     def restore(self, level: np.ndarray, ready: np.ndarray) -> None:
         """Go on from an earlier tare. A channel that has no value yet keeps its level too."""
         self.baseline.restore(level, ready)
         self._history[:] = np.where(self._history < 0, level, self._history)
 
-    def _steps(self, time_s: float) -> int:
-        on_time = abs(time_s - self._last_s - FRAME_PERIOD_S) < 0.35 * FRAME_PERIOD_S
-        steps = 1 if on_time else max(round((time_s - self._grid_s) / FRAME_PERIOD_S), 0)
-        self._grid_s = time_s if on_time else self._grid_s + steps * FRAME_PERIOD_S
-        self._last_s = time_s
-        return steps
+
+@in_place
+def _range_of(values: np.ndarray) -> int:
+    """Of one pad's electrodes, Pdc, Tac and Tdc."""
+    electrodes, low, high = len(values) - 3, np.inf, -np.inf
+    for channel in range(electrodes):
+        low, high = min(low, values[channel]), max(high, values[channel])
+    junk = low < MISSING or not 0 < high <= FULL_SCALE
+    for channel in range(electrodes, len(values)):
+        junk |= not MISSING <= values[channel] <= FULL_SCALE
+    return NO_VALUES if high == MISSING else OUT_OF_RANGE if junk else IN_RANGE
 
 
 @in_place
 def _take_in(
-    values: np.ndarray, valid: np.ndarray, step: bool, history: np.ndarray, first_seen: np.ndarray
+    values: np.ndarray, step: bool, ranges: np.ndarray, history: np.ndarray, first_seen: np.ndarray
 ) -> bool:
-    """Keep the good values and despike them. Say whether a channel has its first value."""
+    """Fill `ranges`, keep the good values and despike them. True if a channel is new."""
     any_new = False
     for finger in range(history.shape[1]):
+        ranges[finger] = _range_of(values[finger])
         for channel in range(history.shape[2]):
-            value, good = history[0, finger, channel], valid[finger]
+            value, good = history[0, finger, channel], ranges[finger] == IN_RANGE
             good &= values[finger, channel] >= 0
             first_seen[finger, channel] = good and value < 0
             any_new |= good and value < 0

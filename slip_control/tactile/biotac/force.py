@@ -10,17 +10,14 @@ from slip_control.compiled import in_place
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json
-from slip_control.tactile.biotac.conditioning import Touch
-from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
+from slip_control.tactile.biotac.frame import SP_ELECTRODES
 
-CONTACT_N = 0.08
-RELEASE_N = 0.04
 OLDER_BIOTAC_PDC_PER_N = 80.0
 PDC_KNEE_N = 1.6
 
 
 class ForceModel(Settings):
-    """Force is a rising curve of a weighted sum of the electrodes' strains."""
+    """One sensor's calibration: force as a rising curve of a weighted sum of the strains."""
 
     format: str = "slip_control.force_model"
     version: int = 1
@@ -46,13 +43,12 @@ def nominal_force_model() -> ForceModel:
 
 
 class ForceEstimator:
-    """Attributes:
-    force_n: Shape (5,); 0 for a finger that is not working or not tared.
-    contact: Shape (5,), bool, with hysteresis.
+    """Each pad's normal force: F = curve(Σ weights × strains), with one `ForceModel` a pad.
+
+    The older BioTac's electrode layout is not known to us, so there F = Pdc / 80 counts a newton.
     """
 
-    def __init__(self, models: list[ForceModel] | None = None) -> None:
-        models = models or [nominal_force_model()] * len(FINGERS)
+    def __init__(self, models: list[ForceModel]) -> None:
         self._weights = np.array([model.weights for model in models])
         knots = max(len(model.sums) for model in models)
         self._curves = np.array(
@@ -62,15 +58,14 @@ class ForceEstimator:
             ],
             float,
         )
-        self.force_n = np.zeros(len(FINGERS))
-        self._lasting_n = np.zeros(len(FINGERS))
-        self.contact = np.zeros(len(FINGERS), dtype=bool)
 
-    def update(self, touch: Touch, tared: np.ndarray) -> None:
-        force_n, contact = np.empty(len(FINGERS)), self.contact.copy()
-        felt = touch.strain, touch.pressure, touch.working, tared
-        _estimate(*felt, self._weights, self._curves, self._lasting_n, force_n, contact)
-        self.force_n, self.contact = force_n, contact
+    def estimate(
+        self, strain: np.ndarray, pressure: np.ndarray, working: np.ndarray, tared: np.ndarray
+    ) -> np.ndarray:
+        """Shape (pads,), N; 0 for a pad that is not working or not tared."""
+        force_n = np.empty(len(strain))
+        _estimate(strain, pressure, working, tared, self._weights, self._curves, force_n)
+        return force_n
 
 
 @in_place
@@ -81,9 +76,7 @@ def _estimate(
     tared: np.ndarray,
     weights: np.ndarray,
     curves: np.ndarray,
-    lasting_n: np.ndarray,
     force_n: np.ndarray,
-    contact: np.ndarray,
 ) -> None:
     for finger in range(len(strain)):
         if not (working[finger] and tared[finger]):
@@ -97,10 +90,6 @@ def _estimate(
                 knot += 1
             share = (total - sums[knot - 1]) / (sums[knot] - sums[knot - 1])
             force = forces[knot - 1] + share * (forces[knot] - forces[knot - 1])
-        else:  # We know no electrode layout for the older sensor; Pdc serves for light touch.
+        else:
             force = max(pressure[finger], 0.0) / OLDER_BIOTAC_PDC_PER_N
         force_n[finger] = force
-        # Noise alone passes CONTACT_N for a frame or two, so a light touch has to last.
-        lasting_n[finger] += 0.2 * (force - lasting_n[finger])
-        begins = max(lasting_n[finger], force / 3) > CONTACT_N
-        contact[finger] = (contact[finger] or begins) and force > RELEASE_N

@@ -25,7 +25,9 @@ Counts = NDArray[np.int16]
 
 @dataclass(frozen=True, slots=True)
 class TactileFrame:
-    """Raw 12-bit counts, unchecked: a slot without a sensor may hold junk.
+    """One reading of a hand's BioTacs, in raw 12-bit counts. An empty slot may hold junk.
+
+    The shapes are those of the Shadow Hand; another hand has a row for each of its pads.
 
     Attributes:
         time_s: The frame's stamp, on any clock.

@@ -1,20 +1,15 @@
 """Pac as power in four bands, in blocks that do not depend on how the samples were batched."""
 
-from enum import Enum
 from functools import cache
 
 import numpy as np
 
 from slip_control.compiled import in_place
-from slip_control.tactile.biotac.frame import FINGERS, FULL_SCALE, PAC_RATE_HZ
+from slip_control.tactile.biotac.frame import FULL_SCALE, PAC_RATE_HZ
+from slip_control.tactile.sensor_spec import Band, VibrationTuning
+from slip_control.tactile.vibration import BANDS, BLOCK_S, LOAD, RING, SLIDE, VibrationMode
 
-BLOCK = 20
-BLOCK_S = BLOCK / PAC_RATE_HZ
-LOAD, SLIDE, THUD, RING = range(4)
-BANDS_HZ = ((8, 25), (45, 170), (240, 390), (420, 950))
-"""Changes of grip force; sliding; blows on a soft wall; blows on a rigid one."""
-REST_POWER = np.array([11.0, 43.0, 18.0, 25.0])
-"""In each band, counts squared, of a BioTac SP whose noise is 11 counts."""
+BLOCK = round(BLOCK_S * PAC_RATE_HZ)
 
 _TAPS = 160
 _MID_SCALE = 2048
@@ -23,29 +18,17 @@ _LONGEST_BATCH_S = 0.15
 """The Shadow driver's buffer holds 135 ms."""
 
 
-class PacMode(Enum):
-    FULL = "full"
-    SPARSE = "sparse"
-    """Only the two newest samples of each frame."""
-    NONE = "none"
-
-
-def band_pass_response(order: int, low_hz: float, high_hz: float) -> np.ndarray:
-    """The impulse response of a Butterworth band-pass. SciPy's takes a second to import."""
-    low, high = np.tan(np.pi * np.array([low_hz, high_hz]) / PAC_RATE_HZ)
-    s = 1j * np.tan(np.linspace(0, np.pi / 2, 4097)[1:-1])
-    poles = np.exp(1j * np.pi * (2 * np.arange(order) + order + 1) / (2 * order))
-    prototype = (s * s + low * high) / (s * (high - low))
-    return np.fft.irfft(np.pad(1 / np.prod(prototype[:, None] - poles, axis=1), 1))
-
-
 @cache
-def _filter_bank() -> np.ndarray:
-    """Each band's impulse response, newest sample last, shape (4, taps)."""
-    bank = np.zeros((len(BANDS_HZ), _TAPS), np.float32)
+def _filter_bank(bands_hz: tuple[Band, ...]) -> np.ndarray:
+    """The first taps of each band's Butterworth filter, newest sample last, shape (4, taps)."""
+    from scipy import signal  # It is slow to import, and most commands need no filter.
+
+    bank = np.zeros((BANDS, _TAPS), np.float32)
     fade = np.minimum(np.linspace(4, 0, _TAPS), 1)
-    for band, edges in enumerate(BANDS_HZ):
-        response = band_pass_response(1 if band == LOAD else 3, *edges)[:_TAPS] * fade
+    for band, edges in enumerate(bands_hz):
+        order = 1 if band == LOAD else 3
+        sections = signal.butter(order, edges, "bandpass", output="sos", fs=PAC_RATE_HZ)
+        response = signal.sosfilt(sections, signal.unit_impulse(_TAPS)) * fade
         window = np.hanning(_TAPS)
         response -= window * response.sum() / window.sum()  # Cutting it short must let no DC in.
         bank[band] = response[::-1]
@@ -53,53 +36,56 @@ def _filter_bank() -> np.ndarray:
 
 
 class PacBands:
-    """Attributes:
-    mode: What the source has been delivering.
+    """A bank of FIR filters on each pad's Pac, whose mean square is taken in 10 ms blocks.
+
+    Attributes:
+        mode: What the source has been delivering.
     """
 
-    def __init__(self) -> None:
-        self.mode = PacMode.NONE
-        self._bank = _filter_bank()
+    def __init__(self, pads: int, tuning: VibrationTuning) -> None:
+        self.mode = VibrationMode.NONE
+        self._bank = _filter_bank(tuning.bands_hz)
         # Counts from mid-scale are exact in single precision, which filters twice as fast.
-        self._samples = np.zeros((len(FINGERS), _TAPS + BLOCK), np.float32)
+        self._samples = np.zeros((pads, _TAPS + BLOCK), np.float32)
         self._filled = 0
         self._last_s = self._changed_s = -np.inf
-        self._newest = np.zeros(len(FINGERS))
+        self._newest = np.zeros(pads)
         self._sparse_frames = self._spliced_blocks = 0
         self._most_made_up = 0.0
-        self._last_power = np.tile(REST_POWER, (len(FINGERS), 1))
+        self._last_power = np.tile(np.array(tuning.rest_power, float), (pads, 1))
 
     def update(self, time_s: float, batch: np.ndarray) -> list[np.ndarray]:
-        """The power in each block that this batch completes, shape (5, 4), counts squared."""
+        """The power in each block that this batch completes, shape (pads, 4), counts squared."""
         count, since_s = batch.shape[1], time_s - self._last_s
         if count == 0:
             if since_s > _LONGEST_BATCH_S:
-                self.mode = PacMode.NONE
+                self.mode = VibrationMode.NONE
             return []
-        if len(batch) != len(FINGERS):
-            raise ValueError(f"pac must have a row for each of 5 fingers, not shape {batch.shape}")
+        if len(batch) != len(self._newest):
+            pads = len(self._newest)
+            raise ValueError(f"pac must have a row for each of {pads} fingers, not {batch.shape}")
         self._last_s = time_s
         fresh = np.array(batch, float, order="C")
 
         if _changes(fresh, self._newest) or self._changed_s == -np.inf:
             self._changed_s = time_s
         elif time_s - self._changed_s > _LONGEST_BATCH_S:  # Noise never stops on a live channel.
-            self.mode, self._filled = PacMode.NONE, 0
+            self.mode, self._filled = VibrationMode.NONE, 0
             return []
 
         # Two samples may also be a short batch of the full stream, so wait for a few in a row.
         self._sparse_frames = self._sparse_frames + 1 if count <= 2 and since_s > 0.004 else 0
-        if self._sparse_frames >= (5 if self.mode is PacMode.FULL else 1):
-            self.mode = PacMode.SPARSE
+        if self._sparse_frames >= (5 if self.mode is VibrationMode.FULL else 1):
+            self.mode = VibrationMode.SPARSE
             self._filled = 0
             return [_sparse_power(fresh)] if count == 2 else []
-        self.mode = PacMode.FULL
+        self.mode = VibrationMode.FULL
 
         splice = self._filled > 0 and self._lost_samples(since_s, count)
         if splice:
             self._spliced_blocks = _SPLICE_BLOCKS
         waiting = max(self._filled - _TAPS, 0) + count
-        power = np.empty((waiting // BLOCK, len(FINGERS), len(BANDS_HZ)))
+        power = np.empty((waiting // BLOCK, len(batch), BANDS))
         _filter(fresh, splice, self._samples, self._filled, self._bank, power)
         self._filled = _TAPS + waiting % BLOCK
         blocks = [power[0]] if len(power) == 1 else list(power)
@@ -176,7 +162,7 @@ def _filter(
 
 def _sparse_power(pair: np.ndarray) -> np.ndarray:
     """Two neighbouring samples show only that something fast is going on, scaled as `RING`."""
-    power = np.zeros((len(FINGERS), len(BANDS_HZ)))
+    power = np.zeros((len(pair), BANDS))
     good = ((pair >= 0) & (pair <= FULL_SCALE)).all(axis=1)
     power[:, RING] = 0.38 * (pair[:, 1] - pair[:, 0]) ** 2 * good
     return power

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from slip_control.errors import InputError
-from slip_control.tactile.biotac.calibration import NONE, SIMULATED, Calibration
 from slip_control.tactile.biotac.frame import FINGERS
+from slip_control.tactile.calibration import NONE, SIMULATED, Calibration
 
 _OPTION = "--sensor"
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from slip_control.compiled import in_place
 from slip_control.network import Network, NetworkFile, forward
+from slip_control.rates import gain_at
 from slip_control.resources import resource
 from slip_control.stored import load_json
-from slip_control.tactile.biotac.frame import FINGERS, SP_ELECTRODES
+from slip_control.tactile.biotac.frame import SP_ELECTRODES
+from slip_control.tactile.contact_state import Shear
 
-_SMOOTHING = 0.35
 _FLOOR = 0.05
 """Of the strains' norm: about that of noise alone."""
 
@@ -23,31 +24,39 @@ def nominal_shear_model() -> Network:
 
 
 class ShearEstimator:
-    """It is fitted to the simulated skin, and gives zeros for the older BioTac.
+    """A network from each pad's low-passed strains s to its forces, fitted to the simulated skin.
+
+    (log N, T / N) = network(s / |s|, log |s|), for the normal force N and the shear T.
+
+    Args:
+        smoothing: The low-pass filter's gain per 10 ms.
 
     Attributes:
-        shear_n: Friction force on each pad in its sensor's axes, shape (5, 3); 0 out of contact.
-        normal_n: The normal force that goes with it, shape (5,).
-        grip_n: The sum of those.
-        pads: How many touch.
-        ratio: All the friction over all the normal force: the least friction coefficient that
-            could hold.
+        shear: The estimate, which `update` overwrites. It stays 0 for the older BioTac.
     """
 
-    def __init__(self, model: Network | None = None) -> None:
+    def __init__(self, pads: int, smoothing: float, model: Network | None = None) -> None:
         self._hidden, self._output = (model or nominal_shear_model()).layers()
-        self._smooth = np.zeros((len(FINGERS), SP_ELECTRODES))
+        self._smooth = np.zeros((pads, SP_ELECTRODES))
         self._scratch = np.zeros(SP_ELECTRODES + 1 + self._hidden.shape[1] + 4)
-        self.shear_n, self.normal_n = np.zeros((len(FINGERS), 3)), np.zeros(len(FINGERS))
-        self.grip_n = self.ratio = 0.0
-        self.pads = 0
+        self._smoothing = smoothing
+        self.shear = Shear.zeros(pads)
 
-    def update(self, strain: np.ndarray, contact: np.ndarray) -> None:
-        """The arrays are overwritten in place."""
-        if strain.shape[1] == SP_ELECTRODES:
-            layers, out = (self._hidden, self._output), (self.shear_n, self.normal_n)
-            state = self._smooth, self._scratch
-            self.pads, self.grip_n, self.ratio = _estimate(strain, contact, *layers, *state, *out)
+    def update(self, strain: np.ndarray, contact: np.ndarray, dt_s: float) -> None:
+        shear = self.shear
+        shear.available = strain.shape[1] == SP_ELECTRODES
+        if shear.available:
+            shear.pads, shear.grip_n, shear.ratio = _estimate(
+                strain,
+                contact,
+                gain_at(self._smoothing, dt_s),
+                self._hidden,
+                self._output,
+                self._smooth,
+                self._scratch,
+                shear.shear_n,
+                shear.normal_n,
+            )
 
 
 @in_place
@@ -66,6 +75,7 @@ def pattern(strain: np.ndarray, out: np.ndarray) -> None:
 def _estimate(
     strain: np.ndarray,
     contact: np.ndarray,
+    gain: float,
     hidden: np.ndarray,
     output: np.ndarray,
     smooth: np.ndarray,
@@ -78,7 +88,7 @@ def _estimate(
     for finger in range(len(strain)):
         for electrode in range(SP_ELECTRODES):
             change = strain[finger, electrode] - smooth[finger, electrode]
-            smooth[finger, electrode] += _SMOOTHING * change
+            smooth[finger, electrode] += gain * change
         normal = 0.0
         out[:] = 0.0
         if contact[finger]:

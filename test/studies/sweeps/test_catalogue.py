@@ -10,7 +10,7 @@ from slip_control.recordings import RecordingWriter, open_recording
 from slip_control.recordings.black_box import BlackBox
 from slip_control.resources import resource
 from slip_control.studies.sweeps.running import run_plan
-from slip_control.trials.result import trial_provenance
+from slip_control.trials.result import trial_origin
 from slip_control.trials.scenario import load_scenario
 from support import cheap_trials
 
@@ -92,10 +92,10 @@ def test_a_recording_names_the_older_sensor(tmp_path, sample):
 def test_a_result_names_the_files_that_it_rests_on(tmp_path):
     model = shutil.copy(resource("config", "models", "control.json"), tmp_path)
     scenario = load_scenario().with_settings({"detector.model": model})
-    before = trial_provenance(scenario, "real")
+    before = trial_origin(scenario, scenario.rig(), "real")["provenance"]
     assert (list(before.files), before.fingertips) == (["detector.model"], {})
     Path(model).write_text("changed")
-    assert trial_provenance(scenario, "real").files != before.files
+    assert trial_origin(scenario, scenario.rig(), "real")["provenance"].files != before.files
 
 
 def test_any_edit_changes_the_source_digest(tmp_path, monkeypatch):

@@ -11,9 +11,8 @@ from slip_control.errors import InputError
 from slip_control.resources import resource
 from slip_control.stored import load_json, save_json
 from slip_control.studies.sweeps.axes import Axis, parse_steps
-from slip_control.studies.sweeps.plan import Plan
+from slip_control.studies.sweeps.plan import Plan, scenario_of
 from slip_control.studies.sweeps.planning import Request, make_plan
-from slip_control.studies.sweeps.simulate import scenario_of
 from slip_control.studies.sweeps.study import load_study
 from slip_control.trials.envelope import draw_envelope
 from slip_control.trials.scenario import load_scenario

@@ -4,23 +4,24 @@ The first message of each layout goes through the general decoder, with all its 
 which every value is its own position goes through it too, and so shows where each value lies.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from slip_control.recordings.cdr import MAX_LAYOUTS, START, CloudDecoder, Stamp
 from slip_control.recordings.cloud import PHASES, Cloud, Source, cloud_to_frame, cloud_to_hand
+from slip_control.recordings.rig import RigSpec, reference_rig
 from slip_control.recordings.stamps import stamp_to_seconds
 from slip_control.robot.hand_state import HandState
-from slip_control.robot.shadow.joints import JOINTS
-from slip_control.tactile.biotac.frame import FINGERS, MISSING, TactileFrame
+from slip_control.tactile.biotac.frame import MISSING, TactileFrame
+from slip_control.tactile.sensor_frame import SensorFrame
 
 WORD = np.dtype("<i2")
 MOST_WORDS = np.iinfo(WORD).max
 """A longer message cannot hold its own positions."""
 _DOUBLE = np.dtype("<f8")
 _MISSING_WORD = np.array(MISSING, WORD).tobytes()
-_SLOTS, _JOINTS = len(FINGERS), len(JOINTS)
 
 
 class FrameCutter:
@@ -33,14 +34,21 @@ class FrameCutter:
     def __init__(self, positions: TactileFrame) -> None:
         parts = (positions.pdc, positions.tac, positions.tdc, positions.electrodes, positions.pac)
         self._index = np.concatenate([part.ravel() for part in parts]).astype(np.intp)
-        self._pac_start = 3 * _SLOTS + positions.electrodes.size
+        ends = np.cumsum([0, *(part.size for part in parts)]).tolist()
+        self._parts = [slice(start, stop) for start, stop in pairwise(ends)]
         self._shapes = positions.electrodes.shape, positions.pac.shape
 
     def __call__(self, time_s: float, words: bytes) -> TactileFrame:
         counts = np.frombuffer(words + _MISSING_WORD, WORD)[self._index]  # MISSING is -1: the last.
-        electrodes = counts[15 : self._pac_start].reshape(self._shapes[0])
-        pac = counts[self._pac_start :].reshape(self._shapes[1])
-        return TactileFrame(time_s, electrodes, pac, counts[:5], counts[5:10], counts[10:15])
+        pdc, tac, tdc, electrodes, pac = self._parts
+        return TactileFrame(
+            time_s,
+            counts[electrodes].reshape(self._shapes[0]),
+            counts[pac].reshape(self._shapes[1]),
+            counts[pdc],
+            counts[tac],
+            counts[tdc],
+        )
 
 
 class _Layout(NamedTuple):
@@ -52,45 +60,51 @@ class _Layout(NamedTuple):
 class FrameDecoder:
     """Decodes the frame clouds of one topic."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, rig: RigSpec | None = None) -> None:
         self._source = source
+        self._rig = rig or reference_rig()
         self._clouds = CloudDecoder(source)
         self._by_size: dict[int, _Layout] = {}
 
-    def __call__(self, raw: bytes) -> tuple[Stamp, TactileFrame]:
+    def __call__(self, raw: bytes) -> tuple[Stamp, TactileFrame | SensorFrame]:
         known = self._by_size.get(len(raw))
         if known and raw[1] == 1 and raw.startswith(known.fixed, START.size):
             _, sec, nanosec = START.unpack_from(raw)
             return (sec, nanosec), known.cut(stamp_to_seconds(sec, nanosec), raw[known.payload])
         stamp, cloud = self._clouds(raw)
-        frame = cloud_to_frame(cloud, stamp_to_seconds(*stamp), self._source)
-        place = self._clouds.place(raw)
+        frame = cloud_to_frame(cloud, stamp_to_seconds(*stamp), self._source, self._rig)
+        place = None if self._rig.channels else self._clouds.place(raw)
         if place and len(self._by_size) < MAX_LAYOUTS and (probe := _positions(cloud, WORD)):
-            cut = FrameCutter(cloud_to_frame(probe, 0.0, self._source))
-            self._by_size[len(raw)] = _Layout(*place, cut)
+            positions = cloud_to_frame(probe, 0.0, self._source, self._rig)
+            if isinstance(positions, TactileFrame):
+                self._by_size[len(raw)] = _Layout(*place, FrameCutter(positions))
         return stamp, frame
 
 
 class HandDecoder:
     """Decodes the hand-state clouds of one topic."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, rig: RigSpec | None = None) -> None:
         self._source = source
+        self._rig = rig or reference_rig()
         self._clouds = CloudDecoder(source)
         self._size, self._fixed, self._payload = -1, b"", slice(0)
         self._index = np.zeros(0, np.intp)
+        self._joints = len(self._rig.robot.joints)
 
     def __call__(self, raw: bytes) -> tuple[Stamp, HandState]:
         if len(raw) == self._size and raw[1] == 1 and raw.startswith(self._fixed, START.size):
             values = np.frombuffer(raw[self._payload], _DOUBLE)[self._index]
             if (phase := PHASES.get(values.item(-2))) is not None:
-                hand = HandState(values[:_JOINTS], values[_JOINTS:-2], phase, values.item(-1) != 0)
+                hand = HandState(
+                    values[: self._joints], values[self._joints : -2], phase, values.item(-1) != 0
+                )
                 return START.unpack_from(raw)[1:], hand
         stamp, cloud = self._clouds(raw)
-        hand = cloud_to_hand(cloud, self._source)
+        hand = cloud_to_hand(cloud, self._source, self._rig)
         if (place := self._clouds.place(raw)) and _is_aligned(cloud, _DOUBLE):
             first = {field.name: field.offset // _DOUBLE.itemsize for field in cloud.fields}
-            lengths = {"joints": _JOINTS, "target": _SLOTS, "phase": 1, "tare": 1}
+            lengths = {"joints": self._joints, "target": len(hand.target), "phase": 1, "tare": 1}
             self._index = np.concatenate([first[k] + np.arange(n) for k, n in lengths.items()])
             self._size, (self._fixed, self._payload) = len(raw), place
         return stamp, hand

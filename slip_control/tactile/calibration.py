@@ -1,22 +1,26 @@
 """What `slip-control calibrate` stores: a force model for each sensor, and the funnel's rate."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from slip_control.errors import InputError
+from slip_control.robot.robot import reference_robot
 from slip_control.settings import Settings
 from slip_control.stored import load_json
 from slip_control.tactile.biotac.force import ForceModel, nominal_force_model
-from slip_control.tactile.biotac.frame import FINGERS
 
 SIMULATED, NONE = "simulated", "none"
 UNCALIBRATED_SHARE = 0.6
 """A fingertip without a calibration may press, by its nominal estimate, this share of a limit."""
+_REFERENCE_PADS = reference_robot().hand.pad_names
 
 
 class Calibration(Settings):
+    """A force model for each BioTac, the pad that each is on, and the funnel's measured rate."""
+
     format: str = "slip_control.calibration"
     version: int = 1
     sensors: dict[str, ForceModel] = Field(default_factory=dict)
@@ -28,28 +32,29 @@ class Calibration(Settings):
     @model_validator(mode="after")
     def _names_known_sensors(self) -> Self:
         for finger, sensor in self.fitted.items():
-            if finger not in FINGERS:
-                raise ValueError(f"fitted: {finger} is not one of {', '.join(FINGERS)}")
             if sensor not in self.sensors:
                 raise ValueError(f"fitted: {finger} carries {sensor}, which is not in sensors")
         return self
 
-    def force_models(self) -> list[ForceModel]:
+    def force_models(self, pads: Sequence[str] = _REFERENCE_PADS) -> list[ForceModel]:
         """For each finger; the nominal one where it has none."""
         nominal = nominal_force_model()
-        return [self.sensors[self.fitted[f]] if f in self.fitted else nominal for f in FINGERS]
+        return [self.sensors[self.fitted[f]] if f in self.fitted else nominal for f in pads]
 
-    def calibrated(self) -> list[bool]:
-        return [finger in self.fitted for finger in FINGERS]
+    def calibrated(self, pads: Sequence[str] = _REFERENCE_PADS) -> list[bool]:
+        return [finger in self.fitted for finger in pads]
 
 
-def load_calibration(name: str | Path) -> Calibration:
+def load_calibration(name: str | Path, pads: Sequence[str] = _REFERENCE_PADS) -> Calibration:
     """A file, or `simulated` for the simulator's sensors, or `none`."""
     if name == NONE:
         return Calibration()
     if name == SIMULATED:
         sensors = {SIMULATED: nominal_force_model()}
-        return Calibration(sensors=sensors, fitted=dict.fromkeys(FINGERS, SIMULATED))
+        return Calibration(sensors=sensors, fitted=dict.fromkeys(pads, SIMULATED))
     if not Path(name).exists():
         raise InputError(name, None, f"no such calibration file; without one, use {NONE}")
-    return load_json(Path(name), Calibration)
+    calibration = load_json(Path(name), Calibration)
+    if strangers := [pad for pad in calibration.fitted if pad not in pads]:
+        raise InputError(name, None, f"fitted: {strangers[0]} is not one of {', '.join(pads)}")
+    return calibration

@@ -1,0 +1,24 @@
+"""Several detectors as one."""
+
+from collections.abc import Sequence
+
+from slip_control.detection.protocol import Detector, Evidence, Observation
+
+
+class AnyOf:
+    """A detector that raises the alarm when any of its members does: score = max of theirs."""
+
+    def __init__(self, detectors: Sequence[Detector]) -> None:
+        self._detectors = detectors
+
+    def update(self, seen: Observation) -> Evidence:
+        answers = [detector.update(seen) for detector in self._detectors]
+        surest = max(answers, key=lambda answer: (answer.slipping, answer.score))
+        return Evidence(
+            slipping=surest.slipping,
+            score=surest.score,
+            fingers=surest.fingers,
+            cues=tuple(cue for answer in answers if answer.slipping for cue in answer.cues),
+            traces={name: value for answer in answers for name, value in answer.traces.items()},
+            limitation="; ".join(one.limitation for one in answers if one.limitation) or None,
+        )

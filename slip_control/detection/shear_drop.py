@@ -1,0 +1,100 @@
+"""Slip from shear alone: friction falls as the object starts to slide."""
+
+import math
+
+import numpy as np
+
+from slip_control.detection.protocol import Evidence, Observation
+from slip_control.estimation.friction import LEAST_FRICTION
+from slip_control.estimation.load import SETTLE_S
+from slip_control.estimation.shear_weight import GRAVITY
+from slip_control.rates import gain_at
+from slip_control.robot.hand_spec import HandSpec
+from slip_control.tactile.contact_state import SHEAR
+
+_WEIGHT_GAIN = 0.12
+_ALLOWANCE = 0.026
+"""A share of the weight: more than the push of a pour, which ends with it."""
+_ALARM_M_S = 0.008
+_CLOSING_S, _FAST_PER_S = 0.15, 0.6
+"""Closing is quick for this long after it has added that share of the grip a second."""
+_DISPROVING_GRIP = 1.2
+_LONGEST_S = 0.3
+"""After this long the fall is taken for a load that has become lighter."""
+_CUES = ("shear_drop",)
+
+
+class ShearDropDetector:
+    """A CUSUM test on the momentum that the object gains while friction is under its weight.
+
+    With the arm at rest, the friction force T on a held object is its weight W, whatever the grip.
+    When it slides, T falls to the sliding friction, and the object speeds up:
+
+        v ← max(0, v + g (W - T × N₀ / N - allowance) / W × dt)
+
+    W and N₀ are T and the normal force N, low-passed while v is 0; otherwise N₀ follows our
+    commands. N₀ / N makes this a test of the friction coefficient, and is left out while we close
+    quickly. The alarm lasts from when v passes a threshold until the tighter grip has brought it
+    back to 0.
+
+    It cannot find a slip whose sliding friction is as high as the static one, and a load that
+    suddenly gets lighter passes for one until the grip has risen by a fifth.
+    """
+
+    needs = frozenset({SHEAR})
+
+    def __init__(self, hand: HandSpec) -> None:
+        stiffnesses = [actuator.in_si().stiffness for actuator in hand.actuators]
+        self._grip_per_closure = np.array(stiffnesses) * len(hand.sides) / len(stiffnesses)
+        self._commanded_n = math.nan
+        self._closed_fast_s = -math.inf
+        self._weight_n = 0.0
+        self._grip_n = 0.0
+        self._grip_at_alarm_n = 0.0
+        self._speed_m_s = 0.0
+        self._falling_s = 0.0
+        self._slipping = False
+
+    def update(self, seen: Observation) -> Evidence:
+        shear, dt_s = seen.touch.shear, seen.touch.dt_s
+        friction_n = float(np.linalg.norm(shear.shear_n, axis=1) @ seen.watched)
+        grip_n = float(shear.normal_n @ seen.watched)
+        rise_n = self._commanded_rise_n(seen.target)
+        if rise_n > _FAST_PER_S * grip_n * dt_s or (
+            seen.target is None and not seen.since_squeeze_s
+        ):
+            self._closed_fast_s = seen.touch.time_s
+        closing = seen.touch.time_s - self._closed_fast_s < _CLOSING_S
+        if self._speed_m_s:
+            self._grip_n += rise_n
+        blind = seen.touch.gap or seen.since_arm_moved_s < SETTLE_S or self._falling_s > _LONGEST_S
+        if not self._slipping:
+            self._grip_at_alarm_n = grip_n
+        # Sliding friction would have risen with the grip, so the load has only become lighter.
+        blind |= grip_n > _DISPROVING_GRIP * self._grip_at_alarm_n and friction_n < self._weight_n
+        if closing or blind:
+            self._grip_n = grip_n
+        if blind or min(grip_n, self._grip_n) <= 0:
+            self._weight_n = friction_n
+            self._speed_m_s = 0.0
+        elif self._slipping or self._weight_n > LEAST_FRICTION * grip_n:
+            expected_n = (1 - _ALLOWANCE) * self._weight_n
+            shortfall_n = expected_n - friction_n * self._grip_n / grip_n
+            gained_m_s = GRAVITY * shortfall_n / self._weight_n * dt_s
+            self._speed_m_s = max(self._speed_m_s + gained_m_s, 0.0)
+        else:
+            self._speed_m_s = 0.0
+        if self._speed_m_s == 0:
+            gain = gain_at(_WEIGHT_GAIN, dt_s)
+            self._weight_n += gain * (friction_n - self._weight_n)
+            self._grip_n += gain * (grip_n - self._grip_n)
+        self._falling_s = self._falling_s + dt_s if self._speed_m_s else 0.0
+        score = self._speed_m_s / _ALARM_M_S
+        self._slipping = score >= 1 or (self._slipping and score > 0)
+        return Evidence(self._slipping, score, seen.watched, _CUES, {"shear_drop_score": score})
+
+    def _commanded_rise_n(self, target: np.ndarray | None) -> float:
+        """How much the last command will add to the grip."""
+        before_n = self._commanded_n
+        self._commanded_n = math.nan if target is None else float(target @ self._grip_per_closure)
+        return self._commanded_n - before_n if self._commanded_n > before_n else 0.0

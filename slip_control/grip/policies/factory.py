@@ -1,0 +1,31 @@
+"""Chooses and builds a policy from `grip.rule`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from slip_control.grip.policies.anticipate import AnticipatePolicy, ReflexPolicy
+from slip_control.grip.policies.guard import GuardedPolicy
+from slip_control.grip.policies.protocol import GripPolicy
+from slip_control.grip.policies.thesis import ThesisPolicy
+from slip_control.plugins import PluginKind
+from slip_control.robot.hand_spec import HandSpec
+
+if TYPE_CHECKING:
+    from slip_control.grip.gripper import Gripper
+    from slip_control.grip.settings import GripSettings
+
+POLICY_PLUGINS = PluginKind("grip rule", "slip_control.policies", "grip.rule")
+POLICIES: dict[str, Callable[["GripSettings", HandSpec], GripPolicy]] = {
+    "anticipate": AnticipatePolicy,
+    "reflex": ReflexPolicy,
+    "thesis": ThesisPolicy,
+}
+
+
+def make_policy(settings: "GripSettings", gripper: "Gripper") -> GripPolicy:
+    """A fresh policy. A user's is guarded; one that cannot be built is an `InputError`."""
+    if settings.rule in POLICIES:
+        return POLICIES[settings.rule](settings, gripper.hand)
+    copies = settings.model_copy(deep=True), gripper.hand.model_copy(deep=True)
+    policy = POLICY_PLUGINS.build(settings.rule, *copies)
+    return GuardedPolicy(settings.rule, policy, gripper.max_speeds, gripper.max_speed)

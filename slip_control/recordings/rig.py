@@ -1,0 +1,60 @@
+"""The specs that a recording was made with, which it carries in its metadata."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from slip_control.errors import InputError
+from slip_control.robot.robot import Robot, reference_robot
+from slip_control.tactile.registry import load_sensor, sensor_class
+from slip_control.tactile.sensor_spec import SensorSpec
+from slip_control.yaml_file import parse_spec
+
+KEY = "rig"
+"""Its place in the metadata."""
+
+
+@dataclass(frozen=True, eq=False)
+class RigSpec:
+    """A robot and its sensor: all that it takes to read their frames and hand states.
+
+    Attributes:
+        channels: The columns of the sensor's `SensorFrame`s; none for a BioTac's `TactileFrame`s.
+    """
+
+    robot: Robot
+    sensor: SensorSpec
+    channels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, robot: Robot, sensor: SensorSpec) -> "RigSpec":
+        """It imports the sensor's class."""
+        return cls(robot, sensor, tuple(getattr(sensor_class(sensor.driver), "channels", ())))
+
+    @property
+    def pads(self) -> tuple[str, ...]:
+        return self.robot.hand.pad_names
+
+    def as_metadata(self) -> dict[str, Any]:
+        sensor = {"sensor": self.sensor.model_dump(mode="json"), "channels": list(self.channels)}
+        return {KEY: self.robot.as_dict() | sensor}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, Any], source: str | Path) -> "RigSpec":
+        """The reference rig where none is stored. It opens no file, and imports no code."""
+        if KEY not in metadata:
+            return reference_rig()
+        stored = metadata[KEY]
+        robot = Robot.from_dict(stored, source)
+        channels = stored.get("channels")
+        if not isinstance(stored.get("sensor"), dict) or not isinstance(channels, list):
+            raise InputError(source, KEY, "the stored one is damaged")
+        return cls(robot, parse_spec(stored["sensor"], SensorSpec, source), (*map(str, channels),))
+
+
+@cache
+def reference_rig() -> RigSpec:
+    """The UR10, the Shadow Hand and five BioTac SPs."""
+    return RigSpec(reference_robot(), load_sensor())

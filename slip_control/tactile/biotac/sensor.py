@@ -1,0 +1,127 @@
+"""The BioTac as a `Sensor`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.tactile.biotac.conditioning import Conditioner
+from slip_control.tactile.biotac.force import PDC_KNEE_N, ForceEstimator
+from slip_control.tactile.biotac.frame import PAC_RATE_HZ, SP_ELECTRODES, TactileFrame
+from slip_control.tactile.biotac.pac_bands import BLOCK, PacBands
+from slip_control.tactile.biotac.shear import ShearEstimator
+from slip_control.tactile.calibration import SIMULATED, UNCALIBRATED_SHARE
+from slip_control.tactile.contact_state import ELECTRODES, SHEAR, TAXELS, VIBRATION, ContactState
+from slip_control.tactile.contact_switch import ContactSwitch
+from slip_control.tactile.frame_clock import FrameClock
+from slip_control.tactile.sensor import Sensor, SensorSetup
+from slip_control.tactile.sensor_frame import Frame
+from slip_control.tactile.vibration import VibrationMode
+
+
+@dataclass(slots=True, kw_only=True)
+class Touch(ContactState):
+    """A BioTac's contact state, which also answers to the names in its maker's manual."""
+
+    @property
+    def electrodes(self) -> np.ndarray:
+        return self.taxels
+
+    @property
+    def pac(self) -> list[np.ndarray]:
+        return self.vibration
+
+    @property
+    def pac_mode(self) -> VibrationMode:
+        return self.vibration_mode
+
+
+class BioTac(Sensor):
+    """A BioTac SP, or an older BioTac, on each pad. It reads `TactileFrame`s."""
+
+    provides = frozenset({SHEAR, VIBRATION, TAXELS, ELECTRODES})
+
+    def __init__(self, setup: SensorSetup) -> None:
+        super().__init__(setup)
+        spec, pads, calibration = setup.spec, setup.pads, setup.calibration
+        if (highest_hz := max(high for _, high in spec.vibration.bands_hz)) >= PAC_RATE_HZ / 2:
+            cause = f"reach {highest_hz:g} Hz, but Pac holds nothing from {PAC_RATE_HZ / 2:g} Hz"
+            raise InputError(spec.name, "vibration.bands_hz", cause)
+        # The shear network is fitted to the simulated skin.
+        self.shear_validated = calibration.fitted == dict.fromkeys(pads, SIMULATED)
+        self.shear_estimator = ShearEstimator(len(pads), spec.shear.smoothing)
+        self._force = ForceEstimator(calibration.force_models(pads))
+        self._switch = ContactSwitch(len(pads), spec.contact)
+        self._bands = PacBands(len(pads), spec.vibration)
+        self._clock = FrameClock(spec.period_s)
+        self._safety_factor = np.where(calibration.calibrated(pads), 1.0, 1 / UNCALIBRATED_SHARE)
+        self._error = spec.force_error
+        self._conditioner: Conditioner | None = None
+        self._felt_at_s = [0.0] * len(pads)
+
+    def update(self, frame: Frame, untouched: np.ndarray, with_shear: bool = True) -> Touch:
+        assert isinstance(frame, TactileFrame)
+        conditioner = self._conditioner or self._start(frame)
+        clock, health = self._clock, conditioner.health
+        clock.update(frame.time_s)
+        slow = conditioner.update(frame, untouched, clock.steps)
+        tared = conditioner.baseline.ready
+        force_n = self._force.estimate(slow.strain, slow.pressure, health.working, tared)
+        self.contact = self._switch.update(force_n, clock.dt_s)
+        if with_shear:
+            self.shear_estimator.update(slow.strain, self.contact, clock.dt_s)
+        is_sp = frame.electrodes.shape[1] == SP_ELECTRODES
+        if is_sp:
+            self._felt_at_s = health.changed_s.tolist()
+        else:  # Past its knee, Pdc tells nothing new of the force.
+            fresh = force_n < PDC_KNEE_N
+            self._felt_at_s = np.where(fresh, health.changed_s, self._felt_at_s).tolist()
+        vibration = self._bands.update(frame.time_s, frame.pac)
+        return Touch(
+            time_s=frame.time_s,
+            dt_s=clock.dt_s,
+            steps=clock.steps,
+            gap=clock.gap or slow.restarted,
+            working=health.working,
+            faults=health.faults,
+            tared=tared,
+            contact=self.contact,
+            normal_n=force_n,
+            normal_noise_n=self._error.noise_n,
+            normal_error_share=self._error.share,
+            force_safety_factor=self._safety_factor,
+            felt_at_s=self._felt_at_s,
+            shear=self.shear_estimator.shear,
+            taxels=slow.electrodes,
+            despiked=slow.despiked,
+            strain=slow.strain,
+            pressure=slow.pressure,
+            vibration=vibration,
+            vibration_mode=self._bands.mode,
+            # The electrodes alone find no slip while the hand closes.
+            followable=is_sp and self._bands.mode is VibrationMode.FULL,
+        )
+
+    def tared_channels(self, frame: Frame | None = None) -> int:
+        if frame is None:
+            return SP_ELECTRODES + 1
+        if not isinstance(frame, TactileFrame) or len(frame.electrodes) != len(self.contact):
+            cause = f"is not from {len(self.contact)} BioTacs; check robot.sensor and robot.hand"
+            raise InputError("the frame", None, cause)
+        return frame.electrodes.shape[1] + 1
+
+    def restore(self, frame: Frame, level: np.ndarray, ready: np.ndarray) -> None:
+        assert isinstance(frame, TactileFrame)
+        self._start(frame).restore(level, ready)
+
+    def warm_up_frame(self, time_s: float, pressed: bool) -> TactileFrame:
+        pads, ripple = len(self.contact), round(time_s * self.setup.spec.rate_hz) % 2
+        slow = np.full(pads, 2000, np.int16)
+        electrodes = np.full((pads, SP_ELECTRODES), 3200 - 100 * pressed + ripple, np.int16)
+        pac = np.full((pads, BLOCK), 2048 + ripple, np.int16)
+        return TactileFrame(time_s, electrodes, pac, slow, slow, slow)
+
+    def _start(self, first: TactileFrame) -> Conditioner:
+        self._conditioner = Conditioner(first, self.setup.spec)
+        self.baseline = self._conditioner.baseline
+        return self._conditioner

@@ -1,0 +1,181 @@
+"""The base of a sensor whose author writes only the step from tared channels to forces."""
+
+import math
+from abc import abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from slip_control.errors import InputError
+from slip_control.plugins import describe
+from slip_control.rates import REFERENCE_PERIOD_S, gain_at
+from slip_control.tactile.contact_state import ContactState, Shear
+from slip_control.tactile.contact_switch import ContactSwitch
+from slip_control.tactile.frame_clock import FrameClock
+from slip_control.tactile.health import IN_RANGE, NO_VALUES, OUT_OF_RANGE, SensorHealth
+from slip_control.tactile.pad_contacts import PadContacts
+from slip_control.tactile.sensor import Sensor, SensorSetup
+from slip_control.tactile.sensor_frame import Frame, SensorFrame
+from slip_control.tactile.tare import BLOCK_S, Baseline
+from slip_control.tactile.vibration import VibrationMode
+
+_FROZEN = "frozen: its values no longer change"
+
+
+class PadForces(NamedTuple):
+    """What a sensor's author works out from one frame. Leave out what the sensor cannot feel.
+
+    Attributes:
+        normal_n: Shape (pads,).
+        shear_n: The friction force in each pad's axes, shape (pads, 3).
+        torsion_nm: About each pad's normal, shape (pads,).
+        taxels: Each taxel's change since the tare, shape (pads, taxels), about 1 for a firm press.
+        vibration: The power in each 10 ms block that this frame completes, each (pads, 4).
+    """
+
+    normal_n: np.ndarray
+    shear_n: np.ndarray | None = None
+    torsion_nm: np.ndarray | None = None
+    taxels: np.ndarray | None = None
+    vibration: list[np.ndarray] | None = None
+
+
+class ChannelSensor(Sensor):
+    """A sensor that sends `SensorFrame`s. Health, tare, contact and filtering are done here.
+
+    Frames that come faster than 100 Hz are low-passed with a time constant of 10 ms, so that the
+    forces are no noisier at a higher rate.
+
+    Attributes:
+        channels: The names of a frame's columns.
+        limits: The lowest and the highest value that a working pad sends. Each may be an array of
+            shape (channels,).
+    """
+
+    channels: ClassVar[tuple[str, ...]] = ()
+    limits: tuple[float | np.ndarray, float | np.ndarray] = (-math.inf, math.inf)
+
+    def __init__(self, setup: SensorSetup) -> None:
+        super().__init__(setup)
+        spec, pads = setup.spec, len(setup.pads)
+        self._shape = (pads, len(self.channels))
+        self._health = SensorHealth(*self._shape, spec.health, _FROZEN)
+        self._switch = ContactSwitch(pads, spec.contact)
+        self._clock = FrameClock(spec.period_s)
+        self._good = np.zeros(self._shape)
+        self._averaged = np.zeros(self._shape)
+        self._filtered = np.zeros((pads, 4))
+
+    @abstractmethod
+    def forces(self, values: np.ndarray) -> PadForces:
+        """From one frame's channels less their tare, shape (pads, channels)."""
+
+    def simulate(self, contacts: PadContacts, rng: np.random.Generator) -> np.ndarray:
+        """One frame's raw channels, noise and all, from the mean contact physics during it.
+
+        It is optional: without it the sensor works only on a real robot and its recordings.
+        """
+        cause = f"{self.setup.spec.name} has no `simulate` method, so it cannot be simulated"
+        raise InputError("robot.sensor", None, cause)
+
+    def update(self, frame: Frame, untouched: np.ndarray, with_shear: bool = True) -> ContactState:
+        assert isinstance(frame, SensorFrame)
+        clock, health, spec = self._clock, self._health, self.setup.spec
+        clock.update(frame.time_s)
+        self._take_in(frame)
+        baseline = self.baseline or self._start()
+        baseline.update(self._good, untouched, health.working)
+        working, faults = health.working, health.faults
+        try:
+            felt = self._checked(self.forces(self._averaged - baseline.level))
+        except Exception as error:  # A user's code. With no pad working, the hand holds still.
+            felt, working = PadForces(np.zeros(len(working))), np.zeros_like(working)
+            faults = [f"{spec.name} failed in `forces`: {describe(error)}"] * len(working)
+        believed = working & baseline.ready
+        normal_n = np.where(believed, np.maximum(felt.normal_n, 0.0), 0.0)
+        self.contact = self._switch.update(normal_n, clock.dt_s)
+        taxels = self._good[:, :0] if felt.taxels is None else np.array(felt.taxels, float)
+        return ContactState(
+            time_s=frame.time_s,
+            dt_s=clock.dt_s,
+            steps=clock.steps,
+            gap=clock.gap,
+            working=working,
+            faults=faults,
+            tared=baseline.ready,
+            contact=self.contact,
+            normal_n=normal_n,
+            normal_noise_n=spec.force_error.noise_n,
+            normal_error_share=spec.force_error.share,
+            force_safety_factor=np.ones(len(normal_n)),
+            felt_at_s=health.changed_s.tolist(),
+            shear=self._shear(normal_n, felt.shear_n),
+            torsion_nm=None if felt.torsion_nm is None else felt.torsion_nm * self.contact,
+            taxels=taxels,
+            despiked=taxels,
+            strain=taxels,
+            pressure=np.zeros(len(normal_n)),
+            vibration=[np.array(block, float) for block in felt.vibration or ()],
+            vibration_mode=VibrationMode.NONE if felt.vibration is None else VibrationMode.FULL,
+        )
+
+    def tared_channels(self, frame: Frame | None = None) -> int:
+        fits = isinstance(frame, SensorFrame) and np.shape(frame.values) == self._shape
+        if frame is not None and not fits:
+            cause = f"must hold {self._shape[1]} channels for each of {self._shape[0]} pads"
+            raise InputError("the frame", None, f"{cause}; check robot.sensor and robot.hand")
+        return len(self.channels)
+
+    def restore(self, frame: Frame, level: np.ndarray, ready: np.ndarray) -> None:
+        self._good[:] = self._averaged[:] = level
+        self._start().restore(level, ready)
+
+    def warm_up_frame(self, time_s: float, pressed: bool) -> SensorFrame:
+        return SensorFrame(time_s, np.clip(np.zeros(self._shape), *self.limits))
+
+    def _start(self) -> Baseline:
+        spec = self.setup.spec
+        frames = max(round(spec.tare_s * spec.rate_hz), 1), round(BLOCK_S * spec.rate_hz)
+        self.baseline = Baseline(self._good, *frames)
+        return self.baseline
+
+    def _take_in(self, frame: SensorFrame) -> None:
+        """Judge each pad's values, and keep those that are in range."""
+        values = np.array(frame.values, float, order="C")
+        low, high = self.limits
+        good = (np.isfinite(values) & (values >= low) & (values <= high)).all(axis=1)
+        bad = np.where(np.isnan(values).all(axis=1), NO_VALUES, OUT_OF_RANGE)
+        self._health.update(frame.time_s, values, np.where(good, IN_RANGE, bad))
+        self._good[good] = values[good]
+        gain = min(self._clock.dt_s / REFERENCE_PERIOD_S, 1.0) if self.baseline else 1.0
+        self._averaged += gain * (self._good - self._averaged)
+
+    def _checked(self, felt: PadForces) -> PadForces:
+        pads = self._shape[0]
+        if not isinstance(felt, PadForces):
+            raise ValueError(f"it must return PadForces, not {type(felt).__name__}")
+        for field, shape in (("normal_n", (pads,)), ("shear_n", (pads, 3))):
+            values = getattr(felt, field)
+            if values is None and field != "normal_n":
+                continue
+            if np.shape(values) != shape or not np.isfinite(values).all():
+                raise ValueError(f"{field} must be finite, and of shape {shape}")
+        return felt
+
+    def _shear(self, normal_n: np.ndarray, shear_n: np.ndarray | None) -> Shear:
+        """Shear and normal force through the same low-pass filter, so that their ratio is true."""
+        if shear_n is None:
+            return Shear.zeros(len(normal_n))
+        gain = gain_at(self.setup.spec.shear.smoothing, self._clock.dt_s)
+        self._filtered += gain * (np.column_stack((shear_n, normal_n)) - self._filtered)
+        touching = self._filtered * self.contact[:, None]
+        grip_n = float(touching[:, 3].sum())
+        friction_n = float(np.linalg.norm(touching[:, :3], axis=1).sum())
+        return Shear(
+            shear_n=touching[:, :3].copy(),
+            normal_n=touching[:, 3].copy(),
+            available=True,
+            grip_n=grip_n,
+            pads=int(np.count_nonzero(self.contact)),
+            ratio=friction_n / grip_n if grip_n > 0 else 0.0,
+        )

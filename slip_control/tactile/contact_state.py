@@ -1,0 +1,95 @@
+"""What any sensor makes of one frame. The rest of the loop reads nothing else of it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from slip_control.tactile.vibration import VibrationMode
+
+SHEAR, TORSION, VIBRATION, TAXELS = "shear", "torsion", "vibration", "taxels"
+ELECTRODES = "electrodes"
+"""What a sensor may provide beyond normal force, and a detector may need. `electrodes` are the
+taxels of a BioTac, in its counts."""
+
+
+@dataclass(slots=True)
+class Shear:
+    """The friction force on each pad.
+
+    Attributes:
+        shear_n: In each pad's own axes, shape (pads, 3); 0 out of contact.
+        normal_n: The normal force, as the same estimate has it, shape (pads,).
+        available: The sensor feels shear at all. Otherwise everything is 0.
+        grip_n: Σ normal_n.
+        pads: How many touch.
+        ratio: Σ |shear_n| / Σ normal_n: the least friction coefficient that could hold.
+    """
+
+    shear_n: np.ndarray
+    normal_n: np.ndarray
+    available: bool = False
+    grip_n: float = 0.0
+    pads: int = 0
+    ratio: float = 0.0
+
+    @classmethod
+    def zeros(cls, pads: int) -> "Shear":
+        return cls(np.zeros((pads, 3)), np.zeros(pads))
+
+
+@dataclass(slots=True, kw_only=True)
+class ContactState:
+    """The state of every pad at one frame, in SI. Unless stated, an array has shape (pads,).
+
+    Attributes:
+        dt_s: The time since the last frame; after a gap, only as long as a gap must be.
+        steps: 10 ms periods since the last frame: 1, or 0 at a higher rate, or more at a lower.
+        gap: So many frames were lost that windows over the past no longer hold.
+        working: Bool. A pad that does not work reads no force, and keeps its last good taxels.
+        faults: Why each pad is left out, or None.
+        tared: Bool: its untouched level is known.
+        contact: Bool, with hysteresis.
+        normal_n: The normal force.
+        normal_noise_n, normal_error_share: Its standard deviation is the first plus the second
+            times the force; see `normal_sd_n`.
+        force_safety_factor: What to multiply the force by before holding it against a limit:
+            more than 1 for a pad without a calibration.
+        felt_at_s: When each force was last backed by new values.
+        shear: It may be overwritten at the next frame.
+        torsion_nm: About each pad's normal; None if the sensor does not feel it.
+        vibration: The power in each new 10 ms block, each of shape (pads, 4); see `vibration`.
+        taxels: Raw values, shape (pads, taxels); (pads, 0) for a sensor without any.
+        despiked: The same without brief spikes.
+        strain: Each taxel's change since the tare, about 1 for a firm press.
+        pressure: A fluid-filled pad's static pressure above its tare, in the sensor's units.
+        followable: A grip may follow the load with this sensor: its force does not level off,
+            and a slip still shows while the hand closes.
+    """
+
+    time_s: float
+    dt_s: float
+    steps: int
+    gap: bool
+    working: np.ndarray
+    faults: list[str | None]
+    tared: np.ndarray
+    contact: np.ndarray
+    normal_n: np.ndarray
+    normal_noise_n: float
+    normal_error_share: float
+    force_safety_factor: np.ndarray
+    felt_at_s: list[float]
+    shear: Shear
+    taxels: np.ndarray
+    despiked: np.ndarray
+    strain: np.ndarray
+    pressure: np.ndarray
+    torsion_nm: np.ndarray | None = None
+    vibration: list[np.ndarray] = field(default_factory=list)
+    vibration_mode: VibrationMode = VibrationMode.NONE
+    followable: bool = True
+
+    @property
+    def normal_sd_n(self) -> np.ndarray:
+        """The standard deviation of each normal force."""
+        return self.normal_noise_n + self.normal_error_share * self.normal_n

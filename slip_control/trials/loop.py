@@ -1,0 +1,54 @@
+"""The one place where the loop is built: for a simulated trial, a replay or a node."""
+
+from typing import Any
+
+from slip_control.detection.learned.model import shipped_learned_model
+from slip_control.detection.template import Template
+from slip_control.grip.gripper import Gripper
+from slip_control.grip.loop import GripLoop
+from slip_control.grip.perception import Perception
+from slip_control.recordings.rig import RigSpec
+from slip_control.tactile.calibration import Calibration, load_calibration
+from slip_control.trials.scenario import Scenario
+
+
+def build_loop(
+    scenario: Scenario,
+    *,
+    rig: RigSpec | None = None,
+    template: Template | None = None,
+    calibration: Calibration | None = None,
+) -> GripLoop:
+    """The loop that a scenario describes. It reads no `object.*`, and loads no simulator.
+
+    Args:
+        rig, template, calibration: Stand in for those that the scenario names.
+    """
+    rig = rig or scenario.rig()
+    robot = rig.robot
+    open_pose = scenario.grasp.home(robot)[robot.commanded]
+    return GripLoop(
+        scenario.detector,
+        scenario.grip,
+        scenario.pour.rate_kg_s,
+        template,
+        Gripper(scenario.gripper, open_pose, robot=robot),
+        sensor=rig.sensor,
+        calibration=calibration,
+    )
+
+
+def build_perception(scenario: Scenario, **stand_ins: Any) -> Perception:
+    """The sensing half of `build_loop`'s loop, for a caller that commands nothing."""
+    idle = scenario.grip.model_copy(update={"rule": "thesis", "split": "equal"})
+    return build_loop(scenario.model_copy(update={"grip": idle}), **stand_ins).perception
+
+
+def trial_metadata(scenario: Scenario, seed: int | None, template: Template) -> dict[str, Any]:
+    """What a recording must keep for a replay to give the same events, on any machine."""
+    rig = scenario.rig()
+    stored = {"scenario": scenario.as_dict(), "seed": seed, **rig.as_metadata()}
+    calibration = load_calibration(scenario.grip.calibration, rig.pads)
+    if template.learned is None and scenario.detector.name in ("learned", "fused"):
+        template = template.model_copy(update={"learned": shipped_learned_model()})
+    return stored | {"template": template.model_dump(), "calibration": calibration.model_dump()}

@@ -1,0 +1,52 @@
+"""Users' own classes, as tests name them by `module:Class`."""
+
+import slip_control as sc
+
+
+class Scripted:
+    """A policy that does what the test has put in `answer`."""
+
+    answer = None
+
+    def __init__(self, settings, hand):
+        pass
+
+    def update(self, state):
+        return Scripted.answer(state)
+
+
+class Fussy(Scripted):
+    def __init__(self, settings, hand):
+        self.gain = settings.options["gain"]
+
+
+class Wrist:
+    """A load source that reads a fixed 3 N, until its cable comes out after 4 s."""
+
+    def __init__(self, sensor):
+        pass
+
+    def update(self, cues):
+        if cues.touch.time_s > 4:
+            raise OSError("no wrench")
+        return sc.LoadReading(3.0, cues.touch.normal_n.sum(), measured=True)
+
+
+class Button(sc.ChannelSensor):
+    """A sensor of normal force alone, which cannot be simulated."""
+
+    channels = ("force_n",)
+
+    def forces(self, values):
+        return sc.PadForces(values[:, 0])
+
+
+class Broken(sc.ChannelSensor):
+    channels = ("force_n",)
+    provides = frozenset({"shear"})
+
+    def forces(self, values):
+        return values[:, 0]
+
+    def simulate(self, contacts, rng):
+        return contacts.normal_n[:, None] + rng.normal(0, 0.01, (len(contacts.normal_n), 1))

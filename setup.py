@@ -79,7 +79,15 @@ setup(
         "ros": [f"ros-jazzy-{name}" for name in ROS_WHEELS],
         **EXTRAS,
         "all": [requirement for extra in EXTRAS.values() for requirement in extra],
-        "dev": ["hypothesis", "mypy", "pytest>=7.4,<9.1", "pytest-xdist", "ruff", "types-PyYAML"],
+        "dev": [
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pytest>=7.4,<9.1",
+            "pytest-xdist",
+            "ruff",
+            "types-PyYAML",
+        ],
         # Parsers that are not ours, against which the tests check the exported models.
         "check": ["reqif", "sysml"],
     },

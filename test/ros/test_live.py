@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -57,3 +58,31 @@ def test_fault_24_each_trial_gets_a_domain_of_its_own():
     with free_domain() as first, free_domain() as second:
         assert first["ROS_DOMAIN_ID"] != second["ROS_DOMAIN_ID"]
         assert first["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+
+
+def test_live_follows_another_hand_sensor_and_policy(domain, tmp_path):
+    examples = Path(__file__).parents[2] / "docs" / "examples"
+    path = os.pathsep.join(filter(None, [str(examples), os.environ.get("PYTHONPATH")]))
+    settings = {
+        "robot.hand": "parallel_jaw",
+        "robot.arm": "floating",
+        "robot.sensor": "force_torque",
+        "grip.rule": "my_policy:FixedRatio",
+        "pour.rate_kg_s": 0.08,
+        "pour.total_kg": 0.33,
+    }
+    changes = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+    ran = subprocess.run(
+        [*LIVE, *changes, "--out", str(tmp_path / "out"), "--json"],
+        env=os.environ | {"PYTHONPATH": path},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert ran.returncode == 0, ran.stderr
+    result = json.loads(ran.stdout)
+    assert (result["held"], result["hand"]) == (True, "parallel_jaw")
+    assert result["estimated_added_mass_kg"] == pytest.approx(0.33, rel=0.1)
+    found = detect(tmp_path / "out" / "recording.mcap")
+    assert (found.fingers, found.events) == (["left", "right"], result["events"])
+    assert "setting the object down" in ran.stderr

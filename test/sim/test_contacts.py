@@ -4,7 +4,6 @@ import mujoco
 import numpy as np
 import pytest
 
-from slip_control.robot.hand_spec import load_hand
 from slip_control.robot.shadow.description import BIOTAC_LINKS
 from slip_control.sim import contacts as module
 from slip_control.sim.contacts import Contacts
@@ -24,7 +23,7 @@ SCENE = """
 </worldbody><contact>{pairs}</contact></mujoco>
 """
 PAD = """
-<body pos="{at}"><freejoint/><geom name="rh_{finger}distal_solid" size="0.01"/>
+<body name="rh_{finger}distal" pos="{at}"><freejoint/><geom name="rh_{finger}distal_solid" size="0.01"/>
   <body name="{link}" euler="20 -35 70"/></body>
 """
 
@@ -50,9 +49,7 @@ def scene():
     data = mujoco.MjData(model)
     data.qvel[[0, 5, 6, 11]] = 0.4, 2.0, 0.2, -1.0
     model.geom_group[:] = SOLID_GROUP
-    hand = load_hand()
-    pads = tuple(pad.model_copy(update={"body": ""}) for pad in hand.pads)
-    return model, data, Contacts(model, data, HELD, hand.model_copy(update={"pads": pads}))
+    return model, data, Contacts(model, data, HELD)
 
 
 def expected(model, data, pad):
@@ -91,7 +88,11 @@ def test_forces_places_and_twists_agree_with_mujoco_as_contacts_come_and_go(scen
             assert pads.shear_n[pad] == pytest.approx(shear_n, abs=1e-9)
             if len(sides) == 1:
                 body = data.body(BIOTAC_LINKS[pad])
-                (touch,) = [c for c in data.contact if body.id in model.geom_bodyid[c.geom]]
+                (touch,) = [
+                    c
+                    for c in data.contact
+                    if model.body(body.id).parentid in model.geom_bodyid[c.geom]
+                ]
                 lever = (touch.pos - body.xpos) @ body.xmat.reshape(3, 3)
                 torque_nm = np.cross(lever, pads.force_n[pad])
                 assert pads.torque_nm[pad] == pytest.approx(torque_nm, abs=1e-9)

@@ -27,3 +27,11 @@ def in_place(function: Function) -> Function:
     and its sums may be reordered to use vector instructions.
     """
     return cast(Function, numba.njit(**_IN_PLACE)(function))
+
+
+def in_order(function: Function) -> Function:
+    """As `compiled`, but rounded step by step as written, even where `in_place` code calls it.
+
+    Otherwise the last bit may depend on what was compiled before it, and a trial is chaotic.
+    """
+    return cast(Function, numba.njit(**_OPTIONS, fastmath=False)(function))

@@ -15,6 +15,7 @@ joints: [
   rh_THJ5, rh_THJ4, rh_THJ3, rh_THJ2, rh_THJ1,
 ]
 
+closes: J2
 # One motor drives each finger's J2 and J1, and only their sum is controlled.
 actuators:
   - &finger

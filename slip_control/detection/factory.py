@@ -9,6 +9,7 @@ from slip_control.detection.any_of import AnyOf
 from slip_control.detection.correlation import CorrelationDetector
 from slip_control.detection.friction_cone import FrictionConeDetector
 from slip_control.detection.fused import FusedDetector
+from slip_control.detection.guard import GuardedDetector
 from slip_control.detection.incipient import IncipientSlip
 from slip_control.detection.learned.detector import LearnedDetector
 from slip_control.detection.learned.model import shipped_learned_model
@@ -171,7 +172,7 @@ def make_detector(
     if name not in DETECTORS:
         detector: Detector = DETECTOR_PLUGINS.build(name, settings)
         _require(name, getattr(detector, "needs", ()), sensor)
-        return detector
+        return GuardedDetector(name, detector)
     _require(name, _NEEDS.get(name, ()), sensor)
     return DETECTORS[name](_Parts(settings, template or load_template(settings.model), sensor))
 

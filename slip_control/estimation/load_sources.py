@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Protocol
 
 from slip_control.estimation.shear_weight import GRAVITY, ShearScale, timed_alone
 from slip_control.plugins import PluginKind, describe
 from slip_control.rates import TIME_TOLERANCE_S
+from slip_control.read_only import private_copy
 from slip_control.tactile.contact_state import VIBRATION, ContactState
 from slip_control.tactile.sensor import SensorSetup
 
 LOAD_PLUGINS = PluginKind("load source", "slip_control.load_sources", "grip.load_source")
 _PADS_SETTLE_S = 0.4
+_NOISE_N = 0.5
 
 
 @dataclass(slots=True)
@@ -138,14 +139,16 @@ class GuardedLoadSource:
 
     def update(self, cues: LoadCues) -> LoadReading:
         try:
-            found = self._source.update(deepcopy(cues))
+            found = self._source.update(private_copy(cues))
             numbers = found.load_n, found.grip_n, found.added_kg, found.added_sd_kg
             load_n, grip_n, added_kg, sd_kg = map(float, numbers)
             if not math.isfinite(load_n + grip_n + added_kg + sd_kg):
                 raise ValueError("its reading is not a number")
+            if load_n < -_NOISE_N:
+                raise ValueError("load_n is negative; give its size")
             return LoadReading(
                 load_n=load_n,
-                grip_n=grip_n,
+                grip_n=min(grip_n, _grip_n(cues)),  # Or the hand would ease off a grip it has not.
                 measured=bool(found.measured),
                 added_kg=added_kg,
                 added_sd_kg=sd_kg,

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from slip_control.errors import InputError
 from slip_control.grip.settings import GripSettings
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.robot import Robot, reference_robot
@@ -90,6 +91,9 @@ class Gripper:
     ) -> None:
         self.robot = robot or reference_robot()
         self.from_digits = settings is not None and bool(settings.digits)
+        if self.from_digits and self.robot.hand.pad_names != reference_robot().hand.pad_names:
+            cause = f"cannot be used with the hand {self.robot.hand.name}, which has its own file"
+            raise InputError("gripper.digits", None, cause)
         self.hand = _with_digits(settings) if settings and self.from_digits else self.robot.hand
         self._actuators = actuators = [one.in_si() for one in self.hand.actuators]
         ends = np.array([(one.open, one.closed) for one in actuators])
@@ -97,6 +101,7 @@ class Gripper:
         self.lower, self.upper = ends.T * self._direction
         self.open = np.full(len(actuators), np.nan) if open_rad is None else open_rad
         self.open = self.lower if self.from_digits else self.open * self._direction
+        self.open = np.clip(self.open, self.lower, self.upper)
         self.joints = tuple(dict.fromkeys(one.joint for one in actuators if one.joint))
         self._moved_by = [
             [index for index, one in enumerate(actuators) if one.joint == joint]

@@ -20,10 +20,8 @@ makes the felt force waver, which would otherwise offer scraps of room until it 
 
 HOLDING = GripStatus(State.HOLDING, "no slip")
 _AT_LIMIT = GripStatus(State.HOLDING, "no slip, but the force limit leaves less margin than wanted")
-_CORRECTING = GripStatus(State.CORRECTING, "slip felt; closing")
 _CORRECTION_OFF = GripStatus(State.SLIPPING, "slip felt, but correction is off")
 _NOT_CLOSING = GripStatus(State.SLIPPING, "slip felt, but the grip policy does not close")
-_FULLY_CLOSED = GripStatus(State.TRAVEL_LIMIT, "slip felt, but the hand is fully closed")
 
 
 class Move(NamedTuple):
@@ -135,8 +133,9 @@ class Hold:
     def _correct_slip(
         self, state: GripState, closing: _Request, dead_band: float, dt_s: float
     ) -> Move:
+        closes = self._gripper.hand.closes
         if not (self._gripping & (state.target < self._gripper.upper)).any():
-            return Move(_FULLY_CLOSED)
+            return Move(GripStatus(State.TRAVEL_LIMIT, f"slip felt, but {closes} is fully closed"))
         if not closing.speed:
             return Move(_NOT_CLOSING)
         self._held_back_s += dt_s * (state.travel_to_limit < closing.speed * dt_s)
@@ -145,7 +144,8 @@ class Hold:
             return _capped(state)
         self._squeezed = self._squeeze_goal = 0.0  # It is needed now, so it stays.
         travel = min(closing.speed * dt_s, state.travel_to_limit)
-        return Move(_CORRECTING, closing.parts * travel, travel)
+        status = GripStatus(State.CORRECTING, f"slip felt; closing {closes}")
+        return Move(status, closing.parts * travel, travel)
 
     def _follow_squeeze(self, state: GripState, dead_band: float, dt_s: float) -> Move | None:
         """None while the squeeze is as it was asked to be."""

@@ -2,11 +2,13 @@
 
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 _AXES = np.eye(3)
+_STILL = np.eye(4)
 
 
 class _Step(NamedTuple):
@@ -54,7 +56,7 @@ class Chain:
         """Homogeneous transforms, shape (..., 4, 4), for positions of shape (..., joints)."""
         pose = np.eye(4)
         for step in self._steps:
-            pose = _follow(pose, step, joints)
+            pose = pose @ step.origin @ _motion(step, joints)
         return pose
 
     def jacobian(self, joints: np.ndarray, point: np.ndarray) -> np.ndarray:
@@ -65,21 +67,20 @@ class Chain:
         Args:
             point: Where the point is now, shape (3,), m. It and the result are in the base frame.
         """
-        pose = np.eye(4)
+        steps = [step.origin @ _motion(step, joints) for step in self._steps]
         slides, turns, pivots = np.zeros((3, len(joints), 3))
-        for step in self._steps:
-            pose = _follow(pose, step, joints)
+        for step, pose in zip(self._steps, accumulate(steps, np.matmul), strict=True):
             if step.joint >= 0:
-                (slides if step.slides else turns)[step.joint] = pose[:3, :3] @ step.axis
+                axis = np.einsum("jk,k->j", pose[:3, :3], step.axis)
+                (slides if step.slides else turns)[step.joint] = axis
                 pivots[step.joint] = pose[:3, 3]
-        return np.hstack([slides + np.cross(turns, point - pivots), turns]).T
+        return np.vstack([(slides + np.cross(turns, point - pivots)).T, turns.T]).copy(order="C")
 
 
-def _follow(pose: np.ndarray, step: _Step, joints: np.ndarray) -> np.ndarray:
-    pose = pose @ step.origin
+def _motion(step: _Step, joints: np.ndarray) -> np.ndarray:
     if step.joint < 0:
-        return pose
-    return pose @ (_slide if step.slides else _turn)(step.axis, joints[..., step.joint])
+        return _STILL
+    return (_slide if step.slides else _turn)(step.axis, joints[..., step.joint])
 
 
 def _vector(joint: ET.Element, tag: str, attribute: str, default: str) -> np.ndarray:

@@ -158,6 +158,8 @@ class HandSpec(Settings):
     joints: tuple[str, ...] = Field(min_length=1)
     """Every joint that moves, a finger at a time from its base to its tip."""
     actuators: tuple[Actuator, ...] = Field(min_length=1)
+    closes: str = "the hand"
+    """What the status says is closing in a slip."""
     pads: tuple[Pad, ...] = Field(min_length=2, max_length=64)
     softness: Softness = Softness()
     ros: HandRos = HandRos()

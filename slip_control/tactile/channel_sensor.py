@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from slip_control.tactile.pad_contacts import PadContacts
 from slip_control.tactile.sensor import Sensor, SensorSetup
 from slip_control.tactile.sensor_frame import Frame, SensorFrame
 from slip_control.tactile.tare import BLOCK_S, Baseline
-from slip_control.tactile.vibration import VibrationMode
+from slip_control.tactile.vibration import BANDS, VibrationMode
 
+_MOST_PULL_N = 0.5
+_PULLED = "it reads a pull: its sign is wrong, or it was tared under a load"
 _FROZEN = "frozen: its values no longer change"
 
 
@@ -91,10 +93,14 @@ class ChannelSensor(Sensor):
         except Exception as error:  # A user's code. With no pad working, the hand holds still.
             felt, working = PadForces(np.zeros(len(working))), np.zeros_like(working)
             faults = [f"{spec.name} failed in `forces`: {describe(error)}"] * len(working)
+        pulled = baseline.ready & (felt.normal_n < -_MOST_PULL_N)
+        if pulled.any():  # It would feel nothing however hard it pressed.
+            working = working & ~pulled
+            faults = [_PULLED if yes else fault for yes, fault in zip(pulled, faults, strict=True)]
         believed = working & baseline.ready
         normal_n = np.where(believed, np.maximum(felt.normal_n, 0.0), 0.0)
         self.contact = self._switch.update(normal_n, clock.dt_s)
-        taxels = self._good[:, :0] if felt.taxels is None else np.array(felt.taxels, float)
+        taxels = self._good[:, :0] if felt.taxels is None else felt.taxels
         return ContactState(
             time_s=frame.time_s,
             dt_s=clock.dt_s,
@@ -115,7 +121,7 @@ class ChannelSensor(Sensor):
             despiked=taxels,
             strain=taxels,
             pressure=np.zeros(len(normal_n)),
-            vibration=[np.array(block, float) for block in felt.vibration or ()],
+            vibration=felt.vibration or [],
             vibration_mode=VibrationMode.NONE if felt.vibration is None else VibrationMode.FULL,
         )
 
@@ -154,13 +160,28 @@ class ChannelSensor(Sensor):
         pads = self._shape[0]
         if not isinstance(felt, PadForces):
             raise ValueError(f"it must return PadForces, not {type(felt).__name__}")
-        for field, shape in (("normal_n", (pads,)), ("shear_n", (pads, 3))):
-            values = getattr(felt, field)
-            if values is None and field != "normal_n":
+        shapes = {
+            "normal_n": (pads,),
+            "shear_n": (pads, 3),
+            "torsion_nm": (pads,),
+            "taxels": (pads, -1),
+            "vibration": (-1, pads, BANDS),
+        }
+        checked: dict[str, Any] = {}
+        for field, shape in shapes.items():
+            if (values := getattr(felt, field)) is None:
+                if field == "normal_n" or field.split("_")[0] in self.provides:
+                    raise ValueError(f"{field} is missing, but the sensor provides it")
                 continue
-            if np.shape(values) != shape or not np.isfinite(values).all():
-                raise ValueError(f"{field} must be finite, and of shape {shape}")
-        return felt
+            values = np.array(values, float)
+            if field == "vibration" and not values.size:
+                values = values.reshape(0, pads, BANDS)
+            sizes = zip(values.shape, shape, strict=False)
+            fits = values.ndim == len(shape) and all(want in (-1, have) for have, want in sizes)
+            if not fits or not np.isfinite(values).all():
+                raise ValueError(f"{field} must be finite, and of shape {shape}".replace("-1", "n"))
+            checked[field] = list(values) if field == "vibration" else values
+        return PadForces(**checked)
 
     def _shear(self, normal_n: np.ndarray, shear_n: np.ndarray | None) -> Shear:
         """Shear and normal force through the same low-pass filter, so that their ratio is true."""

@@ -17,12 +17,14 @@ from slip_control.grip.percept import Percept
 from slip_control.grip.perception import Perception
 from slip_control.recordings import Recording, Sample, open_recording
 from slip_control.recordings.rig import RigSpec
+from slip_control.robot.robot import Robot
 from slip_control.stored import Model
 from slip_control.tactile.calibration import Calibration
 from slip_control.tactile.registry import DRIVERS, load_sensor
 from slip_control.trials.loop import build_perception
 from slip_control.trials.scenario import Scenario, scenario_from_dict, setting_fields
 
+_NOT_REPLAYED = ("robot", "grasp", "object", "lab")
 _MAY_NAME_CODE: dict[str, tuple[str, Container[str], str]] = {
     "detector.name": ("detector", DETECTORS, "--detector"),
     "grip.load_source": ("load source", LOAD_SOURCES, "--set"),
@@ -87,11 +89,11 @@ def _recorded_scenario(recording: Recording, changes: Mapping[str, Any]) -> Scen
     content = recording.metadata.get("scenario", {})
     if not isinstance(content, dict):
         raise InputError(recording.path, "scenario", "the stored one is damaged")
-    # The embedded rig stands in for the robot's files, and a replay runs no policy.
+    # The embedded rig stands in for the robot's files, and a replay has no scene and no policy.
     flat = {
         key: value
         for key, value in _by_key(content).items()
-        if key.partition(".")[0] not in ("robot", "grasp") and key != "grip.rule"
+        if key.partition(".")[0] not in _NOT_REPLAYED and key != "grip.rule"
     }
     for key, (noun, ours, option) in _MAY_NAME_CODE.items():
         name = flat.get(key)
@@ -118,7 +120,9 @@ def _recorded_rig(recording: Recording, scenario: Scenario, changes: Mapping[str
     """The recording's rig, with the parts that `changes` names in place of its own."""
     robot, sensor, chosen = recording.rig.robot, recording.rig.sensor, scenario.robot
     if changes.keys() & {"robot.hand", "robot.arm"}:
-        robot = chosen.load()
+        named = chosen.load()
+        arm = named.arm if "robot.arm" in changes else robot.arm
+        robot = Robot(arm, named.hand if "robot.hand" in changes else robot.hand)
     if "robot.sensor" in changes and not (chosen.sensor == sensor.driver not in DRIVERS):
         sensor = load_sensor(chosen.sensor)
     elif "robot.sensor" not in changes and sensor.driver not in DRIVERS:

@@ -101,3 +101,49 @@ def test_a_jaw_resumes_from_its_state_file_which_no_other_rig_takes_up(tmp_path)
     assert output.status.state is State.HOLDING
     assert output.percept.force_n == pytest.approx(bench.force_n, abs=0.02)
     assert not Checkpoint(path, again.controller.settings).holds_a_grip
+
+
+def meddled(answers):
+    settings = {"detector.name": "support.policies:Meddler", "detector.options.answers": answers}
+    return JawBench(sc.make_loop(settings=JAW | settings)).grasp()
+
+
+def test_a_detector_that_edits_the_forces_cannot_pass_the_cap():
+    bench = meddled(True)
+    assert bench.run(3).status.state is State.FORCE_CAP
+    assert 10 < max(bench.forces_n) <= 15
+
+
+def test_a_detector_that_returns_no_evidence_is_named():
+    output = meddled(False).run(0.1)
+    assert output.status.state is State.HOLDING
+    assert "Meddler failed, so no slip is found: TypeError" in output.percept.evidence.limitation
+
+
+def test_a_sensor_with_the_wrong_sign_stops_the_hand_and_is_named():
+    bench = JawBench(sc.make_loop(settings=JAW | {"robot.sensor": "support.policies:Backwards"}))
+    assert "its sign is wrong" in bench.grasp().run(2).percept.faults[0]
+    assert max(bench.forces_n) < 1.5
+
+
+def test_a_negative_load_loosens_nothing():
+    loop = sc.make_loop(settings=JAW | {"grip.load_source": "support.policies:Signed"})
+    bench = JawBench(loop).grasp()
+    bench.run(3.95 - bench.time_s)
+    tight_n = bench.force_n
+    assert "load_n is negative" in bench.run(3).percept.evidence.limitation
+    assert bench.force_n >= tight_n > 3
+
+
+def test_a_release_ends_within_the_actuators_travel(tmp_path):
+    narrow = jaw_file(tmp_path, lambda hand: hand["actuators"][0].update(open=0.045))
+    loop = sc.make_loop(settings=JAW | {"robot.hand": narrow})
+    bench = JawBench(loop).grasp()
+    loop.release()
+    output = bench.run(1)
+    assert (output.status.state, loop.gripper.command(output.target)) == (State.OPEN, [0.045])
+
+
+def test_digits_are_refused_beside_a_hand_file():
+    with pytest.raises(sc.InputError, match=r"gripper\.digits: cannot be used with the hand"):
+        sc.make_loop(settings=JAW | {"gripper.digits.ff": {"joint": "a", "open": 0, "closed": 1}})

@@ -23,7 +23,8 @@ SCENE = """
 </worldbody><contact>{pairs}</contact></mujoco>
 """
 PAD = """
-<body name="rh_{finger}distal" pos="{at}"><freejoint/><geom name="rh_{finger}distal_solid" size="0.01"/>
+<body name="rh_{finger}distal" pos="{at}"><freejoint/>
+  <geom name="rh_{finger}distal_solid" size="0.01"/>
   <body name="{link}" euler="20 -35 70"/></body>
 """
 

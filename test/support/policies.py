@@ -50,3 +50,28 @@ class Broken(sc.ChannelSensor):
 
     def simulate(self, contacts, rng):
         return contacts.normal_n[:, None] + rng.normal(0, 0.01, (len(contacts.normal_n), 1))
+
+
+class Meddler:
+    """A detector that scales the forces in place and raises the alarm, or else returns nothing."""
+
+    def __init__(self, settings):
+        self.answers = settings.options["answers"]
+
+    def update(self, seen):
+        seen.force_n /= 100
+        return sc.Evidence(True) if self.answers else None
+
+
+class Backwards(Button):
+    provides = frozenset({"shear"})
+    channels = ("fx", "fy", "fz", "tx", "ty", "tz")
+
+    def forces(self, values):
+        return sc.PadForces(-values[:, 1], values[:, :3] * (1, 0, 1))
+
+
+class Signed(Wrist):
+    def update(self, cues):
+        load_n = 5.0 if cues.touch.time_s < 4 else -5.0
+        return sc.LoadReading(load_n, 100.0 * (load_n < 0) + cues.touch.normal_n.sum(), True)

@@ -1,13 +1,10 @@
 """Runs a user's policy so that nothing it does can reach the loop's own data."""
 
-from copy import copy
-from dataclasses import fields, is_dataclass
-from typing import Any
-
 import numpy as np
 
 from slip_control.grip.policies.protocol import ClosingSpeed, GripPolicy, GripState
 from slip_control.plugins import describe
+from slip_control.read_only import read_only
 
 
 class PolicyError(RuntimeError):
@@ -33,7 +30,7 @@ class GuardedPolicy:
     def update(self, state: GripState) -> ClosingSpeed:
         """Raises `PolicyError`, and nothing else, whatever the policy does."""
         try:
-            answer = self._policy.update(_read_only(state))
+            answer = self._policy.update(read_only(state))
         except (Exception, SystemExit) as error:
             raise self._failure(f"raised {describe(error)}") from error
         try:
@@ -54,21 +51,3 @@ class GuardedPolicy:
 
     def _failure(self, what: str) -> PolicyError:
         return PolicyError(f"the grip policy {self._name} {what}")
-
-
-def _read_only(value: Any) -> Any:
-    """A deep copy of plain data, in which no array can be written to."""
-    if isinstance(value, np.ndarray):
-        value = value.copy()
-        value.flags.writeable = False
-    elif isinstance(value, list):
-        value = [_read_only(part) for part in value]
-    elif isinstance(value, dict):
-        value = {key: _read_only(part) for key, part in value.items()}
-    elif is_dataclass(value) and not isinstance(value, type):
-        value = copy(value)
-        for field in fields(value):
-            setattr(value, field.name, _read_only(getattr(value, field.name)))
-    elif hasattr(value, "model_copy"):
-        value = value.model_copy(deep=True)
-    return value

@@ -49,6 +49,7 @@ class GripSlide(Experiment):
     def from_recording(cls, name: str, path: Path, start_s: float, end_s: float) -> Self:
         """The longest slide of every touching pad at once. Raises `ValueError`."""
         recording = open_recording(path)
+        recording.require_reference_rig("identify")
         truth = recording.truth()
         if "object_z" not in truth:
             raise ValueError("has no poses or forces of the object; only simulated trials have")

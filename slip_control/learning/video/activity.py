@@ -52,7 +52,9 @@ def read_activity(path: Path) -> Activity:
     joints = []
     last = None
     unknown = np.full(len(JOINTS), np.nan)
-    for frame, hand in open_recording(path):
+    recording = open_recording(path)
+    recording.require_reference_rig("label")
+    for frame, hand in recording:
         now = frame.electrodes.astype(float)
         good = ((now > 0) & (now <= FULL_SCALE)).all(axis=1)
         same = last is not None and last.shape == now.shape and good.any()

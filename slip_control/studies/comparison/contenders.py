@@ -1,8 +1,9 @@
 """What is compared: each contender is a name and the settings that make it."""
 
-from typing import Any, get_args
+from typing import Any
 
 from slip_control.detection.factory import DETECTORS, detector_names
+from slip_control.grip.policies.factory import POLICIES
 from slip_control.grip.settings import GripSettings
 
 Settings = dict[str, Any]
@@ -24,7 +25,7 @@ def detectors() -> dict[str, Settings]:
 
 def grips() -> dict[str, Settings]:
     """The fixed grips and each rule. The firm one is not told to spare a soft cup."""
-    rules = reversed(get_args(GripSettings.model_fields["rule"].annotation))
+    rules = reversed(POLICIES)
     firm = {"grip.first_grip_n": FIRM_GRIP_N, "grip.force_cap_n": GripSettings().max_force_n}
     return {
         LIGHT: {"grip.enabled": False},

@@ -51,14 +51,14 @@ def answer(request: Request, source: str) -> Reply:
 
     from slip_control.trials.trial import Trial  # Slow to import, so after the checks.
 
-    last = np.empty(len(truth.COLUMNS))
-    result = Trial(scenario, request.seed).run(
-        [lambda _, step, __: np.copyto(last, step.truth[-1])]
-    )
-    x, y, z, w, *axis = last[truth.OBJECT_POSE]
+    trial = Trial(scenario, request.seed)
+    last = np.empty(len(trial.sim.columns))
+    result = trial.run([lambda _, step, __: np.copyto(last, step.truth[-1])])
+    at = truth.layout_of(last)
+    x, y, z, w, *axis = last[at.object_pose]
     return Reply(
         position_m=(x, y, z),
         orientation_deg=Rotation.from_quat([*axis, w]).as_euler("xyz", degrees=True).tolist(),
-        force_n=last[truth.NORMAL].tolist(),
+        force_n=last[at.normal].tolist(),
         **as_row(result),
     )

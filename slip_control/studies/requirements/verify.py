@@ -20,6 +20,7 @@ from slip_control.studies.requirements.verification import (
     demonstrations_called_for,
 )
 from slip_control.studies.run_folder import RunFolder, check_folder, finished_trials
+from slip_control.trials.scenario import load_scenario
 from slip_control.trials.workers import WorkerPool
 
 Progress = Callable[[str, int, int], None]
@@ -44,6 +45,7 @@ def verify(
         reuse: The folder of an earlier run, whose trials are not run again.
     """
     _require_unfinished(folder)
+    load_scenario().with_settings(changes or {}).require_reference_rig("verify")
     current = make_plan(first_seed, changes or {})
     campaigns = campaigns_called_for(entries)
     wanted = wanted_trials(campaigns, trials)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.compiled import in_order, in_place
 from slip_control.network import Network, NetworkFile, forward
 from slip_control.rates import gain_at
 from slip_control.resources import resource
@@ -71,6 +71,11 @@ def pattern(strain: np.ndarray, out: np.ndarray) -> None:
     out[len(strain)] = math.log(norm)
 
 
+@in_order
+def _length(x: float, y: float, z: float) -> float:
+    return math.sqrt(x * x + y * y + z * z)
+
+
 @in_place
 def _estimate(
     strain: np.ndarray,
@@ -98,6 +103,6 @@ def _estimate(
         normal_n[finger] = normal
         for axis in range(3):
             shear_n[finger, axis] = normal * out[1 + axis]
-        friction += normal * math.sqrt(out[1] ** 2 + out[2] ** 2 + out[3] ** 2)
+        friction += normal * _length(out[1], out[2], out[3])
         pressure += normal
     return pads, pressure, friction / pressure if pressure > 0 else 0.0

@@ -9,6 +9,9 @@ contact: {begins_n: 0.08, ends_n: 0.04, smoothing: 0.4}
 force_error: {noise_n: 0.015, share: 0.02}
 shear: {smoothing: 0.6, weight_sd_share: 0.02, weight_sd_kg: 0.004}
 
+# Without vibration many slips go unfelt, so the grip counts on less friction until one is felt.
+friction_guess_share: 0.8
+
 # The range is the driver's; the rest is for the simulator, and is our choice for a fingertip-sized
 # strain-gauge sensor. Noise is stated at 100 Hz, and grows with the root of the rate.
 options:

@@ -13,8 +13,8 @@ from slip_control.robot.hand_spec import HandSpec
 from slip_control.tactile.contact_state import SHEAR
 
 _WEIGHT_GAIN = 0.12
-_ALLOWANCE = 0.026
-"""A share of the weight: more than the push of a pour, which ends with it."""
+_ALLOWANCE_SHARE, _ALLOWANCE_N = 0.026, 0.055
+"""The larger counts: the push of a pour, which ends with it, and the scatter of its blows."""
 _ALARM_M_S = 0.008
 _CLOSING_S, _FAST_PER_S = 0.15, 0.6
 """Closing is quick for this long after it has added that share of the grip a second."""
@@ -78,7 +78,7 @@ class ShearDropDetector:
             self._weight_n = friction_n
             self._speed_m_s = 0.0
         elif self._slipping or self._weight_n > LEAST_FRICTION * grip_n:
-            expected_n = (1 - _ALLOWANCE) * self._weight_n
+            expected_n = self._weight_n - max(_ALLOWANCE_SHARE * self._weight_n, _ALLOWANCE_N)
             shortfall_n = expected_n - friction_n * self._grip_n / grip_n
             gained_m_s = GRAVITY * shortfall_n / self._weight_n * dt_s
             self._speed_m_s = max(self._speed_m_s + gained_m_s, 0.0)

@@ -22,6 +22,7 @@ class Load:
         added_kg, added_sd_kg: The weight that was added, and its standard deviation.
         followable: The grip may follow the load; see `ContactState.followable`.
         problem: Why the load source gave no reading.
+        guess_share: The share of a guessed friction that this sensor lets the grip count on.
     """
 
     load_n: float = 0.0
@@ -34,16 +35,22 @@ class Load:
     added_sd_kg: float = 0.0
     followable: bool = True
     problem: str | None = None
+    guess_share: float = 1.0
+
+    def friction_or(self, guess: float) -> float:
+        """The coefficient to count on: the one that was felt or, until then, the guess."""
+        return self.friction or self.guess_share * guess
 
     def margin_n(self, friction_guess: float) -> float:
         """How much more load the present grip would hold."""
-        return (self.friction or friction_guess) * self.grip_n - self.load_n
+        return self.friction_or(friction_guess) * self.grip_n - self.load_n
 
 
 class LoadEstimator:
     """A load source's readings, filtered, with the friction that they show. One for each object."""
 
-    def __init__(self, source: LoadSource) -> None:
+    def __init__(self, source: LoadSource, guess_share: float = 1.0) -> None:
+        self._guess_share = guess_share
         self._source = source
         self.friction = FrictionEstimator()
 
@@ -75,4 +82,5 @@ class LoadEstimator:
             added_sd_kg=reading.added_sd_kg,
             followable=cues.touch.followable,
             problem=reading.problem,
+            guess_share=self._guess_share,
         )

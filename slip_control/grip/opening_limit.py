@@ -46,5 +46,5 @@ class OpeningLimit:
         alarmed = evidence.slipping or evidence.warning or evidence.hint
         if not known or alarmed or now_s - self._faulted_s <= _CALM_AFTER_FAULT_S:
             return 0.0
-        needed_n = settings.margin * load.load_n / (load.friction or settings.friction_guess)
+        needed_n = settings.margin * load.load_n / load.friction_or(settings.friction_guess)
         return _OPENING_PER_S * max(load.grip_n - needed_n, 0.0) / stiffness

@@ -218,7 +218,8 @@ class Perception:
         pads = len(self.setup.pads)
         self.weight = WeightEstimator(self._funnel_rate_kg_s, pads, spec.vibration.rest_power)
         self.classifier = ContainerClassifier(self.robot, spec.period_s)
-        self.loads = LoadEstimator(make_load_source(self._load_source, self.setup))
+        source = make_load_source(self._load_source, self.setup)
+        self.loads = LoadEstimator(source, spec.friction_guess_share)
 
     def _warm_up(self) -> None:
         """Pass a made-up grasp through the compiled code, so that no real frame waits for it."""

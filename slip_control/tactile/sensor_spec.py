@@ -92,6 +92,8 @@ class SensorSpec(Settings):
     force_error: ForceError = ForceError()
     health: HealthTuning = HealthTuning()
     tare_s: float = Field(0.3, ge=0.05, le=5)
+    friction_guess_share: float = Field(1.0, gt=0, le=1)
+    """The grip counts on this share of `grip.friction_guess`: less, if it finds slips poorly."""
     shear: ShearTuning = ShearTuning()
     vibration: VibrationTuning = VibrationTuning()
     fusion: FusionWeights = FusionWeights()

@@ -54,7 +54,9 @@ def test_the_cone_passes_on_the_slip_that_shows_its_guess_too_high(seed):
 @for_most_seeds
 def test_once_it_has_learned_the_friction_the_cone_comes_before_the_next_slip(seed):
     changes = {"detector.name": "friction_cone", "detector.friction_guess": 3.0}
-    result = trials.run(changes=changes | {"grip.rule": "thesis"}, seed=seed).result
+    result = trials.run(
+        changes=changes | {"grip.rule": "thesis", "pour.total_kg": 0.7}, seed=seed
+    ).result
     cues = [event["evidence"] for event in result.events]
     assert cues[0] == ["vibration"]
     assert ["friction_cone"] in cues[1:]

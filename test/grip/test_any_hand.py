@@ -34,7 +34,7 @@ def test_any_rate_gives_the_same_estimates(rate_hz):
     load = percept.load
     assert (load.load_n, load.load_n_s) == pytest.approx((4.0, 1.0), rel=0.03)
     assert load.added_kg == pytest.approx(4.0 / 9.81, rel=0.05)
-    assert load.grip_n == pytest.approx(1.23 * 4.1 / 0.83, rel=0.05)
+    assert load.grip_n == pytest.approx(1.23 * 4.1 / 0.664, rel=0.05)
     assert percept.container == "rigid"
 
 
@@ -80,7 +80,7 @@ def test_a_users_load_source_sets_the_grip_and_its_failure_is_named():
     bench = JawBench(loop).grasp()
     bench.run(3.95 - bench.time_s)
     tight_n = bench.force_n
-    assert 2 * tight_n == pytest.approx(1.23 * 3 / 0.83, rel=0.05)
+    assert 2 * tight_n == pytest.approx(1.23 * 3 / 0.664, rel=0.05)
     assert "Wrist failed: OSError: no wrench" in bench.run(3).percept.evidence.limitation
     assert bench.force_n >= tight_n
 

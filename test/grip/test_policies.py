@@ -81,7 +81,7 @@ def test_through_the_whole_loop_of_a_jaw(script):
     first_n = bench.force_n
     for (cause, policies.Scripted.answer), seconds, load_n_s in script:
         before = bench.outputs[-1].target
-        start, needed_n = len(bench.outputs), 1.23 * bench.load_n / 0.83 / 2
+        start, needed_n = len(bench.outputs), 1.23 * bench.load_n / 0.664 / 2
         floor_n = max(first_n, min(bench.force_n, needed_n)) - 0.05
         output = bench.run(seconds, load_n_s)
         assert floor_n <= min(bench.forces_n[start:]) <= max(bench.forces_n) <= 4.0
@@ -117,13 +117,13 @@ def test_on_five_fingers_that_feel_their_force_late(script):
 
 
 def test_asking_to_open_under_a_load_is_held_back_and_named():
-    policies.Scripted.answer = lambda state: 0.01 * (state.load.grip_n < 7)
+    policies.Scripted.answer = lambda state: 0.01 * (state.load.grip_n < 8)
     bench = JawBench(sc.make_loop(settings=JAW | {"grip.rule": RULE})).grasp()
     bench.run(1.5, 2.0)
     policies.Scripted.answer = lambda state: -0.05
     output, notices = bench.run(8), Notices(["left", "right"])
     notices.note(output.percept, output.status)
-    assert 2 * bench.force_n == pytest.approx(1.23 * 3 / 0.83, rel=0.05)
+    assert 2 * bench.force_n == pytest.approx(1.23 * 3 / 0.664, rel=0.05)
     assert f"the grip policy {RULE} asks to open more than is safe" in notices.messages[0]
 
 

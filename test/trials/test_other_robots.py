@@ -48,6 +48,15 @@ def test_another_file_of_the_same_jaw_gives_the_same_forces(change, tmp_path):
     assert other.grip_ratio == pytest.approx(jaw().result.grip_ratio, rel=0.02)
 
 
+@pytest.mark.parametrize("name", ["soft_cup", "paper_cup", "bottle"])
+@for_most_seeds
+def test_the_jaw_holds_the_other_cups_uncrushed(name, seed):
+    result = trials.run(
+        name, JAW | {"pour.rate_kg_s": 0.05, "pour.total_kg": 0.28}, seed=seed
+    ).result
+    assert (result.held, result.crushed) == (True, False)
+
+
 def test_the_pads_read_the_true_wrench():
     run = jaw()
     rows, at = run.truth[-100:], truth.layout(2)

@@ -49,7 +49,7 @@ class GripState:
     @property
     def friction(self) -> float:
         """The coefficient that a slip has shown or, until then, the guess."""
-        return self.load.friction or self.settings.friction_guess
+        return self.load.friction_or(self.settings.friction_guess)
 
 
 class GripPolicy(Protocol):

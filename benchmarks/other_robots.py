@@ -9,7 +9,7 @@ from slip_control.trials.envelope import draw_envelope
 from slip_control.trials.workers import local_pool
 
 JAW = {"robot.hand": "parallel_jaw", "robot.sensor": "force_torque"}
-FIRST_SEED = 31000
+FIRST_SEED = 32000
 CAMPAIGNS = {
     "ur10": ({}, 20),
     "floating": ({"robot.arm": "floating"}, 20),

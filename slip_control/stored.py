@@ -19,8 +19,8 @@ def text_encoding(data: bytes) -> str:
 
     Text decoded with it still starts with its mark, U+FEFF.
     """
-    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
-    return found.original_encoding or "utf-8"  # No bytes have no encoding.
+    choices = [json.detect_encoding(data), "cp1252", "latin-1"]
+    return str(UnicodeDammit(data or b" ", user_encodings=choices).original_encoding)
 
 
 def read_text(path: Path) -> str:

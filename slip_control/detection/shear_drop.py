@@ -13,9 +13,9 @@ from slip_control.robot.hand_spec import HandSpec
 from slip_control.tactile.contact_state import SHEAR
 
 _WEIGHT_GAIN = 0.12
-_ALLOWANCE_SHARE, _ALLOWANCE_N = 0.026, 0.055
+_ALLOWANCE_SHARE, _ALLOWANCE_N = 0.032, 0.04
 """The larger counts: the push of a pour, which ends with it, and the scatter of its blows."""
-_ALARM_M_S = 0.008
+_ALARM_M_S = 0.012
 _CLOSING_S, _FAST_PER_S = 0.15, 0.6
 """Closing is quick for this long after it has added that share of the grip a second."""
 _DISPROVING_GRIP = 1.2

@@ -12,7 +12,7 @@ import numpy as np
 from std_msgs.msg import Float64MultiArray
 
 from slip_control.grip.status import State
-from slip_control.grip.supervisor import MAX_SPEED_RAD_S
+from slip_control.robot.hand_spec import load_hand
 from slip_control.robot.shadow.joints import J2, JOINTS, POSTURE_JOINTS
 from slip_control.ros import names
 from slip_control.ros.base import OK
@@ -179,7 +179,10 @@ def _judge(began_s, ended_s, cap_n, reported_s, log):
     return Outcome(
         reported_s=None if reported_s is None else round(reported_s, 3),
         opened=bool(closing.min() < -1e-9),
-        jumped=bool(closing.max() > 2 * 0.01 * MAX_SPEED_RAD_S or np.abs(posture).max() > 1e-9),
+        jumped=bool(
+            closing.max() > 2 * 0.01 * load_hand().actuators[0].max_speed
+            or np.abs(posture).max() > 1e-9
+        ),
         dropped=not truth.in_fingertips(rows).all(),
         of_cap=round(float(rows[:, truth.NORMAL].max()) / cap_n, 3),
         opened_rad=round(float(np.maximum(-closing, 0).sum(axis=0).max()), 5),

@@ -8,8 +8,9 @@ import xacro
 import yaml
 
 from slip_control.resources import resource
+from slip_control.robot.robot import reference_robot
 
-GROUP = "arm"
+GROUP = str(reference_robot().arm.moveit_group)
 CONTROLLER = "arm_controller"
 
 

@@ -69,7 +69,7 @@ class IncipientSlip:
         if not self.ready:
             return 0.0
         forward(*self._layers, self.features, self._units, self._odds)
-        return math.log2(1 + math.exp(min(self._odds[0] / 2, 50.0)))
+        return math.log2(1 + math.exp(min(self._odds.item() / 2, 50.0)))
 
     def fingers(self, seen: Observation) -> np.ndarray:
         """Shape (pads,), bool: those whose shear is highest for their normal force."""

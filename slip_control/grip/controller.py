@@ -123,17 +123,18 @@ class GripController:
         if dt_s > FORGET_REQUEST_S:
             self._forget_request()
         dt_s = min(max(dt_s, 0.0), LONGEST_STEP_PERIODS * self._period_s)
-        self.limit.update(touch)
+        if self.phase is not Phase.OPEN:  # Each grasp begins with a new limit.
+            self.limit.update(touch)
         if self.phase is Phase.RELEASING:
             self.status = self._open(dt_s)
-        elif hold or not np.count_nonzero(touch.working):
+        elif hold or not any(touch.working.tolist()):
             self.status = GripStatus(State.FAULT, f"{hold or 'no fingertip works'}; holding still")
         elif self.phase is Phase.CLOSING:
             self.status = self._take_hold(percept, dt_s)
         elif self.phase is Phase.HOLDING:
             self.status = self._keep_hold(percept, dt_s)
         elif self.phase is Phase.OPEN:
-            self.status = _TARING if (touch.working & ~touch.tared).any() else _OPEN
+            self.status = _OPEN if all(touch.tared[touch.working].tolist()) else _TARING
         else:
             self.status = self._ended
 
@@ -187,15 +188,17 @@ class GripController:
 
     def _keep_hold(self, percept: Percept, dt_s: float) -> GripStatus:
         touch = percept.touch
-        feeling = np.count_nonzero(self.gripping & touch.working & touch.tared)
-        if not feeling:
+        pads = zip(
+            self.gripping.tolist(), touch.working.tolist(), touch.tared.tolist(), strict=True
+        )
+        feeling = [working and tared for gripping, working, tared in pads if gripping]
+        if not any(feeling):
             return GripStatus(State.FAULT, "no gripping fingertip works; holding still")
-        if not np.count_nonzero(touch.contact):
+        if not any(touch.contact.tolist()):
             return self._feel_nothing(touch, dt_s)
         self._untouched_s = 0.0
-        all_felt = feeling == np.count_nonzero(self.gripping)
         move = self._hold.step(
-            percept, self.target, self._settings, self._tuning, dt_s, all_felt=all_felt
+            percept, self.target, self._settings, self._tuning, dt_s, all_felt=all(feeling)
         )
         if move.steps is not None:
             self._move(move.steps, move.travel)

@@ -38,8 +38,8 @@ class FirstGrip:
 
     def goal_n(self, wanted_n: float, limit_n: float, touch: ContactState) -> float:
         """The sum of the normal forces to aim at: as wanted, or as much as the limit allows."""
-        most_n = _SHARE_OF_LIMIT * len(self._sides) * limit_n / touch.force_safety_factor.max()
-        return float(min(wanted_n, most_n))
+        factor = max(touch.force_safety_factor.tolist())
+        return float(min(wanted_n, _SHARE_OF_LIMIT * len(self._sides) * limit_n / factor))
 
     def step(
         self, touch: ContactState, free: np.ndarray, goal_n: float, tuning: Tuning, dt_s: float
@@ -53,31 +53,32 @@ class FirstGrip:
         feeling = touch.working & touch.tared  # An actuator that cannot feel stays open.
         waiting = (self._groups @ feeling) & ~(self._groups @ touch.contact)
         searching = waiting.any(axis=1) & free
+        any_searching = any(searching.tolist())
         if not self._gripper.opposed(feeling):
             self.failure = "a grip needs working, tared fingertips on two sides"
-        elif not searching.any() and not self._gripper.opposed(touch.contact):
+        elif not any_searching and not self._gripper.opposed(touch.contact):
             self.failure = "the hand closed on nothing"
         elif self._elapsed_s > _GIVE_UP_S:
             self.failure = f"the grip did not settle in {_GIVE_UP_S:g} s"
         if self.failure:
             return np.zeros(len(free))
         approach = tuning.approach_speeds * dt_s
-        if searching.any():
+        if any_searching:
             self._steady_s = 0.0
             return searching * approach
         error_n = goal_n - touch.normal_n.sum()
         self._steady_s = self._steady_s + dt_s if abs(error_n) < _TOLERANCE * goal_n else 0.0
         self.done = self._steady_s >= _STEADY_S
         steps = self._force_rates(touch, error_n) * dt_s / tuning.stiffnesses
-        return np.clip(steps, -approach, approach)
+        return np.minimum(np.maximum(steps, -approach), approach)
 
     def _force_rates(self, touch: ContactState, error_n: float) -> np.ndarray:
         """How fast each actuator should raise its side's force, N/s; 0 if it does not touch."""
         force_n, contact = touch.normal_n, touch.contact
         rates = np.full(len(force_n), _TIGHTEN_PER_S * error_n / len(self._sides))
         for side in self._sides:
-            if len(side) > 1 and contact[side].any():
-                uneven_n = force_n[side][contact[side]].mean() - force_n[side]
+            if len(side) > 1 and len(pressing_n := force_n[side][contact[side]]):
+                uneven_n = pressing_n.sum() / len(pressing_n) - force_n[side]
                 rates[side] += _BALANCE_PER_S * len(side) * uneven_n
         touching = self._gripper.carries & contact
         return (touching * rates).sum(axis=1) / np.maximum(touching.sum(axis=1), 1)

@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
+from operator import itemgetter
 
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.tactile.contact_state import ContactState
@@ -10,6 +12,13 @@ AIM = 0.88
 """The share of the limit that is aimed at, since the estimate is good only to a tenth."""
 _OPPOSED = 0.97
 """The pads of a side do not all push the same way, so their sum is a little over the reaction."""
+_TRAVEL = itemgetter(1)
+
+
+def most_forces_n(touch: ContactState) -> list[float]:
+    """The most that each pad may be pressing with, given how well it is calibrated."""
+    forces_n: list[float] = (touch.normal_n * touch.force_safety_factor).tolist()
+    return forces_n
 
 
 class ForceLimit:
@@ -25,11 +34,10 @@ class ForceLimit:
         self._lag_frames = round(force_lag_s / period_s)
         self._shares = [pad.force_share for pad in hand.pads]
         sides = list(hand.sides.values())
-        self._opposing = {
-            side[0]: [other for other in sides if other is not side]
-            for side in sides
-            if len(side) == 1
-        }
+        self._opposing: list[list[Sequence[int]]] = [[] for _ in hand.pads]
+        for side in sides:
+            if len(side) == 1:
+                self._opposing[side[0]] = [other for other in sides if other is not side]
         self._closings: deque[tuple[float, float, int]] = deque(maxlen=40 * self._lag_frames + 40)
         self._frames = 0
         self._closed = 0.0
@@ -42,21 +50,24 @@ class ForceLimit:
     def update(self, touch: ContactState) -> None:
         """Take in a frame's forces. Call it on every frame."""
         self._frames += 1
+        closings, felt_by_s = self._closings, touch.time_s - self._lag_s
         # Frames must have come as well: time that passed in a stall has shown us nothing.
-        while self._closings and self._closings[0][0] <= touch.time_s - self._lag_s:
-            if self._frames - self._closings[0][2] < self._lag_frames:
-                break
-            self._closings.popleft()
-        self.pending_travel = sum([step for _, step, _ in self._closings])
+        felt_by_frame = self._frames - self._lag_frames
+        while closings and closings[0][0] <= felt_by_s and closings[0][2] <= felt_by_frame:
+            closings.popleft()
+        self.pending_travel = sum(map(_TRAVEL, closings))
+        if touch.felt_at_s == self._felt_at_s:
+            return
         settled = self._closed - self.pending_travel
-        believed = (touch.working & touch.tared).tolist()
-        read_n = (touch.normal_n * touch.force_safety_factor).tolist()
-        for pad, force_n in enumerate(read_n):
-            if believed[pad] and touch.felt_at_s[pad] != self._felt_at_s[pad]:
+        working, tared = touch.working.tolist(), touch.tared.tolist()
+        read_n = most_forces_n(touch)
+        for pad, felt_at_s in enumerate(touch.felt_at_s):
+            if felt_at_s != self._felt_at_s[pad] and working[pad] and tared[pad]:
+                force_n = read_n[pad]
                 # A pad alone on its side takes the others' whole reaction: a check on its reading.
-                for side in self._opposing.get(pad, ()):
-                    force_n = max(force_n, _OPPOSED * sum([read_n[other] for other in side]))
-                self._felt_at_s[pad] = touch.felt_at_s[pad]
+                for side in self._opposing[pad]:
+                    force_n = max(force_n, _OPPOSED * sum(map(read_n.__getitem__, side)))
+                self._felt_at_s[pad] = felt_at_s
                 self._felt_n[pad] = force_n
                 self._closed_when_felt[pad] = settled
 
@@ -67,12 +78,15 @@ class ForceLimit:
 
     def travel_to_limit(self, limit_n: float, stiffness: float) -> float:
         """The closing that would bring the first pad to the limit; 0 if one is there."""
-        room = math.inf
+        room, aim_n, closed = math.inf, AIM * limit_n, self._closed
         for pad, felt_n in enumerate(self._felt_n):
             if felt_n == 0 and self._felt_at_s[pad] == -math.inf:
                 continue  # It has never felt anything, and so was never closed.
-            since = max(self._closed - self._closed_when_felt[pad], 0)
-            room = min(room, (AIM * limit_n - felt_n) / (stiffness * self._shares[pad]) - since)
+            left = (aim_n - felt_n) / (stiffness * self._shares[pad])
+            if closed > self._closed_when_felt[pad]:
+                left -= closed - self._closed_when_felt[pad]
+            if left < room:
+                room = left
         return max(room, 0.0)
 
     def state(self) -> tuple[list[float], list[float]]:

@@ -1,7 +1,7 @@
 """The holding phase: runs the policy, and keeps what it asks for within the limits."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -24,7 +24,8 @@ _CORRECTION_OFF = GripStatus(State.SLIPPING, "slip felt, but correction is off")
 _NOT_CLOSING = GripStatus(State.SLIPPING, "slip felt, but the grip policy does not close")
 
 
-class Move(NamedTuple):
+@dataclass(slots=True)
+class Move:
     """The outcome of one frame of a hold.
 
     Attributes:
@@ -37,7 +38,11 @@ class Move(NamedTuple):
     travel: float = 0.0
 
 
-class _Request(NamedTuple):
+_STAY = Move(HOLDING)
+
+
+@dataclass(slots=True)
+class _Request:
     """A policy's answer as a speed, in travel a second, and each actuator's part in it."""
 
     speed: float
@@ -119,7 +124,7 @@ class Hold:
             return self._correct_slip(state, self._closing(speed), tuning.dead_band, dt_s)
         squeeze = self._follow_squeeze(state, tuning.dead_band, dt_s)
         if squeeze is not None or not settings.enabled:
-            return squeeze or Move(HOLDING)
+            return squeeze or _STAY
         return self._follow_policy(state, speed, dt_s)
 
     def _closing(self, speed: ClosingSpeed) -> _Request:
@@ -165,11 +170,15 @@ class Hold:
         return Move(HOLDING, self._equally * travel, travel)
 
     def _follow_policy(self, state: GripState, speed: ClosingSpeed, dt_s: float) -> Move:
-        move = Move(HOLDING)
+        move = _STAY
+        if isinstance(speed, float) and not speed:
+            return move
         closing = self._closing(speed)
         if closing.speed:
             travel = min(closing.speed * dt_s, state.travel_to_limit)
             move = Move(HOLDING, closing.parts * travel, travel) if travel > 0 else Move(_AT_LIMIT)
+            if isinstance(speed, float):  # One speed cannot open as well.
+                return move
         opening = self._closing(-speed)
         if opening.speed and self._squeezed == 0:
             return self._ease(state, opening, move, dt_s)
@@ -184,8 +193,8 @@ class Hold:
             status = GripStatus(State.HOLDING, f"{reason}, and is held back", notable=True)
         travel = min(opening.speed, state.max_opening_speed) * dt_s
         steps = np.maximum(state.target - opening.parts * travel, self._loosest) - state.target
-        if not (steps < 0).any():
-            return move._replace(status=status)
+        if min(steps.tolist()) >= 0:
+            return Move(status, move.steps, move.travel)
         return Move(status, steps if move.steps is None else steps + move.steps, move.travel)
 
 

@@ -9,6 +9,7 @@ from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template
 from slip_control.errors import InputError
 from slip_control.grip.controller import GripController
+from slip_control.grip.force_limit import most_forces_n
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.percept import Percept
 from slip_control.grip.perception import Perception
@@ -102,7 +103,6 @@ class GripLoop:
         hand = HandState(joints, supervisor.command, phase, self._tare)
         self._tare = False
         percept = self.perception.update(frame, hand)
-        force_n = max((percept.touch.normal_n * percept.touch.force_safety_factor).tolist())
         if supervisor.stopped:
             controller.limit.update(percept.touch)
             controller.status = STOPPED
@@ -113,6 +113,7 @@ class GripLoop:
         elif not self._planned:
             self._plan_shares()
         limit_n = controller.settings.limit_n(percept.container)
+        force_n = max(most_forces_n(percept.touch))
         if objection := supervisor.check(controller.target, phase, force_n, limit_n):
             controller.target = supervisor.command
             controller.phase = phase

@@ -108,7 +108,7 @@ class Perception:
             watched = touch.working
         else:
             self._follow_first_grip(touch, hand)
-            watched = touch.working & (touch.contact | ~touch.tared) if holding else self._no_pads
+            watched = _watched(touch) if holding else self._no_pads
         self._time_pour(touch, watched)
         trusted = holding and self._trusts_shear and touch.shear.available
         load = self._estimate_load(touch, trusted)
@@ -164,13 +164,9 @@ class Perception:
 
     def _estimate_load(self, touch: ContactState, shear_trusted: bool) -> Load:
         disturbed_s = max(self._motion.arm_moved_s, self._motion.arm_lost_s)
-        cues = LoadCues(
-            touch=touch,
-            shear_trusted=shear_trusted,
-            timed_kg=self.weight.added_kg,
-            arm_at_rest=touch.time_s - disturbed_s > SETTLE_S,
-            slipping=touch.time_s - self._events.alarm_s < EVENT_GAP_S,
-        )
+        arm_at_rest = touch.time_s - disturbed_s > SETTLE_S
+        slipping = touch.time_s - self._events.alarm_s < EVENT_GAP_S
+        cues = LoadCues(touch, shear_trusted, self.weight.added_kg, arm_at_rest, slipping)
         return self.loads.update(cues)
 
     def _detect(
@@ -233,3 +229,10 @@ class Perception:
             pressed = time_s > spec.tare_s
             hand = HandState(joints, target, Phase.HOLDING if pressed else Phase.OPEN)
             spare.update(spare.sensor.warm_up_frame(time_s, pressed), hand)
+
+
+def _watched(touch: ContactState) -> np.ndarray:
+    """The working pads that touch, or that cannot tell for want of a tare."""
+    if all(touch.tared.tolist()):
+        return touch.working & touch.contact
+    return touch.working & (touch.contact | ~touch.tared)

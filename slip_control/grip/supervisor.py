@@ -48,31 +48,34 @@ class Supervisor:
             self._first_grip = None
         elif self._first_grip is None:
             self._first_grip = self._command
-        if np.shape(target) != (len(self._command),):
+        if target.shape != (len(self._command),):
             return "a command had the wrong shape"
         asked = target.tolist()
         if asked == self._command or all(map(math.isnan, asked + self._command)):
             return None
-        for actuator, to in enumerate(asked):
-            if objection := self._check_actuator(actuator, to, phase, force_n > limit_n):
-                return objection.format(limit_n=limit_n)
+        if objection := self._objection(asked, phase, over_limit=force_n > limit_n):
+            return objection.format(limit_n=limit_n)
         self._command = asked
         return None
 
-    def _check_actuator(self, index: int, to: float, phase: Phase, over_limit: bool) -> str | None:
-        last = self._command[index]
-        step = to - last
-        if not math.isfinite(step):
-            return "a command was not a number"
-        if self.stopped and step:
-            return "stopped on request"
-        if not self._lower[index] <= to <= max(self._upper[index], last):
-            return "a command was beyond a joint's limit"
-        if abs(step) > self._largest_steps[index]:
-            return "a command was too fast"
-        if step > 0 and over_limit and phase is not Phase.RELEASING:
-            return "a fingertip already presses harder than {limit_n:g} N"
-        slackens = self._first_grip is not None and to < self._first_grip[index] - _ROUNDING
-        if slackens or (step and phase in (Phase.OPEN, Phase.DROPPED)):
-            return "a command would have moved the hand unasked"
+    def _objection(self, asked: list[float], phase: Phase, *, over_limit: bool) -> str | None:
+        may_close = not over_limit or phase is Phase.RELEASING
+        may_move = phase not in (Phase.OPEN, Phase.DROPPED)
+        first_grip = self._first_grip
+        for index, to in enumerate(asked):
+            last = self._command[index]
+            step = to - last
+            if not math.isfinite(step):
+                return "a command was not a number"
+            if self.stopped and step:
+                return "stopped on request"
+            if to < self._lower[index] or (step > 0 and to > self._upper[index]):
+                return "a command was beyond a joint's limit"
+            if abs(step) > self._largest_steps[index]:
+                return "a command was too fast"
+            if step > 0 and not may_close:
+                return "a fingertip already presses harder than {limit_n:g} N"
+            slackens = first_grip is not None and to < first_grip[index] - _ROUNDING
+            if slackens or (step and not may_move):
+                return "a command would have moved the hand unasked"
         return None

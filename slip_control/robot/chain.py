@@ -2,6 +2,7 @@
 
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -92,10 +93,15 @@ def _vector(joint: ET.Element, tag: str, attribute: str, default: str) -> np.nda
 
 def _turn(axis: np.ndarray, angle: np.ndarray | float) -> np.ndarray:
     """Rodrigues' formula, as homogeneous transforms."""
-    x, y, z = axis
-    cross = np.array([[0, -z, y, 0], [z, 0, -x, 0], [-y, x, 0, 0], [0, 0, 0, 0]])
+    cross, cross_squared = _cross_matrices(*axis.tolist())
     angle = np.asarray(angle)[..., None, None]
-    return np.eye(4) + np.sin(angle) * cross + (1 - np.cos(angle)) * (cross @ cross)
+    return _STILL + np.sin(angle) * cross + (1 - np.cos(angle)) * cross_squared
+
+
+@cache
+def _cross_matrices(x: float, y: float, z: float) -> tuple[np.ndarray, np.ndarray]:
+    cross = np.array([[0, -z, y, 0], [z, 0, -x, 0], [-y, x, 0, 0], [0, 0, 0, 0]])
+    return cross, cross @ cross
 
 
 def _slide(axis: np.ndarray, distance: np.ndarray | float) -> np.ndarray:

@@ -54,9 +54,9 @@ class Baseline:
             untouched: Shape (pads,): pads known to touch nothing. Only these can be tared.
             working: Shape (pads,): pads whose values can be believed.
         """
-        if self._pending and untouched.any():
+        if self._pending and np.count_nonzero(untouched):
             taring = working & untouched & ~self.ready
-            if taring.any():
+            if np.count_nonzero(taring):
                 self._tare_count += taring
                 share = 1 / self._tare_count[taring, None]
                 self.level[taring] += share * (counts[taring] - self.level[taring])

@@ -1,6 +1,6 @@
 """A BioTac's electrodes and Pdc, checked, despiked and tared."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,7 +16,8 @@ ODD_ELECTRODE_COUNTS = 500
 """An electrode that rests below this has little range left, and is kept out of the strain."""
 
 
-class Conditioned(NamedTuple):
+@dataclass(slots=True)
+class Conditioned:
     """One frame's slow channels. A pad that is not working keeps its last good values.
 
     Attributes:
@@ -58,7 +59,10 @@ class Conditioner:
         """Condition a frame. The other arguments are those of `Sensor.update` and `FrameClock`."""
         baseline = self.baseline
         electrodes, pdc, tac, tdc = self._parts
-        electrodes[:], pdc[:], tac[:], tdc[:] = frame.electrodes, frame.pdc, frame.tac, frame.tdc
+        electrodes[...] = frame.electrodes
+        pdc[...] = frame.pdc
+        tac[...] = frame.tac
+        tdc[...] = frame.tdc
         restarted = _take_in(self._values, steps > 0, self._ranges, self._history, self._first_seen)
         self.health.update(frame.time_s, self._values, self._ranges)
         if restarted:

@@ -89,6 +89,7 @@ def test_every_format_in_the_source_has_a_stored_sample():
     sampled = {stored_json(path).get("format") for path in STORED.rglob("*.json")}
     sampled |= {str(np.load(path)["format"]) for path in STORED.rglob("*.npz")}
     sampled |= {yaml.safe_load(path.read_text()).get("format") for path in STORED.glob("*.yaml")}
+    sampled.discard(None)  # Scenarios and studies carry a version, but no name of their format.
     assert written - sampled == set(), "add a small file of each to test/stored"
     assert sampled - written == set(), "the source no longer names these as a `format`"
 

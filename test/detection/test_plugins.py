@@ -32,6 +32,7 @@ def clip(tmp_path, monkeypatch):
     points = "[slip_control.detectors]\ntimer = my_lab:Timer\nvibration = my_lab:Timer\n"
     (info / "entry_points.txt").write_text(points)
     monkeypatch.syspath_prepend(tmp_path)
+    sys.modules.pop("my_lab", None)  # The manual's example has this name too.
     entry_points.cache_clear()
     yield write_clips(tmp_path, ["cup"]).with_name("3.csv")
     entry_points.cache_clear()

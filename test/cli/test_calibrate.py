@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from slip_control.detection.factory import DetectorSettings
-from slip_control.grip.force_limit import AIM
 from slip_control.grip.perception import Perception
-from slip_control.tactile.calibration import load_calibration
+from slip_control.tactile.calibration import UNCALIBRATED_SHARE, load_calibration
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 from support import press_bench as bench
@@ -61,7 +60,8 @@ def test_a_trial_with_odd_sensors_stops_at_the_true_cap(calibrate):
 
     calibrated = run("cal.json")
     assert calibrated.force_cap_reached
-    assert 0.85 * AIM * 3.5 < calibrated.peak_force_n < 3.5
+    # It stays under the cap, yet uses more of it than a hand without a calibration may.
+    assert UNCALIBRATED_SHARE * 3.5 < calibrated.peak_force_n < 3.5
     assert run("simulated").peak_force_n > 1.1 * calibrated.peak_force_n
 
 

@@ -51,7 +51,7 @@ def test_a_peak_counts_when_it_stops_rising_or_is_far_out():
 @for_most_seeds
 def test_the_slip_is_found_in_time_and_nothing_long_before(name, seed):
     run = trials.dropped(seed)
-    first_s = alarm_times(perceive(run.samples, name=name))[0]
+    first_s = min(alarm_times(perceive(run.samples, name=name)), default=np.inf)
     assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
 
 
@@ -59,7 +59,7 @@ def test_the_slip_is_found_in_time_and_nothing_long_before(name, seed):
 def test_correlation_works_on_three_fingers(seed):
     run = trials.dropped(seed)
     three = [(trials.without_sensors(frame, [2, 3]), hand) for frame, hand in run.samples]
-    first_s = alarm_times(perceive(three, name="correlation"))[0]
+    first_s = min(alarm_times(perceive(three, name="correlation")), default=np.inf)
     assert -0.6 < first_s - run.result.slip_onset_s <= 0.2
 
 

@@ -56,8 +56,9 @@ def test_each_other_container_is_held(name, total_kg, container):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("diameter_m", [0.06, 0.085])
-def test_any_diameter_is_gripped_by_touch(diameter_m):
-    run = trials.run(changes={"object.diameter_m": diameter_m})
+@for_most_seeds
+def test_any_diameter_is_gripped_by_touch(diameter_m, seed):
+    run = trials.run(changes={"object.diameter_m": diameter_m}, seed=seed)
     assert run.trial.loop.controller.gripping.all()
     assert_well_held(run.result, "rigid")
 

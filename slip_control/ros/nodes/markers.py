@@ -13,6 +13,7 @@ from visualization_msgs.msg import Marker
 from slip_control.grip.status import WARNING_STATES, GripStatus, State
 from slip_control.robot import lab as layout
 from slip_control.robot.hand_spec import HandSpec
+from slip_control.robot.robot import reference_robot
 from slip_control.ros.nodes.object_marker import shaped
 from slip_control.tactile.biotac.frame import ELECTRODE_COUNTS, SP_ELECTRODES
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS, PAD_RADIUS_M
@@ -30,11 +31,11 @@ _GREY, _WHITE, _AMBER, _RED = (
 
 
 def fingertip_markers(
-    hand: HandSpec, working: np.ndarray, force_n: np.ndarray, strain: np.ndarray
+    working: np.ndarray, force_n: np.ndarray, strain: np.ndarray, hand: HandSpec | None = None
 ) -> list[Marker]:
     """Each pad's normal force, and a BioTac's electrodes, blue at rest to red when pressed."""
     markers = []
-    for index, pad in enumerate(hand.pads):
+    for index, pad in enumerate((hand or reference_robot().hand).pads):
         finger, link = pad.name, pad.link
         pressed = (
             np.maximum(strain[index], 0)

@@ -111,7 +111,7 @@ class MonitorNode(StackNode):
     def _on_touch(self, message: PointCloud2) -> None:
         rows = read_table(message, touch_columns(len(message.fields) - 2), names.TOUCH)
         drawn = markers.fingertip_markers(
-            self._rig.robot.hand, rows[:, 0] > 0, rows[:, 1], rows[:, 2:]
+            rows[:, 0] > 0, rows[:, 1], rows[:, 2:], self._rig.robot.hand
         )
         self._fingertips.publish(MarkerArray(markers=drawn))
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from slip_control.errors import InputError
+from slip_control.limits import PADS
 from slip_control.recordings.provenance import dotted
 from slip_control.robot.robot import Robot, load_robot
 from slip_control.robot.settings import RobotSettings
@@ -18,7 +19,7 @@ from slip_control.yaml_file import first_error
 
 STAND_IN = "unknown"
 """The name of the hand of a recording that has only pads."""
-MOST_PADS = 64
+MOST_PADS = PADS.most
 
 
 @dataclass(frozen=True)

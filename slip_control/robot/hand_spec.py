@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from slip_control.limits import PADS
 from slip_control.robot.model_file import ModelFile
 from slip_control.robot.placement import Attachment, Name
 from slip_control.robot.placement import Mount as Mount
@@ -206,7 +207,7 @@ class HandSpec(Settings):
     actuators: tuple[Actuator, ...] = Field(min_length=1)
     closes: str = "the hand"
     """What the status says is closing in a slip."""
-    pads: tuple[Pad, ...] = Field(min_length=2, max_length=64)
+    pads: tuple[Pad, ...] = Field(min_length=2, max_length=PADS.most)
     skin: Skin = Skin()
     softness: Softness = Softness()
     ros: HandRos = HandRos()

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from slip_control.errors import InputError
+from slip_control.limits import SENSOR_RATE
 from slip_control.robot.arm_spec import DEFAULT_ARM
 from slip_control.robot.assembly import assemble, read_arm, read_hand
 from slip_control.robot.hand_spec import (
@@ -61,7 +62,7 @@ class RobotSettings(Settings):
     sensor: str = DEFAULT_SENSOR
     """What every pad carries: `biotac_sp`, `biotac`, `uskin`, `papillarray`, `force_torque`, a
     sensor file, or `module:Class`."""
-    sensor_rate_hz: float | None = Field(None, ge=20, le=1000)
+    sensor_rate_hz: float | None = Field(None, ge=SENSOR_RATE.least, le=SENSOR_RATE.most)
     """Frames a second, in place of the rate that the sensor's file states."""
     sensor_columns: str = ""
     """For a table whose columns are not recognised: a column map, as a file or in braces."""

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
+from slip_control.limits import SENSOR_RATE
 from slip_control.settings import Settings
 from slip_control.tactile.driver_topics import DriverTopics
 from slip_control.tactile.taxels.layout import TaxelLayout
@@ -96,7 +97,7 @@ class SensorSpec(Settings):
     """As results name it; by default, the name."""
     driver: str
     """`biotac`, `force_torque`, `taxels`, `module:Class` or an entry point."""
-    rate_hz: float = Field(100.0, ge=20, le=1000)
+    rate_hz: float = Field(100.0, ge=SENSOR_RATE.least, le=SENSOR_RATE.most)
     contact: ContactTuning = ContactTuning()
     force_error: ForceError = ForceError()
     health: HealthTuning = HealthTuning()

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from slip_control.errors import InputError
+from slip_control.limits import CAMPAIGN_TRIALS
 from slip_control.trials.envelope import draw_envelope
 from slip_control.trials.scenario import Scenario, load_scenario
 
@@ -17,7 +18,7 @@ OVERLOAD_KG = 1.0
 """More than either soft container can be held with under the force cap."""
 TASKS = ("carry", "tilt", "sudden_load", "tug", "handover", "place")
 ORACLE_SETTINGS = {"grip.enabled": True, "grip.rule": "oracle"}
-MOST_TRIALS = 1_000_000
+MOST_TRIALS = CAMPAIGN_TRIALS.most
 """In one campaign."""
 _POUR_KINDS = ("pellets", "water")
 _CORRECTION_OFF = {"grip.enabled": False}

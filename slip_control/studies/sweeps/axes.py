@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from slip_control.errors import InputError
+from slip_control.limits import SWEEP_TRIALS
 
-MOST_TRIALS = 100_000
+MOST_TRIALS = SWEEP_TRIALS.most
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 
 

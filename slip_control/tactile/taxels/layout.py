@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from slip_control.limits import TAXELS
 from slip_control.settings import Settings
 
-MOST_TAXELS = 1024
 _Spread = Annotated[float, Field(ge=0)]
 _Pitch = Annotated[float, Field(gt=0, le=0.05)]
 
@@ -66,8 +66,8 @@ class TaxelLayout(Settings):
 
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
-        if self.count > MOST_TAXELS:
-            raise ValueError(f"rows and columns give {self.count} taxels; at most {MOST_TAXELS}")
+        if self.count > TAXELS.most:
+            raise ValueError(f"rows and columns give {self.count} taxels; at most {TAXELS.most}")
         if not self.scale.all():
             raise ValueError("per_newton must not be 0")
         if self.limits and self.limits[0] >= self.limits[1]:

@@ -5,8 +5,8 @@ import struct
 from collections.abc import Mapping
 from contextlib import suppress
 
-LONGEST_BLOCK = 1 << 16
-"""Bytes. A BiotacAll with full Pac buffers has 3 kB, so a longer length is a broken stream."""
+from slip_control.limits import TCPROS_BYTES
+
 HANDSHAKE_S = 3.0
 _LENGTH = struct.Struct("<I")
 _READ_BYTES = 1 << 18
@@ -25,8 +25,8 @@ def split_blocks(data: bytes) -> tuple[list[bytes], bytes]:
     blocks, at = [], 0
     while len(data) - at >= _LENGTH.size:
         (length,) = _LENGTH.unpack_from(data, at)
-        if length > LONGEST_BLOCK:
-            raise WireError(f"a block claims {length} bytes; the most is {LONGEST_BLOCK}")
+        if length > TCPROS_BYTES.most:
+            raise WireError(f"a block claims {length} bytes; the most is {TCPROS_BYTES.most}")
         end = at + _LENGTH.size + length
         if end > len(data):
             break

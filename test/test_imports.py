@@ -5,8 +5,11 @@ import re
 from pathlib import Path
 
 import pytest
+import typer
 
 import slip_control
+from slip_control.cli import help
+from slip_control.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 EXTRAS = ("cv2", "pyarrow", "rerun")
@@ -29,14 +32,27 @@ def test_every_module_imports():
     assert imported > 300
 
 
-def test_every_command_has_its_help(cli):
-    status, out, _ = cli("--help")
-    commands = re.findall(r"^[│ ] ([a-z][\w-]+)  ", out, re.M)
+@pytest.mark.parametrize("columns", [80, 40])
+def test_help_is_whole_and_fits_the_terminal(cli, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    program = typer.main.get_command(app)
+    monkeypatch.setattr(typer.main, "get_command", lambda _: program)
+    status, overview, _ = cli("--help")
     assert status == 0
-    assert len(commands) > 15
-    for command in commands:
-        status, out, _ = cli(command, "--help")
-        assert (status, "Usage" in out) == (0, True), command
+    assert help.OTHER not in overview
+    assert max(map(len, overview.splitlines())) < columns
+    for name, command in program.commands.items():
+        assert f" {name} {help.summary(command)} " in " ".join(overview.split())
+        status, out, _ = cli(name, "--help")
+        assert status == 0
+        assert all(len(line) < columns or len(line.split()) <= 2 for line in out.splitlines())
+        for text in (command.help, *(one.help for one in command.params)):
+            assert " ".join(text.split()) in " ".join(out.replace("\\\n", "").split()), name
+
+
+def test_a_command_without_a_job_is_still_listed():
+    listed = help.commands_by_job(["new", "view", "detect"])
+    assert list(listed.values()) == [["detect", "view"], ["new"]]
 
 
 def test_the_oldest_versions_are_our_lower_bounds_or_ubuntus():

@@ -24,12 +24,15 @@ if TYPE_CHECKING:
 def calibrate(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The calibration to write.")],
     recording: Annotated[
-        Path | None, typer.Argument(help="A recording of the fingertips under known loads.")
+        Path | None,
+        typer.Argument(metavar="RECORDING", help="A recording for --guided, --loads or --forces."),
     ] = None,
     table: Annotated[
         Path | None,
         typer.Option(
-            "--loads", metavar="FILE", help="A CSV: finger, start_s, end_s, force_n or mass_g."
+            "--loads",
+            metavar="FILE",
+            help="A CSV of known loads: finger, start_s, end_s, and force_n or mass_g.",
         ),
     ] = None,
     forces: Annotated[
@@ -38,38 +41,56 @@ def calibrate(
     ] = None,
     finger: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The pad that --forces is of, if several are pressed."),
+        typer.Option(
+            metavar="NAME", help="The pad that --forces measured, if several are pressed."
+        ),
     ] = None,
     pour: Annotated[
         Path | None, typer.Option(metavar="RECORDING", help="A recording of one whole pour.")
     ] = None,
     poured_g: Annotated[
-        float | None, typer.Option(metavar="GRAMS", help="What that pour weighed.")
+        float | None, typer.Option(metavar="GRAMS", help="The mass that was poured.")
     ] = None,
     guided: Annotated[
         bool,
         typer.Option(
             "--guided",
-            help="The routine with a known pour. Without RECORDING, show it and rehearse it.",
+            help="Fit to a pour of known mass. Without RECORDING, print the steps and "
+            "rehearse them in simulation.",
         ),
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, help="The simulated robot of a rehearsal.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Chooses the simulated robot of a rehearsal.")
+    ] = 0,
     sensors: Annotated[
         list[str] | None,
         typer.Option(
-            "--sensor", metavar="FINGER=NAME", help="Which sensor is on a finger; none for none."
+            "--sensor",
+            metavar="FINGER=NAME",
+            help="The name or serial number of a finger's sensor, or none. Repeatable.",
         ),
     ] = None,
     earlier_file: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A calibration to add to.")
+        Path | None,
+        typer.Option("--from", metavar="FILE", help="An earlier calibration to add to."),
     ] = None,
     scenario: Annotated[
-        str, typer.Option(metavar="NAME", help="Gives the force limits that loads should reach.")
+        str,
+        typer.Option(
+            metavar="NAME", help="The scenario whose force limits the loads should reach."
+        ),
     ] = "rigid_cup",
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
-    """Calibrate by a guided pour, by known loads or against a force sensor."""
+    """Calibrate the fingertips' forces and the funnel's rate.
+
+    Use a guided pour (--guided), known loads (--loads), a force sensor (--forces) or a weighed pour
+    (--pour). Name the file that it writes in the setting grip.calibration.
+
+        slip-control calibrate pour.mcap --guided --poured-g 300 --out lab.json
+        slip-control calibrate press.csv --forces forces.csv --out pad.json
+    """
     if guided:
         if table or forces or pour or sensors:
             raise InputError("--guided", None, "goes alone; add the rest later, with --from")

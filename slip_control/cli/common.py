@@ -19,37 +19,62 @@ out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 ScenarioName = Annotated[
-    str, typer.Argument(help="A YAML file, or rigid_cup, soft_cup, paper_cup, bottle or no_slip.")
+    str,
+    typer.Argument(
+        metavar="SCENARIO",
+        help="A YAML file, or rigid_cup, soft_cup, paper_cup, bottle or no_slip.",
+    ),
 ]
 Overrides = Annotated[
     list[str] | None,
     typer.Option(
-        "--set", metavar="KEY=VALUE", help="Change a setting; see `slip-control settings`."
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a setting. Repeatable; `slip-control settings` lists them.",
     ),
 ]
 Seed = Annotated[
-    int, typer.Option(min=0, max=2**63 - 1, help="Varies sensors, noise, pellets and placement.")
+    int,
+    typer.Option(
+        metavar="N",
+        min=0,
+        max=2**63 - 1,
+        help="Varies the sensors, noise, pellets and placement. One seed gives one result.",
+    ),
 ]
 DetectorName = Annotated[
     str | None,
     typer.Option(
         "--detector",
         metavar="NAME",
-        help="correlation, vibration, friction_cone, learned, shear_drop, fused or module:Class.",
+        help="One of correlation, vibration, friction_cone, learned, shear_drop and fused; "
+        "or module:Class.",
     ),
 ]
 ModelFile = Annotated[
     str | None,
-    typer.Option("--model", metavar="FILE", help="A model from `train`, or control or thesis."),
+    typer.Option(
+        "--model",
+        metavar="FILE",
+        help="A model file from `train`, or a shipped one: control or thesis.",
+    ),
 ]
-InBrowser = Annotated[bool, typer.Option("--browser", help="Watch in a browser, at real time.")]
+InBrowser = Annotated[
+    bool,
+    typer.Option("--browser", help="Watch in a browser, in real time. Needs the browser extra."),
+]
 Listen = Annotated[
     str | None,
-    typer.Option(metavar="HOST:PORT", help="Serve the browser view there, and not on loopback."),
+    typer.Option(
+        metavar="HOST:PORT", help="Serve the browser view at this address instead of on loopback."
+    ),
 ]
 LabelsFile = Annotated[
     Path,
-    typer.Argument(help="A CSV with file and label, or a folder with slip_label.csv files."),
+    typer.Argument(
+        metavar="LABELS",
+        help="A CSV with the columns file and label, or a folder with slip_label.csv files.",
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON, one object a line.")]
 

@@ -19,21 +19,32 @@ _MOST_COLUMNS = 5
 def compare(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report and its data go.")],
     trials: Annotated[
-        int, typer.Option(min=1, max=10_000, help="Rigid cups for each detector and each grip.")
+        int,
+        typer.Option(
+            metavar="N", min=1, max=10_000, help="Rigid-cup trials for each detector and rule."
+        ),
     ] = 18,
     labels: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Score the detectors on these recordings too."),
+        typer.Option(
+            metavar="FILE", help="Also score the detectors on this LABELS file. Repeatable."
+        ),
     ] = None,
     model: ModelFile = None,
     overrides: Overrides = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**52, help="The first seed.")] = 40000,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**52, help="The first trial's seed.")
+    ] = 40000,
     workers: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="Processes; one a core unless given.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=1024, help="Processes; by default one for each core."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare every detector and grip rule on the same trials, and on real recordings."""
+    """Compare every detector and grip rule on the same trials.
+
+    With --labels, the detectors are also scored on your recordings.
+    """
     changes = common.detector_changes(None, model, overrides)
 
     from slip_control.studies.comparison import compare as comparing

@@ -17,23 +17,30 @@ def compare_hands(
         list[str],
         typer.Argument(
             metavar="OBJECT...",
-            help="As for `grasp`, each with its mass if you like: mug.stl=0.12.",
+            help="Objects as for `grasp`, each with an optional mass in kg: mug.stl=0.12.",
         ),
     ],
     hand: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help=f"Repeat for each; by default {', '.join(_HANDS)}."),
+        typer.Option(metavar="NAME", help=f"A hand. Repeatable; by default {', '.join(_HANDS)}."),
     ] = None,
     out: OutFolder = None,
     overrides: Overrides = None,
     candidates: Candidates = 20,
     kind: Kind = None,
-    trials: Annotated[int, typer.Option(min=1, max=1000, help="Of each best grasp.")] = 3,
-    seed: Annotated[int, typer.Option(min=0, max=2**62, help="Of the first trial.")] = 0,
+    trials: Annotated[
+        int, typer.Option(metavar="N", min=1, max=1000, help="Trials of each best grasp.")
+    ] = 3,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**62, help="The first trial's seed.")
+    ] = 0,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find each hand's best grasp of each object, try it, and tabulate the results."""
+    """Compare hands by their best grasp of each object.
+
+    It searches for grasps as `grasp` does, runs trials of each hand's best one, and writes a table.
+    """
     from rich.table import Table
 
     from slip_control.files import new_files, require_new_file

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 def detect(
     recordings: Annotated[
-        list[str], typer.Argument(help="Bags, MCAP files, tables, or folders with a table a pad.")
+        list[str],
+        typer.Argument(
+            metavar="RECORDING...",
+            help="Bags, MCAP files, tables, or folders with one table for each pad.",
+        ),
     ],
     detector: DetectorName = None,
     model: ModelFile = None,
@@ -40,8 +44,12 @@ def detect(
 ) -> None:
     """Find slip in recordings.
 
-    A recording made by slip_control replays with the settings it was made with, unless changed.
-    For another, say what made it if that is not plain: --set robot.sensor=uskin.
+    A recording made by slip_control replays with the settings and models that it was made with,
+    unless you change them. For any other, name the sensor if the file does not: --set
+    robot.sensor=uskin. A bad recording is reported, the others are still read, and the exit status
+    is 2.
+
+        slip-control detect trial/recording.mcap hand.bag --report page.html
     """
     changes = common.detector_changes(detector, model, overrides)
     if columns:

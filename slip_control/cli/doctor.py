@@ -23,11 +23,11 @@ def doctor(
         str,
         typer.Option(
             metavar="NAME",
-            help="mujoco, real, mock, bag, direct or reflex; auto goes by the nodes.",
+            help="One of mujoco, real, mock, bag, direct or reflex; auto infers it from the nodes.",
         ),
     ] = "auto",
     listen_s: Annotated[
-        float, typer.Option("--listen", metavar="SECONDS", help="How long to listen, 1 to 60.")
+        float, typer.Option("--listen", metavar="SECONDS", help="How long to listen, from 1 to 60.")
     ] = 3.0,
     overrides: Annotated[
         list[str] | None,
@@ -37,7 +37,10 @@ def doctor(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check a running set-up, and say what to fix. It only listens, and moves nothing."""
+    """Check a running ROS 2 set-up, and say what to fix.
+
+    It only listens, and moves nothing. The exit status is 1 if a check fails.
+    """
     from slip_control.ros.doctor.survey import BACKENDS
 
     namespace = absolute_namespace(namespace)

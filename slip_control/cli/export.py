@@ -17,7 +17,7 @@ def export(
     ] = Path("scene.xml"),
     as_json: AsJson = False,
 ) -> None:
-    """Write the robot, the lab and the object as one MJCF file for MuJoCo."""
+    """Write the robot, lab and object as one MJCF file for MuJoCo."""
     from slip_control.files import new_file, require_new_file
     from slip_control.sim.mjcf import scene_mjcf
     from slip_control.trials.scenario import load_scenario

@@ -9,15 +9,24 @@ from slip_control.cli.common import AsJson, err, out, print_json, warn
 
 
 def fidelity(
-    data: Annotated[Path, typer.Argument(help="The folder of the public BioTac sets.")],
-    folder: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA", help="The folder of the public BioTac data sets.")
+    ],
+    folder: Annotated[
+        Path, typer.Option("--out", metavar="DIR", help="Where to write the report.")
+    ],
     trials: Annotated[
-        int, typer.Option(min=1, max=500, help="Simulated sets of five fingertips.")
+        int,
+        typer.Option(
+            metavar="N", min=1, max=500, help="How many sets of five fingertips to simulate."
+        ),
     ] = 12,
-    seed: Annotated[int, typer.Option(min=0, max=2**62, help="Of the first set.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**62, help="The first set's seed.")
+    ] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Set the simulated BioTac's signals beside real recordings."""
+    """Compare the simulated BioTac's signals with real recordings."""
     from slip_control.files import new_files
     from slip_control.studies.fidelity.discriminator import discriminate
     from slip_control.studies.fidelity.page import FILES, write_report

@@ -13,19 +13,21 @@ if TYPE_CHECKING:
     from slip_control.mechanics.slide import SlideResult
 
 OutFolder = Annotated[
-    Path, typer.Option("--out", metavar="DIR", help="For the figure, the animation and the data.")
+    Path,
+    typer.Option("--out", metavar="DIR", help="Where to write the figure, animation and data."),
 ]
 TipName = Annotated[
-    str, typer.Option("--tip", metavar="NAME", help="paper (Ho and Hirai's) or biotac.")
+    str,
+    typer.Option("--tip", metavar="NAME", help="The fingertip: paper (Ho and Hirai's) or biotac."),
 ]
 Changes = Annotated[
     list[str] | None,
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Such as tip.shape=cylinder, tip.normal_n=2, tip.friction=0.5, motion.speed_m_s=0.01, "
-        "motion.direction_deg=30, solver.nodes=2400, or motion.kind=slide, reversal, corner, "
-        "twist, twist_reversal or slide_twist.",
+        help="Change a setting, such as tip.shape=cylinder, tip.normal_n=2, tip.friction=0.5, "
+        "motion.speed_m_s=0.01, motion.direction_deg=30 or solver.nodes=2400. motion.kind is "
+        "slide, reversal, corner, twist, twist_reversal or slide_twist.",
     ),
 ]
 
@@ -37,7 +39,10 @@ def fingertip(
     animation: Annotated[bool, typer.Option(help="Write fingertip.gif.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Slide a soft fingertip, and draw how its contact lets go from the rim inward."""
+    """Simulate how the contact of a soft fingertip starts to slip.
+
+    It draws how the slipping region grows from the rim of the contact inward.
+    """
     from slip_control.mechanics.slide import slide_with
 
     slide = slide_with(tip.strip().lower(), dict(map(_key_and_value, changes or ())))

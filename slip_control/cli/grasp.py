@@ -13,13 +13,18 @@ if TYPE_CHECKING:
     from slip_control.handling.grasping.search import Ranking
 
 _SHOWN = 5
-Candidates = Annotated[int, typer.Option(min=1, max=5000, help="How many grasps to test.")]
+Candidates = Annotated[
+    int, typer.Option(metavar="N", min=1, max=5000, help="How many grasps to test.")
+]
 Workers = Annotated[
-    int | None, typer.Option(min=1, max=256, help="Processes; by default one a core.")
+    int | None,
+    typer.Option(metavar="N", min=1, max=256, help="Processes; by default one for each core."),
 ]
 Kind = Annotated[
     str | None,
-    typer.Option("--kind", metavar="KIND", help="Only this kind: pinch, above, rim or power."),
+    typer.Option(
+        "--kind", metavar="KIND", help="Only this kind of grasp: pinch, above, rim or power."
+    ),
 ]
 
 
@@ -34,10 +39,12 @@ def grasp(
     out: OutFolder = None,
     overrides: Overrides = None,
     units: Annotated[
-        str | None, typer.Option(metavar="UNIT", help="The mesh's: m, cm, mm or in.")
+        str | None, typer.Option(metavar="UNIT", help="The mesh's unit: m, cm, mm or in.")
     ] = None,
     candidates: Candidates = 100,
-    seed: Annotated[int, typer.Option(min=0, max=2**62, help="Varies the proposals.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**62, help="Varies the proposed grasps.")
+    ] = 0,
     workers: Workers = None,
     keep_grip: Annotated[
         bool, typer.Option("--keep-grip", help="Never raise the first grip or grip.margin.")
@@ -45,7 +52,13 @@ def grasp(
     kind: Kind = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find and rank grasps of an object, and save the best as a scenario for `run`."""
+    """Find and rank grasps of an object.
+
+    It writes scenario.yaml, the object with its best grasp, ready for `run`. Meshes and URDFs need
+    the grasp extra.
+
+        slip-control grasp mug.stl --out mug
+    """
     from slip_control.files import new_files
     from slip_control.handling.grasping.planning import plan_grasp
     from slip_control.handling.grasping.report import summary

@@ -24,14 +24,21 @@ def hand(
         typer.Option(metavar="FILE", help="The hand file to write. Its picture goes beside it."),
     ] = None,
     arguments: Annotated[
-        list[str] | None, typer.Option("--arg", metavar="NAME:=VALUE", help="For xacro.")
+        list[str] | None,
+        typer.Option("--arg", metavar="NAME:=VALUE", help="An argument for xacro. Repeatable."),
     ] = None,
     overrides: Overrides = None,
     seed: Seed = 0,
     trial: Annotated[bool, typer.Option(help="Try the grasp on the filling cup.")] = True,
     as_json: AsJson = False,
 ) -> None:
-    """Draft the file for a new hand: find its fingertips and a grasp, try it, and draw it."""
+    """Draft a hand file from a URDF, xacro or MJCF model.
+
+    It finds the fingertips and a grasp, tries the grasp in a trial, and draws it. Use the file with
+    --set robot.hand=FILE.
+
+        slip-control hand my_hand.urdf --out my_hand.yaml
+    """
     from slip_control.files import new_files
     from slip_control.handling.drafting import findings
     from slip_control.handling.drafting.draft import draft_hand

@@ -19,22 +19,32 @@ SCENARIO, RESULT, REPORT = FILES = ["scenario.yaml", "identification.json", "rep
 def identify(
     experiments: Annotated[
         Path | None,
-        typer.Argument(help="An experiments.yaml, its folder, or a trial's recording.mcap."),
+        typer.Argument(
+            metavar="EXPERIMENTS",
+            help="An experiments.yaml, its folder, or a trial's recording.mcap.",
+        ),
     ] = None,
     folder: OutFolder = None,
     loss: Annotated[
-        str, typer.Option(metavar="NAME", help="velocity, trajectory or final_pose.")
+        str, typer.Option(metavar="NAME", help="What to fit: velocity, trajectory or final_pose.")
     ] = "velocity",
     example: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write simulated experiments there, and fit nothing."),
     ] = None,
     seed: Annotated[
-        int, typer.Option(min=0, help="Varies the example's hidden parameters and noise.")
+        int,
+        typer.Option(metavar="N", min=0, help="Varies the example's hidden parameters and noise."),
     ] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Fit friction, restitution and wall stiffness to tracked slides, tilts, drops and presses."""
+    """Fit friction, restitution and wall stiffness to tracked motion.
+
+    The experiments are slides, tilts, drops and presses.
+
+        slip-control identify --example bench
+        slip-control identify bench --out fit
+    """
     if example is not None and experiments is None:
         _write_example(example, seed, as_json)
         return

@@ -37,28 +37,45 @@ def label(
     ] = None,
     offset: Annotated[
         str | None,
-        _option("S|joints|knock", "The recording's time at the video's start (0), or its source."),
+        _option(
+            "S|joints|knock",
+            "The recording's time at the video's start, 0 by default; or find it from the "
+            "joints or from a knock.",
+        ),
     ] = None,
     region: Annotated[
-        str | None, _option("X,Y,W,H", "Pixels around the object; by default, whatever moves.")
+        str | None,
+        _option("X,Y,W,H", "A box of pixels around the object; by default, whatever moves."),
     ] = None,
     reference: Annotated[
-        str | None, _option("X,Y,W,H", "Pixels on the hand, to measure motion against.")
+        str | None, _option("X,Y,W,H", "A box of pixels on the hand, to measure motion against.")
     ] = None,
     start: Annotated[
         str | None, _option("S", "Look from this time of the video; by default, after the lift.")
     ] = None,
     end: Annotated[str | None, _option("S", "Look until this time of the video.")] = None,
     speed: Annotated[
-        str | None, _option("PX/S", "The threshold; by default 8, or more in a noisy video.")
+        str | None,
+        _option("PX/S", "The least speed of a slip; by default 8, or more in a noisy video."),
     ] = None,
-    travel: Annotated[str | None, _option("PX", "How far a slip must go (1).")] = None,
-    fps: Annotated[str | None, _option("N", "The rate at which slow motion was filmed.")] = None,
-    group: Annotated[str | None, _option("NAME", "The object, for LABELS.")] = None,
+    travel: Annotated[
+        str | None, _option("PX", "The least distance of a slip; 1 by default.")
+    ] = None,
+    fps: Annotated[
+        str | None, _option("N", "The frame rate at which slow motion was filmed.")
+    ] = None,
+    group: Annotated[
+        str | None, _option("NAME", "The object's name, for the group column.")
+    ] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find slip onsets in videos, and write a LABELS file with a picture to check each by."""
+    """Find slip onsets in videos, and write a LABELS file.
+
+    Each label comes with a picture to check it by. It needs the video extra.
+
+        slip-control label a.mp4 a.bag --offset knock --group cup --out labelled
+    """
     require_extra("label", "video", "cv2")
     settings = common.detector_changes(None, None, overrides) if overrides else {}
     given = {"offset_s": offset, "start_s": start, "end_s": end, "speed_px_s": speed}

@@ -11,32 +11,58 @@ from slip_control.errors import InputError
 if TYPE_CHECKING:
     from slip_control.studies.sweeps.catalogue import Record
 
-Text = Annotated[str | None, typer.Option(metavar="TEXT", help="Its name contains this.")]
 _COLUMNS = ("scenario", "object", "robot", "sensor", "backend", "seed", "software_version", "held")
 
 
 def list_records(
     folder: Annotated[
         Path | None,
-        typer.Argument(help="Searched with every folder under it. Without it, what is shipped."),
+        typer.Argument(
+            metavar="DIR",
+            help="The folder to search, with those under it. Without it, the shipped hands, arms "
+            "and sensors are named.",
+        ),
     ] = None,
     terms: Annotated[
         list[str] | None,
-        typer.Argument(help="Words, or comparisons such as held=false or 'object.friction<0.7'."),
+        typer.Argument(
+            metavar="TERM...", help="Words or comparisons. Quote < and > for the shell."
+        ),
     ] = None,
     object_name: Annotated[
         str | None,
-        typer.Option("--object", metavar="TEXT", help="Its or its scenario's name contains this."),
+        typer.Option(
+            "--object",
+            metavar="TEXT",
+            help="Only those whose object's or scenario's name contains this.",
+        ),
     ] = None,
-    robot: Text = None,
-    sensor: Text = None,
+    robot: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Only those whose robot's name contains this."),
+    ] = None,
+    sensor: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Only those whose sensor's name contains this."),
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Only this seed.")] = None,
     csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write every field of each there too.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write every field of each match as CSV."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find trials and recordings by any of their fields, or name the shipped hands and sensors."""
+    """Search results and recordings, or name the shipped robots.
+
+    A term is a word that any text field may contain, or KEY=VALUE, KEY!=VALUE, KEY~TEXT (contains)
+    or a comparison with <, <=, > or >=. In a value, * stands for any text and null for no value,
+    and case does not matter. All terms must fit.
+
+    A key is a setting, a result field, a provenance field such as software.commit, or one of
+    scenario, seed, version, kind (trial, sweep or recording), path and modified (a date).
+
+        slip-control list results held=false 'object.friction<0.6'
+    """
     if folder is None:
         if object_name or robot or sensor or csv or seed is not None:
             raise InputError("list", None, "needs the folder to search, such as results")

@@ -28,7 +28,11 @@ def live(
     browser: InBrowser = False,
     listen: Listen = None,
 ) -> None:
-    """Run the same trial through the ROS 2 nodes, in real time, without launch or ros2_control."""
+    """Run a simulated trial through the ROS 2 nodes, in real time.
+
+    It is the same trial as `run`, and needs neither launch nor ros2_control. Without a ROS 2
+    install, it needs the ros extra.
+    """
     from slip_control.reports.monitoring.address import browser_address
     from slip_control.ros.loop_rate import at_loop_rate
     from slip_control.trials.loop import build_loop

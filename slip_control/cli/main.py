@@ -9,9 +9,14 @@ import typer
 
 from slip_control import __version__, cli
 from slip_control.cli.common import BAD_INPUT, complain, tidy_up_on_terminate
+from slip_control.cli.help import Command, Program
 from slip_control.errors import InputError
 
 app = typer.Typer(
+    cls=Program,
+    epilog="`slip-control COMMAND --help` explains one command. The exit status is 0 when the job "
+    "ran, even if the object fell, 1 when a check failed, and 2 for bad input. With --json, "
+    "standard output holds only JSON; progress and warnings go to standard error.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -21,12 +26,14 @@ for module in pkgutil.iter_modules(cli.__path__):
     if module.name != "main":  # A module names its commands in `COMMANDS`.
         found = importlib.import_module(f"{cli.__name__}.{module.name}")
         for name, command in getattr(found, "COMMANDS", {}).items():
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
 
 
 @app.callback(invoke_without_command=True)
-def _options(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
-    """Feel slip through tactile fingertips, and grip just hard enough."""
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Tactile slip detection and grip control. To try it, start with `slip-control run`."""
     if version:
         print(f"slip-control {__version__}")
         raise typer.Exit

@@ -40,12 +40,32 @@ def run(
     model: ModelFile = None,
     out: OutFolder = None,
     as_json: AsJson = False,
-    view: Annotated[bool, typer.Option("--view", help="Watch in MuJoCo's viewer.")] = False,
-    video: Annotated[bool, typer.Option("--video", help="Write video.mp4 too.")] = False,
+    view: Annotated[
+        bool,
+        typer.Option("--view", help="Watch in MuJoCo's viewer, in real time. Needs a display."),
+    ] = False,
+    video: Annotated[
+        bool,
+        typer.Option(
+            "--video",
+            help="Also write video.mp4. Needs the video extra and OpenGL; without a graphics card, "
+            "install libosmesa6.",
+        ),
+    ] = False,
     browser: InBrowser = False,
     listen: Listen = None,
 ) -> None:
-    """Run one simulated trial: lift, then pour or do another task, and hold on."""
+    """Simulate one trial: lift an object, load it, and hold on.
+
+    It writes recording.mcap, result.json and a self-contained report.html. Settings choose the
+    hand, the sensor, the task, a robot that differs from the model, and a fault.
+
+        slip-control run paper_cup --seed 3 --out trial
+        slip-control run --set grip.enabled=false
+        slip-control run no_slip --set disturbance.kind=arm_motion
+        slip-control run --set task.name=tug --set mismatch.level=field
+        slip-control run soft_cup --set fault.kind=joints_frozen
+    """
     from slip_control.reports.monitoring.address import browser_address
     from slip_control.trials.outputs import fresh_folder
     from slip_control.trials.scenario import load_scenario

@@ -13,9 +13,17 @@ if TYPE_CHECKING:
 def settings(
     scenario: ScenarioName = "rigid_cup",
     overrides: Overrides = None,
-    markdown: Annotated[bool, typer.Option("--markdown", help="Print a table instead.")] = False,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print a Markdown table instead.")
+    ] = False,
 ) -> None:
-    """Print every setting with its meaning and range, as a scenario file to start from."""
+    """Print every setting, as a scenario file to start from.
+
+    Each comes with its meaning and range. A scenario file may leave out any setting, and the
+    defaults are those of rigid_cup. Relative paths in it start from its own folder.
+
+        slip-control settings paper_cup > mine.yaml
+    """
     import json
 
     from slip_control.trials.scenario import VERSION, load_scenario, setting_fields

@@ -22,23 +22,32 @@ def stand_in(
     ] = None,
     side: Annotated[str, typer.Option(metavar="right|left", help="Which hand.")] = "right",
     master: Annotated[
-        str | None, typer.Option(metavar="URI", help="Join this ROS 1 master; start none.")
+        str | None,
+        typer.Option(metavar="URI", help="Join this ROS 1 master instead of starting one."),
     ] = None,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, help="Of its own master; 0 takes a free one.")
+        int,
+        typer.Option(
+            metavar="N", min=0, max=65535, help="Its own master's port; 0 takes a free one."
+        ),
     ] = 11311,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="This computer's, if --master is on another.")
+        str,
+        typer.Option(metavar="ADDRESS", help="This computer's address, if --master is on another."),
     ] = "",
     log: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the truth and the targets received.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Log the simulator's truth and the targets received."),
     ] = None,
     hand_trajectory: Annotated[
         bool,
-        typer.Option("--hand-trajectory", help="Overwrite commands, as Shadow's default does."),
+        typer.Option(
+            "--hand-trajectory",
+            help="Overwrite commands, as Shadow's default trajectory controller does.",
+        ),
     ] = False,
 ) -> None:
-    """Stand in for the Shadow Hand's ROS 1 driver, to rehearse without the robot."""
+    """Simulate the Shadow Hand's ROS 1 driver, for a rehearsal."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Idle BLAS threads would spin.
     from slip_control.ros.shadow.ros1.rpc import LOOPBACK, RpcError, call, own_host
     from slip_control.ros.shadow.ros1.shadow import Hand

@@ -26,45 +26,94 @@ def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
 def sweep(
     folder: Annotated[Path, _option("--out", "DIR", "Where to write. Name it again to resume.")],
     scenario: Annotated[
-        str | None, typer.Argument(help="A YAML file or a shipped name; rigid_cup by default.")
+        str | None,
+        typer.Argument(
+            metavar="SCENARIO", help="A YAML file or a shipped name; rigid_cup by default."
+        ),
     ] = None,
     vary: Annotated[
         list[str] | None,
-        _option("--vary", "KEY=START:STOP:STEP", "A grid, STOP included; or KEY=a,b,c."),
+        _option(
+            "--vary",
+            "KEY=START:STOP:STEP",
+            "A grid over a setting, STOP included; or KEY=a,b,c. Several give every "
+            "combination. The key may be `scenario`.",
+        ),
     ] = None,
     draw: Annotated[
         list[str] | None,
-        _option("--draw", "KEY=LOW:HIGH", "Drawn for each trial; or LOW:HIGH:log, or a,b,c."),
+        _option(
+            "--draw",
+            "KEY=LOW:HIGH",
+            "Draw a setting for each trial: uniformly, log-uniformly with LOW:HIGH:log, "
+            "or from a list a,b,c. Repeatable.",
+        ),
     ] = None,
     repeats: Annotated[
-        int | None, _option("--repeats", "N", "Trials at each grid point; 1 by default.", min=1)
+        int | None,
+        _option(
+            "--repeats",
+            "N",
+            "Trials at each grid point, or in all without a grid; 1 by default.",
+            min=1,
+        ),
     ] = None,
     study: Annotated[
-        str | None, _option("--study", "NAME", "Start from envelope, j2_speed or a YAML file.")
+        str | None,
+        _option(
+            "--study",
+            "NAME",
+            "Take options from a YAML file, or from envelope or j2_speed. Those given here win.",
+        ),
     ] = None,
     overrides: Overrides = None,
     model: ModelFile = None,
     seed: Annotated[
-        int | None, _option("--seed", "N", "The first trial's; each next has one more.", min=0)
+        int | None,
+        _option(
+            "--seed",
+            "N",
+            "The first trial's seed, 0 by default. Each next trial has one more.",
+            min=0,
+        ),
     ] = None,
     workers: Annotated[
-        int | None, _option("--workers", "N", "Trials at once; by default one a core.", min=1)
+        int | None,
+        _option("--workers", "N", "Trials at once; by default one for each core.", min=1),
     ] = None,
     scheduler: Annotated[
-        str | None, _option("--scheduler", "URL", "Run on this Dask cluster.")
+        str | None,
+        _option("--scheduler", "URL", "Run on this Dask cluster. Needs the cluster extra."),
     ] = None,
     timeout: Annotated[
-        float | None, _option("--timeout", "SECONDS", "Fail a trial that takes longer.")
+        float | None,
+        _option(
+            "--timeout",
+            "SECONDS",
+            "Fail a trial that takes longer, by the wall clock. A worker's first trial "
+            "includes its start-up.",
+        ),
     ] = None,
     goal: Annotated[
-        str, typer.Option(metavar="MEASURE", help="Decides among points that hold equally often.")
+        str,
+        typer.Option(
+            metavar="MEASURE", help="The measure that ranks grid points which hold equally often."
+        ),
     ] = "displacement_m",
     record: Annotated[
-        bool, typer.Option("--record", help="Keep each trial's recording, result and report.")
+        bool,
+        typer.Option("--record", help="Keep each trial's recording, result and report in trials/."),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run many trials over grids and random draws of settings, and report on them."""
+    """Run trials over grids and random draws of settings.
+
+    It writes trials.csv, with a row for each trial, and report.html. After an interruption, the
+    same command runs the trials that are left.
+
+        slip-control sweep --vary object.friction=0.5:1:0.1 --repeats 10 --out mu
+        slip-control sweep --study envelope --repeats 300 --out envelope
+    """
     from slip_control.studies.sweeps.analysis import analyse
     from slip_control.studies.sweeps.measures import find_measure
     from slip_control.studies.sweeps.planning import Request, make_plan

@@ -17,13 +17,19 @@ def teach(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The scenario to write.")],
     scenario: ScenarioName = "rigid_cup",
     keep_posture: Annotated[
-        bool, typer.Option("--keep-posture", help="Keep the scenario's fingers and thumb.")
+        bool,
+        typer.Option(
+            "--keep-posture", help="Keep the scenario's posture of the fingers and thumb."
+        ),
     ] = False,
     overrides: Overrides = None,
     namespace: Namespace = "/",
     as_json: AsJson = False,
 ) -> None:
-    """Save the robot's pose as the grasp. First put the open hand around the object."""
+    """Save the robot's present pose as a scenario's grasp.
+
+    First put the open hand around the object, with the ROS 2 stack running.
+    """
     from slip_control.trials.scenario import load_scenario
 
     namespace = absolute_namespace(namespace)

@@ -22,14 +22,24 @@ if TYPE_CHECKING:
     from slip_control.learning.scores import Score
     from slip_control.learning.train import TrainingOptions
 
-Before = Annotated[int, typer.Option(min=1, max=500, help="Template: samples before onset.")]
-After = Annotated[int, typer.Option(min=1, max=500, help="Template: samples after onset.")]
+Before = Annotated[
+    int, typer.Option(metavar="N", min=1, max=500, help="Template: samples before the onset.")
+]
+After = Annotated[
+    int, typer.Option(metavar="N", min=1, max=500, help="Template: samples after the onset.")
+]
 Plain = Annotated[
     bool,
     typer.Option("--plain", help="Template: keep a rising load's pattern, as the thesis does."),
 ]
 History = Annotated[
-    int, typer.Option(min=50, max=250, help="Learned: how much of a BioTac's past it sees.")
+    int,
+    typer.Option(
+        metavar="MS",
+        min=50,
+        max=250,
+        help="Learned: how much of a BioTac's past it sees, 50 to 250.",
+    ),
 ]
 FalseShare = Annotated[
     float | None,
@@ -53,7 +63,11 @@ def train(
     labels: LabelsFile,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write.")],
     detector: Annotated[
-        str, typer.Option(metavar="NAME", help="correlation, learned, or fused for both.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="What to fit: correlation (a template), learned, or fused for both.",
+        ),
     ] = "correlation",
     overrides: Overrides = None,
     before: Before = 25,
@@ -62,7 +76,12 @@ def train(
     history_ms: History = 250,
     false_share: FalseShare = None,
 ) -> None:
-    """Build a slip template or a learned model from labelled recordings."""
+    """Fit a detector to labelled recordings.
+
+    It builds a slip template, a learned model or both. A learned model needs the train extra.
+
+        slip-control train labels.csv --detector learned --out mine.json
+    """
     require_new_file(out)
     from slip_control.learning.train import Trainer
     from slip_control.recordings import read_labels
@@ -98,7 +117,8 @@ def evaluate(
         typer.Option("--cross-validate", help="Score each group by a model trained on the others."),
     ] = False,
     within_s: Annotated[
-        float | None, typer.Option(help="An alarm later than this after an onset is a miss.")
+        float | None,
+        typer.Option(metavar="SECONDS", help="An alarm later than this after an onset is a miss."),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write ROC curves, tables and a page here.")
@@ -110,7 +130,13 @@ def evaluate(
     false_share: FalseShare = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a detector on labelled recordings, in all and by group."""
+    """Score a detector on labelled recordings.
+
+    It gives the scores in all and by group. --cross-validate needs the train extra, and uses the
+    options of `train`.
+
+        slip-control evaluate labels.csv --cross-validate --out scores
+    """
     from slip_control.detection.template import load_template
     from slip_control.learning import evaluate as scoring
     from slip_control.learning.evaluation_report import TABLES, write_evaluation
@@ -175,10 +201,21 @@ def evaluate(
 
 def rebuild_models(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write them.")],
-    trials: Annotated[int, typer.Option(min=4, help="Rounds of five simulated trials.")] = 80,
-    workers: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
+    trials: Annotated[
+        int, typer.Option(metavar="N", min=4, help="Rounds of five simulated trials.")
+    ] = 80,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Processes; by default one for each core."),
+    ] = None,
 ) -> None:
-    """Rebuild the shipped templates, networks and force model from the simulator."""
+    """Fit the shipped models to the simulator again.
+
+    It rebuilds everything in config/models/: the force and shear estimates, both templates, the
+    learned detectors, the sliding detector and the warning. Each trial's contacts are played to the
+    sensors of several drawn robots. It needs the train extra. In a checkout, `make models` puts the
+    models in place.
+    """
     from slip_control.learning import shipped_models
 
     names = shipped_models.rebuild_models(out, common.err.print, trials, workers)

@@ -22,34 +22,52 @@ _COLOURS = {"failed": "bold red", "not": "yellow", "needs": "dim"}
 
 RequirementsFile = Annotated[
     Path | None,
-    typer.Option("--requirements", metavar="FILE", help="Yours, in place of the shipped ones."),
+    typer.Option(
+        "--requirements",
+        metavar="FILE",
+        help="Your own requirements, in place of the shipped ones.",
+    ),
 ]
 
 
 def verify(
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where to write. A run cut short there is taken up.")
+        Path, typer.Option(metavar="DIR", help="Where to write. Name it again to resume.")
     ],
     trials: Annotated[
         int,
         typer.Option(
-            min=1, max=100_000, help="In each main campaign; 300 can show 99 %, and 100 can 97 %."
+            metavar="N",
+            min=1,
+            max=100_000,
+            help="Trials in each main campaign. It takes 300 to show a share of 99 %, "
+            "and 100 to show 97 %.",
         ),
     ] = 300,
     overrides: Overrides = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**52, help="The first trial's seed.")] = 20000,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**52, help="The first trial's seed.")
+    ] = 20000,
     source: RequirementsFile = None,
     reuse: Annotated[
-        Path | None, typer.Option("--from", metavar="DIR", help="Reuse an earlier run's trials.")
+        Path | None,
+        typer.Option(
+            "--from",
+            metavar="DIR",
+            help="Reuse a finished run's trials, to add trials or to judge other requirements.",
+        ),
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="By default, one for each core.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=1024, help="Processes; by default one for each core."),
     ] = None,
     as_json: AsJson = False,
     campaigns: Annotated[
         list[str] | None,
         typer.Option(
-            "--campaign", metavar="NAME[=N]", help="Run only this one, with N trials. Repeatable."
+            "--campaign",
+            metavar="NAME[=N]",
+            help="Run only this campaign, with N trials. Repeatable.",
         ),
     ] = None,
     demonstrations: Annotated[bool, typer.Option(help="Run the demonstrations too.")] = True,
@@ -60,7 +78,12 @@ def verify(
         ),
     ] = None,
 ) -> None:
-    """Check the requirements by trials and demonstrations, and write the matrices."""
+    """Check the requirements by simulated trials and demonstrations.
+
+    It writes the verification and trace matrices. The exit status is 1 if a requirement fails.
+
+        slip-control verify --trials 5 --out quick
+    """
     from slip_control.studies.requirements.campaigns import parse_campaigns
     from slip_control.studies.requirements.catalogue import load_requirements, shipped_file
     from slip_control.trials.scenario import parse_override
@@ -111,7 +134,7 @@ def requirements(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the requirements, or write them out for editing and for modelling tools."""
+    """List the requirements, or export them for editing and modelling tools."""
     from slip_control.studies.requirements.catalogue import load_requirements, shipped_file
 
     source = source or shipped_file()
@@ -139,11 +162,14 @@ def requirements(
 
 def exchange(
     request: Annotated[
-        Path, typer.Argument(help="A JSON file with a scenario, seed and settings.")
+        Path,
+        typer.Argument(metavar="REQUEST", help="A JSON file with a scenario, seed and settings."),
     ],
-    reply: Annotated[Path, typer.Argument(help="The JSON file to write.")],
+    reply: Annotated[
+        Path, typer.Argument(metavar="REPLY", help="The JSON file to write the measures to.")
+    ],
 ) -> None:
-    """Run one trial for another program, such as MATLAB, and write its measures."""
+    """Run one trial for another program, such as MATLAB."""
     from slip_control.files import require_new_file
     from slip_control.stored import load_json, save_json
     from slip_control.studies.requirements.exchange import Request, answer

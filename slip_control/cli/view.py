@@ -15,7 +15,9 @@ from slip_control.files import new_file, require_new_file
 
 
 def view(
-    recording: Annotated[Path, typer.Argument(help="A bag, an MCAP file or a table.")],
+    recording: Annotated[
+        Path, typer.Argument(metavar="RECORDING", help="A bag, an MCAP file or a table.")
+    ],
     detector: DetectorName = None,
     model: ModelFile = None,
     overrides: Overrides = None,
@@ -25,7 +27,10 @@ def view(
         typer.Option(metavar="FILE", help="Only write a .rrd file, for Rerun's own viewer."),
     ] = None,
 ) -> None:
-    """Show a recording in a browser: the robot, the pads and the plots."""
+    """Show a recording in a browser: the robot, the pads and the plots.
+
+    It needs the browser extra.
+    """
     from slip_control.reports.monitoring.address import browser_address
 
     if save and listen:

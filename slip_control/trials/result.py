@@ -41,33 +41,66 @@ class TrialResult(_Weighed):
     scenario: str
     seed: int
     hand: str = DEFAULT_HAND
+    """The hand that was really simulated or connected."""
     sensor: str = DEFAULT_SENSOR
+    """Its sensor."""
     task: str = POUR
     lift_off_s: float | None = None
+    """When the object left its stand or, if it stayed behind, when the hand began to rise."""
     slip_onset_s: float | None
+    """The first instant after lift-off at which the touching pads' mean sliding speed, weighted by
+    force, passes 1 mm/s for 20 ms."""
     first_pad_onset_s: float | None = None
+    """The same for the first single pad that slides or twists, with its twist counted at a lever
+    of 2 mm. One pad often settles at lift-off, so the lift counts only if the object slipped."""
     detection_latency_s: float | None
+    """The first alarm that is not false, minus `slip_onset_s`. Negative is an early warning."""
     false_alarms: int
+    """Alarms before any fall, raised while no pad slides or twists, the load is under 80 % of the
+    friction limit, and no slip follows within 1 s."""
     correction_time_s: float | None
+    """The longest time from an onset to the start of 100 ms under 1 mm/s. It is 0 if the grip
+    prevented the slip, and null if a slip never stopped."""
     displacement_m: float | None
+    """The object's largest movement relative to the palm."""
     rotation_deg: float | None
+    """Its largest rotation."""
     peak_force_n: float
+    """The largest normal force of any pad."""
     grip_ratio: float | None
+    """The sum of the normal forces over the least that holds, averaged from when the load passes
+    what the first grip could hold."""
     held: bool
+    """The object is in two or more pads when the hold ends, 2 s after the pour, or when its release
+    is due."""
     released: bool | None = None
+    """The hand held until its release was due, and then let go."""
     release_due_s: float | None = None
+    """When the table or a second hand first bore any of the object, or a plain `release` came."""
     release_delay_s: float | None = None
+    """From then until the hand began to open; negative if it was early."""
     crushed: bool
+    """A pad exceeded `object.crush_force_n`."""
     fault: str | None = None
+    """The kind of fault that was injected."""
     fault_at_s: float | None = None
+    """When it began."""
     fault_named: bool | None = None
+    """A warning named the part that it hit."""
     force_cap_reached: bool
+    """The force limit stopped a correction."""
     added_mass_kg: float
+    """The mass poured or dropped in by the time that the trial ends or the object falls."""
     estimated_added_mass_kg: float | None
+    """The loop's estimate then; null if it neither heard a pour nor weighed the object."""
     estimated_added_mass_sd_kg: float | None = None
+    """That estimate's standard deviation, according to the loop."""
     container: ContainerClass
+    """The loop's verdict: `rigid` or `soft`."""
     simulated_s: float
+    """The trial's length."""
     wall_s: float
+    """The time spent stepping it."""
     events: list[dict[str, Any]]
     warnings: list[str]
     software_version: str = __version__

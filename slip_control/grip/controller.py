@@ -10,12 +10,14 @@ from slip_control.grip.gripper import Gripper
 from slip_control.grip.hold import HOLDING, Hold
 from slip_control.grip.percept import Percept
 from slip_control.grip.policies.factory import make_policy
+from slip_control.grip.policies.protocol import GripPolicy, GripState
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.robot.hand_state import Phase
 from slip_control.tactile.contact_state import ContactState
 from slip_control.tactile.frame_clock import gap_s
+from slip_control.tactile.sensor_spec import SensorSpec
 
 GONE_AFTER_S = 0.03
 FORGET_REQUEST_S = 1.0
@@ -32,6 +34,7 @@ class GripController:
 
     Args:
         period_s: Of the sensor's frames.
+        sensor: A policy file that was made for another one is refused.
 
     Attributes:
         target: Each actuator's closure, shape (actuators,); NaN until the joints are known.
@@ -46,7 +49,9 @@ class GripController:
         settings: GripSettings,
         gripper: Gripper | None = None,
         period_s: float = REFERENCE_PERIOD_S,
+        sensor: SensorSpec | None = None,
     ) -> None:
+        self._sensor = sensor
         self.gripper = gripper or Gripper()
         self._options = NO_OPTIONS
         self.settings = settings
@@ -61,6 +66,7 @@ class GripController:
         self._touched = False
         self._release_to: np.ndarray | None = None
         self._time_s: float | None = None
+        self._dt_s = period_s
         self._new_grip()
 
     @property
@@ -164,6 +170,11 @@ class GripController:
 
     def step(self, percept: Percept, hold: str | None = None) -> None:
         """Update the target and the status. With a reason to `hold`, the target stays as it is."""
+        if (state := self.begin_step(percept, hold)) is not None:
+            self.finish_step(state)
+
+    def begin_step(self, percept: Percept, hold: str | None = None) -> GripState | None:
+        """`step`, as far as the policy. Gives its state for `finish_step`, if it has a say."""
         touch = percept.touch
         dt_s = self._period_s if self._time_s is None else touch.time_s - self._time_s
         self._time_s = touch.time_s
@@ -179,11 +190,19 @@ class GripController:
         elif self.phase is Phase.CLOSING:
             self.status = self._take_hold(percept, dt_s)
         elif self.phase is Phase.HOLDING:
-            self.status = self._keep_hold(percept, dt_s)
+            return self._keep_hold(percept, dt_s)
         elif self.phase is Phase.OPEN:
             self.status = _OPEN if all(touch.tared[touch.working].tolist()) else _TARING
         else:
             self.status = self._ended
+        return None
+
+    def finish_step(self, state: GripState, stand_in: GripPolicy | None = None) -> None:
+        """Follow the policy or, for this frame, another one."""
+        move = self._hold.follow(state, self._tuning.dead_band, self._dt_s, stand_in)
+        if move.steps is not None:
+            self._move(move.steps, move.travel)
+        self.status = move.status
 
     def _settings_in_force(self) -> GripSettings:
         settings = self._options.over(self._settings)
@@ -194,7 +213,7 @@ class GripController:
 
     def _new_grip(self, options: GraspOptions = NO_OPTIONS) -> None:
         gripper = self.gripper
-        policy = make_policy(options.over(self._settings), gripper)
+        policy = make_policy(options.over(self._settings), gripper, self._sensor)
         # Only a gripper without a hand file has to take the setting's word for its stiffness.
         stiffness = 0.0 if gripper.from_digits else gripper.hand.actuators[0].in_si().stiffness
         self.limit = ForceLimit(gripper.hand, gripper.force_lag_s, self._period_s, stiffness)
@@ -262,23 +281,23 @@ class GripController:
         self.share_closing(None)
         return HOLDING
 
-    def _keep_hold(self, percept: Percept, dt_s: float) -> GripStatus:
+    def _keep_hold(self, percept: Percept, dt_s: float) -> GripState | None:
         touch = percept.touch
         pads = zip(
             self.gripping.tolist(), touch.working.tolist(), touch.tared.tolist(), strict=True
         )
         feeling = [working and tared for gripping, working, tared in pads if gripping]
         if not any(feeling):
-            return GripStatus(State.FAULT, "no gripping fingertip works; holding still")
+            self.status = GripStatus(State.FAULT, "no gripping fingertip works; holding still")
+            return None
         if not any(touch.contact.tolist()):
-            return self._feel_nothing(touch, dt_s)
+            self.status = self._feel_nothing(touch, dt_s)
+            return None
         self._untouched_s = 0.0
-        move = self._hold.step(
-            percept, self.target, self.in_force, self._tuning, dt_s, all_felt=all(feeling)
+        self._dt_s = dt_s
+        return self._hold.observe(
+            percept, self.target, self.in_force, self._tuning, all_felt=all(feeling)
         )
-        if move.steps is not None:
-            self._move(move.steps, move.travel)
-        return move.status
 
     def _feel_nothing(self, touch: ContactState, dt_s: float) -> GripStatus:
         self._untouched_s += dt_s

@@ -79,17 +79,16 @@ class Hold:
         self._squeeze_goal = travel
         self._squeeze_speed = speed
 
-    def step(
+    def observe(
         self,
         percept: Percept,
         target: np.ndarray,
         settings: GripSettings,
         tuning: Tuning,
-        dt_s: float,
         *,
         all_felt: bool,
-    ) -> Move:
-        """One frame in which the object is felt."""
+    ) -> GripState:
+        """What the policy is given at a frame in which the object is felt. `follow` comes next."""
         if self._loosest is None:
             self._loosest = target.copy()
         limit_n = settings.limit_n(percept.container)
@@ -97,7 +96,7 @@ class Hold:
             self._capped_at_n = None
         stiffness = self._sides * tuning.stiffness * percept.stiffness_share
         room = self._limit.travel_to_limit(limit_n, tuning.stiffness, percept.stiffness_share)
-        state = GripState(
+        return GripState(
             touch=percept.touch,
             evidence=percept.evidence,
             load=percept.load,
@@ -111,12 +110,18 @@ class Hold:
             max_opening_speed=self.opening.update(percept, settings, stiffness, all_felt=all_felt),
             reflex_speed=min(_REFLEX * tuning.correction_speed, self._gripper.max_speed),
         )
+
+    def follow(
+        self, state: GripState, dead_band: float, dt_s: float, stand_in: GripPolicy | None = None
+    ) -> Move:
+        """Ask the policy, or one that stands in for it, and move as far as the limits allow."""
+        settings = state.settings
         try:
-            speed = self._policy.update(state)
+            speed = (self._policy if stand_in is None else stand_in).update(state)
         except PolicyError as error:
             return Move(GripStatus(State.FAULT, f"{error}; holding still"))
 
-        slipping = percept.evidence.slipping
+        slipping = state.evidence.slipping
         if not slipping or self._capped_at_n is not None:
             self._held_back_s = 0.0
         if slipping and not settings.enabled:
@@ -124,8 +129,8 @@ class Hold:
         if self._capped_at_n is not None:
             return _capped(state)
         if slipping:
-            return self._correct_slip(state, self._closing(speed), tuning.dead_band, dt_s)
-        squeeze = self._follow_squeeze(state, tuning.dead_band, dt_s)
+            return self._correct_slip(state, self._closing(speed), dead_band, dt_s)
+        squeeze = self._follow_squeeze(state, dead_band, dt_s)
         if squeeze is not None or not settings.enabled:
             return squeeze or _STAY
         return self._follow_policy(state, speed, dt_s)

@@ -14,6 +14,7 @@ from slip_control.grip.grasp_options import NO_OPTIONS, GraspOptions
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.percept import Percept
 from slip_control.grip.perception import Perception
+from slip_control.grip.policies.protocol import GripPolicy, GripState
 from slip_control.grip.release_cue import Cue, ReleaseCue
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.stamp_guard import StampGuard
@@ -87,8 +88,9 @@ class GripLoop:
             sensor=sensor,
             load_source=grip.load_source,
         )
-        self.period_s = self.perception.setup.spec.period_s
-        self.controller = GripController(grip, self.gripper, self.period_s)
+        spec = self.perception.setup.spec
+        self.period_s = spec.period_s
+        self.controller = GripController(grip, self.gripper, self.period_s, spec)
         self.supervisor = Supervisor(self.gripper, self.period_s)
         self.stamps = StampGuard(self.period_s)
         self._joints = np.full(len(self.robot.joints), np.nan)
@@ -96,6 +98,7 @@ class GripLoop:
         self._tare = False
         self._planned = False
         self._percept: Percept | None = None
+        self._taken: tuple[Percept, HandState, Frame, Phase]
         self._cue: ReleaseCue | None = None
         self._cued_to: np.ndarray | None = None
         self.active = True
@@ -110,6 +113,27 @@ class GripLoop:
             joints: The newest reported positions, in the order of `robot.joints`; NaN if unknown.
             hold: A reason not to move on this frame, such as its being old.
         """
+        if self._perceive(frame, joints, hold):
+            self.controller.step(self._taken[0], hold)
+        return self._supervise()
+
+    def begin_step(self, frame: Frame, joints: np.ndarray) -> GripState | None:
+        """The first half of `step`, for a caller that answers in the policy's place.
+
+        Gives what the policy would be given, or None at a frame at which it has no say. Either
+        way, `finish_step` must come next.
+        """
+        active = self._perceive(frame, joints, None)
+        return self.controller.begin_step(self._taken[0]) if active else None
+
+    def finish_step(self, state: GripState | None, policy: GripPolicy) -> LoopOutput:
+        """The second half: ask `policy` about that state, and apply the limits to its answer."""
+        if state is not None:
+            self.controller.finish_step(state, policy)
+        return self._supervise()
+
+    def _perceive(self, frame: Frame, joints: np.ndarray, hold: str | None) -> bool:
+        """Whether the controller is to act on this frame."""
         controller, supervisor = self.controller, self.supervisor
         if len(joints) != len(self._joints):
             cause = f"{len(self._joints)} positions, in the order of loop.robot.joints"
@@ -117,24 +141,28 @@ class GripLoop:
         self._joints = joints
         if (time_s := self.stamps.time_of(frame.time_s)) != frame.time_s:
             frame = replace(frame, time_s=time_s)  # type: ignore[type-var]
-        phase = controller.phase
-        hand = HandState(joints, supervisor.command, phase, self._tare, self._efforts)
+        hand = HandState(joints, supervisor.command, controller.phase, self._tare, self._efforts)
         self._tare = False
         percept = self._percept = self.perception.update(frame, hand)
         if self.stamps.problem:
             percept.evidence.add_limitations(self.stamps.problem)
         if (softness := controller.in_force.softness) != "auto":
             percept.container = softness
-        if supervisor.stopped or not self.active:
+        acts = self.active and not supervisor.stopped
+        if acts:
+            self._await_cue(percept, hold)
+        else:
             controller.limit.update(percept.touch)
             controller.status = STOPPED if self.active else INACTIVE
             self._cue = None
-        else:
-            self._await_cue(percept, hold)
-            phase = controller.phase
-            controller.step(percept, hold)
-            if percept.fault and controller.status.state is State.HOLDING:
-                controller.status = GripStatus(State.FAULT, percept.fault)
+        self._taken = percept, hand, frame, controller.phase
+        return acts
+
+    def _supervise(self) -> LoopOutput:
+        controller, supervisor = self.controller, self.supervisor
+        percept, hand, frame, phase = self._taken
+        if percept.fault and controller.status.state is State.HOLDING:
+            controller.status = GripStatus(State.FAULT, percept.fault)
         if controller.phase is not Phase.HOLDING:
             self._planned = False
         elif not self._planned:

@@ -7,7 +7,7 @@ import numpy as np
 
 from slip_control.compiled import compiled
 from slip_control.robot.robot import Robot
-from slip_control.sim.noise import drawn_ahead
+from slip_control.sim.noise import DrawnAhead
 
 FRICTION_SHARE = (0.1, 0.3)
 """Of a tendon's tension, lost between the gauge and the joint. Each tendon draws its own."""
@@ -48,7 +48,7 @@ class EffortGauges:
         gauges["offset"] = OFFSET * greatest * rng.standard_normal(count)
         gauges["reversal"] = _REVERSAL * ranges
         gauges["pulled"] = data.ctrl[arm:]
-        self._noise = drawn_ahead(lambda size: NOISE * greatest * rng.standard_normal(size), count)
+        self._noise = DrawnAhead(lambda size: NOISE * greatest * rng.standard_normal(size), count)
         self._sources = np.array([robot.coupled.get(at, at) for at in range(len(robot.joints))])
         self._resolution = robot.hand.simulation.effort_resolution if robot.hand.simulation else 0
         self.read()  # Compiles.

@@ -10,7 +10,7 @@ from slip_control.compiled import compiled
 from slip_control.errors import InputError
 from slip_control.robot.hand_spec import HandSimulation, Servo
 from slip_control.robot.robot import Robot, reference_robot
-from slip_control.sim.noise import drawn_ahead
+from slip_control.sim.noise import DrawnAhead
 from slip_control.sim.settings import HandSettings
 
 _STIFF = {"solref": [0.004, 1], "solimp": [0.99, 0.99, 0.001, 0.5, 2]}
@@ -119,7 +119,7 @@ class Servos:
         self._smoothing[arm] = 1
         noise = np.full(count, hand.encoder_noise * np.sqrt(self._smoothing[-1] / 2))
         noise[arm] = 0
-        self._noise = drawn_ahead(lambda size: noise * rng.standard_normal(size), count)
+        self._noise = DrawnAhead(lambda size: noise * rng.standard_normal(size), count)
 
         motors["count"][arm.stop :] = self._resolution = hand.resolution
         motors["every"] = 1

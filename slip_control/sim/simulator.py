@@ -88,8 +88,9 @@ class Simulator:
         self._arm_command = home[robot.arm_joints].copy()
         self._arm_goal = self._arm_command.copy()
         rate_error = (1 + settings.pour.rate_error) * mismatch.funnel_rate - 1
-        flow = settings.pour.model_copy(update={"rate_error": rate_error})
-        self.pour = Pour(flow, settings.poured_kg(), pellets)
+        self._flow = settings.pour.model_copy(update={"rate_error": rate_error})
+        self._poured_kg = settings.poured_kg()
+        self.pour = Pour(self._flow, self._poured_kg, pellets)
         self._empty_kg = held.mass_kg
         self._contents_kg = settings.contents_kg(seed)
         self._filled_kg = self._dropped_kg = 0.0
@@ -143,6 +144,10 @@ class Simulator:
             self._arm_goal = np.where(np.isfinite(targets[arm]), targets[arm], self._arm_goal)
             targets = np.concatenate((self._arm_command, targets[arm.stop :]))
         self.servos.command(targets)
+
+    def redraw_pour(self, rng: np.random.Generator) -> None:
+        """Before the pour begins, draw other pellets and pauses."""
+        self.pour = Pour(self._flow, self._poured_kg, rng)
 
     def start_pour(self) -> None:
         self.pour.start(self.time_s)

@@ -80,11 +80,11 @@ class Task:
 
     Args:
         object_height_m: Tells the arm where to reach. The grip loop is not told.
-        pause_s: From the end of the lift to the next step.
         script: By default, the pour.
         seed: Draws the values that the script gives as ranges.
 
     Attributes:
+        pause_s: From the end of the lift to the next step.
         stage: What it is doing now.
         began_s: When each stage so far first began.
         release: When the hand was asked to let go, and when it did; None until it is asked.
@@ -106,7 +106,7 @@ class Task:
         self._robot = robot or reference_robot()
         self._rig = rig
         self._disturbance = disturbance
-        self._pause_s = pause_s
+        self.pause_s = pause_s
         taught = grasp.taught_palm_pose(robot)
         self._pose = (
             grasp.palm_pose(lab.object_centre(object_height_m)) if taught is None else taught
@@ -117,6 +117,7 @@ class Task:
         self._joints = grasp.home(robot)
         self._lift_m = lab.lift_m
         self._script = script or load_task()
+        self._steps_to_lift = [type(step) for step in self._script.steps].index(spec.Lift) + 1
         self._rng = np.random.default_rng([seed, 12])
         self._centre_in_palm = np.array(grasp.object_position_m)
         self._palm = self._pose
@@ -133,7 +134,14 @@ class Task:
         """From the open hand at home to the end of the last step."""
         rig = self._rig
         yield from self._until(lambda: rig.status.state is State.OPEN, 10, "tare")
-        for step in self._script.steps:
+        for step in self._script.steps[: self._steps_to_lift]:
+            yield from getattr(self, f"_do_{step.name}")(step)
+        yield from self.after_lift()
+
+    def after_lift(self) -> Steps:
+        """The rest of `experiment`. It may be begun anew at any frame of the stage `lifted`."""
+        yield from self._wait(self.began_s["lifted"] + self.pause_s - self._rig.time_s)
+        for step in self._script.steps[self._steps_to_lift :]:
             for _ in getattr(self, f"_do_{step.name}")(step):
                 yield
                 self._has_let_go()
@@ -177,7 +185,6 @@ class Task:
         yield from self._move(1.2, up_m=self._lift_m)
         yield from self._wait(0.1)
         self._begin("lifted")
-        yield from self._wait(self._pause_s)
 
     def _do_wait(self, step: spec.Wait) -> Steps:
         return self._wait(step.duration_s.draw(self._rng))

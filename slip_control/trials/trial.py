@@ -8,6 +8,7 @@ import numpy as np
 
 from slip_control.detection.template import Template
 from slip_control.errors import InputError
+from slip_control.estimation.load import Load
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.notices import Notices
 from slip_control.grip.policies.factory import ORACLE
@@ -30,13 +31,16 @@ FALLEN_S = 0.1
 """A trial ends once the object has been out of the fingertips for this long, plus the time that
 the template reaches past the onset."""
 
+PAUSE_S = (0.5, 1.0)
+"""The range of the pause after the lift."""
+
 Observer = Callable[["Trial", SimStep, LoopOutput], None]
 """Called after every frame: records, draws, or shows progress."""
 
 
 def scenario_task(rig: Rig, scenario: Scenario, seed: int) -> Task:
     """Its pause after the lift is drawn from the seed, so that nothing can learn the timing."""
-    pause_s = float(np.random.default_rng([seed, 1]).uniform(0.5, 1.0))
+    pause_s = float(np.random.default_rng([seed, 1]).uniform(*PAUSE_S))
     height_m = scenario.object.height_m
     robot = scenario.robot.load()
     given = (scenario.lab, scenario.grasp, scenario.disturbance, height_m, pause_s, robot)
@@ -85,44 +89,16 @@ class Trial:
 
     def run(self, observers: Sequence[Observer] = ()) -> TrialResult:
         """Step until the task ends or the object falls. `wall_s` leaves the observers' time out."""
-        rows, events, notices = [], list[dict[str, Any]](), Notices(self.loop.robot.hand.pad_names)
-        capped, fallen_s, wall_s = False, 0.0, 0.0
-        script = self.task.experiment()
-        tail_s = self.loop.perception.template.samples_after * REFERENCE_PERIOD_S
-        running = True
-        while running and fallen_s < FALLEN_S + tail_s:
+        log, script = TrialLog(self), self.task.experiment()
+        running, wall_s = True, 0.0
+        while running:
             began = time.perf_counter()
             step, output = self.step()
-            rows.append(step.truth)
-            notices.note(output.percept, output.status)
-            capped |= output.status.state is State.FORCE_CAP
-            if output.percept.event:
-                events.append(output.percept.event.as_dict(self.start_s))
-            if self.task.must_hold and not truth.in_fingertips(step.truth[-1]):
-                fallen_s += self.sim.period_s
-            elif self.task.must_hold or "lifted" not in self.task.began_s:
-                fallen_s, load = 0.0, output.percept.load
-            running = self._advance(script, notices)
+            running = log.advance(step, output, script)
             wall_s += time.perf_counter() - began
             for observe in observers:
                 observe(self, step, output)
-        return score_trial(
-            self.scenario,
-            self.seed,
-            np.vstack(rows),
-            self.start_s,
-            self.task.began_s.get("lifted"),
-            events,
-            self._spec,
-            self.task.release,
-            force_cap_reached=capped,
-            estimated_added_mass_kg=load.added_kg,
-            estimated_added_mass_sd_kg=load.added_sd_kg,
-            container=output.percept.container,
-            wall_s=wall_s,
-            warnings=self._warnings + notices.messages,
-            **(self.fault.outcome(notices.messages) if self.fault else {}),
-        )
+        return log.result(wall_s)
 
     def _guided(self) -> Calibration:
         try:
@@ -138,6 +114,11 @@ class Trial:
 
     def step(self) -> tuple[SimStep, LoopOutput]:
         """One frame of the simulator and the loop, without the task."""
+        step = self.sense()
+        return self.actuate(step, self.loop.step(step.frame, step.joints))
+
+    def sense(self) -> SimStep:
+        """The part of `step` before the loop's: simulate a frame, as the loop is to get it."""
         self.sim.command(self._rig.targets)
         step = self.sim.step()
         if self.fault:
@@ -148,7 +129,10 @@ class Trial:
             self._oracle.cued = False
             self.loop.release()
         self.loop.report_efforts(step.efforts)
-        output = self.loop.step(step.frame, step.joints)
+        return step
+
+    def actuate(self, step: SimStep, output: LoopOutput) -> tuple[SimStep, LoopOutput]:
+        """The part after the loop's: its answer becomes the next command."""
         if self._oracle:
             self._oracle.reading = self._truth_sensor.update(step.truth)
         if output.frame is not step.frame:
@@ -159,17 +143,72 @@ class Trial:
             self._rig.targets[list(robot.coupled)] = 0
         return step, output
 
-    def _advance(self, script: Steps, notices: Notices) -> bool:
+
+class TrialLog:
+    """Keeps what a trial's result needs of each frame, moves its task on, and tells when it ends.
+
+    Attributes:
+        rows: The truth so far, in blocks of shape (ticks, columns).
+    """
+
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+        self.rows: list[np.ndarray] = []
+        self._events: list[dict[str, Any]] = []
+        self.notices = Notices(trial.loop.robot.hand.pad_names)
+        self._capped = False
+        self._fallen_s = 0.0
+        tail_s = trial.loop.perception.template.samples_after * REFERENCE_PERIOD_S
+        self._gone_s = FALLEN_S + tail_s
+        self._load = Load()
+        self._output: LoopOutput
+
+    def advance(self, step: SimStep, output: LoopOutput, script: Steps) -> bool:
+        """Take one frame, and resume the task's script. False once the trial is over."""
+        trial, percept = self._trial, output.percept
+        self._output = output
+        self.rows.append(step.truth)
+        self.notices.note(percept, output.status)
+        self._capped |= output.status.state is State.FORCE_CAP
+        if percept.event:
+            self._events.append(percept.event.as_dict(trial.start_s))
+        must_hold = trial.task.must_hold
+        if must_hold and not truth.in_fingertips(step.truth[-1]):
+            self._fallen_s += trial.sim.period_s
+        elif must_hold or "lifted" not in trial.task.began_s:
+            self._fallen_s = 0.0
+            self._load = percept.load
         try:
             next(script)
         except StopIteration:
             return False
         except UnreachableError as error:
-            raise InputError(self.scenario.name, "lab", str(error)) from error
+            raise InputError(trial.scenario.name, "lab", str(error)) from error
         except (TaskError, RefusedError) as error:
-            notices.add(f"the task stopped in its {self.task.stage} stage: {error}")
+            self.notices.add(f"the task stopped in its {trial.task.stage} stage: {error}")
             return False
-        return True
+        return self._fallen_s < self._gone_s
+
+    def result(self, wall_s: float) -> TrialResult:
+        """The score of the frames so far."""
+        trial, messages = self._trial, self.notices.messages
+        return score_trial(
+            trial.scenario,
+            trial.seed,
+            np.vstack(self.rows),
+            trial.start_s,
+            trial.task.began_s.get("lifted"),
+            self._events,
+            trial._spec,
+            trial.task.release,
+            force_cap_reached=self._capped,
+            estimated_added_mass_kg=self._load.added_kg,
+            estimated_added_mass_sd_kg=self._load.added_sd_kg,
+            container=self._output.percept.container,
+            wall_s=wall_s,
+            warnings=trial._warnings + messages,
+            **(trial.fault.outcome(messages) if trial.fault else {}),
+        )
 
 
 def rehearse_routine(scenario: Scenario, seed: int, earlier: Calibration) -> Calibration:

@@ -11,6 +11,7 @@ from slip_control.grip.policies.thesis import ThesisPolicy
 from slip_control.grip.policies.timed import TimedPolicy
 from slip_control.plugins import PluginKind
 from slip_control.robot.hand_spec import HandSpec
+from slip_control.tactile.sensor_spec import SensorSpec
 
 if TYPE_CHECKING:
     from slip_control.grip.gripper import Gripper
@@ -27,7 +28,9 @@ POLICIES: dict[str, Callable[["GripSettings", HandSpec], GripPolicy]] = {
 RULES = (*POLICIES, ORACLE)
 
 
-def make_policy(settings: "GripSettings", gripper: "Gripper") -> GripPolicy:
+def make_policy(
+    settings: "GripSettings", gripper: "Gripper", sensor: SensorSpec | None = None
+) -> GripPolicy:
     """A fresh policy. A user's is guarded; one that cannot be built is an `InputError`."""
     if settings.rule == ORACLE:
         if not hasattr(settings, "oracle_for"):  # Only a simulated trial's settings have it.

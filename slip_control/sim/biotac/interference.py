@@ -7,7 +7,7 @@ from scipy import signal
 
 from slip_control.compiled import compiled
 from slip_control.sim.mismatch import Mismatch
-from slip_control.sim.noise import drawn_ahead
+from slip_control.sim.noise import DrawnAhead
 from slip_control.tactile.biotac.frame import PAC_RATE_HZ
 
 MOTOR_HZ, TREMOR_HZ = (60.0, 150.0), (8.0, 25.0)
@@ -29,7 +29,7 @@ class BandNoise:
         response = signal.sosfilt(self._sections, signal.unit_impulse(2 * PAC_RATE_HZ))
         self._sections[0, :3] /= np.linalg.norm(response)
         self._state = np.zeros((pads, len(self._sections), 2))
-        self._white = drawn_ahead(rng.standard_normal, pads, samples)
+        self._white = DrawnAhead(rng.standard_normal, pads, samples)
 
     def sample(self) -> np.ndarray:
         """The next frame's, shape (pads, samples)."""

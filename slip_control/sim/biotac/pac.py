@@ -10,7 +10,7 @@ from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.interference import BandNoise, Interference
 from slip_control.sim.mismatch import Mismatch
-from slip_control.sim.noise import drawn_ahead
+from slip_control.sim.noise import DrawnAhead
 from slip_control.tactile.biotac.frame import (
     FRAME_PERIOD_S,
     FULL_SCALE,
@@ -112,7 +112,7 @@ class Pac:
         self._shaker["loudness"] = IMPACT_COUNTS_PER_N_S * stiffness**0.15 * math.sin(turn)
         self._shaker["a_1"], self._shaker["a_2"] = -2 * decay * math.cos(turn), decay**2
 
-        self._normals = drawn_ahead(rng.standard_normal, 3 * count + 1, SAMPLES)
+        self._normals = DrawnAhead(rng.standard_normal, 3 * count + 1, SAMPLES)
         self._shaking = np.zeros((2, SAMPLES))
         self._none, self._still = np.zeros((count, ticks)), np.zeros(count)
         bench, surface = rng.spawn(2)

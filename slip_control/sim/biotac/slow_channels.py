@@ -8,7 +8,7 @@ from slip_control.compiled import compiled
 from slip_control.sim.biotac import skin
 from slip_control.sim.distortion import Creep, shear_errors
 from slip_control.sim.mismatch import Mismatch
-from slip_control.sim.noise import drawn_ahead
+from slip_control.sim.noise import DrawnAhead
 from slip_control.tactile.biotac.frame import (
     FINGERS,
     FRAME_PERIOD_S,
@@ -95,8 +95,8 @@ class SlowChannels:
             _make_older(sensors, rng)
 
         self._strain = np.zeros(size)
-        self._normals = drawn_ahead(rng.standard_normal, count, electrodes + 10)
-        self._uniforms = drawn_ahead(rng.random, *size)
+        self._normals = DrawnAhead(rng.standard_normal, count, electrodes + 10)
+        self._uniforms = DrawnAhead(rng.random, *size)
         self._frame = -1  # This one fills the registers, and compiles.
         none = np.zeros(count)
         self.sample(PadContacts(none, none, np.ones((count, 3)), np.zeros((count, 3))))

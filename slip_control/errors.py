@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+_LONGEST_SHOWN = 80
+
 
 class InputError(ValueError):
     """Bad input. The command line prints the message and exits with status 2.
@@ -20,3 +22,9 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.source, self.field, self.cause) if part)
+
+
+def shown(value: object) -> str:
+    """A user's value for a message, cut short if it is long."""
+    text = repr(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 3]}..."

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from slip_control.errors import InputError
 from slip_control.files import new_file
+from slip_control.limits import JSON_BYTES, NESTING, SERIES_BYTES, InputLimit, check_file
 
 Model = TypeVar("Model", bound=BaseModel)
+_JSON_TOKENS = re.compile(r'[][{}]|"(?:[^"\\]|\\.)*+"?')
+"""Brackets, and the strings in which they do not count."""
+_LEVELS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 def text_encoding(data: bytes) -> str:
@@ -23,8 +28,9 @@ def text_encoding(data: bytes) -> str:
     return str(UnicodeDammit(data or b" ", user_encodings=choices).original_encoding)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, size: InputLimit = SERIES_BYTES) -> str:
     """A text file as editors save it: UTF-8, Windows-1252, or Unicode with a byte-order mark."""
+    check_file(path, size)
     try:
         raw = path.read_bytes()
     except OSError as error:
@@ -46,12 +52,32 @@ def check_version(path: Path | str, version: Any, newest: int) -> None:
         raise InputError(path, "version", cause)
 
 
+def read_json(path: Path) -> Any:
+    """A file's plain data. A key that is given twice is refused."""
+
+    def as_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(fields := dict(pairs)) < len(pairs):
+            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+            raise InputError(path, key, "is given twice")
+        return fields
+
+    text = read_text(path, JSON_BYTES).rstrip("\x1a")
+    depth = 0
+    for token in _JSON_TOKENS.finditer(text):
+        depth += _LEVELS.get(token[0], 0)
+        if depth > NESTING.most:
+            raise InputError(path, None, NESTING.cause())
+    try:
+        return json.loads(text, object_pairs_hook=as_dict)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(path, None, f"is not JSON, or is cut short: {error}") from error
+
+
 def load_json(path: Path, model: type[Model]) -> Model:
     """Read a file whose `format` and `version` must fit the defaults of `model`'s fields."""
-    try:
-        content = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(path, None, f"is not JSON, or is cut short: {error}") from error
+    content = read_json(path)
     expected = model.model_fields["format"].default
     if not isinstance(content, dict) or content.get("format") != expected:
         raise InputError(path, "format", f"must be {expected!r}; this is another kind of file")

@@ -1,54 +1,23 @@
 """YAML as users write it: scenarios, and the files of hands, arms and sensors."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
-from slip_control.errors import InputError
+from slip_control.errors import InputError, shown
+from slip_control.limits import YAML_BYTES
 from slip_control.resources import resource
 from slip_control.stored import check_version, read_text
+from slip_control.yaml_text import parse_yaml as parse_yaml
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a key that is given twice, where YAML would silently keep the last."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node, seen = super().compose_mapping_node(anchor), set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value} is given twice", problem_mark=key.start_mark
-                )
-            seen.add(str(key.value))
-        return node
-
-    def construct_yaml_int(self, node: yaml.ScalarNode) -> int:
-        """045 is 45, where YAML 1.1 would read it as octal."""
-        return (
-            int(node.value)
-            if node.value.lstrip("+-").isdigit()
-            else super().construct_yaml_int(node)
-        )
-
-
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
-
-
-def parse_yaml(text: str, source: str | Path, field: str | None) -> Any:
-    """Plain data. Errors name `source`, and `field` or else the line."""
-    try:
-        return yaml.load(text.replace("\u00a0", " ").expandtabs(2), _Loader)
-    except Exception as error:  # On a wrong tag, such as `!!bool 3`, PyYAML raises anything.
-        mark = getattr(error, "problem_mark", None)
-        where = field or (f"line {mark.line + 1}" if mark else None)
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise InputError(source, where, f"is not valid YAML: {problem}") from error
+def read_yaml(path: Path) -> Any:
+    """A file's plain data."""
+    return parse_yaml(read_text(path, YAML_BYTES), path, None)
 
 
 def shipped_names(folder: str) -> list[str]:
@@ -60,8 +29,13 @@ def shipped_or_file(folder: str, name: str | Path) -> Path:
     """The shipped file of that name in a folder of `config/`, or else the user's own."""
     if name in (shipped := shipped_names(folder)):
         return resource("config", folder, f"{name}.yaml")
-    if not os.path.exists(name):  # noqa: PTH110 (it never raises)
-        raise InputError(name, None, f"no such file; the shipped {folder} are {', '.join(shipped)}")
+    try:
+        Path(name).stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        cause = f"no such file; the shipped {folder} are {', '.join(shipped)}"
+        raise InputError(name, None, cause) from error
+    except OSError as error:
+        raise InputError(name, None, f"cannot be read: {error.strerror}") from error
     return Path(name)
 
 
@@ -71,7 +45,7 @@ def load_spec(folder: str, name: str | Path, model: type[Model]) -> Model:
     The file's own folder is given to the validators as the context `folder`.
     """
     path = shipped_or_file(folder, name)
-    content = parse_yaml(read_text(path), path, None)
+    content = read_yaml(path)
     if not isinstance(content, dict):
         raise InputError(path, None, f"must hold fields; config/{folder} has examples")
     return parse_spec({"name": path.stem} | content, model, path, {"folder": path.parent})
@@ -104,5 +78,5 @@ def first_error(error: ValidationError, source: str | Path) -> InputError:
     elif first["type"] == "invalid_key":
         said = "is not a field's name; if it is part of a number, write that with a decimal point"
     elif first["type"] != "value_error":
-        said += f", not {first['input']!r}"
+        said += f", not {shown(first['input'])}"
     return InputError(source, ".".join(map(str, first["loc"])) or None, said)

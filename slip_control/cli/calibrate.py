@@ -124,10 +124,10 @@ def calibrate(
     from slip_control.tactile.biotac.sensor_names import parse_sensors, place_sensors
     from slip_control.tactile.calibration import Calibration
     from slip_control.tactile.registry import set_up_sensor
-    from slip_control.trials.scenario import load_scenario, parse_override
+    from slip_control.trials.scenario import load_scenario, parse_overrides
 
     chosen = load_scenario(scenario, overrides or ())
-    settings = dict(map(parse_override, overrides or ()))
+    settings = parse_overrides(overrides or ())
     earlier = load_json(earlier_file, Calibration) if earlier_file else Calibration()
     if table and not table.exists():
         raise InputError(table, None, "does not exist")
@@ -166,14 +166,14 @@ def _guided(
     from slip_control.learning.calibrate_guided import STEPS, fit_routine
     from slip_control.stored import load_json, save_json
     from slip_control.tactile.calibration import Calibration
-    from slip_control.trials.scenario import load_scenario, parse_override
+    from slip_control.trials.scenario import load_scenario, parse_overrides
     from slip_control.trials.trial import rehearse_routine
 
     earlier = load_json(earlier_file, Calibration) if earlier_file else Calibration()
     name, overrides, seed = rehearsal
     through = {"grip.calibration": str(earlier_file)} if earlier.matrices else {}
     if recording:
-        settings = dict(map(parse_override, overrides)) | through
+        settings = parse_overrides(overrides) | through
         found = fit_routine(recording, poured_g / 1e3, earlier, common.warn, settings)
     else:
         scenario = load_scenario(name, overrides).with_settings(through)

@@ -97,9 +97,9 @@ def detector_changes(
     """The settings that `--detector`, `--model` and `--set` change, checked at once."""
     from slip_control.detection.factory import DETECTOR_PLUGINS, DETECTORS
     from slip_control.detection.template import SHIPPED, holds_a_learned_model, load_template
-    from slip_control.trials.scenario import Scenario, parse_override
+    from slip_control.trials.scenario import Scenario, parse_overrides
 
-    changes = dict(map(parse_override, overrides or ()))
+    changes = parse_overrides(overrides or ())
     if detector is not None:
         Scenario().with_settings({"detector.name": detector}, "--detector")
         changes["detector.name"] = detector

@@ -45,12 +45,12 @@ def hand(
     from slip_control.handling.drafting.picture import save_picture
     from slip_control.handling.drafting.saving import hand_text
     from slip_control.handling.drafting.starting_point import starting_point
-    from slip_control.trials.scenario import Scenario, parse_override
+    from slip_control.trials.scenario import Scenario, parse_overrides
 
     out = out or Path(f"{model.name.partition('.')[0] or 'hand'}.yaml")
     if out.name in ("", "..") or (picture := out.with_suffix(".png")) == out:
         raise InputError("--out", None, "must name a YAML file, such as my_hand.yaml")
-    changes = dict(map(parse_override, overrides or ()))
+    changes = parse_overrides(overrides or ())
     if "robot.hand" in changes:
         raise InputError("--set", "robot.hand", "is what this command writes; leave it out")
     # The parallel jaw stands in for the new hand, since it asks little of an object's size.

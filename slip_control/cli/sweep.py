@@ -11,6 +11,7 @@ import typer
 
 from slip_control.cli.common import AsJson, ModelFile, Overrides, err, out, print_json, warn
 from slip_control.errors import InputError
+from slip_control.limits import WORKERS
 
 if TYPE_CHECKING:
     from slip_control.studies.sweeps.analysis import Analysis
@@ -79,7 +80,13 @@ def sweep(
     ] = None,
     workers: Annotated[
         int | None,
-        _option("--workers", "N", "Trials at once; by default one for each core.", min=1),
+        _option(
+            "--workers",
+            "N",
+            "Trials at once; by default one for each core.",
+            min=1,
+            max=WORKERS.most,
+        ),
     ] = None,
     scheduler: Annotated[
         str | None,
@@ -114,20 +121,24 @@ def sweep(
         slip-control sweep --vary object.friction=0.5:1:0.1 --repeats 10 --out mu
         slip-control sweep --study envelope --repeats 300 --out envelope
     """
+    from slip_control.studies.sweeps.axes import check_count
+
+    grids = _pairs("--vary", vary or [])
+    check_count(grids, repeats or 1, {})
+
     from slip_control.studies.sweeps.analysis import analyse
     from slip_control.studies.sweeps.measures import find_measure
     from slip_control.studies.sweeps.planning import Request, make_plan
     from slip_control.studies.sweeps.running import run_plan
     from slip_control.studies.sweeps.study import load_study, shipped_studies
-    from slip_control.trials.scenario import parse_override
+    from slip_control.trials.scenario import parse_overrides
 
     find_measure(goal)
     if scenario in shipped_studies() and not Path(scenario).exists():
         raise InputError(scenario, None, f"is a study, not a scenario; use --study {scenario}")
-    changes = dict(map(parse_override, overrides or ()))
+    changes = parse_overrides(overrides or ())
     changes |= {"detector.model": model} if model else {}
     request = load_study(study) if study else Request()
-    grids = _pairs("--vary", vary or [])
     draws = _pairs("--draw", draw or [])
     request.change(scenario, changes, grids, draws, repeats, seed)
     request.record = record

@@ -86,10 +86,10 @@ def verify(
     """
     from slip_control.studies.requirements.campaigns import parse_campaigns
     from slip_control.studies.requirements.catalogue import load_requirements, shipped_file
-    from slip_control.trials.scenario import parse_override
+    from slip_control.trials.scenario import parse_overrides
 
     entries = load_requirements(source or shipped_file())
-    changes = dict(map(parse_override, overrides or ()))
+    changes = parse_overrides(overrides or ())
     counts = parse_campaigns(campaigns or (), trials)
 
     from slip_control.studies.requirements import outputs

@@ -1,6 +1,5 @@
 """The slip template: what the electrodes do, on average, around the onset of a slip."""
 
-import json
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +19,7 @@ from slip_control.detection.learned.model import FORMAT, LearnedModel
 from slip_control.errors import InputError
 from slip_control.resources import resource
 from slip_control.settings import Settings
-from slip_control.stored import load_json, read_text
+from slip_control.stored import load_json, read_json
 
 SHIPPED = {"control": (25, 10), "thesis": (75, 75)}
 """The shipped templates, with their samples before and after onset."""
@@ -135,8 +134,5 @@ def holds_a_learned_model(path: Path) -> bool:
 
 
 def _format_of(path: Path) -> str:
-    try:
-        content = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError):
-        return ""  # `load_json` says what is wrong.
+    content = read_json(path)
     return str(content.get("format")) if isinstance(content, dict) else ""

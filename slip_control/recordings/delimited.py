@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from slip_control.errors import InputError
+from slip_control.limits import TABLE_COLUMNS, TABLE_LINE, InputLimit, check_file
 from slip_control.stored import text_encoding
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _TITLE_LINES = 50
 _BLOCK_LINES = 256
-_MAX_LINE = 1 << 20
 _SAMPLE_BYTES = 1 << 20
 """Of a table's start, from which its encoding is found."""
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
@@ -72,23 +72,66 @@ class Delimited:
         return cells == self.header.cells
 
     def _parse(self, lines: Iterable[str], done: int, with_header: bool) -> Iterator[Row]:
-        latest = ""
+        taken: list[str] = []  # The lines of the row at hand, and "" once the file has ended.
 
         def watched() -> Iterator[str]:
-            nonlocal latest
-            for latest in lines:  # noqa: UP028
-                yield latest
+            for line in lines:
+                taken.append(line)
+                yield line
+            taken.append("")
 
         reader = csv.reader(watched(), delimiter=self.separator, skipinitialspace=True)
-        for cells in reader:
-            text = "".join(cells).strip(" \t\xa0-")  # Dashes alone are a rule, or a row of units.
-            is_comment = text.startswith("#") and (text[1:2] == " " or len(trimmed(cells)) == 1)
-            if text and not is_comment and (with_header or cells != self.header.cells):
-                yield Row(done + reader.line_num, cells, latest.endswith("\n"))
+        try:
+            for cells in reader:
+                line = done + reader.line_num
+                if len(taken) > 1 and taken[0].endswith("\n") and not self._is_one_row(taken):
+                    raise self._open_quote(line + 1 - sum(map(bool, taken)))
+                ended = taken[-1].endswith("\n")
+                taken.clear()
+                text = "".join(cells).strip(" \t\xa0-")  # Dashes alone are a rule, or units.
+                is_note = text.startswith("#") and (text[1:2] == " " or len(trimmed(cells)) == 1)
+                if text and not is_note and (with_header or cells != self.header.cells):
+                    yield Row(line, cells, ended)
+        except csv.Error as error:
+            line = done + reader.line_num + 1 - len(taken)
+            if len(taken) > 1:
+                raise self._open_quote(line) from error
+            raise InputError(self.path, f"line {line}", f"cannot be read: {error}") from error
+
+    def _is_one_row(self, lines: list[str]) -> bool:
+        """Whether a quoted value really spans these lines, as a note with a line break does.
+
+        After a stray quote the file ends, or another quote closes it: that one opens a value, or
+        stands in a line that is as wide as a row.
+        """
+        try:
+            next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            return False
+        in_prose = f"{self.separator} "  # A row has it only where the first line does too.
+        widths = [
+            1 + line.count(self.separator) - (in_prose not in lines[0]) * line.count(in_prose)
+            for line in lines
+        ]
+        opening = len(next(csv.reader(lines[:1], delimiter=self.separator, skipinitialspace=True)))
+        as_a_row = max(min(widths[0], len(trimmed(self.header.cells))), opening, 2)
+        return widths[0] < as_a_row or max(widths[1:]) < as_a_row
+
+    def _open_quote(self, line: int) -> InputError:
+        cause = "opens a quote that is never closed in its row; close it or remove it"
+        return InputError(self.path, f"line {line}", cause)
 
 
-def find_table(path: Path, score: Callable[[list[str]], int]) -> Delimited | None:
-    """Take as the header the early line and separator whose cells `score` highest, above 0."""
+def find_table(
+    path: Path, score: Callable[[list[str]], int], size: InputLimit | None = None
+) -> Delimited | None:
+    """Take as the header the early line and separator whose cells `score` highest, above 0.
+
+    Args:
+        size: The limit for a file that will be read whole.
+    """
+    path.stat()  # `reading` has its own words for a missing file.
+    check_file(path, size)
     encoding = _encoding(path)
     best, best_score = None, 0
     for number, line in enumerate(islice(_lines(path, encoding), _TITLE_LINES), 1):
@@ -100,6 +143,7 @@ def find_table(path: Path, score: Callable[[list[str]], int]) -> Delimited | Non
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 continue
+            TABLE_COLUMNS.check(len(cells), path, f"line {number}")
             if (points := score(cells)) > best_score:
                 header = Row(number, cells, ended=True)
                 best, best_score = Delimited(path, encoding, separator, header), points
@@ -140,9 +184,9 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
     with path.open(encoding=encoding, errors="replace") as file:
         if file.read(1) != "\ufeff":
             file.seek(0)
-        while line := file.readline(_MAX_LINE):
-            if len(line) == _MAX_LINE:
-                raise InputError(path, None, "is not a table: a line is over 1 MB long")
+        while line := file.readline(TABLE_LINE.most + 2):
+            if len(line) > TABLE_LINE.most + 1:
+                raise InputError(path, None, f"is not a table: a line {TABLE_LINE.cause()}")
             yield line.rstrip("\x1a")  # DOS's end-of-file mark.
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from slip_control.recordings import Recording, open_recording
-from slip_control.trials.scenario import load_scenario, parse_override
+from slip_control.trials.scenario import load_scenario, parse_overrides
 
 
 def open_played(bag: str, scenario: str, overrides: Sequence[str]) -> Recording:
@@ -11,4 +11,4 @@ def open_played(bag: str, scenario: str, overrides: Sequence[str]) -> Recording:
     robot = load_scenario(scenario, overrides).robot
     names = robot.changed(tuple(type(robot).model_fields))
     changed = {f"robot.{name}": getattr(robot, name) for name in names}
-    return open_recording(bag, changed | dict(map(parse_override, overrides)))
+    return open_recording(bag, changed | parse_overrides(overrides))

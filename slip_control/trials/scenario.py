@@ -3,6 +3,7 @@
 import difflib
 import os
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from pathlib import Path
@@ -23,13 +24,19 @@ from slip_control.robot.lab import GraspSettings, hand_grasp
 from slip_control.robot.settings import MOUNTING, NAMING
 from slip_control.sim.checks import check_robot, measured_object
 from slip_control.sim.settings import SimSettings
-from slip_control.stored import check_version, read_text
+from slip_control.stored import check_version
 from slip_control.tactile.calibration import GUIDED, NONE, SIMULATED
 from slip_control.tactile.registry import load_sensor, names_a_file
 from slip_control.trials.disturbance import DisturbanceSettings
 from slip_control.trials.faults import FaultSettings
 from slip_control.trials.task_spec import TaskSettings, load_task
-from slip_control.yaml_file import first_error, parse_yaml, shipped_names, shipped_or_file
+from slip_control.yaml_file import (
+    first_error,
+    parse_yaml,
+    read_yaml,
+    shipped_names,
+    shipped_or_file,
+)
 
 VERSION = 1
 DEFAULT = "rigid_cup"
@@ -116,7 +123,7 @@ class Scenario(SimSettings):
             for name, default in hand_grasp(self.robot.load().hand).items():
                 if content["grasp"][name] == default:  # So that the new hand brings its own.
                     content["grasp"][name] = {} if isinstance(default, dict) else _HANDS_OWN
-        for key, value in changes.items():
+        for key, value in sorted(changes.items(), key=lambda change: _is_entry(change[0])):
             _assign(content, key, value, source)
         for key, folder in (("hand", "hands"), ("arm", "arms"), ("sensor", "sensors")):
             if _names_a_file(f"robot.{key}", name := content["robot"][key]):
@@ -213,13 +220,13 @@ def load_scenario(
         any_grasp: Leave its grasp out, for a caller that will find one.
     """
     path = shipped_or_file("scenarios", name)
-    content = parse_yaml(read_text(path), path, None)
+    content = read_yaml(path)
     if not isinstance(content, dict):
         raise InputError(path, None, "must hold settings, such as `object: {mass_kg: 0.05}`")
     scenario = scenario_from_dict(
         {"name": path.stem} | _from_folder(content, path.parent), str(path)
     )
-    changes = dict(map(parse_override, overrides))
+    changes = parse_overrides(overrides)
     if any_grasp:
         scenario = scenario.without_grasp()
     source = "--set" if any(key.startswith("object") for key in changes) else str(path)
@@ -244,6 +251,19 @@ def split_overrides(text: str) -> list[str]:
         return shlex.split(text)
     except ValueError as error:
         raise InputError("set", text, str(error)) from error
+
+
+def parse_overrides(texts: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` texts by their keys. Of two with the same key the later one counts.
+
+    A setting that is given both by its own key and inside its group's braces is refused.
+    """
+    changes = dict(map(parse_override, texts))
+    keys = Counter(key for given, value in changes.items() for key in dotted({given: value}))
+    for key, times in keys.items():
+        if times > 1:
+            raise InputError("--set", key, "is given twice, by its own key and inside braces")
+    return changes
 
 
 def parse_override(text: str) -> tuple[str, Any]:
@@ -276,6 +296,11 @@ def _from_folder(content: Mapping[Any, Any], folder: Path, prefix: str = "") -> 
     return moved
 
 
+def _is_entry(key: Any) -> bool:
+    """Of a setting that is a mapping. It is set last, or the whole mapping would replace it."""
+    return str(key).count(".") > 1
+
+
 def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
     fields = setting_fields()
     section, _, rest = str(key).partition(".")
@@ -286,12 +311,12 @@ def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
         if not isinstance(value, dict | None):
             known = ", ".join(full for full in fields if full.startswith(f"{key}."))
             raise InputError(source, key, f"is a group of settings, not a value; it has {known}")
-        for inner, inner_value in (value or {}).items():
-            _assign(content, f"{key}.{inner}", inner_value, source)
+        for inner in sorted(value or {}, key=lambda inner: _is_entry(f"{key}.{inner}")):
+            _assign(content, f"{key}.{inner}", (value or {})[inner], source)
     elif key in fields:
         content[section][name] = value
     elif f"{section}.{name}" in fields and isinstance(content[section][name], dict):
-        content[section][name][entry] = value
+        content[section][name] = content[section][name] | {entry: value}
     else:
         close = difflib.get_close_matches(str(key).lower(), fields, n=1, cutoff=0.6)
         choices = [full for full in fields if full.startswith(f"{section}.")] or list(content)

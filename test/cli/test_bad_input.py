@@ -26,7 +26,7 @@ def files(tmp_path):
     [
         ("run teapot", "teapot: no such file; the shipped scenarios are bottle"),
         ("run empty.csv", "empty.csv: is empty"),
-        ("run .", ".: cannot be read"),
+        ("run .", ".: is a folder"),
         ("run --set grip.enable=false", "grip.enable: unknown setting; did you mean grip.enabled"),
         ("run --set object.friction=-1", "object.friction: must be greater than or equal to 0.1"),
         ("run --set object.friction", "must be KEY=VALUE"),

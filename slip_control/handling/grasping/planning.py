@@ -12,7 +12,7 @@ from slip_control.handling.grasping.search import NoGraspError, Ranking, find_gr
 from slip_control.handling.grasping.target import AS_IT_IS, asks_for_a_pour
 from slip_control.sim.mesh_file import sides_to_stand_on
 from slip_control.sim.pour import GRAVITY
-from slip_control.trials.scenario import Scenario, parse_override
+from slip_control.trials.scenario import Scenario, parse_overrides
 
 _OTHER_SIDES = 2
 
@@ -38,7 +38,7 @@ def plan_grasp(
         search: For `find_grasps`.
     """
     failures: list[Plan | NoGraspError] = []
-    for changed, note in _set_ups(scenario, dict(map(parse_override, overrides))):
+    for changed, note in _set_ups(scenario, parse_overrides(overrides)):
         if note:
             say(f"Trying again, since {note}")
         try:

@@ -13,7 +13,7 @@ from slip_control.trials.scenario import (
     DEFAULT,
     Scenario,
     load_scenario,
-    parse_override,
+    parse_overrides,
     shipped_scenarios,
 )
 
@@ -52,7 +52,7 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
     """
     overrides = ["grip.split=equal", *overrides]
     path = Path(text)
-    changes = dict(map(parse_override, overrides))
+    changes = parse_overrides(overrides)
     kind, colon, sizes = text.partition(":")
     kind = kind.strip().lower().replace("ball", "sphere")
     if path.suffix.lower() in _FILES:

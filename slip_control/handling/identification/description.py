@@ -8,9 +8,9 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from slip_control.errors import InputError
 from slip_control.settings import Settings
-from slip_control.stored import check_version, read_text
+from slip_control.stored import check_version
 from slip_control.trials.scenario import DEFAULT
-from slip_control.yaml_file import parse_yaml
+from slip_control.yaml_file import read_yaml
 
 VERSION = 1
 FILE_NAME = "experiments.yaml"
@@ -95,7 +95,7 @@ class ExperimentsFile(Settings):
 
 def read_description(path: Path) -> ExperimentsFile:
     """Read an experiments file."""
-    content = parse_yaml(read_text(path), path, None)
+    content = read_yaml(path)
     if not isinstance(content, dict) or "experiments" not in content:
         cause = "must be YAML with a list of `experiments`; `identify --example DIR` writes one"
         raise InputError(path, None, cause)

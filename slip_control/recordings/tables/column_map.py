@@ -11,9 +11,8 @@ from pydantic import Field, StrictInt, model_validator
 from slip_control.errors import InputError
 from slip_control.recordings.delimited import plain_name
 from slip_control.settings import Settings
-from slip_control.stored import read_text
 from slip_control.tactile.driver_topics import Axes
-from slip_control.yaml_file import parse_spec, parse_yaml
+from slip_control.yaml_file import parse_spec, parse_yaml, read_yaml
 
 SETTING = "robot.sensor_columns"
 TICKS_PER_S = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -118,7 +117,7 @@ def load_column_map(setting: str) -> ColumnMap:
         return ColumnMap()
     is_inline = setting.lstrip().startswith("{")
     source = SETTING if is_inline else Path(setting)
-    content = parse_yaml(setting if is_inline else read_text(Path(setting)), source, None)
+    content = parse_yaml(setting, source, None) if is_inline else read_yaml(Path(setting))
     if not isinstance(content, dict):
         raise InputError(source, None, "must hold fields, such as `pads: {left: 2-49}`")
     if not is_inline and isinstance(content.get("rest"), str):

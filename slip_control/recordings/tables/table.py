@@ -207,9 +207,6 @@ class ChannelTable:
             raise self._error(row, self._time.position, str(error)) from error
 
     def _check_width(self, row: Row) -> None:
-        if any("\n" in cell for cell in row.cells[-1:]):
-            line = row.line - row.cells[-1].rstrip("\n").count("\n")
-            raise InputError(self.path, f"line {line}", "opens a quote that is never closed")
         if cause := width_problem(row, len(self._header), self._usual_width):
             raise self._error(row, None, cause)
 

@@ -8,10 +8,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from slip_control.errors import InputError
 from slip_control.stored import read_text
+from slip_control.yaml_file import read_yaml
 
 CONTROLLERS = ("io_and_status_controller", "speed_scaling_state_broadcaster")
 """To spawn as well as the usual ones."""
@@ -90,9 +89,9 @@ def _checked_calibration(name: str | Path) -> Path:
     if not path.is_file():
         raise InputError(name, None, f"no such file; {_CALIBRATE}")
     try:
-        kinematics = yaml.safe_load(read_text(path))["kinematics"]
+        kinematics = read_yaml(path)["kinematics"]
         missing = [key for key in (*_CALIBRATED_JOINTS, "hash") if key not in kinematics]
-    except (yaml.YAMLError, KeyError, TypeError) as error:
+    except (InputError, KeyError, TypeError) as error:
         raise InputError(name, None, f"is not a UR calibration; {_CALIBRATE}") from error
     if missing:
         raise InputError(name, f"kinematics.{missing[0]}", f"is missing; {_CALIBRATE}")

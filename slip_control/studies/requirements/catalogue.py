@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from slip_control.errors import InputError
+from slip_control.limits import YAML_BYTES
 from slip_control.resources import resource
 from slip_control.stored import check_version, read_text
 from slip_control.studies.requirements.campaigns import CAMPAIGNS
@@ -18,6 +19,7 @@ from slip_control.studies.requirements.measures import QUANTITIES, Aggregate
 from slip_control.trials.limits import Limit, parse_limit
 from slip_control.trials.measure_table import Measure, Row
 from slip_control.trials.statistics import LEVELS
+from slip_control.yaml_text import compose_yaml, invalid_yaml
 
 VERSION = 1
 Section = Literal["needs", "measures", "requirements", "targets", "field"]
@@ -205,13 +207,12 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def _read(path: Path) -> dict[str, Any]:
+    hint = "; quote text that holds `: ` or starts with a sign such as >"
+    root = compose_yaml(read_text(path, YAML_BYTES), path, hint=hint)
     try:
-        content = yaml.load(read_text(path).replace("\u00a0", " ").expandtabs(2), _TextLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = f"is not valid YAML: {getattr(error, 'problem', None) or type(error).__name__}"
-        hint = "; quote text that holds `: ` or starts with a sign such as >"
-        raise InputError(path, mark and f"line {mark.line + 1}", cause + hint) from error
+        content = root and _TextLoader("").construct_document(root)
+    except yaml.YAMLError as error:
+        raise invalid_yaml(error, path) from error
     if not isinstance(content, dict):
         raise InputError(path, None, f"must hold lists under {', '.join(SECTIONS)}")
     return content

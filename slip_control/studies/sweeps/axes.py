@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Mapping
 from decimal import Decimal
+from operator import length_hint
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,8 @@ from pydantic import BaseModel
 from slip_control.errors import InputError
 from slip_control.limits import SWEEP_TRIALS
 
-MOST_TRIALS = SWEEP_TRIALS.most
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+_STEPS = re.compile(":".join([rf"\s*{_NUMBER.pattern}\s*"] * 3))
 
 
 class Axis(BaseModel):
@@ -64,6 +66,26 @@ def show(value: Any) -> str:
 
 def parse_steps(text: str, source: str, key: str) -> list[float]:
     """START:STOP:STEP with STOP included, counted in decimals so that 0.1 + 0.05 is 0.15."""
+    start, step, count = _steps(text, source, key)
+    kind = int if re.fullmatch(r"[\s0-9:+-]+", text) else float
+    return [kind(start + index * step) for index in range(count)]
+
+
+def check_count(vary: Mapping[str, Any], repeats: int, sources: Mapping[str, str]) -> None:
+    """Refuse too large a grid from its texts and lists alone, before any value is tried."""
+    counts = [repeats]
+    for key, given in vary.items():
+        if isinstance(given, str) and _STEPS.fullmatch(given):
+            counts.append(_steps(given, sources.get(key, "--vary"), key)[2])
+        elif isinstance(given, str):
+            counts.append(len(split_list(given)))
+        else:
+            counts.append(length_hint(given, 1))
+    SWEEP_TRIALS.check(math.prod(counts), "sweep")
+
+
+def _steps(text: str, source: str, key: str) -> tuple[Decimal, Decimal, int]:
+    """The start, the step and the count."""
     parts = text.split(":")
     if len(parts) != 3:
         cause = f"{text!r} must be START:STOP:STEP or a list; for a random LOW:HIGH, use --draw"
@@ -72,10 +94,8 @@ def parse_steps(text: str, source: str, key: str) -> list[float]:
     if step == 0 or (stop - start) * step < 0:
         raise InputError(source, key, f"steps of {step} never lead from {start} to {stop}")
     count = int((stop - start) / step + Decimal("1e-9")) + 1
-    if count > MOST_TRIALS:
-        raise InputError(source, key, f"has {count} values; a sweep holds {MOST_TRIALS} trials")
-    kind = int if re.fullmatch(r"[\s0-9:+-]+", text) else float
-    return [kind(start + index * step) for index in range(count)]
+    SWEEP_TRIALS.check(count, source, key)
+    return start, step, count
 
 
 def parse_span(text: str, source: str, key: str) -> Axis:

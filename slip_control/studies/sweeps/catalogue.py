@@ -1,6 +1,5 @@
 """Finds the trials and recordings under a folder, by what they say of themselves."""
 
-import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pydantic import ValidationError
 
 from slip_control.errors import InputError
 from slip_control.recordings.provenance import MUJOCO, REAL, Provenance, dotted, equipment
-from slip_control.stored import check_version, read_text
+from slip_control.stored import check_version, read_json
 from slip_control.studies.sweeps.plan import PLAN, trial_folder
 from slip_control.studies.sweeps.sweep import TRIALS, read_sweep
 from slip_control.trials.outputs import RECORDING, RESULT
@@ -112,14 +111,11 @@ def _read(path: Path) -> list[Record]:
                 measures={},
             )
         ]
-    if path.suffix.lower() != ".json" or path.stat().st_size > 1e7:
+    if path.suffix.lower() != ".json" or not path.is_file() or path.stat().st_size > 1e7:
         return []
     if path.name != RESULT and b"slip_control." not in path.read_bytes().replace(b"\0", b""):
         return []
-    try:
-        stored = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(path, None, f"is not JSON, or is cut short: {error}") from error
+    stored = read_json(path)
     if not isinstance(stored, dict) or str(stored.get("format")) not in _RESULTS:
         return []
     check_version(path, stored.get("version"), RESULT_VERSION)

@@ -9,11 +9,12 @@ from typing import Any, get_args
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.limits import SWEEP_TRIALS
 from slip_control.recordings.provenance import dotted, named_files
 from slip_control.software import file_digest, software
 from slip_control.studies.sweeps.axes import (
-    MOST_TRIALS,
     Axis,
+    check_count,
     parse_span,
     parse_steps,
     show,
@@ -94,6 +95,7 @@ def make_plan(request: Request) -> Plan:
         if times > 1:
             cause = "give it to only one of set, vary and draw"
             raise InputError(request.sources.get(key, "sweep"), key, cause)
+    check_count(request.vary, int(request.repeats), request.sources)
     names = request.vary.get(SCENARIO, request.draw.get(SCENARIO, [request.scenario]))
     bases: dict[str, Scenario] = {}
     for name in split_list(names) if isinstance(names, str) else names:
@@ -118,8 +120,7 @@ def make_plan(request: Request) -> Plan:
         software=software(),
         scenarios={name: base.as_dict() for name, base in bases.items()},
     )
-    if plan.count > MOST_TRIALS:
-        raise InputError("sweep", None, f"has {plan.count} trials; the most is {MOST_TRIALS}")
+    SWEEP_TRIALS.check(plan.count, "sweep")
     _check_points(plan)
     return plan
 
@@ -163,6 +164,7 @@ class _AxisBuilder:
                     self._value(key, end, source)
                 return span.model_copy(update={"whole": int in kinds})
             given = parse_steps(given, source, key)
+            self._value(key, given[-1], source)  # If it is out of range, say so without the wait.
         elif isinstance(given, str):
             given = [_typed(key, item, source) for item in split_list(given)]
         if not np.iterable(given) or not (values := [self._value(key, v, source) for v in given]):

@@ -1,11 +1,13 @@
 """A study: the options of `sweep`, kept in a YAML file."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
 from slip_control.errors import InputError
+from slip_control.limits import YAML_BYTES
 from slip_control.recordings.provenance import named_files
 from slip_control.resources import resource
 from slip_control.stored import check_version, read_text
@@ -13,6 +15,7 @@ from slip_control.studies.sweeps.axes import split_list
 from slip_control.studies.sweeps.plan import SCENARIO
 from slip_control.studies.sweeps.planning import Request
 from slip_control.trials.scenario import parse_override, shipped_scenarios
+from slip_control.yaml_text import compose_yaml
 
 VERSION = 1
 _FIELDS = ("version", "scenario", "set", "vary", "draw", "repeats", "seed")
@@ -53,7 +56,7 @@ def load_study(name: str | Path) -> Request:
             request.settings[key] = parse_override(f"{key}={text}")[1]
         elif key:
             getattr(request, section)[key] = text
-        elif text.isascii() and text.isdigit() and int(text) >= (section == "repeats"):
+        elif re.fullmatch("[0-9]{1,20}", text) and int(text) >= (section == "repeats"):
             setattr(request, section, int(text))
         else:
             raise InputError(path, section, f"must be a whole number, not {text!r}")
@@ -69,23 +72,17 @@ def _from_folder(value: str, folder: Path) -> str:
 def _read(path: Path) -> dict[str, str]:
     """Values stay as they were typed: YAML would read the steps 1:10:1 as 4201, in base 60."""
     entries: dict[str, str] = {}
-    try:
-        root = yaml.compose(read_text(path).replace("\u00a0", " ").expandtabs(2), yaml.SafeLoader)
-        if not isinstance(root, yaml.MappingNode):
-            raise InputError(path, None, f"must hold some of {', '.join(_FIELDS)}")
-        for key, node in _leaves(root, ""):
-            if key in entries:
-                raise InputError(path, key, "is given twice")
-            listed = isinstance(node, yaml.SequenceNode) and not key.startswith("set.")
-            if listed and key.startswith("draw.") and _looks_like_a_range(node):
-                cause = "two numbers could be a range or two choices; write LOW:HIGH, or a,b"
-                raise InputError(path, key, cause)
-            entries[key] = ",".join(map(_text, node.value)) if listed else _text(node)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = mark and f"line {mark.line + 1}"
-        problem = getattr(error, "problem", error)
-        raise InputError(path, where, f"is not valid YAML: {problem}") from error
+    root = compose_yaml(read_text(path, YAML_BYTES), path)
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(path, None, f"must hold some of {', '.join(_FIELDS)}")
+    for key, node in _leaves(root, ""):
+        if key in entries:
+            raise InputError(path, key, "is given twice")
+        listed = isinstance(node, yaml.SequenceNode) and not key.startswith("set.")
+        if listed and key.startswith("draw.") and _looks_like_a_range(node):
+            cause = "two numbers could be a range or two choices; write LOW:HIGH, or a,b"
+            raise InputError(path, key, cause)
+        entries[key] = ",".join(map(_text, node.value)) if listed else _text(node)
     return entries
 
 

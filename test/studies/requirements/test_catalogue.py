@@ -58,7 +58,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("needs: {id: A}", "must be a list"),
         ("needs:\n- {id: A, titel: a}", "A: titel: is unknown"),
         ("needs:\n- {title: a}", "needs, entry 1: id: is missing"),
-        ("needs:\n- {id: A, title: a, title: b}", "line 2: .* title is given twice"),
+        ("needs:\n- {id: A, title: a, title: b}", "line 2: title is given twice"),
         ("needs:\n- {id: A, title: a}\n- {id: A, title: b}", "A: is the id of two"),
         ("targets:\n- {id: A, title: a, traces: [B]}", "B is not a need"),
         ("targets:\n- {id: A, title: a, demonstration: os.system}", "choose from equipment"),

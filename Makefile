@@ -81,6 +81,7 @@ models: $(READY)
 
 docs: $(READY)
 	$(BIN)/slip-control settings --markdown > docs/settings.md
+	$(BIN)/python docs/make_reference.py
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/speed.py

@@ -82,6 +82,7 @@ setup(
         **EXTRAS,
         "all": [requirement for extra in EXTRAS.values() for requirement in extra],
         "dev": [
+            "griffe",
             "hypothesis",
             "import-linter",
             "mypy",

@@ -56,10 +56,8 @@ def test_bare_frames_are_perceived():
     assert len(list(sc.perceive(frames, {"detector.name": "vibration"}))) == len(frames)
 
 
-def test_every_public_name_is_exported_and_documented():
+def test_every_public_name_is_exported():
     assert sorted(sc.__all__) == sorted(api.__all__ + plugin_api.__all__)
-    page = (DOCS / "api.md").read_text()
-    assert [name for name in sc.__all__ if f"`{name}" not in page] == []
     assert all(getattr(sc, name) is getattr(api, name) for name in api.__all__)
 
 

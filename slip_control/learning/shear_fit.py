@@ -42,7 +42,7 @@ def fit_shear_model(
     pads = MismatchSettings(level="field").draw(0, presses)
     errors = shear_errors(pads)
     deformed = skin.settled(force_n, shear_n, friction)
-    deformed = skin.as_felt(deformed, force_n, place, shear_n, _SOFTENING, errors)
+    skin.as_felt(deformed, force_n, place, shear_n, _SOFTENING, errors, deformed)
     deformed[:, rim_slip.TWIST] = rng.normal(0, 0.015, presses)
     lean = rng.normal(0, 0.03, (presses, 3))
     gains = np.column_stack((pads.normal_gain, np.full(presses, skin.shift_gain())))

@@ -24,7 +24,7 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import compiled, in_place
 from slip_control.mechanics.biotac_pad import FITTED
 
 Vector = tuple[float, float, float]
@@ -59,15 +59,15 @@ BIOTAC_PAD = np.array(FITTED)
 
 
 def new_state(pads: int) -> np.ndarray:
-    """Unloaded pads, shape (n, ELEMENTS, 5).
+    """Unloaded pads, shape (n, 2, ELEMENTS, 5): each one's elements, and room for its table.
 
     An element keeps its stretch in shear (x, y, z) and in twist, in m. The last column holds how
     much more a ring could take when the one outside it let go, and in the last row the twist.
     """
-    return np.zeros((pads, ELEMENTS, 5))
+    return np.zeros((pads, 2, ELEMENTS, 5))
 
 
-@compiled
+@in_place
 def load_pads(
     pad: np.ndarray,
     state: np.ndarray,
@@ -93,15 +93,16 @@ def load_pads(
         step_s: Time since the last call.
         out: Filled, shape (n, OUTPUTS).
     """
-    table = np.empty((ELEMENTS, 4))
     viscous = 1 + pad[0, TIP, 3] / step_s
     for i in range(len(state)):
+        elements = state[i, 0]
+        table = state[i, 1]
         fx, fy, fz = shear_n[i, 0], shear_n[i, 1], shear_n[i, 2]
         load = math.sqrt(fx * fx + fy * fy + fz * fz)
         limit_n = friction[i] * normal_n[i]
         finite = math.isfinite(load + limit_n + sliding_m_s[i] + twist_rad_s[i])
         if not (finite and normal_n[i] > TOUCH_N and limit_n > 0):
-            _release(state[i], step_s, out[i])
+            _release(elements, step_s, out[i])
             continue
         radius, stiffness = _contact(pad, normal_n[i], table)
         unit = max(limit_n, load / 0.999) / stiffness
@@ -110,13 +111,13 @@ def load_pads(
         for j in range(ELEMENTS):
             slip_stretch = table[j, SLIP_STRETCH] * unit
             for axis in range(4):  # A grip that collapses lets the skin spring back first.
-                state[i, j, axis] = min(max(state[i, j, axis], -3 * slip_stretch), 3 * slip_stretch)
+                elements[j, axis] = min(max(elements[j, axis], -3 * slip_stretch), 3 * slip_stretch)
             if sliding:
-                state[i, j, 3] /= 1 + sliding_m_s[i] * step_s / slip_stretch
+                elements[j, 3] /= 1 + sliding_m_s[i] * step_s / slip_stretch
         wanted = (fx / stiffness, fy / stiffness, fz / stiffness)
-        move = _solve_displacement(table, state[i], wanted, turn, unit)
+        move = _solve_displacement(table, elements, wanted, turn, unit)
         scales = (unit, radius, stiffness, viscous, step_s)
-        _advance(pad, table, state[i], move, turn, scales, RESTICK, out[i])
+        _advance(pad, table, elements, move, turn, scales, RESTICK, out[i])
         if sliding:
             out[i, MICRO_SLIP] = 0.0
         if sliding or load >= 0.999 * limit_n:
@@ -150,7 +151,7 @@ def drag_pad(
     return out
 
 
-@compiled
+@in_place
 def contact_radius_m(pad: np.ndarray, normal_n: float) -> float:
     """Of the patch under that force."""
     tip, young = pad[0, TIP, 0], pad[0, TIP, 1]
@@ -158,7 +159,7 @@ def contact_radius_m(pad: np.ndarray, normal_n: float) -> float:
     return math.sqrt(depth * (2 * tip - depth))
 
 
-@compiled
+@in_place
 def _contact(pad: np.ndarray, normal_n: float, table: np.ndarray) -> tuple[float, float]:
     """Fill in this contact's table; its radius (m) and shear stiffness (N/m).
 
@@ -179,7 +180,7 @@ def _contact(pad: np.ndarray, normal_n: float, table: np.ndarray) -> tuple[float
     return radius, pad[0, TIP, 2] * radius
 
 
-@compiled
+@in_place
 def _release(state: np.ndarray, step_s: float, out: np.ndarray) -> None:
     decay = math.exp(-step_s / RELEASE_S)
     for j in range(ELEMENTS):
@@ -191,7 +192,7 @@ def _release(state: np.ndarray, step_s: float, out: np.ndarray) -> None:
         out[SHIFT + axis] = state[-1, axis]
 
 
-@compiled
+@in_place
 def _solve_displacement(
     table: np.ndarray, state: np.ndarray, wanted: Vector, turn: float, unit: float
 ) -> Vector:
@@ -240,7 +241,7 @@ def _solve_displacement(
     return mx, my, mz
 
 
-@compiled
+@in_place
 def _advance(
     pad: np.ndarray,
     table: np.ndarray,

@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.robot import reference_robot
 from slip_control.sim.container import ObjectSettings
@@ -69,7 +69,7 @@ class Contacts:
         coefficients = (float(held.friction), float(held.friction * held.kinetic_ratio))
         self._fixed: tuple[Any, ...] = (
             *(geoms, sensors, data.xpos, data.xmat, data.cvel, scalars, vectors, self.support_n),
-            *(pair_pads, coefficients, model.pair_friction, model.pair_solreffriction),
+            *(pair_pads, *coefficients, model.pair_friction, model.pair_solreffriction),
         )
         self._count, self._views = 0, _NO_CONTACTS
         self.update()
@@ -97,7 +97,7 @@ class Contacts:
         return self.now.copy()
 
 
-@compiled
+@in_place
 def _update(
     count: int,
     touching: np.ndarray,
@@ -116,7 +116,8 @@ def _update(
     vectors: np.ndarray,
     support_n: np.ndarray,
     pair_pads: np.ndarray,
-    coefficients: tuple[float, float],
+    static: float,
+    sliding: float,
     friction: np.ndarray,
     stick: np.ndarray,
 ) -> None:
@@ -180,18 +181,19 @@ def _update(
             for axis in range(3):
                 vectors[_PLACE, pad, axis] /= size
                 vectors[_POINT, pad, axis] /= scalars[_WEIGHT, pad]
-    _switch_friction(pair_pads, coefficients, scalars, friction, stick)
+    _switch_friction(pair_pads, static, sliding, scalars, friction, stick)
 
 
-@compiled
+@in_place
 def _rubbing_m_s(scalars: np.ndarray, pad: int) -> float:
     return math.hypot(scalars[_SPEED, pad], scalars[_TWIST, pad] * PATCH_RADIUS_M)
 
 
-@compiled
+@in_place
 def _switch_friction(
     pair_pads: np.ndarray,
-    coefficients: tuple[float, float],
+    static: float,
+    sliding: float,
     scalars: np.ndarray,
     friction: np.ndarray,
     stick: np.ndarray,
@@ -201,7 +203,7 @@ def _switch_friction(
     A fast stopping rate would cure the second, but at speed it lifts the pad off the surface.
     So the rate falls as the speed grows, which asks for a bounded deceleration.
     """
-    (static, sliding), (slowest, fastest) = coefficients, _STICK_RATES_HZ
+    slowest, fastest = _STICK_RATES_HZ
     for pad in range(scalars.shape[1]):
         stuck = math.exp(-((_rubbing_m_s(scalars, pad) / STRIBECK_SPEED_M_S) ** 2))
         scalars[_FRICTION, pad] = scalars[_NEXT_FRICTION, pad]

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import compiled, in_place
+from slip_control.mechanics.rim_slip import Vector
 from slip_control.sim.mismatch import Mismatch
 
 CREEP_OVER_S = 3.0
@@ -20,13 +21,14 @@ class Creep:
     def __init__(self, share: float, period_s: float) -> None:
         self._size = share / -math.expm1(-CREEP_OVER_S / _CREEP_TIME_CONSTANT_S)
         self._gain = -math.expm1(-period_s / _CREEP_TIME_CONSTANT_S)
-        self._crept: np.ndarray | float = 0.0
+        self._crept = np.zeros(0)
 
     def add_to(self, values: np.ndarray) -> None:
         """Change one frame's values in place."""
         if self._size:
-            self._crept = self._crept + self._gain * (values - self._crept)
-            values += self._size * self._crept
+            if not len(self._crept):
+                self._crept = np.zeros(values.size)
+            _add_creep(self._size, self._gain, self._crept, values)
 
 
 def shear_errors(mismatch: Mismatch) -> np.ndarray:
@@ -45,16 +47,33 @@ def distort_shear(vectors: np.ndarray, place: np.ndarray, errors: np.ndarray) ->
     """
     out = np.empty((len(vectors), 3))
     for pad in range(len(vectors)):
-        along, across, turn = errors[pad, 0], errors[pad, 1], errors[pad, 2]
-        for axis in range(3):
-            second, third = (axis + 1) % 3, (axis + 2) % 3
-            sideways = (
-                place[pad, second] * vectors[pad, third] - place[pad, third] * vectors[pad, second]
-            )
-            out[pad, axis] = math.cos(turn) * vectors[pad, axis] + math.sin(turn) * sideways
-        # The tangent that points along the finger is x less its part along the normal.
-        lengthwise = out[pad, 0] / max(1 - place[pad, 0] ** 2, 1e-6)
-        for axis in range(3):
-            tangent = (axis == 0) - place[pad, 0] * place[pad, axis]
-            out[pad, axis] = across * out[pad, axis] + (along - across) * lengthwise * tangent
+        vector = vectors[pad, 0], vectors[pad, 1], vectors[pad, 2]
+        out[pad, 0], out[pad, 1], out[pad, 2] = distorted(vector, place[pad], errors[pad])
     return out
+
+
+@in_place
+def distorted(vector: Vector, place: np.ndarray, errors: np.ndarray) -> Vector:
+    """`distort_shear` for one pad."""
+    x, y, z = vector
+    along, across = errors[0], errors[1]
+    cosine, sine = math.cos(errors[2]), math.sin(errors[2])
+    x, y, z = (
+        cosine * x + sine * (place[1] * z - place[2] * y),
+        cosine * y + sine * (place[2] * x - place[0] * z),
+        cosine * z + sine * (place[0] * y - place[1] * x),
+    )
+    # The tangent that points along the finger is x less its part along the normal.
+    lengthwise = (along - across) * (x / max(1 - place[0] ** 2, 1e-6))
+    return (
+        across * x + lengthwise * (1 - place[0] * place[0]),
+        across * y + lengthwise * (0 - place[0] * place[1]),
+        across * z + lengthwise * (0 - place[0] * place[2]),
+    )
+
+
+@in_place
+def _add_creep(size: float, gain: float, crept: np.ndarray, values: np.ndarray) -> None:
+    for index in range(len(crept)):
+        crept[index] += gain * (values.flat[index] - crept[index])
+        values.flat[index] += size * crept[index]

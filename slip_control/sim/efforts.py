@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.robot.robot import Robot
 from slip_control.sim.noise import DrawnAhead
 
@@ -50,14 +50,16 @@ class EffortGauges:
         gauges["pulled"] = data.ctrl[arm:]
         self._noise = DrawnAhead(lambda size: NOISE * greatest * rng.standard_normal(size), count)
         self._sources = np.array([robot.coupled.get(at, at) for at in range(len(robot.joints))])
-        self._resolution = robot.hand.simulation.effort_resolution if robot.hand.simulation else 0
+        simulation = robot.hand.simulation
+        self._resolution = float(simulation.effort_resolution if simulation else 0)
         self.read()  # Compiles.
 
     def read(self) -> np.ndarray:
         """Shape (joints,), in N m or N; NaN for a joint without a gauge. Call it once a frame."""
-        efforts = _read(self._gauges, *self._motors, next(self._noise), self._sources)
-        step = self._resolution
-        return step * np.round(efforts / step) if step else efforts
+        efforts = np.empty(len(self._sources))
+        noise = next(self._noise)
+        _read(self._gauges, *self._motors, noise, self._sources, self._resolution, efforts)
+        return efforts
 
 
 def effort_gauges(
@@ -68,7 +70,7 @@ def effort_gauges(
     return EffortGauges(data, robot, rng) if simulation and simulation.reports_efforts else None
 
 
-@compiled
+@in_place
 def _read(
     gauges: np.ndarray,
     torques: np.ndarray,
@@ -76,8 +78,10 @@ def _read(
     set_points: np.ndarray,
     noise: np.ndarray,
     sources: np.ndarray,
-) -> np.ndarray:
-    efforts = np.full(len(sources), np.nan)
+    resolution: float,
+    efforts: np.ndarray,
+) -> None:
+    efforts[:] = np.nan
     for motor in range(len(gauges)):
         gauge, torque = gauges[motor], torques[motor]
         pulled = (positions[motor] + set_points[motor]) / 2
@@ -85,9 +89,7 @@ def _read(
         settled = -math.expm1(-abs(moved) / gauge["reversal"])
         gauge["sense"] += settled * (math.copysign(1.0, moved) - gauge["sense"])
         friction = gauge["sense"] * (gauge["dry"] + gauge["share"] * abs(torque))
-        efforts[gauge["joint"]] = (
-            gauge["gain"] * (torque + friction) + gauge["offset"] + noise[motor]
-        )
+        read = gauge["gain"] * (torque + friction) + gauge["offset"] + noise[motor]
+        efforts[gauge["joint"]] = resolution * np.rint(read / resolution) if resolution else read
     for joint in range(len(sources)):
         efforts[joint] = efforts[sources[joint]]
-    return efforts

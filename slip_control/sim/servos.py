@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import mujoco
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.errors import InputError
 from slip_control.robot.hand_spec import HandSimulation, Servo
 from slip_control.robot.robot import Robot, reference_robot
@@ -121,7 +121,7 @@ class Servos:
         noise[arm] = 0
         self._noise = DrawnAhead(lambda size: noise * rng.standard_normal(size), count)
 
-        motors["count"][arm.stop :] = self._resolution = hand.resolution
+        motors["count"][arm.stop :] = self._resolution = float(hand.resolution)
         motors["every"] = 1
         motors["every"][arm.stop :] = _ticks_apart(hand.command_rate_hz, tick_s)
         delay_s = settings.command_delay_s + added_delay_s
@@ -143,6 +143,7 @@ class Servos:
         data.act[:] = motors["goal"][arm]
         self.tick()  # Changes nothing at rest, and compiles.
         self.take_speeds()
+        _encode(self._filtered, noise, arm.stop, self._resolution, np.empty(count))
 
     def command(self, targets: np.ndarray) -> None:
         """Set position targets, shape (joints,). Where one is not finite, the last stays."""
@@ -164,13 +165,14 @@ class Servos:
 
     def take_speeds(self) -> np.ndarray:
         """For each pad, its motor's highest speed since the last call, over its top speed."""
-        return _take_speeds(self._motors, self._pad_motors)
+        speeds = np.empty(len(self._pad_motors))
+        _take_speeds(self._motors, self._pad_motors, speeds)
+        return speeds
 
     def reported(self) -> np.ndarray:
         """Joint positions as the drivers would publish them, shape (joints,)."""
-        joints, step = self._filtered + next(self._noise), self._resolution
-        if step:
-            joints[self._hand] = step * np.round(joints[self._hand] / step)
+        joints = np.empty(len(self._filtered))
+        _encode(self._filtered, next(self._noise), self._hand.start, self._resolution, joints)
         if self._report_every > 1:
             if (number := self._ticks // self._report_every) != self._report_number:
                 self._report_number, self._report = number, joints[self._hand].copy()
@@ -182,22 +184,30 @@ def _ticks_apart(rate_hz: float | None, tick_s: float) -> int:
     return max(round(1 / rate_hz / tick_s), 1) if rate_hz else 1
 
 
-@compiled
+@in_place
 def _travel(motor: np.ndarray, joints: np.ndarray) -> float:
     return joints[motor["joint"]] + (joints[motor["coupled"]] if motor["coupled"] >= 0 else 0.0)
 
 
-@compiled
-def _take_speeds(motors: np.ndarray, pad_motors: np.ndarray) -> np.ndarray:
-    speeds = np.empty(len(pad_motors))
+@in_place
+def _take_speeds(motors: np.ndarray, pad_motors: np.ndarray, speeds: np.ndarray) -> None:
     for pad in range(len(pad_motors)):
         speeds[pad] = motors[pad_motors[pad]]["speed"]
     for m in range(len(motors)):
         motors[m]["speed"] = 0.0
-    return speeds
 
 
-@compiled
+@in_place
+def _encode(
+    filtered: np.ndarray, noise: np.ndarray, hand_from: int, resolution: float, joints: np.ndarray
+) -> None:
+    for joint in range(len(joints)):
+        joints[joint] = filtered[joint] + noise[joint]
+        if resolution and joint >= hand_from:
+            joints[joint] = resolution * np.rint(joints[joint] / resolution)
+
+
+@in_place
 def _set_goals(motors: np.ndarray, asked: np.ndarray, command: np.ndarray) -> None:
     for joint in range(len(asked)):
         if math.isfinite(asked[joint]):
@@ -210,7 +220,7 @@ def _set_goals(motors: np.ndarray, asked: np.ndarray, command: np.ndarray) -> No
         motor["goal"] = min(max(goal, motor["lower"]), motor["upper"])
 
 
-@compiled
+@in_place
 def _drive(
     motors: np.ndarray,
     in_transit: np.ndarray,

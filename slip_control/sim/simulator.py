@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.sim import scene, truth
 from slip_control.sim.contacts import Contacts
@@ -65,6 +65,7 @@ class Simulator:
         self.period_s = sensor.period_s
         in_ticks = math.isclose(self.period_s / TICK_S, round(self.period_s / TICK_S))
         self.tick_s = TICK_S if in_ticks else scene.STEP_S
+        self._ticks_per_s = round(1 / self.tick_s)
         self._steps_per_tick = round(self.tick_s / scene.STEP_S)
         self.columns = truth.columns(robot.hand.pad_names)
 
@@ -109,7 +110,6 @@ class Simulator:
             mismatch,
         )
         self._wrench = self.data.xfrc_applied[self.model.body(BODY).id]
-        self._push = self._wrench[:3]
         self._watched = (
             self._contacts.now.normal_n,
             self._contacts.now.speed_m_s,
@@ -118,7 +118,8 @@ class Simulator:
             self._contacts.now.shear_n,
             self._contacts.torsion_nm,
             self._contacts.support_n,
-            (self.model.body(BODY).id, self.model.body(robot.hand.palm).id),
+            self.model.body(BODY).id,
+            self.model.body(robot.hand.palm).id,
             self.data.xpos,
             self.data.xquat,
             self.data.qvel[robot.arm_joints],
@@ -126,11 +127,12 @@ class Simulator:
         self._tap = np.zeros(3)
         self._tap_ticks = self._ticks = self._frames = 0
         mujoco.mj_forward(self.model, self.data)
-        self._write_truth(np.empty(len(self.columns)))  # Compiles, so that no step has to.
+        self._write_truth(np.empty((1, len(self.columns))), 0)  # Compiles, so that no step has to.
+        _push(self._wrench, self.outside.wrench, 0.0)
 
     @property
     def time_s(self) -> float:
-        return self._ticks / round(1 / self.tick_s)  # Exact to the nanosecond, as a ROS stamp is.
+        return self._ticks / self._ticks_per_s  # Exact to the nanosecond, as a ROS stamp is.
 
     @property
     def mass_kg(self) -> float:
@@ -204,11 +206,12 @@ class Simulator:
             mujoco.mj_step(self.model, self.data, self._steps_per_tick)
             self._contacts.update()
             self.sensors.touch(self._contacts.now)
-            arm_speed = self._write_truth(rows[tick])
+            arm_speed = self._write_truth(rows, tick)
         shaking = impacts, self.mass_kg - self._empty_kg, arm_speed, self.servos.take_speeds()
         frame = self.sensors.frame(self.time_s, *shaking)
         efforts = self._gauges.read() if self._gauges else None
-        return self._delayed(SimStep(frame, self.servos.reported(), rows, efforts))
+        step = SimStep(frame, self.servos.reported(), rows, efforts)
+        return step if self._in_transit.maxlen == 1 else self._delayed(step)
 
     def _delayed(self, step: SimStep) -> SimStep:
         """What arrives now. It is stamped as it arrives, so the delay does not show."""
@@ -216,7 +219,8 @@ class Simulator:
         sent = self._in_transit[0]
         if sent is step:
             return step
-        return sent._replace(frame=replace(sent.frame, time_s=self.time_s), truth=step.truth)
+        frame = replace(sent.frame, time_s=self.time_s)
+        return SimStep(frame, sent.joints, step.truth, sent.efforts)
 
     def _interpolate_arm(self, ticks_left: int) -> None:
         self._arm_command += (self._arm_goal - self._arm_command) / ticks_left
@@ -225,7 +229,7 @@ class Simulator:
 
     def _load(self, impacts: list[tuple[float, float]], start_s: float) -> None:
         """Set the next tick's outside force, and list its blows by their time since `start_s`."""
-        pour, push = self.pour, self._push
+        pour = self.pour
         now_s = self._ticks * self.tick_s
         self._ticks += 1
         landed = pour.advance(now_s + self.tick_s)
@@ -242,30 +246,48 @@ class Simulator:
         while self._blows_n_s:
             impacts.append((now_s - start_s, self._blows_n_s.pop()))
         self.outside.update(now_s + self.tick_s / 2)
-        self._wrench[:] = self.outside.wrench
-        push[2] -= down_n
+        _push(self._wrench, self.outside.wrench, down_n)
         if self._tap_ticks:
-            push += self._tap
+            self._wrench[:3] += self._tap
             impacts.append((now_s - start_s, TAP_N * self.tick_s))
             self._tap_ticks -= 1
 
     def _fill(self) -> None:
         self._container.fill(self._contents_kg + self._dropped_kg + self._filled_kg)
 
-    def _write_truth(self, row: np.ndarray) -> float:
-        """Fill one row of truth; returns the speed of the fastest arm joint."""
+    def _write_truth(self, rows: np.ndarray, tick: int) -> float:
+        """Fill that row of truth; returns the speed of the fastest arm joint."""
         pour, outside, load_n = self.pour, self.outside, self.mass_kg * GRAVITY
         if outside.acting:
             load_n = math.hypot(*(outside.wrench[:3] - [0, 0, load_n]))
-        loads = (load_n, pour.added_kg + self._dropped_kg, float(pour.running), outside.carried_n)
-        return _write_truth(row, self._ticks * self.tick_s, loads, *self._watched)
+        return _write_truth(
+            rows,
+            tick,
+            self._ticks * self.tick_s,
+            load_n,
+            pour.added_kg + self._dropped_kg,
+            1.0 if pour.running else 0.0,
+            outside.carried_n,
+            *self._watched,
+        )
 
 
-@compiled
+@in_place
+def _push(wrench: np.ndarray, outside: np.ndarray, down_n: float) -> None:
+    for axis in range(6):
+        wrench[axis] = outside[axis]
+    wrench[2] -= down_n
+
+
+@in_place
 def _write_truth(
-    row: np.ndarray,
+    rows: np.ndarray,
+    tick: int,
     time_s: float,
-    loads: tuple[float, float, float, float],
+    load_n: float,
+    added_kg: float,
+    pouring: float,
+    carried_n: float,
     normal_n: np.ndarray,
     speed_m_s: np.ndarray,
     stuck: np.ndarray,
@@ -273,16 +295,20 @@ def _write_truth(
     shear_n: np.ndarray,
     torsion_nm: np.ndarray,
     support_n: np.ndarray,
-    bodies: tuple[int, int],
+    held: int,
+    palm: int,
     xpos: np.ndarray,
     xquat: np.ndarray,
     arm_speeds: np.ndarray,
 ) -> float:
     """In the order of `truth.columns`."""
+    row = rows[tick]
     pads = len(normal_n)
     load = 1 + 2 * pads
     row[0] = time_s
-    row[load], row[load + 1], row[load + 2], carried_n = loads
+    row[load] = load_n
+    row[load + 1] = added_kg
+    row[load + 2] = pouring
     row[-1] = support_n[0] + carried_n
     for pad in range(pads):
         row[1 + pad] = normal_n[pad]
@@ -294,9 +320,9 @@ def _write_truth(
             shear_n[pad, 0] ** 2 + shear_n[pad, 1] ** 2 + shear_n[pad, 2] ** 2
         )
         row[column + 3 * pads] = torsion_nm[pad]
-    for index in range(2):
+    for index, body in enumerate((held, palm)):
         for part in range(7):
-            value = xpos[bodies[index], part] if part < 3 else xquat[bodies[index], part - 3]
+            value = xpos[body, part] if part < 3 else xquat[body, part - 3]
             row[load + 3 + 7 * index + part] = value
     fastest = 0.0
     for speed in arm_speeds:

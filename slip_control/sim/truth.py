@@ -108,6 +108,12 @@ def in_fingertips(rows: np.ndarray) -> np.ndarray:
     return (rows[..., layout_of(rows).normal] > TOUCH_N).sum(axis=-1) >= 2
 
 
+def ends_in_fingertips(rows: np.ndarray, at: Layout) -> bool:
+    """`in_fingertips` for the last of one frame's rows, at a tenth of the cost."""
+    forces_n: list[float] = sorted(rows[-1, at.normal].tolist())
+    return len(forces_n) >= 2 and forces_n[-2] > TOUCH_N
+
+
 # The reference robot's, for the tools that know no other.
 COLUMNS = columns(reference_robot().hand.pad_names)
 _REFERENCE = layout(len(reference_robot().hand.pads))

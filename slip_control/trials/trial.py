@@ -1,5 +1,6 @@
 """One simulated trial: the task, the loop and MuJoCo, stepped together in one process."""
 
+import math
 import time
 from collections.abc import Callable, Generator, Sequence
 from typing import Any
@@ -81,6 +82,9 @@ class Trial:
         self.loop = build_loop(told, rig=self._spec, template=template, calibration=calibration)
         self.sim = Simulator(scenario, seed, visuals=visuals, occasion=occasion)
         self.start_s = round(self.sim.period_s, 3)
+        commanded = self.loop.robot.commanded
+        directions = self.loop.gripper.positions(np.ones(len(commanded)))
+        self._closers = list(zip(commanded.tolist(), directions.tolist(), strict=True))
         self._corrupt = corrupt
         self.fault = draw_fault(scenario.fault, seed, self.loop.perception.setup, self.loop.robot)
         self._truth_sensor = TruthSensor(self.sim)
@@ -137,10 +141,13 @@ class Trial:
             self._oracle.reading = self._truth_sensor.update(step.truth)
         if output.frame is not step.frame:
             step = step._replace(frame=output.frame or step.frame)
-        if not np.isnan(output.target[0]):
-            robot = self.loop.robot
-            self._rig.targets[robot.commanded] = self.loop.gripper.positions(output.target)
-            self._rig.targets[list(robot.coupled)] = 0
+        closures = output.target.tolist()
+        if not math.isnan(closures[0]):
+            targets = self._rig.targets
+            for (joint, direction), closure in zip(self._closers, closures, strict=True):
+                targets[joint] = closure * direction
+            for joint in self.loop.robot.coupled:
+                targets[joint] = 0.0
         return step, output
 
 
@@ -156,6 +163,7 @@ class TrialLog:
         self.rows: list[np.ndarray] = []
         self._events: list[dict[str, Any]] = []
         self.notices = Notices(trial.loop.robot.hand.pad_names)
+        self._layout = truth.layout(len(trial.sim.robot.hand.pads))
         self._capped = False
         self._fallen_s = 0.0
         tail_s = trial.loop.perception.template.samples_after * REFERENCE_PERIOD_S
@@ -173,7 +181,7 @@ class TrialLog:
         if percept.event:
             self._events.append(percept.event.as_dict(trial.start_s))
         must_hold = trial.task.must_hold
-        if must_hold and not truth.in_fingertips(step.truth[-1]):
+        if must_hold and not truth.ends_in_fingertips(step.truth, self._layout):
             self._fallen_s += trial.sim.period_s
         elif must_hold or "lifted" not in trial.task.began_s:
             self._fallen_s = 0.0

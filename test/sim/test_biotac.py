@@ -83,7 +83,7 @@ def test_the_real_sensors_lie_in_the_stated_span(real_data):
 
 
 def test_pdc_has_its_knee_near_2_newtons():
-    slopes = np.diff(skin.fluid_pressure(np.array([0.5, 1.5, 4, 5])))
+    slopes = np.diff([skin.fluid_pressure(force_n) for force_n in (0.5, 1.5, 4.0, 5.0)])
     assert slopes[2] < 0.1 * slopes[0]
 
 

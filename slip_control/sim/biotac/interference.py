@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import signal
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.sim.mismatch import Mismatch
 from slip_control.sim.noise import DrawnAhead
 from slip_control.tactile.biotac.frame import PAC_RATE_HZ
@@ -29,11 +29,13 @@ class BandNoise:
         response = signal.sosfilt(self._sections, signal.unit_impulse(2 * PAC_RATE_HZ))
         self._sections[0, :3] /= np.linalg.norm(response)
         self._state = np.zeros((pads, len(self._sections), 2))
+        self._out = np.zeros((pads, samples))
         self._white = DrawnAhead(rng.standard_normal, pads, samples)
 
     def sample(self) -> np.ndarray:
-        """The next frame's, shape (pads, samples)."""
-        return _filtered(self._sections, self._state, next(self._white))
+        """The next frame's, shape (pads, samples). The next call overwrites it."""
+        _filter(self._sections, self._state, next(self._white), self._out)
+        return self._out
 
 
 class Interference:
@@ -41,63 +43,61 @@ class Interference:
 
     def __init__(self, rng: np.random.Generator, mismatch: Mismatch, samples: int) -> None:
         pads = len(mismatch.normal_gain)
-        self._mismatch = mismatch
+        levels = mismatch.hum_counts, mismatch.motor_noise_counts, mismatch.tremor_counts
+        self._levels = np.array(levels, float)
+        self._acts = any(levels)
         self._motors = BandNoise(rng, MOTOR_HZ, pads, samples)
         self._tremor = BandNoise(rng, TREMOR_HZ, pads, samples)
         mains_hz = mismatch.hum_hz + rng.uniform(-_MAINS_ERROR_HZ, _MAINS_ERROR_HZ)
         self._turn_rad = 2 * math.pi * mains_hz / PAC_RATE_HZ
         self._state = np.array([rng.uniform(0, 2 * math.pi, pads), np.zeros(pads)])
-        self._silence = np.zeros((pads, samples))
+        self._out = np.zeros((pads, samples))
 
     def sample(self, normal_n: np.ndarray, motor_speed: np.ndarray) -> np.ndarray:
-        """The next frame's, shape (pads, samples).
+        """The next frame's, shape (pads, samples). The next call overwrites it.
 
         Args:
-            normal_n: Each pad's force, shape (pads,).
+            normal_n: Each pad's force at each tick of the frame, shape (pads, ticks).
             motor_speed: Of the motor that closes each pad, as a share of its top speed.
         """
-        hum, motors = self._mismatch.hum_counts, self._mismatch.motor_noise_counts
-        tremor = self._mismatch.tremor_counts
-        if not (hum or motors or tremor):
-            return self._silence
-        levels = float(hum), float(motors), float(tremor)
-        sounds = self._motors.sample(), self._tremor.sample()
-        return _mixed(levels, self._turn_rad, normal_n, motor_speed, *sounds, self._state)
+        if self._acts:
+            sounds = self._motors.sample(), self._tremor.sample()
+            state = self._state, self._out
+            _mix(self._levels, self._turn_rad, normal_n, motor_speed, *sounds, *state)
+        return self._out
 
 
-@compiled
-def _filtered(sections: np.ndarray, state: np.ndarray, white: np.ndarray) -> np.ndarray:
+@in_place
+def _filter(sections: np.ndarray, state: np.ndarray, white: np.ndarray, out: np.ndarray) -> None:
     """As `scipy.signal.sosfilt`, whose call costs more than all the rest of a frame's Pac."""
-    out = white.copy()
     for pad in range(len(out)):
         for index in range(len(sections)):
             b0, b1, b2, _, a1, a2 = sections[index]
             first, second = state[pad, index]
             for sample in range(out.shape[1]):
-                given = out[pad, sample]
+                given = out[pad, sample] if index else white[pad, sample]
                 value = out[pad, sample] = b0 * given + first
                 first, second = b1 * given - a1 * value + second, b2 * given - a2 * value
             state[pad, index, 0], state[pad, index, 1] = first, second
-    return out
 
 
-@compiled
-def _mixed(
-    levels: tuple[float, float, float],
+@in_place
+def _mix(
+    levels: np.ndarray,
     turn_rad: float,
     normal_n: np.ndarray,
     motor_speed: np.ndarray,
     motors: np.ndarray,
     tremor: np.ndarray,
     state: np.ndarray,
-) -> np.ndarray:
+    out: np.ndarray,
+) -> None:
     """`state` holds each pad's phase of the mains, and its motor's loudness."""
-    out = np.empty_like(motors)
     hum_peak = levels[0] * math.sqrt(2 / (1 + _THIRD_HARMONIC**2))
     kept = math.exp(-1 / (_MOTOR_RUN_DOWN_S * PAC_RATE_HZ))
     for pad in range(len(out)):
         running = min(motor_speed[pad] / FULL_MOTOR_SPEED, 1.0)
-        touching = min(normal_n[pad] / _FIRM_TOUCH_N, 1.0)
+        touching = min(normal_n[pad, -1] / _FIRM_TOUCH_N, 1.0)
         for sample in range(out.shape[1]):
             state[0, pad] = (state[0, pad] + turn_rad) % (2 * math.pi)
             state[1, pad] = max(running, kept * state[1, pad] + 1e-12)
@@ -108,4 +108,3 @@ def _mixed(
                 + levels[1] * state[1, pad] * motors[pad, sample]
                 + levels[2] * touching * tremor[pad, sample]
             )
-    return out

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import signal
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.interference import BandNoise, Interference
 from slip_control.sim.mismatch import Mismatch
@@ -120,7 +120,7 @@ class Pac:
         centre_hz = mismatch.sliding_centre_hz
         octave_hz = centre_hz / math.sqrt(2), min(centre_hz * math.sqrt(2), 0.49 * PAC_RATE_HZ)
         self._surface = BandNoise(surface, octave_hz, count, SAMPLES) if centre_hz else None
-        self.sample(self._none, self._none, [], 0.0, 0.0)  # Compiles.
+        self.sample(self._none, self._none, [(0.0, 0.0)], 0.0, 0.0)  # Compiles.
 
     def sample(
         self,
@@ -143,24 +143,34 @@ class Pac:
             micro_slip_m_s: The rim's slip, averaged over the patch, shape (5, ticks).
             motor_speed: Of the motor that closes each pad, as a share of its top speed, shape (5,).
         """
-        shaking, normals = self._shaking, next(self._normals)
         for at_s, impulse in impacts:
-            at = min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)
-            shaking[0, at] += impulse / math.sqrt(1 + added_kg / 0.25)
+            _strike(self._shaking, at_s, impulse, added_kg)
         counts = np.empty((len(normal_n), SAMPLES), np.int16)
-        micro_slip = self._none if micro_slip_m_s is None else micro_slip_m_s
-        pressure = skin.fluid_pressure(normal_n)
-        contact = (normal_n, pressure, speed_m_s, micro_slip)
-        arm_rad_s = float(arm_speed_rad_s)
         motors = self._still if motor_speed is None else motor_speed
-        added = self._interference.sample(normal_n[:, -1].copy(), motors)
-        surface = self._surface.sample() if self._surface else _NOMINAL_SURFACE
-        sounds = normals, surface, added
-        _hear(self._sensors, *contact, self._shaker, arm_rad_s, shaking, *sounds, counts)
+        _hear(
+            self._sensors,
+            normal_n,
+            speed_m_s,
+            self._none if micro_slip_m_s is None else micro_slip_m_s,
+            self._shaker,
+            float(arm_speed_rad_s),
+            self._shaking,
+            next(self._normals),
+            self._surface.sample() if self._surface else _NOMINAL_SURFACE,
+            self._interference.sample(normal_n, motors),
+            counts,
+        )
         return counts
 
 
-@compiled
+@in_place
+def _strike(shaking: np.ndarray, at_s: float, impulse_n_s: float, added_kg: float) -> None:
+    """Add a blow to row 0 of `shaking`."""
+    sample = min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)
+    shaking[0, sample] += impulse_n_s / math.sqrt(1 + added_kg / 0.25)
+
+
+@in_place
 def _shake(state: np.ndarray, arm_rad_s: float, normals: np.ndarray, shaking: np.ndarray) -> None:
     """Turn the blows in row 0 of `shaking` into the wall's ring, and fill row 1 with the arm's."""
     shaker = state[0]
@@ -177,11 +187,10 @@ def _shake(state: np.ndarray, arm_rad_s: float, normals: np.ndarray, shaking: np
             shaking[1, k] = strength * (gears + 12 * shaker["rumble"])
 
 
-@compiled
+@in_place
 def _hear(
     sensors: np.ndarray,
     normal_n: np.ndarray,
-    pressure: np.ndarray,
     speed_m_s: np.ndarray,
     micro_slip_m_s: np.ndarray,
     shaker: np.ndarray,
@@ -206,7 +215,7 @@ def _hear(
             force = min(max(normal_n[i, tick], 0.0), skin.PDC_KNEE_N) / SLIDING_N
             rubbing = (min(speed_m_s[i, tick], 0.15) / SLIDING_M_S) ** SLIDING_EXPONENT
             rubbing += s["rim"] * min(micro_slip_m_s[i, tick], MICRO_SLIP_M_S) / SLIDING_M_S
-            load = -PAC_GAIN * pressure[i, tick]
+            load = -PAC_GAIN * skin.fluid_pressure(normal_n[i, tick])
             sliding = SLIDING_RMS * s["roughness"] * force**FORCE_EXPONENT * rubbing
             coupling = min(math.sqrt(force), 1.0) * s["ring_coupling"]
             for step in range(span):
@@ -237,13 +246,13 @@ def _hear(
     shaking[0] = 0.0
 
 
-@compiled
+@in_place
 def _coloured(last: float, pole: float, white: float) -> float:
     """The next sample of low-passed noise of unit variance."""
     return pole * last + math.sqrt(1 - pole * pole) * white
 
 
-@compiled
+@in_place
 def _high_pass(value: float, state: float) -> tuple[float, float]:
     """The output of the sensor's 10 Hz high-pass, and its next state."""
     out = _HIGH_PASS * value + state

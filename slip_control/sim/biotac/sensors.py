@@ -1,9 +1,11 @@
 """A hand's BioTacs as a whole: contacts go in at each tick, and a frame comes out."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from slip_control.compiled import in_place
 from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac.pac import OLDER_NOISE_RMS, SP_NOISE_RMS, Pac
 from slip_control.sim.biotac.slow_channels import SlowChannels
@@ -42,31 +44,29 @@ class BioTacs:
         self._pac = Pac(pac_rng, self.slow.pressure_gain, wall_stiffness_n_m, ticks, mismatch, hiss)
         self.skin = np.zeros((count, rim_slip.OUTPUTS))
         self.stuck = self.skin[:, rim_slip.STUCK]
-        self._micro_slip = self.skin[:, rim_slip.MICRO_SLIP]
         self._rings = rim_slip.new_state(count)
-        self._tick_s = FRAME_PERIOD_S / ticks
-        self._normal_n, self._speed_m_s, self._micro_slip_m_s = past = np.zeros((3, count, ticks))
-        self._columns = [tuple(past[:, :, tick]) for tick in range(ticks)]
+        self._past = np.zeros((3, count, ticks))
+        self._normal_n, self._speed_m_s, self._micro_slip_m_s = self._past
+        self._tick = 0
+        none = np.zeros(count)
+        self.touch(PadContacts(none, none, np.ones((count, 3)), np.zeros((count, 3))))  # Compiles.
         self._tick = 0
 
     def touch(self, pads: PadContacts) -> None:
         """Deform the skins by one tick of these contacts."""
         self._pads = pads
-        normal_n, speed_m_s = pads.normal_n, pads.speed_m_s
-        rim_slip.load_pads(
+        _touch(
             rim_slip.BIOTAC_PAD,
             self._rings,
-            normal_n,
+            pads.normal_n,
             pads.shear_n,
             pads.friction,
-            speed_m_s,
+            pads.speed_m_s,
             pads.twist_rad_s,
-            self._tick_s,
             self.skin,
+            self._past,
+            self._tick,
         )
-        normal, speed, micro_slip = self._columns[self._tick]
-        normal[:], micro_slip[:] = normal_n, self._micro_slip
-        np.hypot(speed_m_s, _RUBBING_RADIUS_M * pads.twist_rad_s, out=speed)
         self._tick += 1
 
     def frame(
@@ -90,3 +90,28 @@ class BioTacs:
             motor_speed,
         )
         return TactileFrame(time_s, slow[:, :-3], pac, slow[:, -3], slow[:, -2], slow[:, -1])
+
+
+@in_place
+def _touch(
+    tables: np.ndarray,
+    rings: np.ndarray,
+    normal_n: np.ndarray,
+    shear_n: np.ndarray,
+    friction: np.ndarray,
+    speed_m_s: np.ndarray,
+    twist_rad_s: np.ndarray,
+    skin: np.ndarray,
+    past: np.ndarray,
+    tick: int,
+) -> None:
+    """Advance `rings` and `skin`, and note in `past` what Pac is to hear of this tick."""
+    if tick >= past.shape[2]:
+        raise IndexError("`touch` was called more often than a frame has ticks")
+    tick_s = FRAME_PERIOD_S / past.shape[2]
+    loads = normal_n, shear_n, friction, speed_m_s, twist_rad_s
+    rim_slip.load_pads(tables, rings, *loads, tick_s, skin)
+    for pad in range(len(rings)):
+        past[0, pad, tick] = normal_n[pad]
+        past[1, pad, tick] = math.hypot(speed_m_s[pad], _RUBBING_RADIUS_M * twist_rad_s[pad])
+        past[2, pad, tick] = skin[pad, rim_slip.MICRO_SLIP]

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
 from slip_control.mechanics import rim_slip
-from slip_control.sim.distortion import distort_shear
+from slip_control.sim.distortion import distorted
 from slip_control.tactile.biotac.layout import ELECTRODE_DIRECTIONS, OLDER_DIRECTIONS, PAD_RADIUS_M
 
 PRESS_GAIN = 0.36
@@ -77,7 +77,7 @@ def impedance_change(
     return strain
 
 
-@compiled
+@in_place
 def as_felt(
     deformed: np.ndarray,
     normal_n: np.ndarray,
@@ -85,30 +85,29 @@ def as_felt(
     shear_n: np.ndarray,
     softening: float,
     errors: np.ndarray,
-) -> np.ndarray:
-    """`rim_slip`'s output for a drawn robot's skins.
+    felt: np.ndarray,
+) -> None:
+    """Fill `felt` with what a drawn robot's skins make of `rim_slip`'s output, `deformed`.
 
     Args:
         softening: At 0 the shift is that of a linear spring, and at 1 it is `rim_slip`'s.
         errors: From `shear_errors`.
     """
-    felt, at = deformed.copy(), rim_slip.SHIFT
-    shift_m = deformed[:, at : at + 3].copy()
+    at = rim_slip.SHIFT
     for i in range(len(felt)):
+        for column in range(rim_slip.OUTPUTS):
+            felt[i, column] = deformed[i, column]
         if normal_n[i] > rim_slip.TOUCH_N:
             radius_m = rim_slip.contact_radius_m(rim_slip.BIOTAC_PAD, normal_n[i])
             stiffness_n_m = rim_slip.BIOTAC_PAD[0, rim_slip.TIP, 2] * radius_m
             for axis in range(3):
                 linear_m = shear_n[i, axis] / stiffness_n_m
-                shift_m[i, axis] = linear_m + softening * (shift_m[i, axis] - linear_m)
-    shift_m = distort_shear(shift_m, place, errors)
-    for i in range(len(felt)):
-        for axis in range(3):
-            felt[i, at + axis] = shift_m[i, axis]
-    return felt
+                felt[i, at + axis] = linear_m + softening * (felt[i, at + axis] - linear_m)
+        shift_m = felt[i, at], felt[i, at + 1], felt[i, at + 2]
+        felt[i, at], felt[i, at + 1], felt[i, at + 2] = distorted(shift_m, place[i], errors[i])
 
 
-@compiled
+@in_place
 def strain_electrodes(
     normal_n: np.ndarray,
     place: np.ndarray,
@@ -159,12 +158,8 @@ def strain_electrodes(
             strain[i, e] = max(press * math.exp(nearness) - bulge + dragged, -0.6)
 
 
-@compiled
-def fluid_pressure(normal_n: np.ndarray) -> np.ndarray:
+@in_place
+def fluid_pressure(normal_n: float) -> float:
     """Pdc above its baseline, in counts. Past the knee the skin rests on the core."""
-    counts = np.empty_like(normal_n)
-    for i in range(normal_n.size):
-        force = normal_n.flat[i]
-        by_fluid = force / (1 + (force / PDC_KNEE_N) ** 6) ** (1 / 6)
-        counts.flat[i] = PDC_COUNTS_PER_N * (by_fluid + PDC_SLOPE_PAST_KNEE * (force - by_fluid))
-    return counts
+    by_fluid: float = normal_n / (1 + (normal_n / PDC_KNEE_N) ** 6) ** (1 / 6)
+    return PDC_COUNTS_PER_N * (by_fluid + PDC_SLOPE_PAST_KNEE * (normal_n - by_fluid))

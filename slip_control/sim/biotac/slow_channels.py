@@ -1,10 +1,12 @@
 """Electrodes, Pdc, Tac and Tdc: baselines, noise, spikes, drift, and how they are polled."""
 
 import math
+from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import compiled
+from slip_control.compiled import in_place
+from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac import skin
 from slip_control.sim.distortion import Creep, shear_errors
 from slip_control.sim.mismatch import Mismatch
@@ -42,7 +44,9 @@ OLDER_NOISE = (0.4, 6.0)
 """The older BioTac's electrode noise, in counts, on the quietest and the noisiest real bench."""
 
 
+@cache
 def _record(electrodes: int) -> np.dtype:
+    """Always the same object, which Numba recognises without comparing its fields."""
     return np.dtype(
         [(name, float, electrodes) for name in ("rest", "noisiness", "strain")]
         + [(name, float, electrodes + 3) for name in ("offset", "drift", "clean", "held")]
@@ -94,7 +98,9 @@ class SlowChannels:
         if electrodes != SP_ELECTRODES:
             _make_older(sensors, rng)
 
+        self._felt = np.zeros((count, rim_slip.OUTPUTS))
         self._strain = np.zeros(size)
+        self._shape = count, electrodes + 3
         self._normals = DrawnAhead(rng.standard_normal, count, electrodes + 10)
         self._uniforms = DrawnAhead(rng.random, *size)
         self._frame = -1  # This one fills the registers, and compiles.
@@ -112,20 +118,26 @@ class SlowChannels:
         if deformed is None:
             normal_n = np.array(normal_n, float)
             deformed = skin.settled(normal_n, pads.shear_n, pads.friction)
-        felt = skin.as_felt(
-            deformed, normal_n, pads.place, pads.shear_n, self._softening, self._shear_errors
+        _deform(
+            deformed,
+            normal_n,
+            pads.place,
+            pads.shear_n,
+            self._softening,
+            self._shear_errors,
+            self._lean,
+            self._skin_gains,
+            self._felt,
+            strain,
         )
-        skin.strain_electrodes(normal_n, pads.place, felt, self._lean, self._skin_gains, strain)
         self._creep.add_to(strain)
-        counts = np.empty((len(strain), strain.shape[1] + 3), np.int16)
+        counts = np.empty(self._shape, np.int16)
         _read_out(
             self._sensors,
             self._frame,
-            -WARM_UP_S * math.expm1(-self._frame * FRAME_PERIOD_S / WARM_UP_S),
             self.gain,
             strain,
             normal_n,
-            skin.fluid_pressure(normal_n),
             next(self._normals),
             next(self._uniforms),
             pads.speed_m_s,
@@ -148,7 +160,25 @@ def _make_older(sensors: np.ndarray, rng: np.random.Generator) -> None:
     drift[:, -3:] = rng.normal(0, 0.07, (count, 3))
 
 
-@compiled
+@in_place
+def _deform(
+    deformed: np.ndarray,
+    normal_n: np.ndarray,
+    place: np.ndarray,
+    shear_n: np.ndarray,
+    softening: float,
+    errors: np.ndarray,
+    lean: np.ndarray,
+    gains: np.ndarray,
+    felt: np.ndarray,
+    strain: np.ndarray,
+) -> None:
+    """Fill `felt`, and from that `strain`."""
+    skin.as_felt(deformed, normal_n, place, shear_n, softening, errors, felt)
+    skin.strain_electrodes(normal_n, place, felt, lean, gains, strain)
+
+
+@in_place
 def _wander(
     sensors: np.ndarray, speed_m_s: np.ndarray, normals: np.ndarray, lean: np.ndarray
 ) -> None:
@@ -167,15 +197,13 @@ def _wander(
             lean[i, axis] = sensor["seat"][axis] + creep[axis] + relief[axis]
 
 
-@compiled
+@in_place
 def _read_out(
     sensors: np.ndarray,
     frame: int,
-    warmed_s: float,
     gain: np.ndarray,
     strain: np.ndarray,
     normal_n: np.ndarray,
-    pressure: np.ndarray,
     normals: np.ndarray,
     uniforms: np.ndarray,
     speed_m_s: np.ndarray,
@@ -189,6 +217,7 @@ def _read_out(
     electrodes = strain.shape[1]
     is_sp = electrodes == SP_ELECTRODES
     _wander(sensors, speed_m_s, normals, lean)
+    warmed_s = -WARM_UP_S * math.expm1(-frame * FRAME_PERIOD_S / WARM_UP_S)
     follow = FRAME_PERIOD_S / (SKIN_LAG_S + FRAME_PERIOD_S)
     for i in range(len(sensors)):
         sensor = sensors[i]
@@ -198,7 +227,7 @@ def _read_out(
         sensor["heat_flow"] += (touch - sensor["heat_flow"]) * FRAME_PERIOD_S / 0.8
         sensor["cooling"] += (touch - sensor["cooling"]) * FRAME_PERIOD_S / 25
         others = (
-            sensor["pressure_gain"] * pressure[i],
+            sensor["pressure_gain"] * skin.fluid_pressure(normal_n[i]),
             160 * (sensor["heat_flow"] - sensor["cooling"]),
             120 * sensor["cooling"],
         )

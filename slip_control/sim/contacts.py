@@ -1,12 +1,11 @@
 """Reads the pads' contacts, and switches each between static and sliding friction."""
 
 import math
-from typing import Any
 
 import mujoco
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.compiled import bound, in_place
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.robot import reference_robot
 from slip_control.sim.container import ObjectSettings
@@ -67,15 +66,15 @@ class Contacts:
         )
         self.torsion_nm, self.support_n = scalars[_TORSION], np.zeros(1)
         coefficients = (float(held.friction), float(held.friction * held.kinetic_ratio))
-        self._fixed: tuple[Any, ...] = (
+        self._update = bound(
+            _update,
             *(geoms, sensors, data.xpos, data.xmat, data.cvel, scalars, vectors, self.support_n),
             *(pair_pads, *coefficients, model.pair_friction, model.pair_solreffriction),
+            then=(0, *_NO_CONTACTS, _NO_ROWS, _NO_ROWS),
         )
         self._count, self._views = 0, _NO_CONTACTS
         self.update()
         self.update()  # Now the friction of the "last" step is set too.
-        # Views of a single contact are contiguous, and would otherwise compile in mid-trial.
-        getattr(_update, "disable_compile", bool)()
 
     def update(self) -> None:
         """Read forces and speeds after a physics step, and set the friction for the next.
@@ -88,9 +87,11 @@ class Contacts:
         if count != self._count:
             contact, self._count = data.contact, count
             views = (contact.geom, contact.efc_address, contact.dim, contact.frame, contact.pos)
-            self._views = views if count else _NO_CONTACTS
-        force, velocity = (data.efc_force, data.efc_vel) if count else (_NO_ROWS, _NO_ROWS)
-        _update(count, *self._views, force, velocity, *self._fixed)
+            self._views = views
+        if count:
+            self._update(count, *self._views, data.efc_force, data.efc_vel)
+        else:
+            self._update(0, *_NO_CONTACTS, _NO_ROWS, _NO_ROWS)
 
     def pads(self) -> PadContacts:
         """A copy of `now` to keep."""
@@ -99,14 +100,6 @@ class Contacts:
 
 @in_place
 def _update(
-    count: int,
-    touching: np.ndarray,
-    rows: np.ndarray,
-    dimensions: np.ndarray,
-    frames: np.ndarray,
-    points: np.ndarray,
-    force: np.ndarray,
-    velocity: np.ndarray,
     geoms: np.ndarray,
     sensors: np.ndarray,
     xpos: np.ndarray,
@@ -120,6 +113,14 @@ def _update(
     sliding: float,
     friction: np.ndarray,
     stick: np.ndarray,
+    count: int,
+    touching: np.ndarray,
+    rows: np.ndarray,
+    dimensions: np.ndarray,
+    frames: np.ndarray,
+    points: np.ndarray,
+    force: np.ndarray,
+    velocity: np.ndarray,
 ) -> None:
     """Sum the contacts by pad.
 

@@ -19,16 +19,16 @@ class Creep:
     """
 
     def __init__(self, share: float, period_s: float) -> None:
-        self._size = share / -math.expm1(-CREEP_OVER_S / _CREEP_TIME_CONSTANT_S)
-        self._gain = -math.expm1(-period_s / _CREEP_TIME_CONSTANT_S)
+        self.size = share / -math.expm1(-CREEP_OVER_S / _CREEP_TIME_CONSTANT_S)
+        self.gain = -math.expm1(-period_s / _CREEP_TIME_CONSTANT_S)
         self._crept = np.zeros(0)
 
     def add_to(self, values: np.ndarray) -> None:
         """Change one frame's values in place."""
-        if self._size:
+        if self.size:
             if not len(self._crept):
                 self._crept = np.zeros(values.size)
-            _add_creep(self._size, self._gain, self._crept, values)
+            add_creep(self.size, self.gain, self._crept, values)
 
 
 def shear_errors(mismatch: Mismatch) -> np.ndarray:
@@ -73,7 +73,8 @@ def distorted(vector: Vector, place: np.ndarray, errors: np.ndarray) -> Vector:
 
 
 @in_place
-def _add_creep(size: float, gain: float, crept: np.ndarray, values: np.ndarray) -> None:
-    for index in range(len(crept)):
+def add_creep(size: float, gain: float, crept: np.ndarray, values: np.ndarray) -> None:
+    """`Creep.add_to` for compiled code, which keeps the low-passed values in `crept`, flat."""
+    for index in range(len(crept) if size else 0):
         crept[index] += gain * (values.flat[index] - crept[index])
         values.flat[index] += size * crept[index]

@@ -5,7 +5,7 @@ import math
 import mujoco
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.compiled import bound, in_place
 from slip_control.robot.robot import Robot
 from slip_control.sim.noise import DrawnAhead
 
@@ -39,8 +39,8 @@ class EffortGauges:
         limits, count = robot.limits, len(joints)
         greatest = np.nan_to_num(limits.effort[joints], posinf=1.0)
         ranges = np.nan_to_num((limits.upper - limits.lower)[joints], posinf=math.pi)
-        self._motors = data.actuator_force[arm:], data.actuator_length[arm:], data.ctrl[arm:]
-        self._gauges = gauges = np.zeros(count, _GAUGE)
+        motors = data.actuator_force[arm:], data.actuator_length[arm:], data.ctrl[arm:]
+        gauges = np.zeros(count, _GAUGE)
         gauges["joint"] = joints
         gauges["gain"] = rng.lognormal(0, GAIN_SPREAD, count)
         gauges["share"] = rng.uniform(*FRICTION_SHARE, count)
@@ -49,16 +49,18 @@ class EffortGauges:
         gauges["reversal"] = _REVERSAL * ranges
         gauges["pulled"] = data.ctrl[arm:]
         self._noise = DrawnAhead(lambda size: NOISE * greatest * rng.standard_normal(size), count)
-        self._sources = np.array([robot.coupled.get(at, at) for at in range(len(robot.joints))])
+        sources = np.array([robot.coupled.get(at, at) for at in range(len(robot.joints))])
         simulation = robot.hand.simulation
-        self._resolution = float(simulation.effort_resolution if simulation else 0)
-        self.read()  # Compiles.
+        resolution = float(simulation.effort_resolution if simulation else 0)
+        self._joint_count = len(sources)
+        examples = np.zeros(count), np.zeros(self._joint_count)
+        self._read = bound(_read, gauges, *motors, sources, resolution, then=examples)
+        self.read()
 
     def read(self) -> np.ndarray:
         """Shape (joints,), in N m or N; NaN for a joint without a gauge. Call it once a frame."""
-        efforts = np.empty(len(self._sources))
-        noise = next(self._noise)
-        _read(self._gauges, *self._motors, noise, self._sources, self._resolution, efforts)
+        efforts = np.empty(self._joint_count)
+        self._read(next(self._noise), efforts)
         return efforts
 
 
@@ -76,9 +78,9 @@ def _read(
     torques: np.ndarray,
     positions: np.ndarray,
     set_points: np.ndarray,
-    noise: np.ndarray,
     sources: np.ndarray,
     resolution: float,
+    noise: np.ndarray,
     efforts: np.ndarray,
 ) -> None:
     efforts[:] = np.nan

@@ -7,12 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.compiled import bound, in_place
 from slip_control.errors import InputError
 from slip_control.plugins import describe
 from slip_control.sim.biotac.sensors import BioTacs
+from slip_control.sim.channel_distortion import ChannelDistortion
 from slip_control.sim.channel_interference import ChannelInterference
-from slip_control.sim.distortion import Creep, distort_shear, shear_errors
 from slip_control.sim.mismatch import Mismatch
 from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 from slip_control.tactile.biotac.layout import electrodes_of
@@ -50,7 +50,6 @@ class SimulatedChannels:
 
     The stuck share is Mindlin's for a soft sphere: (1 - |shear| / (μ × normal force)) ^ (2/3).
     The model sees the pads by name, so their order in the hand's file changes no random draw.
-    A drawn robot's gains and creep act on the forces that the model is given, and on their moments.
     """
 
     def __init__(
@@ -61,22 +60,18 @@ class SimulatedChannels:
     ) -> None:
         self._by_name = np.argsort(setup.pads)
         self._in_order = np.argsort(self._by_name)
-        self._normal_gain = mismatch.normal_gain[self._by_name]
-        self._shear_errors = shear_errors(mismatch)[self._by_name]
-        self._creeps = [Creep(mismatch.creep_share, setup.spec.period_s) for _ in range(2)]
+        self._distortion = ChannelDistortion(mismatch, self._by_name, setup.spec.period_s)
         pads = tuple(setup.hand.pads[index] for index in self._by_name)
         sensor = replace(setup, hand=setup.hand.model_copy(update={"pads": pads})).build()
         assert isinstance(sensor, ChannelSensor)
         sensor.vary_surface(mismatch.softening, mismatch.sliding_level)
         self._sensor = sensor
         self._rng = rngs[0]
-        self._interference = ChannelInterference(
-            mismatch, (len(pads), len(sensor.channels)), rngs[1]
-        )
+        self._shape = len(pads), len(sensor.channels)
+        self._interference = ChannelInterference(mismatch, self._shape, rngs[1])
         self._scalars, self._vectors = np.zeros((4, len(pads))), np.zeros((4, len(pads), 3))
-        gains = mismatch.normal_gain, mismatch.shear_gain_along, mismatch.shear_gain_across
-        turned = mismatch.shear_turn_deg.any()
-        self._distorts = bool(mismatch.creep_share or turned or np.not_equal(gains, 1).any())
+        sums = self._scalars, self._vectors
+        self._take_mean = bound(_take_mean, *sums, then=(0, *sums))
         self._ticks = 0
         self.stuck = np.zeros(len(pads))
 
@@ -94,8 +89,9 @@ class SimulatedChannels:
         arm_speed_rad_s: float = 0.0,
         motor_speed: np.ndarray | None = None,
     ) -> SensorFrame:
-        scalars, vectors = self._scalars / self._ticks, self._vectors / self._ticks
-        self._scalars[:] = self._vectors[:] = self._ticks = 0
+        scalars, vectors = np.empty(self._scalars.shape), np.empty(self._vectors.shape)
+        self._take_mean(self._ticks, scalars, vectors)
+        self._ticks = 0
         mean = PadContacts(
             normal_n=scalars[0],
             speed_m_s=scalars[1],
@@ -107,21 +103,12 @@ class SimulatedChannels:
             point_m=vectors[3],
         )
         values = self._sensor.digitise(self._read(mean, time_s, motor_speed))
-        return SensorFrame(time_s, values[self._in_order])
-
-    def _distort(self, mean: PadContacts) -> None:
-        true_n, true_ratio = mean.force_n, _ratio(mean)
-        mean.normal_n *= self._normal_gain
-        mean.shear_n = distort_shear(mean.shear_n, mean.place, self._shear_errors)
-        for creep, forces_n in zip(self._creeps, (mean.normal_n, mean.shear_n), strict=True):
-            creep.add_to(forces_n)
-        mean.friction *= _ratio(mean) / true_ratio  # Gains change no contact's margin to a slip.
-        _add_moment(mean.point_m, mean.force_n - true_n, mean.torque_nm)
+        return SensorFrame(time_s, values.take(self._in_order, axis=0))
 
     def _read(self, mean: PadContacts, time_s: float, motor_speed: np.ndarray | None) -> np.ndarray:
-        if self._distorts:
-            self._distort(mean)
-        name, shape = self._sensor.setup.spec.name, (len(self.stuck), len(self._sensor.channels))
+        if self._distortion.acts:
+            self._distortion.apply(mean)
+        name, shape = self._sensor.setup.spec.name, self._shape
         try:
             values = np.array(self._sensor.simulate(mean, self._rng), float)
         except InputError:
@@ -132,23 +119,26 @@ class SimulatedChannels:
             raise InputError(name, "simulate", f"must return shape {shape}, not {values.shape}")
         if self._interference.acts:
             speeds = np.zeros(shape[0]) if motor_speed is None else motor_speed[self._by_name]
-            extra = self._interference.draw(time_s, mean.normal_n > 0, speeds)
-            values += self._sensor.noise * extra
+            self._interference.add_to(values, self._sensor.noise, time_s, mean.normal_n, speeds)
         return values
 
 
-def _ratio(pads: PadContacts) -> np.ndarray:
-    """Of shear to normal force, and never 0."""
-    return (np.sqrt((pads.shear_n**2).sum(axis=1)) + 1e-9) / (pads.normal_n + 1e-9)
-
-
 @in_place
-def _add_moment(point_m: np.ndarray, force_n: np.ndarray, torque_nm: np.ndarray) -> None:
-    for pad in range(len(point_m)):
-        for axis in range(3):
-            second, third = (axis + 1) % 3, (axis + 2) % 3
-            torque_nm[pad, axis] += point_m[pad, second] * force_n[pad, third]
-            torque_nm[pad, axis] -= point_m[pad, third] * force_n[pad, second]
+def _take_mean(
+    scalar_sums: np.ndarray,
+    vector_sums: np.ndarray,
+    ticks: int,
+    scalars: np.ndarray,
+    vectors: np.ndarray,
+) -> None:
+    """Fill the last two, and clear the sums."""
+    for part in range(len(scalars)):
+        for pad in range(scalars.shape[1]):
+            scalars[part, pad] = scalar_sums[part, pad] / ticks
+            scalar_sums[part, pad] = 0.0
+            for axis in range(3):
+                vectors[part, pad, axis] = vector_sums[part, pad, axis] / ticks
+                vector_sums[part, pad, axis] = 0.0
 
 
 @in_place

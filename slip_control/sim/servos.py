@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import mujoco
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.compiled import bound, in_place
 from slip_control.errors import InputError
 from slip_control.robot.hand_spec import HandSimulation, Servo
 from slip_control.robot.robot import Robot, reference_robot
@@ -103,10 +103,9 @@ class Servos:
         robot = robot or reference_robot()
         hand, limits, arm = _simulation(robot), robot.limits, robot.arm_joints
         count = len(robot.joints)
-        self._ctrl = data.ctrl
-        self._joints = data.qpos[:count]
+        joints = data.qpos[:count]
         driven = [robot.index[name] for name in robot.motor_joints]
-        self._motors = motors = np.zeros(len(driven), _MOTOR)
+        motors = np.zeros(len(driven), _MOTOR)
         motors["joint"], motors["coupled"] = driven, -1
         for follower, leader in robot.coupled.items():
             motors["coupled"][driven.index(leader)] = follower
@@ -115,13 +114,13 @@ class Servos:
         motors["slew"] = limits.velocity[driven] * tick_s
         motors["band"][arm.stop :] = settings.scaled("dead_band_rad", hand.dead_band)
         filter_s = settings.scaled("position_filter_s", hand.position_filter_s)
-        self._smoothing = np.full(count, tick_s / (filter_s + tick_s))
-        self._smoothing[arm] = 1
-        noise = np.full(count, hand.encoder_noise * np.sqrt(self._smoothing[-1] / 2))
+        smoothing = np.full(count, tick_s / (filter_s + tick_s))
+        smoothing[arm] = 1
+        noise = np.full(count, hand.encoder_noise * np.sqrt(smoothing[-1] / 2))
         noise[arm] = 0
         self._noise = DrawnAhead(lambda size: noise * rng.standard_normal(size), count)
 
-        motors["count"][arm.stop :] = self._resolution = float(hand.resolution)
+        motors["count"][arm.stop :] = resolution = float(hand.resolution)
         motors["every"] = 1
         motors["every"][arm.stop :] = _ticks_apart(hand.command_rate_hz, tick_s)
         delay_s = settings.command_delay_s + added_delay_s
@@ -132,47 +131,44 @@ class Servos:
         self._report_every = _ticks_apart(hand.report_rate_hz, tick_s)
         self._report_number, self._report = -1, np.zeros(len(robot.hand.joints))
 
-        self._command, self._asked = self._joints.copy(), self._joints.copy()
-        self._filtered = self._joints.copy()
-        self.command(self._joints)
+        self._asked = joints.copy()
+        self._set_goals = bound(_set_goals, motors, self._asked, joints.copy())
+        self._set_goals()
         motors["setpoint"] = motors["taken"] = motors["goal"]
-        self._in_transit = np.tile(motors["goal"], (motors["delay"].max() + 1, 1))
+        in_transit = np.tile(motors["goal"], (motors["delay"].max() + 1, 1))
+        filtered = joints.copy()
+        state = motors, in_transit, joints, smoothing, filtered, data.ctrl
+        self._drive = bound(_drive, *state, then=(0,))
+        self._encode = bound(_encode, filtered, arm.stop, resolution, then=(noise, filtered))
         self._ticks = 0
         closers = {one.name: driven.index(robot.index[one.joint]) for one in robot.hand.actuators}
-        self._pad_motors = np.array([closers[pad.actuator] for pad in robot.hand.pads])
+        pad_motors = np.array([closers[pad.actuator] for pad in robot.hand.pads])
+        self._pads = len(pad_motors)
+        self._take_speeds = bound(_take_speeds, motors, pad_motors, then=(np.zeros(self._pads),))
         data.act[:] = motors["goal"][arm]
-        self.tick()  # Changes nothing at rest, and compiles.
+        self.tick()  # Changes nothing at rest.
         self.take_speeds()
-        _encode(self._filtered, noise, arm.stop, self._resolution, np.empty(count))
 
     def command(self, targets: np.ndarray) -> None:
         """Set position targets, shape (joints,). Where one is not finite, the last stays."""
         self._asked[:] = targets
-        _set_goals(self._motors, self._asked, self._command)
+        self._set_goals()
 
     def tick(self) -> None:
         """Write the motors' inputs for the next physics steps."""
         self._ticks += 1
-        _drive(
-            self._motors,
-            self._in_transit,
-            self._ticks,
-            self._joints,
-            self._smoothing,
-            self._filtered,
-            self._ctrl,
-        )
+        self._drive(self._ticks)
 
     def take_speeds(self) -> np.ndarray:
         """For each pad, its motor's highest speed since the last call, over its top speed."""
-        speeds = np.empty(len(self._pad_motors))
-        _take_speeds(self._motors, self._pad_motors, speeds)
+        speeds = np.empty(self._pads)
+        self._take_speeds(speeds)
         return speeds
 
     def reported(self) -> np.ndarray:
         """Joint positions as the drivers would publish them, shape (joints,)."""
-        joints = np.empty(len(self._filtered))
-        _encode(self._filtered, next(self._noise), self._hand.start, self._resolution, joints)
+        joints = np.empty(len(self._asked))
+        self._encode(next(self._noise), joints)
         if self._report_every > 1:
             if (number := self._ticks // self._report_every) != self._report_number:
                 self._report_number, self._report = number, joints[self._hand].copy()
@@ -199,7 +195,7 @@ def _take_speeds(motors: np.ndarray, pad_motors: np.ndarray, speeds: np.ndarray)
 
 @in_place
 def _encode(
-    filtered: np.ndarray, noise: np.ndarray, hand_from: int, resolution: float, joints: np.ndarray
+    filtered: np.ndarray, hand_from: int, resolution: float, noise: np.ndarray, joints: np.ndarray
 ) -> None:
     for joint in range(len(joints)):
         joints[joint] = filtered[joint] + noise[joint]
@@ -224,11 +220,11 @@ def _set_goals(motors: np.ndarray, asked: np.ndarray, command: np.ndarray) -> No
 def _drive(
     motors: np.ndarray,
     in_transit: np.ndarray,
-    tick: int,
     joints: np.ndarray,
     smoothing: np.ndarray,
     filtered: np.ndarray,
     ctrl: np.ndarray,
+    tick: int,
 ) -> None:
     """`in_transit` is a ring of the last goals, a row longer than the longest delay."""
     rows = len(in_transit)

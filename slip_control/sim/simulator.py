@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.compiled import bound, in_place
 from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.sim import scene, truth
 from slip_control.sim.contacts import Contacts
@@ -110,7 +110,9 @@ class Simulator:
             mismatch,
         )
         self._wrench = self.data.xfrc_applied[self.model.body(BODY).id]
-        self._watched = (
+        self._push = bound(_push, self._wrench, self.outside.wrench, then=(0.0,))
+        self._fill_row = bound(
+            _fill_row,
             self._contacts.now.normal_n,
             self._contacts.now.speed_m_s,
             self.sensors.stuck,
@@ -123,12 +125,11 @@ class Simulator:
             self.data.xpos,
             self.data.xquat,
             self.data.qvel[robot.arm_joints],
+            then=(np.zeros((1, len(self.columns))), 0, 0.0, 0.0, 0.0, 0.0, 0.0),
         )
         self._tap = np.zeros(3)
         self._tap_ticks = self._ticks = self._frames = 0
         mujoco.mj_forward(self.model, self.data)
-        self._write_truth(np.empty((1, len(self.columns))), 0)  # Compiles, so that no step has to.
-        _push(self._wrench, self.outside.wrench, 0.0)
 
     @property
     def time_s(self) -> float:
@@ -235,10 +236,11 @@ class Simulator:
         landed = pour.advance(now_s + self.tick_s)
         # The body's inertia is updated in small steps. In between, the rest acts as a weight.
         extra_kg = pour.added_kg - self._filled_kg
-        step_kg = _FILL_STEP * (self.mass_kg - extra_kg) if pour.running else 0.0
-        if extra_kg > step_kg and pour.adds_mass:
-            self._filled_kg, extra_kg = pour.added_kg, 0.0
-            self._fill()
+        if extra_kg and pour.adds_mass:
+            step_kg = _FILL_STEP * (self.mass_kg - extra_kg) if pour.running else 0.0
+            if extra_kg > step_kg:
+                self._filled_kg, extra_kg = pour.added_kg, 0.0
+                self._fill()
         down_n = extra_kg * GRAVITY + pour.jet_n
         for at_s, impulse in landed:
             down_n += impulse / self.tick_s
@@ -246,7 +248,7 @@ class Simulator:
         while self._blows_n_s:
             impacts.append((now_s - start_s, self._blows_n_s.pop()))
         self.outside.update(now_s + self.tick_s / 2)
-        _push(self._wrench, self.outside.wrench, down_n)
+        self._push(down_n)
         if self._tap_ticks:
             self._wrench[:3] += self._tap
             impacts.append((now_s - start_s, TAP_N * self.tick_s))
@@ -257,10 +259,12 @@ class Simulator:
 
     def _write_truth(self, rows: np.ndarray, tick: int) -> float:
         """Fill that row of truth; returns the speed of the fastest arm joint."""
-        pour, outside, load_n = self.pour, self.outside, self.mass_kg * GRAVITY
+        pour = self.pour
+        outside = self.outside
+        load_n = self.mass_kg * GRAVITY
         if outside.acting:
             load_n = math.hypot(*(outside.wrench[:3] - [0, 0, load_n]))
-        return _write_truth(
+        arm_speed_rad_s: float = self._fill_row(
             rows,
             tick,
             self._ticks * self.tick_s,
@@ -268,8 +272,8 @@ class Simulator:
             pour.added_kg + self._dropped_kg,
             1.0 if pour.running else 0.0,
             outside.carried_n,
-            *self._watched,
         )
+        return arm_speed_rad_s
 
 
 @in_place
@@ -280,14 +284,7 @@ def _push(wrench: np.ndarray, outside: np.ndarray, down_n: float) -> None:
 
 
 @in_place
-def _write_truth(
-    rows: np.ndarray,
-    tick: int,
-    time_s: float,
-    load_n: float,
-    added_kg: float,
-    pouring: float,
-    carried_n: float,
+def _fill_row(
     normal_n: np.ndarray,
     speed_m_s: np.ndarray,
     stuck: np.ndarray,
@@ -300,6 +297,13 @@ def _write_truth(
     xpos: np.ndarray,
     xquat: np.ndarray,
     arm_speeds: np.ndarray,
+    rows: np.ndarray,
+    tick: int,
+    time_s: float,
+    load_n: float,
+    added_kg: float,
+    pouring: float,
+    carried_n: float,
 ) -> float:
     """In the order of `truth.columns`."""
     row = rows[tick]

@@ -68,12 +68,12 @@ class ForceTorque(ChannelSensor):
 
     def simulate(self, contacts: PadContacts, rng: np.random.Generator) -> np.ndarray:
         options, spec = self._options, self.setup.spec
-        wrench = np.hstack((contacts.force_n, contacts.torque_nm)) / _PER_NEWTON
+        wrench = np.concatenate((contacts.force_n, contacts.torque_nm), axis=1) / _PER_NEWTON
         mixing, offset, drift = self._errors = self._errors or self._draw_errors(len(wrench), rng)
         self._elapsed_s += spec.period_s
         noise = rng.normal(0, options.noise_n * math.sqrt(spec.rate_hz / 100), wrench.shape)
         read = np.einsum("pij,pj->pi", mixing, wrench) + offset + drift * self._elapsed_s + noise
-        return np.clip(read, -options.range_n, options.range_n) * _PER_NEWTON
+        return np.minimum(np.maximum(read, -options.range_n), options.range_n) * _PER_NEWTON
 
     def _draw_errors(
         self, pads: int, rng: np.random.Generator

@@ -57,7 +57,8 @@ class ElasticBed:
         self._heights_m = rng.normal(0, _UNEVEN_M, shape)
         self._grain = rng.standard_normal((*shape, 2))
         self._springs, self._felt = np.zeros((2, *shape, 3))
-        self._sizes = model.stiffness_n_m / len(spots_m), model.curvature_radius_m
+        self._stiffness = model.stiffness_n_m / len(spots_m)
+        self._curvature_m = model.curvature_radius_m
         self._lever_m = float(spots_m.max()) / 2
         self._slid_m = np.zeros(len(radii_m))
         self._axes = np.zeros((3, 3))
@@ -66,12 +67,9 @@ class ElasticBed:
 
     def press(self, contacts: PadContacts, dt_s: float) -> np.ndarray:
         """The force on each taxel in the sensor's axes, shape (pads, taxels, 3), N."""
-        self._slid_m += np.hypot(contacts.speed_m_s, contacts.twist_rad_s * self._lever_m) * dt_s
-        if max(self._slid_m.tolist()) > _LEAST_SLIDE_M:
-            kept = np.exp(-self._slid_m / _TEXTURE_M)[:, None, None]
-            self._slid_m[:] = 0.0
-            self._grain *= kept
-            self._grain += np.sqrt(1 - kept**2) * self._rng.standard_normal(self._grain.shape)
+        moves = contacts.speed_m_s, contacts.twist_rad_s, self._lever_m, dt_s
+        if _slide(self._slid_m, *moves) > _LEAST_SLIDE_M:
+            _renew(self._grain, self._slid_m, self._rng.standard_normal(self._grain.shape))
         _press(
             contacts.normal_n,
             contacts.shear_n,
@@ -84,12 +82,41 @@ class ElasticBed:
             self._spots_m,
             self._heights_m,
             self._grain,
-            (*self._sizes, float(self.softening), float(self.texture)),
+            self._stiffness,
+            self._curvature_m,
+            float(self.softening),
+            float(self.texture),
             self._axes,
             self._springs,
             self._felt,
         )
         return self._fields @ self._felt
+
+
+@in_place
+def _slide(
+    slid_m: np.ndarray, speed_m_s: np.ndarray, twist_rad_s: np.ndarray, lever_m: float, dt_s: float
+) -> float:
+    """Add one frame's rubbing to `slid_m`, and give its largest."""
+    furthest_m = 0.0
+    for pad in range(len(slid_m)):
+        slid_m[pad] += math.hypot(speed_m_s[pad], twist_rad_s[pad] * lever_m) * dt_s
+        furthest_m = max(furthest_m, slid_m[pad])
+    return furthest_m
+
+
+@in_place
+def _renew(grain: np.ndarray, slid_m: np.ndarray, normals: np.ndarray) -> None:
+    """Mix in as much new texture as has slid by, and clear `slid_m`."""
+    for pad in range(len(grain)):
+        kept = math.exp(-slid_m[pad] / _TEXTURE_M)
+        new = math.sqrt(1 - kept**2)
+        slid_m[pad] = 0.0
+        for spot in range(grain.shape[1]):
+            for part in range(grain.shape[2]):
+                grain[pad, spot, part] = (
+                    kept * grain[pad, spot, part] + new * normals[pad, spot, part]
+                )
 
 
 @in_place
@@ -105,12 +132,14 @@ def _press(
     spots_m: np.ndarray,
     heights_m: np.ndarray,
     grain: np.ndarray,
-    model: tuple[float, float, float, float],
+    stiffness: float,
+    curvature_m: float,
+    softening: float,
+    texture: float,
     axes: np.ndarray,
     springs: np.ndarray,
     felt: np.ndarray,
 ) -> None:
-    stiffness, curvature_m, softening, texture = model
     for pad in range(len(normal_n)):
         if normal_n[pad] <= 0:
             springs[pad] = 0.0

@@ -38,16 +38,24 @@ class Readout:
         noise = np.divide(model.noise, math.sqrt(samples))
         self._spreads = np.array([noise, np.multiply(model.drift, math.sqrt(period_s))])
         self._memory = model.hysteresis, math.exp(-period_s / _RECOVERY_S)
-        self._axes = layout.axes
         self._rng = rng
         self.noise = np.tile(noise[-layout.axes :], layout.count)
 
     def read(self, force_n: np.ndarray) -> np.ndarray:
         """The channels, shape (pads, channels), for forces of shape (pads, taxels, 3)."""
         draws = self._rng.standard_normal((2, *force_n.shape))
+        values = np.empty((len(force_n), len(self.noise)))
         state = self._level, self._highest_n
-        _read(force_n, self._mixing, self._spreads, self._memory, *state, draws)
-        return draws[0, ..., -self._axes :].reshape(len(force_n), -1)
+        _read(force_n, self._mixing, self._spreads, *self._memory, *state, draws, values)
+        return values
+
+
+@in_place
+def digitise(values: np.ndarray, step: float, low: float, high: float) -> None:
+    """Round the values to multiples of `step`, unless that is 0, and clip them."""
+    for index in range(values.size):
+        value = np.rint(values.flat[index] / step) * step if step else values.flat[index]
+        values.flat[index] = low if value < low else high if value > high else value
 
 
 @in_place
@@ -55,13 +63,15 @@ def _read(
     force_n: np.ndarray,
     mixing: np.ndarray,
     spreads: np.ndarray,
-    memory: tuple[float, float],
+    hysteresis: float,
+    kept: float,
     level: np.ndarray,
     highest_n: np.ndarray,
     draws: np.ndarray,
+    values: np.ndarray,
 ) -> None:
-    """Turn the first half of `draws` into the readings."""
-    hysteresis, kept = memory
+    """Fill `values` with the last one or three axes of each taxel."""
+    axes = values.shape[1] // force_n.shape[1]
     for pad in range(force_n.shape[0]):
         for taxel in range(force_n.shape[1]):
             x_n, y_n, z_n = force_n[pad, taxel, 0], force_n[pad, taxel, 1], force_n[pad, taxel, 2]
@@ -70,6 +80,7 @@ def _read(
             for axis in range(3):
                 row = mixing[pad, taxel, axis]
                 level[pad, taxel, axis] += spreads[1, axis] * draws[1, pad, taxel, axis]
-                draws[0, pad, taxel, axis] *= spreads[0, axis]
-                draws[0, pad, taxel, axis] += level[pad, taxel, axis]
-                draws[0, pad, taxel, axis] += row[0] * x_n + row[1] * y_n + row[2] * z_n
+                value = draws[0, pad, taxel, axis] * spreads[0, axis] + level[pad, taxel, axis]
+                value += row[0] * x_n + row[1] * y_n + row[2] * z_n
+                if axis >= 3 - axes:
+                    values[pad, (taxel + 1) * axes + axis - 3] = value

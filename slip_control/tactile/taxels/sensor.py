@@ -14,7 +14,7 @@ from slip_control.tactile.sensor_frame import SensorFrame
 from slip_control.tactile.sensor_spec import SensorSpec
 from slip_control.tactile.taxels.bed import ElasticBed
 from slip_control.tactile.taxels.layout import TaxelLayout
-from slip_control.tactile.taxels.readout import Readout
+from slip_control.tactile.taxels.readout import Readout, digitise
 from slip_control.tactile.taxels.surface import on_grid, surface_axes
 
 _FIRM_PRESS_N = 8.0
@@ -104,9 +104,10 @@ class TaxelGrid(ChannelSensor):
 
     def digitise(self, values: np.ndarray) -> np.ndarray:
         layout = self._layout
-        if step := layout.simulation.step:
-            values = np.rint(values / step) * step
-        return values.clip(*layout.limits) if layout.limits else values
+        values = np.array(values, float, order="C")
+        low, high = layout.limits or (-math.inf, math.inf)
+        digitise(values, float(layout.simulation.step), float(low), float(high))
+        return values
 
 
 def _layout_of(spec: SensorSpec) -> TaxelLayout:

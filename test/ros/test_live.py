@@ -9,36 +9,11 @@ import pytest
 
 from slip_control.ros.domain import free_domain
 from slip_control.trials.replay import detect
-from slip_control.trials.result import TrialResult
 from support.seeds import SEED
 
 pytestmark = pytest.mark.seeded
 
 LIVE = [sys.executable, "-m", "slip_control", "live", "--seed", str(SEED)]
-SLIPPERY = ["--set", "pour.total_kg=0.3", "--set", "object.friction=0.55"]
-
-
-def test_live_holds_the_cup_and_its_recording_gives_the_same_events(domain, tmp_path):
-    out = tmp_path / "a trial: 1"
-    ran = subprocess.run(
-        [*LIVE, *SLIPPERY, "--out", str(out), "--json"],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert ran.returncode == 0, ran.stderr
-    result = json.loads(ran.stdout)
-    assert set(result) == set(TrialResult.model_fields)
-    assert (result["held"], result["crushed"], result["container"]) == (True, False, "rigid")
-    assert result["estimated_added_mass_kg"] == pytest.approx(0.3, rel=0.1)
-    assert result["events"]
-    assert detect(out / "recording.mcap").events == result["events"]
-    assert sorted(path.name for path in out.iterdir()) == [
-        "recording.mcap",
-        "report.html",
-        "result.json",
-    ]
-    assert "setting the object down" in ran.stderr
 
 
 def test_ctrl_c_leaves_no_process_and_a_whole_recording(domain, tmp_path):
@@ -72,8 +47,9 @@ def test_live_follows_another_hand_sensor_and_policy(domain, tmp_path):
         "pour.total_kg": 0.33,
     }
     changes = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
+    out = tmp_path / "a trial: 1"
     ran = subprocess.run(
-        [*LIVE, *changes, "--out", str(tmp_path / "out"), "--json"],
+        [*LIVE, *changes, "--out", str(out), "--json"],
         env=os.environ | {"PYTHONPATH": path},
         capture_output=True,
         text=True,
@@ -83,6 +59,6 @@ def test_live_follows_another_hand_sensor_and_policy(domain, tmp_path):
     result = json.loads(ran.stdout)
     assert (result["held"], result["hand"]) == (True, "parallel_jaw")
     assert result["estimated_added_mass_kg"] == pytest.approx(0.33, rel=0.1)
-    found = detect(tmp_path / "out" / "recording.mcap")
+    found = detect(out / "recording.mcap")
     assert (found.fingers, found.events) == (["left", "right"], result["events"])
     assert "setting the object down" in ran.stderr

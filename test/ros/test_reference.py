@@ -7,20 +7,14 @@ from pathlib import Path
 
 from slip_control.ros.launching import reflex_options
 from slip_control.ros.launching.options import ARGUMENTS
+from support.ros_reference import table
 
-PAGE = (Path(__file__).parents[2] / "docs" / "ros_reference.md").read_text()
 HAS_RERUN = find_spec("rerun") is not None
 BUILT_IN = re.compile(
     r"/parameter_events|/rosout|.*(_parameter(s|_types|s_atomically)|_description)$"
     r"|.*control/(change_state|get_state|get_available_\w+|get_transition_graph)$"
 )
 DRIVERS = re.compile(r"/\w+_force_torque/wrench")
-
-
-def table(title):
-    section = PAGE.partition(f"## {title}\n")[2].partition("\n## ")[0]
-    rows = [line.strip("|").split("|") for line in section.splitlines() if line.startswith("| `")]
-    return {row[0].strip(" `"): [cell.strip(" `") for cell in row[1:]] for row in rows}
 
 
 def test_launch_arguments():

@@ -14,6 +14,7 @@ import typer
 from slip_control import limits
 from slip_control.cli import help as command_help
 from slip_control.cli.main import app
+from slip_control.ros.launching import options, reflex_options
 
 DOCS = Path(__file__).parent
 PART = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.S)
@@ -113,6 +114,21 @@ def result_fields():
     return _table(("Field", "Definition"), _members(_package()["api.TrialResult"]))
 
 
+def reflex_arguments():
+    own = dict(reflex_options.ARGUMENTS)
+    shared = [name for name, row in own.items() if options.ARGUMENTS.get(name) == row]
+    yield from _arguments({name: row for name, row in own.items() if name not in shared})
+    yield from ("", f"As above: {', '.join(f'`{name}`' for name in shared)}.")
+
+
+def _arguments(arguments):
+    rows = [
+        (f"`{name}`", default and f"`{default}`", meaning)
+        for name, (default, meaning) in arguments.items()
+    ]
+    return _table(("Argument", "Default", "Meaning"), rows)
+
+
 @cache
 def _package():
     return griffe.load("slip_control", search_paths=[DOCS.parent], allow_inspection=False)
@@ -134,7 +150,9 @@ def _one_line(text):
 PARTS = {
     "api": api,
     "commands": commands,
+    "launch arguments": lambda: _arguments(options.ARGUMENTS),
     "limits": lambda: [limits.markdown_table()],
+    "reflex arguments": reflex_arguments,
     "result fields": result_fields,
 }
 

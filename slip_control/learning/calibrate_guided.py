@@ -14,7 +14,7 @@ The guided routine takes about a minute, and needs no force gauge.
   1. Weigh about 300 g of what you will pour, and fill the funnel with it.
   2. Stand an empty rigid cup where the hand grasps.
   3. ros2 launch slip_control slip_control.launch.py backend:=real scenario:=guided
-     (for another robot, add set:="robot.hand=HAND robot.sensor=SENSOR")
+     (add your robot's addresses; on another robot, use reflex.launch.py record:=FILE instead)
   4. Call task/start, open the funnel when the task says so, and call task/finish once it is empty.
   5. slip-control calibrate RECORDING --guided --poured-g GRAMS --out FILE"""
 

@@ -5,8 +5,6 @@ from collections import defaultdict
 from importlib.util import find_spec
 from pathlib import Path
 
-from slip_control.ros.launching import reflex_options
-from slip_control.ros.launching.options import ARGUMENTS
 from support.ros_reference import table
 
 HAS_RERUN = find_spec("rerun") is not None
@@ -15,12 +13,6 @@ BUILT_IN = re.compile(
     r"|.*control/(change_state|get_state|get_available_\w+|get_transition_graph)$"
 )
 DRIVERS = re.compile(r"/\w+_force_torque/wrench")
-
-
-def test_launch_arguments():
-    assert table("Launch arguments") == {name: list(row) for name, row in ARGUMENTS.items()}
-    of_reflex = {name: list(row) for name, row in reflex_options.ARGUMENTS.items()}
-    assert table("Arguments of the reflex") == of_reflex
 
 
 def start_every_node(graph, master_uri):

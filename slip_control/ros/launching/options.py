@@ -22,27 +22,27 @@ from slip_control.trials.outputs import TRIAL_FILES, fresh_folder
 from slip_control.trials.scenario import Scenario, load_scenario, split_overrides
 
 ROS_NAME = r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?"
-MODEL_PATH = ("", "A folder that holds vendors' descriptions which ROS does not know.")
+MODEL_PATH = ("", "A folder of vendors' descriptions that are not ROS packages.")
 _REAL_ARMS = ("ur10", "mock", "topic")
 ARGUMENTS = {
     "backend": ("mujoco", "mujoco, real, mock, or bag to replay a recording."),
     "scenario": ("rigid_cup", "A scenario file, or a shipped name."),
-    "set": ("", "KEY=VALUE changes to the scenario, with spaces between."),
+    "set": ("", "KEY=VALUE changes to the scenario, separated by spaces."),
     "hand": ("", "A shipped hand or a hand file; by default the scenario's."),
-    "sensor": ("", "A shipped sensor, a sensor file or module:Class; likewise."),
+    "sensor": ("", "A shipped sensor, a sensor file or module:Class; by default the scenario's."),
     "model_path": MODEL_PATH,
     "seed": ("0", "The simulator's seed."),
-    "planner": ("auto", "moveit or direct; auto takes moveit where it is installed."),
-    "rviz": ("auto", "true or false; auto opens it where it is installed and there is a display."),
+    "planner": ("auto", "moveit or direct; auto prefers moveit if it is installed."),
+    "rviz": ("auto", "Open RViz; auto does if it is installed and there is a display."),
     "browser": viewers.BROWSER,
-    "record": ("true", "Write recording.mcap and report.html; a folder also stands for out."),
+    "record": ("true", "Write recording.mcap and report.html; a folder name also sets out."),
     "out": ("", "The folder for the trial's files; by default a new one in results/."),
     "task": ("true", "Run the experiment. With false, the robot waits for your own commands."),
     "namespace": ("", "Puts every node and topic but /clock and /diagnostics under it."),
     "discovery": discovery.ARGUMENT,
     "clock": (
         "auto",
-        "mujoco: shared is /clock, own is sim/clock; auto: own if a launch here has /clock.",
+        "mujoco: shared (/clock) or own (sim/clock); auto is own if /clock is taken.",
     ),
     "paused": ("false", "mujoco: start paused, until sim/pause is switched off."),
     "driver": ("false", "mock: read the real sensor from its own driver's topics."),
@@ -56,13 +56,16 @@ ARGUMENTS = {
     "hand_side": ("right", "real: right or left."),
     "max_force_factor": (
         "1.0",
-        "real: the share of their full output that the digits' motors get.",
+        "real: the fraction of full output allowed to the digits' motors.",
     ),
-    "effort_scale_nm": ("0.0", "real: N m in one unit of the hand's efforts; 0 drops them."),
-    "arm": ("ur10", "real: ur10, mock (no arm) or topic (the stand-in's). Else: robot.arm."),
+    "effort_scale_nm": ("0.0", "real: N m per unit of the hand's efforts; 0 drops them."),
+    "arm": (
+        "ur10",
+        "real: ur10, mock (no arm) or topic (the stand-in's). Otherwise sets robot.arm.",
+    ),
     "robot_ip": ("", "real: the UR10's address."),
     "calibration_file": ("", "real: the UR10's own kinematics file."),
-    "arm_speed": ("0.25", "real: share of the simulated arm's speed."),
+    "arm_speed": ("0.25", "real: fraction of the simulated arm's speed."),
     "black_box": (
         "auto",
         "A folder for the last 10 s before each incident, or false; auto: real only.",

@@ -2,105 +2,54 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from slip_control.cli import many_trials as shared
 from slip_control.cli.common import AsJson, ModelFile, Overrides, err, out, print_json, warn
-from slip_control.errors import InputError
-from slip_control.limits import WORKERS
 
 if TYPE_CHECKING:
     from slip_control.studies.sweeps.analysis import Analysis
 
-_INTERRUPTED = 130
-_LOG_EVERY_S = 5.0
-
-
-def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False, **more)
+_MOST_DIFFERENCES = 10
 
 
 def sweep(
-    folder: Annotated[Path, _option("--out", "DIR", "Where to write. Name it again to resume.")],
+    folder: shared.Folder,
     scenario: Annotated[
         str | None,
         typer.Argument(
             metavar="SCENARIO", help="A YAML file or a shipped name; rigid_cup by default."
         ),
     ] = None,
-    vary: Annotated[
-        list[str] | None,
-        _option(
-            "--vary",
-            "KEY=START:STOP:STEP",
-            "A grid over a setting, STOP included; or KEY=a,b,c. Several give every "
-            "combination. The key may be `scenario`.",
-        ),
-    ] = None,
-    draw: Annotated[
-        list[str] | None,
-        _option(
-            "--draw",
-            "KEY=LOW:HIGH",
-            "Draw a setting for each trial: uniformly, log-uniformly with LOW:HIGH:log, "
-            "or from a list a,b,c. Repeatable.",
-        ),
-    ] = None,
+    vary: shared.Vary = None,
+    draw: shared.Draw = None,
     repeats: Annotated[
         int | None,
-        _option(
+        shared.option(
             "--repeats",
             "N",
             "Trials at each grid point, or in all without a grid; 1 by default.",
             min=1,
         ),
     ] = None,
-    study: Annotated[
-        str | None,
-        _option(
-            "--study",
-            "NAME",
-            "Take options from a YAML file, or from envelope or j2_speed. Those given here win.",
+    paired: Annotated[
+        bool | None,
+        typer.Option(
+            "--paired/--unpaired",
+            show_default=False,
+            help="Give every grid point the same seeds and draws, and report the differences "
+            "between levels seed by seed. By default, each trial has its own seed.",
         ),
     ] = None,
+    study: shared.Study = None,
     overrides: Overrides = None,
     model: ModelFile = None,
-    seed: Annotated[
-        int | None,
-        _option(
-            "--seed",
-            "N",
-            "The first trial's seed, 0 by default. Each next trial has one more.",
-            min=0,
-        ),
-    ] = None,
-    workers: Annotated[
-        int | None,
-        _option(
-            "--workers",
-            "N",
-            "Trials at once; by default one for each core.",
-            min=1,
-            max=WORKERS.most,
-        ),
-    ] = None,
-    scheduler: Annotated[
-        str | None,
-        _option("--scheduler", "URL", "Run on this Dask cluster. Needs the cluster extra."),
-    ] = None,
-    timeout: Annotated[
-        float | None,
-        _option(
-            "--timeout",
-            "SECONDS",
-            "Fail a trial that takes longer, by the wall clock. A worker's first trial "
-            "includes its start-up.",
-        ),
-    ] = None,
+    seed: shared.FirstSeed = None,
+    workers: shared.Workers = None,
+    scheduler: shared.Scheduler = None,
+    timeout: shared.Timeout = None,
     goal: Annotated[
         str,
         typer.Option(
@@ -123,33 +72,25 @@ def sweep(
     """
     from slip_control.studies.sweeps.axes import check_count
 
-    grids = _pairs("--vary", vary or [])
+    grids = shared.by_key("--vary", vary)
     check_count(grids, repeats or 1, {})
 
     from slip_control.studies.sweeps.analysis import analyse
     from slip_control.studies.sweeps.measures import find_measure
     from slip_control.studies.sweeps.planning import Request, make_plan
     from slip_control.studies.sweeps.running import run_plan
-    from slip_control.studies.sweeps.study import load_study, shipped_studies
-    from slip_control.trials.scenario import parse_overrides
+    from slip_control.studies.sweeps.study import load_study
 
     find_measure(goal)
-    if scenario in shipped_studies() and not Path(scenario).exists():
-        raise InputError(scenario, None, f"is a study, not a scenario; use --study {scenario}")
-    changes = parse_overrides(overrides or ())
-    changes |= {"detector.model": model} if model else {}
+    changes = shared.fixed_settings(scenario, overrides, model)
     request = load_study(study) if study else Request()
-    draws = _pairs("--draw", draw or [])
-    request.change(scenario, changes, grids, draws, repeats, seed)
+    draws = shared.by_key("--draw", draw)
+    request.change(scenario, changes, grids, draws, repeats, seed, paired)
     request.record = record
     plan = make_plan(request)
     began_s = time.monotonic()
-    try:
-        with _progress(plan.count) as progress:
-            done = run_plan(plan, folder, workers, scheduler, timeout, progress, err.print)
-    except KeyboardInterrupt:
-        err.print("Stopped. The finished trials are kept; the same command takes up the rest.")
-        raise typer.Exit(_INTERRUPTED) from None
+    with shared.show_progress(plan.count) as progress:
+        done = run_plan(plan, folder, workers, scheduler, timeout, progress, err.print)
 
     from slip_control.studies.sweeps.report import write_report
 
@@ -162,56 +103,6 @@ def sweep(
     else:
         _show(analysis)
     err.print(f"Took {time.monotonic() - began_s:.0f} s. Wrote trials.csv and {done.report}")
-
-
-def _pairs(option: str, texts: list[str]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for text in texts:
-        key, _, value = (part.strip() for part in text.partition("="))
-        if not key or not value:
-            example = "object.friction=0.5:1" + ":0.1" * (option == "--vary")
-            raise InputError(option, text, f"must be KEY=VALUES, such as {example}")
-        if key in pairs:
-            raise InputError(option, key, "is given twice")
-        pairs[key] = value
-    return pairs
-
-
-@contextmanager
-def _progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None], None]]:
-    """A bar on a terminal; elsewhere, a line every few seconds."""
-    from rich.progress import MofNCompleteColumn, Progress
-
-    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
-    task = bar.add_task("trials", total=count)
-    kept = 0
-    began_s = 0.0
-    logged_s = -math.inf
-
-    def show(done: int, row: dict[str, Any] | None) -> None:
-        nonlocal kept, began_s, logged_s
-        now_s = time.monotonic()
-        if row is None:
-            kept = done
-            began_s = now_s
-            err.print(f"Resuming: {done} of {count} trials are done" if done else f"{count} trials")
-            bar.reset(task, completed=done)
-            if err.is_terminal:
-                bar.start()
-            return
-        bar.update(task, completed=done)
-        if row["error"]:
-            warn(f"trial {row['trial']} (seed {row['seed']}) failed: {row['error']}")
-        if not err.is_terminal and (now_s - logged_s >= _LOG_EVERY_S or done == count):
-            logged_s = now_s
-            left_s = (now_s - began_s) / (done - kept) * (count - done)
-            err.print(f"{done}/{count} trials" + f", about {left_s:.0f} s left" * (done < count))
-
-    try:
-        yield show
-    finally:
-        if err.is_terminal:
-            bar.stop()
 
 
 def _show(analysis: "Analysis") -> None:
@@ -239,10 +130,28 @@ def _show(analysis: "Analysis") -> None:
         figures = str(one.trials), INTACT.show(one.intact), describe(goal, one.goal, one.infinite)
         table.add_row(*map(show, one.values.values()), *figures)
     out.print(table, soft_wrap=False)
+    if analysis.differences:
+        _show_differences(analysis)
     out.print(analysis.verdict())
     if known := [ranked for ranked in analysis.ranking if not math.isnan(ranked.share)]:
         shares = ", ".join(f"{ranked.key} {100 * ranked.share:.0f} %" for ranked in known)
         out.print(f"Sensitivity, as the mean share of variance explained: {shares}.")
+
+
+def _show_differences(analysis: "Analysis") -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(title="Paired differences; differences.csv has them all", box=box.SIMPLE_HEAD)
+    for heading in ("Comparison", "Measure", "Difference", "Pairs"):
+        table.add_column(heading, overflow="fold")
+    shown = [one for one in analysis.differences if one.measure.key in ("held", analysis.goal.key)]
+    for one in shown[:_MOST_DIFFERENCES]:
+        compared = f"{one.key}: {one.level} minus {one.reference}" + f", at {one.where}" * bool(
+            one.where
+        )
+        table.add_row(compared, one.measure.label, one.text, str(one.pairs))
+    out.print(table, soft_wrap=False)
 
 
 COMMANDS = {"sweep": sweep}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ CONFIDENCE = 0.95
 LEVELS = {"median": 0.5, "p95": 0.95, "worst": 1.0}
 """The quantiles that have names. The only other named statistic is `share`."""
 _RESAMPLES = 1000
+_MELDING_LEVELS = (np.arange(400) + 0.5) / 400
 _TAILS = (1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2
 
 Sample = Sequence[float] | np.ndarray
@@ -91,7 +93,9 @@ def quantile_of(values: Sample, quantile: float) -> float:
     rank = quantile * (ordered.size - 1)
     below = float(ordered[math.floor(rank)])
     above = float(ordered[math.ceil(rank)])
-    return above if math.isinf(above) else below + (rank % 1) * (above - below)
+    if math.isinf(below) or math.isinf(above):
+        return below + above
+    return below + (rank % 1) * (above - below)
 
 
 def quantile_interval(values: Sample, quantile: float, confidence: float = CONFIDENCE) -> Interval:
@@ -112,6 +116,62 @@ def quantile_interval(values: Sample, quantile: float, confidence: float = CONFI
         low=float(padded[np.sum(at_most <= tail)]),
         high=float(padded[np.sum(at_most < 1 - tail) + 1]),
     )
+
+
+def paired_interval(statistic: str, values: np.ndarray, reference: np.ndarray) -> Interval:
+    """How far `values` lie above the `reference` that each is paired with; both of shape (pairs,).
+
+    For `share` that is the difference of the two shares, and otherwise that quantile of the
+    differences. Two infinite values are equally bad, so they differ by 0.
+    """
+    with np.errstate(invalid="ignore"):
+        differences = np.where(values == reference, 0.0, values - reference)
+    if statistic != "share" or not differences.size:
+        return quantile_interval(differences, LEVELS.get(statistic, 0.5))
+    gained = int(np.sum(differences > 0))
+    lost = int(np.sum(differences < 0))
+    return Interval(
+        estimate=(gained - lost) / differences.size,
+        low=_paired_lower_bound(gained, lost, differences.size),
+        high=-_paired_lower_bound(lost, gained, differences.size),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _paired_lower_bound(gained: int, lost: int, pairs: int) -> float:
+    """The melded bound of θ (2β - 1), from the Clopper-Pearson distributions of θ and β.
+
+    θ is the chance that a pair differs, and β that it is then a gain. The bound is above 0 exactly
+    when the exact McNemar test finds a gain.
+    """
+
+    def lower(successes: int, trials: int) -> np.ndarray:
+        if not successes:
+            return np.zeros(1)
+        return special.betaincinv(successes, trials - successes + 1, _MELDING_LEVELS)
+
+    differing = gained + lost
+    is_gain = proportion_interval(gained, differing).low > 0.5
+    theta = lower(differing, pairs) if is_gain else 1 - lower(pairs - differing, pairs)
+    return float(np.quantile(np.outer(theta, 2 * lower(gained, differing) - 1), _TAILS[0]))
+
+
+def dependent_interval(statistic: str, values: np.ndarray, independent: int) -> Interval:
+    """`statistic_interval` of values that come in only so many `independent` groups.
+
+    The limits are those of one value a group, which holds even if a group's values are all alike.
+    """
+    whole = statistic_interval(statistic, values)
+    if independent >= values.size:
+        return whole
+    if statistic == "share":
+        successes = whole.estimate * independent
+        low = proportion_interval(math.floor(successes + 1e-9), independent).low
+        high = proportion_interval(math.ceil(successes - 1e-9), independent).high
+        return whole._replace(low=low, high=high)
+    ranks = (np.arange(independent) + 0.5) * values.size / independent
+    thinned = statistic_interval(statistic, np.sort(values)[ranks.astype(int)])
+    return thinned._replace(estimate=whole.estimate)
 
 
 def rate_interval(count: int, exposure: float) -> Interval:

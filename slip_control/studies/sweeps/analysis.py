@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +18,15 @@ from slip_control.studies.sweeps.measures import (
     Measure,
     find_measure,
 )
+from slip_control.studies.sweeps.pairing import Difference, Pairing, excludes_zero
 from slip_control.studies.sweeps.sensitivity import Effect, effects
 from slip_control.studies.sweeps.sweep import Sweep
-from slip_control.trials.statistics import Interval
+from slip_control.trials.statistics import (
+    Interval,
+    dependent_interval,
+    mean_interval,
+    paired_interval,
+)
 
 
 class Candidate(NamedTuple):
@@ -80,10 +87,20 @@ class Analysis:
         """None when nothing was varied, or every trial failed."""
         return self.candidates[0] if self.candidates else None
 
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Each level of the grid against its setting's first; empty unless the sweep is paired."""
+        return list(Pairing(self.sweep).differences(self.columns)) if self.sweep.plan.paired else []
+
     @property
     def rivals(self) -> list[Candidate]:
-        """The other candidates whose intervals both overlap the best one's."""
+        """The other candidates whose intervals both overlap the best one's.
+
+        In a paired sweep, those whose two paired differences from it may both be 0.
+        """
         best = self.candidates[:1]
+        if self.sweep.plan.paired:
+            return self._paired_rivals()
         return [
             other
             for other in self.candidates[1:]
@@ -110,17 +127,49 @@ class Analysis:
 
     def summary(self) -> Iterator[tuple[str, str, Measure, int, Interval]]:
         """Key, level, measure, number of values and interval; first for all trials together."""
-        for key, level, measure, values in self.samples():
-            yield key, level, measure, values.size, measure.interval(values)
+        for key, level, measure, chosen in self.groups():
+            yield key, level, measure, int(chosen.sum()), self.interval(measure, chosen)
 
     def samples(self) -> Iterator[tuple[str, str, Measure, np.ndarray]]:
         """Key, level, measure, and its values in the trials to which it applies, in that order."""
+        for key, level, measure, chosen in self.groups():
+            yield key, level, measure, self.columns[measure][chosen]
+
+    def groups(self) -> Iterator[tuple[str, str, Measure, np.ndarray]]:
+        """As `samples`, but with a mask of the trials in place of their values."""
         groups = [("", "", np.ones(len(self.sweep.rows), dtype=bool))]
         for levels in self.levels:
             groups += [(levels.key, one, levels.codes == i) for i, one in enumerate(levels.labels)]
         for key, level, chosen in groups:
             for measure, values in self.columns.items():
-                yield key, level, measure, values[chosen & ~np.isnan(values)]
+                yield key, level, measure, chosen & ~np.isnan(values)
+
+    def interval(self, measure: Measure, chosen: np.ndarray) -> Interval:
+        """The share or median of the trials in that mask. Those with one seed count as one."""
+        chosen = chosen & ~np.isnan(self.columns[measure])
+        seeds = np.unique(self._seeds[chosen]).size
+        return dependent_interval(measure.statistic, self.columns[measure][chosen], seeds)
+
+    def mean(self, measure: Measure, chosen: np.ndarray) -> Interval:
+        """Over the seeds in that mask, of each seed's own mean."""
+        seeds = np.unique(self._seeds[chosen], return_inverse=True)[1]
+        return mean_interval(np.bincount(seeds, self.columns[measure][chosen]) / np.bincount(seeds))
+
+    @cached_property
+    def _seeds(self) -> np.ndarray:
+        if not self.sweep.plan.paired:
+            return np.arange(len(self.sweep.rows))
+        return np.array([row["seed"] for row in self.sweep.rows])
+
+    def _paired_rivals(self) -> list[Candidate]:
+        pairing = Pairing(self.sweep)
+        rivals = self.candidates[1:]
+        for measure in (INTACT, self.goal):
+            column = measure.column(self.sweep.rows)
+            pairs = [pairing.pairs(column, one.values, self.candidates[0].values) for one in rivals]
+            gaps = [paired_interval(measure.statistic, *both) for both in pairs]
+            rivals = [one for one, gap in zip(rivals, gaps, strict=True) if not excludes_zero(gap)]
+        return rivals
 
 
 def describe(measure: Measure, interval: Interval, infinite: int) -> str:
@@ -143,6 +192,10 @@ def analyse(sweep: Sweep, goal: str = DEFAULT_GOAL) -> Analysis:
     columns = {measure: measure.column(rows) for measure in MEASURES}
     columns = {measure: values for measure, values in columns.items() if not np.isnan(values).all()}
     ranking = _rank([levels_of(axis, rows) for axis in axes], columns)
+    if sweep.plan.paired:  # A draw is repeated at every grid point, which the F test cannot know.
+        drawn = {axis.key for axis in axes if axis.drawn}
+        for found in (ranked.effects for ranked in ranking if ranked.key in drawn):
+            found.update({key: one._replace(p_value=math.nan) for key, one in found.items()})
     levels = [levels_of(axis, rows, may_pool=False) for axis in axes]
     points: list[dict[str, Any]]
     if len(sweep.failures) == len(rows):

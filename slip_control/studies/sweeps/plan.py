@@ -29,7 +29,9 @@ class Plan(TrialPlan):
     Attributes:
         scenarios: Every setting before the axes change it, by the scenario's name. There are
             several only when `scenario` is an axis.
+        version: 2 if it is paired, since a reader of version 1 would give its trials other seeds.
         seed: That of trial 0; each next trial has one more.
+        paired: The seeds start again at each grid point, and with them the draws.
         record: Each trial keeps its recording, result and report.
         function: What runs one trial, as `module:name`. A stored plan's is only compared.
     """
@@ -38,9 +40,11 @@ class Plan(TrialPlan):
     KIND: ClassVar[str] = "sweep"
 
     format: str = "slip_control.sweep"
+    version: int = 2
     axes: list[Axis]
     repeats: int = Field(ge=1)
     seed: int = Field(ge=0)
+    paired: bool = False
     record: bool = False
     function: str = SIMULATE
     scenarios: dict[str, dict[str, Any]] = Field(min_length=1)
@@ -67,14 +71,22 @@ class Plan(TrialPlan):
     def count(self) -> int:
         return self.repeats * math.prod(len(axis.values) for axis in self.grid)
 
-    def values(self, trial: int) -> dict[str, Any]:
-        """Each varied key's value in that trial."""
+    def seed_of(self, trial: int) -> int:
+        return self.seed + (trial % self.repeats if self.paired else trial)
+
+    def grid_point(self, trial: int) -> dict[str, Any]:
+        """The value of each of the grid's keys in that trial."""
         point = trial // self.repeats
         found = {}
         for axis in reversed(self.grid):
             point, level = divmod(point, len(axis.values))
             found[axis.key] = axis.values[level]
-        rng = np.random.default_rng([self.seed + trial, 2])  # As `draw_envelope` seeds it.
+        return found
+
+    def values(self, trial: int) -> dict[str, Any]:
+        """Each varied key's value in that trial."""
+        found = self.grid_point(trial)
+        rng = np.random.default_rng([self.seed_of(trial), 2])  # As `draw_envelope` seeds it.
         return {axis.key: axis.draw(rng) if axis.drawn else found[axis.key] for axis in self.axes}
 
     def settings(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +106,7 @@ class Plan(TrialPlan):
             trial=trial,
             function=self.function,
             settings=self.settings(self.values(trial)),
-            seed=self.seed + trial,
+            seed=self.seed_of(trial),
             folder=str(trial_folder(folder, trial)) if self.record else None,
             software=self.software,
             files=files,
@@ -107,7 +119,7 @@ class Plan(TrialPlan):
             listed = ",".join(map(show, axis.values))
             kind = "the draw" if axis.drawn else "the grid"
             facts[f"{kind} of {axis.key}"] = listed or axis.describe()
-        facts |= self.model_dump(include={"repeats", "seed", "record", "function"})
+        facts |= self.model_dump(include={"repeats", "seed", "paired", "record", "function"})
         defaults = Scenario().as_dict()
         for name, settings in self.scenarios.items():
             prefix = f"{name}: " if len(self.scenarios) > 1 else ""

@@ -50,6 +50,7 @@ class Request:
     draw: dict[str, Any] = field(default_factory=dict)
     repeats: int = 1
     seed: int = 0
+    paired: bool = False
     record: bool = False
     sources: dict[str, str] = field(default_factory=dict)
     function: str = SIMULATE
@@ -62,6 +63,7 @@ class Request:
         draw: Mapping[str, Any],
         repeats: int | None,
         seed: int | None,
+        paired: bool | None = None,
     ) -> None:
         """What is given here takes the place of what a study said of the same key."""
         parts = self.settings, self.vary, self.draw
@@ -75,6 +77,7 @@ class Request:
             raise InputError("sweep", SCENARIO, "it is varied, so name it only in that list")
         self.scenario = scenario or self.scenario
         self.repeats = self.repeats if repeats is None else repeats
+        self.paired = self.paired if paired is None else bool(paired)
         self.seed = self.seed if seed is None else seed
 
 
@@ -91,6 +94,8 @@ def make_plan(request: Request) -> Plan:
         value = getattr(request, name)
         if not isinstance(value, int | np.integer) or not least <= value < 2**62:
             raise InputError(name, None, f"must be a whole number from {least}, not {value!r}")
+    if request.paired and not request.vary:
+        raise InputError("--paired", None, "needs a grid whose points it can pair; add --vary")
     for key, times in Counter([*request.settings, *request.vary, *request.draw]).items():
         if times > 1:
             cause = "give it to only one of set, vary and draw"
@@ -114,6 +119,8 @@ def make_plan(request: Request) -> Plan:
         axes=axes,
         repeats=request.repeats,
         seed=request.seed,
+        version=2 if request.paired else 1,
+        paired=request.paired,
         record=request.record,
         function=request.function,
         files=builder.files,

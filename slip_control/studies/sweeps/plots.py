@@ -45,7 +45,7 @@ def curves(analysis: Analysis, levels: Levels, measures: Sequence[Measure] = ())
         for panel in panels[len(measures) :]:
             panel.remove()
         for index, (panel, measure) in enumerate(zip(panels, measures, strict=False)):
-            _panel(panel, levels, measure, analysis.columns[measure], series)
+            _panel(panel, analysis, levels, measure, series)
             _mark_best(panel, analysis, levels)
             if any(axis.log and axis.key == levels.key for axis in analysis.sweep.plan.axes):
                 panel.set_xscale("log")
@@ -119,22 +119,23 @@ def _series(analysis: Analysis, levels: Levels) -> list[tuple[str, np.ndarray]]:
 
 def _panel(
     panel: Axes,
+    analysis: Analysis,
     levels: Levels,
     measure: Measure,
-    values: np.ndarray,
     series: list[tuple[str, np.ndarray]],
 ) -> None:
+    values = analysis.columns[measure]
     gap = np.diff(levels.positions).min() if levels.positions.size > 1 else 0.0
     spread = min(0.4 * gap, 0.04 * np.ptp(levels.positions)) if levels.numeric else 0.4
     for index, (label, chosen) in enumerate(series):
         colour = _COLOURS[index]
         shift = spread * ((index + 0.5) / len(series) - 0.5)
-        groups = [values[chosen & (levels.codes == code)] for code in range(len(levels.labels))]
-        intervals = measure.scale * np.array(list(map(measure.interval, groups)))
+        groups = [chosen & (levels.codes == code) for code in range(len(levels.labels))]
+        intervals = measure.scale * np.array([analysis.interval(measure, one) for one in groups])
         middle, low, high = np.where(np.isfinite(intervals), intervals, np.nan).T
         bars = np.nan_to_num([middle - low, high - middle]).clip(0)
         for position, group in zip(levels.positions + shift, groups, strict=True):
-            _mark_infinite(panel, position, count_infinite(group), colour)
+            _mark_infinite(panel, position, count_infinite(values[group]), colour)
         if not measure.is_share:
             panel.plot(
                 levels.points[chosen] + shift,

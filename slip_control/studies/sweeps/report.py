@@ -17,14 +17,19 @@ from slip_control.studies.sweeps import sweep as files
 from slip_control.studies.sweeps.analysis import Analysis, count_infinite, describe
 from slip_control.studies.sweeps.axes import show
 from slip_control.studies.sweeps.measures import INTACT
+from slip_control.studies.sweeps.pairing import Difference
 from slip_control.studies.sweeps.plan import scenario_of
-from slip_control.trials.statistics import UNKNOWN, Interval, mean_interval
+from slip_control.trials.statistics import UNKNOWN, Interval
 
 _SUMMARY = (
     *("setting", "level", "measure", "trials", "estimate", "low_95", "high_95"),
     *("statistic", "infinite", "mean", "mean_low_95", "mean_high_95"),
 )
 _SENSITIVITY = ("rank", "setting", "measure", "variance_share", "p_value")
+_DIFFERENCES = (
+    *("setting", "level", "reference", "where", "measure", "pairs"),
+    *("difference", "low_95", "high_95", "statistic", "higher", "lower"),
+)
 
 
 def write_report(analysis: Analysis) -> None:
@@ -34,6 +39,9 @@ def write_report(analysis: Analysis) -> None:
         write_csv(scratch, _SUMMARY, _summary(analysis))
     with replacing(sweep.folder / files.SENSITIVITY) as scratch:
         write_csv(scratch, _SENSITIVITY, _sensitivity(analysis))
+    if sweep.plan.paired:
+        with replacing(sweep.folder / files.DIFFERENCES) as scratch:
+            write_csv(scratch, _DIFFERENCES, _differences(analysis))
     if analysis.best and sweep.plan.grid:
         best = scenario_of(sweep.plan.settings(analysis.best.values))
         _write(sweep.folder / files.BEST, _as_yaml(best.as_dict()).encode())
@@ -51,11 +59,16 @@ def write_report(analysis: Analysis) -> None:
 def _page(analysis: Analysis, images: dict[str, str]) -> str:
     sweep = analysis.sweep
     tables: dict[str, dict[str, list[str]]] = {}
-    for key, level, measure, values in analysis.samples():
-        cell = describe(measure, measure.interval(values), count_infinite(values))
+    for key, level, measure, chosen in analysis.groups():
+        values = analysis.columns[measure][chosen]
+        cell = describe(measure, analysis.interval(measure, chosen), count_infinite(values))
         if values.size:
             cell += f", n = {values.size}"
         tables.setdefault(key, {}).setdefault(level, []).append(cell)
+    differences: dict[str, dict[str, list[Difference]]] = {}
+    for one in analysis.differences:
+        row = f"{one.level} minus {one.reference}" + f", at {one.where}" * bool(one.where)
+        differences.setdefault(one.key, {}).setdefault(row, []).append(one)
     return template("studies/sweeps/sweep.html").render(
         title=f"Sweep of {', '.join(sweep.plan.scenarios)}",
         sweep=sweep,
@@ -66,24 +79,34 @@ def _page(analysis: Analysis, images: dict[str, str]) -> str:
         show=show,
         describe=describe,
         tables=tables,
+        differences=differences,
         images=images,
         settings=[_as_yaml(settings) for settings in sweep.plan.scenarios.values()],
     )
 
 
 def _summary(analysis: Analysis) -> Iterator[list[Any]]:
-    for key, level, measure, values in analysis.samples():
-        interval = measure.interval(values) if values.size else UNKNOWN
-        mean = UNKNOWN if measure.is_share else mean_interval(values)
+    for key, level, measure, chosen in analysis.groups():
+        values = analysis.columns[measure][chosen]
+        interval = analysis.interval(measure, chosen) if values.size else UNKNOWN
+        mean = UNKNOWN if measure.is_share else analysis.mean(measure, chosen)
         yield [
             *(key, level, measure.key, values.size, *_cells(interval)),
             *(measure.statistic, count_infinite(values), *_cells(mean)),
         ]
 
 
+def _differences(analysis: Analysis) -> Iterator[list[Any]]:
+    for one in analysis.differences:
+        yield [
+            *(one.key, one.level, one.reference, one.where, one.measure.key, one.pairs),
+            *(*_cells(one.interval), one.measure.statistic, one.higher, one.lower),
+        ]
+
+
 def _cells(interval: Interval) -> list[float | None]:
     """An infinite estimate is written as `inf`; a limit that the trials leave open is empty."""
-    estimate = math.inf if interval.estimate == math.inf else _rounded(interval.estimate)
+    estimate = interval.estimate if math.isinf(interval.estimate) else _rounded(interval.estimate)
     return [estimate, _rounded(interval.low), _rounded(interval.high)]
 
 

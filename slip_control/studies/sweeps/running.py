@@ -16,7 +16,7 @@ from slip_control.studies.sweeps.table import filled, set_edits_aside, write_tab
 from slip_control.trials.workers import WorkerPool
 
 _WRITTEN = (
-    *(files.TRIALS, files.SUMMARY, files.SENSITIVITY),
+    *(files.TRIALS, files.SUMMARY, files.SENSITIVITY, files.DIFFERENCES),
     *(files.REPORT, files.BEST, files.FIGURES, RECORDED),
 )
 _TABLE_SHARE = 0.02
@@ -40,20 +40,12 @@ def run_plan(
         progress: Given the number of finished trials: once at the start, then with each new row.
         say: Given what the user should know.
     """
-    if workers is not None and workers < 1:
-        raise InputError("workers", None, f"must be 1 or more, not {workers}")
-    if timeout_s is not None and not 0 < timeout_s < 1e9:
-        raise InputError("timeout", None, f"must be a number of seconds above 0, not {timeout_s}")
     if not (folder / PLAN).exists():
         for name in _WRITTEN:
             require_new_file(folder / name)
     wanted = plan.running_order()
     check_folder(plan, wanted, folder)
-    pool = (
-        WorkerPool(workers, timeout_s)
-        if scheduler is None
-        else ClusterPool(scheduler, workers, timeout_s, say)
-    )
+    pool = open_pool(workers, scheduler, timeout_s, say)
     with pool, RunFolder(plan, wanted, folder, say) as run:
         sweep = sweep_of(folder, run.plan, run.entries)
         set_edits_aside(sweep, say)
@@ -63,6 +55,19 @@ def run_plan(
         finally:
             _update_table(sweep)
     return Sweep(folder=folder, plan=sweep.plan, rows=filled(plan, sweep.rows))
+
+
+def open_pool(
+    workers: int | None, scheduler: str | None, timeout_s: float | None, say: Callable[[str], None]
+) -> WorkerPool | ClusterPool:
+    """The processes of this machine, or those of the Dask cluster at `scheduler`."""
+    if workers is not None and workers < 1:
+        raise InputError("workers", None, f"must be 1 or more, not {workers}")
+    if timeout_s is not None and not 0 < timeout_s < 1e9:
+        raise InputError("timeout", None, f"must be a number of seconds above 0, not {timeout_s}")
+    if scheduler is None:
+        return WorkerPool(workers, timeout_s)
+    return ClusterPool(scheduler, workers, timeout_s, say)
 
 
 def _add_rows(

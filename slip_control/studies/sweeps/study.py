@@ -18,7 +18,8 @@ from slip_control.trials.scenario import parse_override, shipped_scenarios
 from slip_control.yaml_text import compose_yaml
 
 VERSION = 1
-_FIELDS = ("version", "scenario", "set", "vary", "draw", "repeats", "seed")
+_FIELDS = ("version", "scenario", "set", "vary", "draw", "repeats", "seed", "paired")
+_SWITCH = yaml.constructor.SafeConstructor.bool_values
 
 
 def shipped_studies() -> list[str]:
@@ -56,6 +57,10 @@ def load_study(name: str | Path) -> Request:
             request.settings[key] = parse_override(f"{key}={text}")[1]
         elif key:
             getattr(request, section)[key] = text
+        elif section == "paired":
+            if text.lower() not in _SWITCH:
+                raise InputError(path, section, f"must be true or false, not {text!r}")
+            request.paired = _SWITCH[text.lower()]
         elif re.fullmatch("[0-9]{1,20}", text) and int(text) >= (section == "repeats"):
             setattr(request, section, int(text))
         else:

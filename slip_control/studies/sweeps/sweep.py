@@ -13,6 +13,7 @@ TRIALS = "trials.csv"
 SUMMARY = "summary.csv"
 SENSITIVITY = "sensitivity.csv"
 REPORT = "report.html"
+DIFFERENCES = "differences.csv"
 BEST = "best.yaml"
 FIGURES = "figures"
 
@@ -60,7 +61,7 @@ def row_of(plan: Plan, entry: Entry) -> Row:
     result = dict(entry.result or {"held": False, "scenario": plan.settings(values).get("name")})
     events = result.pop("events", None)
     warnings = result.pop("warnings", None)
-    row = values | {"seed": plan.seed + entry.trial}
+    row = values | {"seed": plan.seed_of(entry.trial)}
     return (
         row
         | {key: value for key, value in result.items() if key not in row}

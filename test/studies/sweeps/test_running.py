@@ -46,7 +46,7 @@ def test_a_killed_sweep_resumes_without_repeating_or_losing_a_trial(tmp_path, un
     with subprocess.Popen([sys.executable, "-c", code], env=environment) as sweep:
         try:
             until(lambda: len(starts(tmp_path)) == 4)
-            with pytest.raises(InputError, match="another sweep or verification is running"):
+            with pytest.raises(InputError, match=r"another sweep.* is running"):
                 run_plan(plan(tmp_path, orders), out)
         finally:
             sweep.kill()
@@ -119,7 +119,7 @@ def test_another_plan_is_refused_and_nothing_is_touched(begun, change, message):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"software": {"mujoco": "1"}}, "other software .*, not 1"), ({"version": 2}, "upgrade")],
+    [({"software": {"mujoco": "1"}}, "other software .*, not 1"), ({"version": 3}, "upgrade")],
 )
 def test_a_folder_from_other_software_is_refused(begun, change, message):
     stored = json.loads((begun / "sweep.json").read_text())

@@ -21,9 +21,10 @@ else:
     __all__, __getattr__, __dir__ = lazy_exports(
         __name__,
         api="""
-            FINGERS Analysis Detection GripLoop InputError LoopOutput Percept Record Recording
-            RefusedError Sample Scenario Sweep TactileFrame TrialResult analyse detect find_results
-            load_scenario make_loop perceive read_recording read_sweep run_sweep run_trial
+            FINGERS Analysis Dataset Detection GripLoop InputError LoopOutput Percept Record
+            Recording RefusedError Sample Scenario Sweep TactileFrame TrialResult analyse detect
+            find_results load_scenario make_dataset make_loop perceive read_dataset read_recording
+            read_sweep run_sweep run_trial
         """,
         plugin_api="""
             ArmSpec ChannelSensor ContactState Detector DetectorSettings Evidence GripPolicy

@@ -14,7 +14,10 @@ from slip_control.errors import InputError
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.percept import Percept
 from slip_control.grip.status import RefusedError
+from slip_control.learning.dataset.reader import Dataset, read_dataset
 from slip_control.recordings import Recording, Sample, open_recording
+from slip_control.studies.datasets.plan import plan_dataset
+from slip_control.studies.datasets.running import run_dataset
 from slip_control.studies.sweeps.analysis import Analysis, analyse
 from slip_control.studies.sweeps.catalogue import Record, find_records
 from slip_control.studies.sweeps.measures import DEFAULT_GOAL, find_measure
@@ -37,6 +40,7 @@ from slip_control.trials.scenario import load_scenario as _load_scenario
 __all__ = [
     "FINGERS",
     "Analysis",
+    "Dataset",
     "Detection",
     "GripLoop",
     "InputError",
@@ -54,8 +58,10 @@ __all__ = [
     "detect",
     "find_results",
     "load_scenario",
+    "make_dataset",
     "make_loop",
     "perceive",
+    "read_dataset",
     "read_recording",
     "read_sweep",
     "run_sweep",
@@ -102,6 +108,7 @@ def run_sweep(
     study: str | Path | None = None,
     repeats: int | None = None,
     seed: int | None = None,
+    paired: bool | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     timeout_s: float | None = None,
@@ -116,12 +123,13 @@ def run_sweep(
         vary: For each key, a list or array of values, or the text START:STOP:STEP.
         draw: For each key, a tuple (low, high), a list of choices, or the text LOW:HIGH:log.
         study: A shipped study or a file, which the other arguments change.
+        paired: Give every grid point the same seeds; see `Analysis.differences`.
         report: Write the report, its figures and its tables beside `trials.csv`.
         progress: Given the number of finished trials, and the newest row; None at the start.
     """
     find_measure(goal)
     request = load_study(study) if study else Request()
-    request.change(scenario, _plain(settings), vary or {}, draw or {}, repeats, seed)
+    request.change(scenario, _plain(settings), vary or {}, draw or {}, repeats, seed, paired)
     request.record = record
     plan = make_plan(request)
     done = run_plan(plan, Path(out), workers, scheduler, timeout_s, progress, _warn)
@@ -136,6 +144,36 @@ def read_sweep(folder: str | Path) -> Sweep:
     """The trials that have finished in a sweep's folder, even while it runs."""
     found = _read_sweep(folder)
     return Sweep(found.folder, found.plan, filled(found.plan, found.rows))
+
+
+def make_dataset(
+    scenario: ScenarioLike | None = None,
+    settings: Changes = None,
+    *,
+    out: str | Path,
+    trials: int = 80,
+    vary: Changes = None,
+    draw: Changes = None,
+    study: str | Path | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    timeout_s: float | None = None,
+    progress: Callable[[int, Row | None], None] = lambda done, row: None,
+) -> Dataset:
+    """Write or resume a set of labelled trials in the folder `out`, as `slip-control dataset` does.
+
+    The other arguments are those of `run_sweep`. With no scenario or study, the trials are those of
+    the study `slip_mix`. The set's `description.notes` say what it lacks.
+
+    Args:
+        trials: In all, spread evenly over the grid.
+    """
+    plan = plan_dataset(scenario, _plain(settings), vary or {}, draw or {}, study, seed)
+    done = run_dataset(plan, trials, Path(out), workers, scheduler, timeout_s, progress, _warn)
+    if failed := done.description.failed:
+        _warn(f"{len(failed)} of {trials} trials failed; trials.csv in {out} says why")
+    return done
 
 
 def find_results(folder: str | Path, *terms: str) -> list[Record]:

@@ -151,6 +151,7 @@ SENSOR_RATE = InputLimit(
 # Studies
 
 SWEEP_TRIALS = InputLimit("a sweep", 100_000, "trials", "Points of the grid, times repeats.")
+DATASET_TRIALS = InputLimit("a data set", 100_000, "trials", "`slip-control dataset --trials`.")
 CAMPAIGN_TRIALS = InputLimit(
     "a campaign", 1_000_000, "trials", "Each campaign of `slip-control verify`."
 )

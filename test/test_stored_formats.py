@@ -40,6 +40,8 @@ MODELS = {
     "calibration_v2.json": "tactile.calibration:Calibration",
     "calibration_v3.json": "tactile.calibration:Calibration",
     "comparison_v1.json": "comparison.compare:Comparison",
+    "dataset_v1/dataset.json": "learning.dataset.description:Description",
+    "dataset_v1/dataset_plan.json": "studies.datasets.plan:DatasetPlan",
     "experiments_v1/truth.json": "identification.example:Truth",
     "fidelity_v1.json": "experiments.fidelity:Fidelity",
     "fidelity_v2.json": "studies.fidelity.report:Fidelity",
@@ -54,6 +56,7 @@ MODELS = {
     "request_v1.json": "requirements.exchange:Request",
     "result_v1.json": "experiments.result:TrialResult",
     "sweep_v1/sweep.json": "campaigns.plan:Plan",
+    "sweep_v2/sweep.json": "studies.sweeps.plan:Plan",
     "template_v1.json": "detection.template:Template",
     "template_v2.json": "detection.template:Template",
     "template_with_learned_v1.json": "detection.template:Template",
@@ -247,6 +250,18 @@ def test_a_sweep():
     assert sc.analyse(sweep).verdict().startswith("Best: grip.enabled=true")
     header = (STORED / "sweep_v1/trials.csv").read_text().partition("\n")[0].split(",")
     assert set(header) <= set(sweep.rows[0])
+
+
+def test_a_paired_sweep():
+    assert list(map(load("sweep_v2/sweep.json").seed_of, range(4))) == [5, 6, 5, 6]
+
+
+def test_a_data_set():
+    """Its trial is cut to the 20 frames around the onset."""
+    found = sc.read_dataset(STORED / "dataset_v1").windows(
+        "train", "raw_values", "label_object_slip", frames=10
+    )
+    assert (found.x.shape, found.y.tolist()) == ((11, 10, 12), [False] + [True] * 10)
 
 
 def test_stored_results_are_found():

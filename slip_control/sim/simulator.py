@@ -19,6 +19,7 @@ from slip_control.sim.pour import GRAVITY, Pour
 from slip_control.sim.sensors import simulated_sensors
 from slip_control.sim.servos import Servos
 from slip_control.sim.settings import SimSettings
+from slip_control.tactile.pad_contacts import PadContacts
 from slip_control.tactile.registry import load_sensor, set_up_sensor
 
 TICK_S = 0.005
@@ -139,6 +140,11 @@ class Simulator:
     def mass_kg(self) -> float:
         """Of the object and all that is in it."""
         return self._empty_kg + self._contents_kg + self._dropped_kg + self.pour.added_kg
+
+    @property
+    def pad_contacts(self) -> PadContacts:
+        """The true contacts at the last tick. The next step overwrites its arrays."""
+        return self._contacts.now
 
     def command(self, targets: np.ndarray) -> None:
         """Set position targets, shape (joints,); NaN leaves a joint's target as it is."""

@@ -77,7 +77,7 @@ class Journal:
             except BlockingIOError as error:
                 self.close()
                 raise InputError(
-                    folder, None, "another sweep or verification is running in it"
+                    folder, None, "another sweep, data set or verification is running in it"
                 ) from error
 
     def add(self, entry: Entry) -> None:

@@ -1,4 +1,4 @@
-"""A folder that holds a plan and its journal, so that a sweep or a verification can resume."""
+"""A folder that holds a plan and its journal, so that a run of many trials can resume."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -43,6 +43,10 @@ class TrialPlan(BaseModel):
     @abstractmethod
     def facts(self) -> dict[str, str]:
         """What two plans must share to give the same trials, files and software aside."""
+
+    def keep(self, entry: Entry, folder: Path) -> Entry:
+        """Store what a finished trial brought that is not for the journal, and give the rest."""
+        return entry
 
     def differences(self, stored: Self) -> list[str]:
         """In words, how the stored plan differs from this one, software aside."""
@@ -138,8 +142,9 @@ class RunFolder(Generic[Plan]):
         left = [trial for trial in self._wanted if trial not in self.entries]
         folder = self._folder.resolve()
         for entry in run_jobs(pool, (self.plan.job(trial, folder) for trial in left)):
-            self._add(entry)
-            yield entry
+            kept = self.plan.keep(entry, folder)
+            self._add(kept)
+            yield kept
 
     def _resume(self, say: Say) -> None:
         path = self._folder / self.plan.FILE

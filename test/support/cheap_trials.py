@@ -88,3 +88,18 @@ def has_ended(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
     except OSError:
         return True
+
+
+def arrays(settings, seed, folder):
+    """In place of a data set's trial: the stored sample's file, under the settings' names."""
+    content = (Path(__file__).parents[1] / "stored/dataset_v1/trials/00000.npz").read_bytes()
+    slipping = 5 * (settings.get("grip.enabled") is False)
+    counts = ("label_slip", "label_slide", "label_twist", "label_object_slip")
+    return trial(settings, seed, folder) | {
+        "hand": "parallel_jaw",
+        "sensor": settings.get("robot.sensor", "force_torque"),
+        "content": content,
+        "bytes": len(content),
+        "rig": "one",
+        "balance": {"frames": 40, "label_in_hand": 30} | dict.fromkeys(counts, slipping),
+    }

@@ -26,6 +26,7 @@ EXTRAS = {
     "browser": ["rerun-sdk>=0.47,<0.48"],
     "cluster": ["dask[distributed]>=2024.8"],
     "grasp": ["pycollada>=0.9.1", "trimesh>=4.4"],
+    "gym": ["gymnasium>=1.0"],
     "train": ["scikit-learn>=1.4"],
     "video": ["imageio-ffmpeg>=0.5", "opencv-contrib-python-headless>=4.10"],
 }

@@ -28,8 +28,8 @@ else:
         """,
         plugin_api="""
             ArmSpec ChannelSensor ContactState Detector DetectorSettings Evidence GripPolicy
-            GripSettings GripState HandSpec Load LoadCues LoadReading LoadSource Observation
-            PadContacts PadForces Sensor SensorFrame SensorSetup SensorSpec Shear VibrationMode
-            load_arm load_hand load_sensor
+            GripSettings GripState HandSpec LearnedPolicy Load LoadCues LoadReading LoadSource
+            Network Observation PadContacts PadForces Sensor SensorFrame SensorSetup SensorSpec
+            Shear VibrationMode as_grip_policy load_arm load_hand load_sensor
         """,
     )

@@ -16,12 +16,13 @@ from slip_control.grip.percept import Percept
 from slip_control.grip.status import RefusedError
 from slip_control.learning.dataset.reader import Dataset, read_dataset
 from slip_control.recordings import Recording, Sample, open_recording
+from slip_control.settings import plain_value
 from slip_control.studies.datasets.plan import plan_dataset
 from slip_control.studies.datasets.running import run_dataset
 from slip_control.studies.sweeps.analysis import Analysis, analyse
 from slip_control.studies.sweeps.catalogue import Record, find_records
 from slip_control.studies.sweeps.measures import DEFAULT_GOAL, find_measure
-from slip_control.studies.sweeps.planning import Request, make_plan, plain_value
+from slip_control.studies.sweeps.planning import Request, make_plan
 from slip_control.studies.sweeps.query import parse_term, search
 from slip_control.studies.sweeps.running import run_plan
 from slip_control.studies.sweeps.study import load_study

@@ -156,6 +156,9 @@ CAMPAIGN_TRIALS = InputLimit(
     "a campaign", 1_000_000, "trials", "Each campaign of `slip-control verify`."
 )
 WORKERS = InputLimit("a pool of workers", 1024, "processes", "`--workers`, on one computer.")
+STARTS = InputLimit(
+    "an environment", 1000, "starts", "The lifted states that one Gymnasium environment keeps."
+)
 
 # The ROS 1 bridge
 

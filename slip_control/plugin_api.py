@@ -7,8 +7,10 @@ from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.protocol import Detector, Evidence, Observation
 from slip_control.estimation.load import Load
 from slip_control.estimation.load_sources import LoadCues, LoadReading, LoadSource
+from slip_control.grip.policies.learned import LearnedPolicy, as_grip_policy
 from slip_control.grip.policies.protocol import GripPolicy, GripState
 from slip_control.grip.settings import GripSettings
+from slip_control.network import Network
 from slip_control.robot.arm_spec import ArmSpec, load_arm
 from slip_control.robot.hand_spec import HandSpec, load_hand
 from slip_control.tactile.channel_sensor import ChannelSensor, PadForces
@@ -31,10 +33,12 @@ __all__ = [
     "GripSettings",
     "GripState",
     "HandSpec",
+    "LearnedPolicy",
     "Load",
     "LoadCues",
     "LoadReading",
     "LoadSource",
+    "Network",
     "Observation",
     "PadContacts",
     "PadForces",
@@ -44,6 +48,7 @@ __all__ = [
     "SensorSpec",
     "Shear",
     "VibrationMode",
+    "as_grip_policy",
     "load_arm",
     "load_hand",
     "load_sensor",

@@ -1,7 +1,9 @@
 """The base of every group of settings."""
 
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
 
@@ -33,3 +35,10 @@ class Settings(BaseModel):
         Such settings are stated for the Shadow Hand, whose file holds their defaults.
         """
         return float(getattr(self, name) * (value / type(self).model_fields[name].default))
+
+
+def plain_value(value: Any) -> Any:
+    """A path or a NumPy value as a scenario file would hold it."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return str(value) if isinstance(value, Path) else value

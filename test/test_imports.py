@@ -12,7 +12,7 @@ from slip_control.cli import help
 from slip_control.cli.main import app
 
 ROOT = Path(__file__).parents[1]
-EXTRAS = ("cv2", "pyarrow", "rerun")
+EXTRAS = ("cv2", "gymnasium", "pyarrow", "rerun")
 ROS = re.compile(r"rclpy|launch.*|\w+_(msgs|srvs|interfaces)|moveit.*|ament_index_python|tf2_ros")
 
 

@@ -17,7 +17,7 @@ from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.robot.hand_state import Phase
 from slip_control.tactile.contact_state import ContactState
 from slip_control.tactile.frame_clock import gap_s
-from slip_control.tactile.sensor_spec import SensorSpec
+from slip_control.tactile.sensor import SensorSetup
 
 GONE_AFTER_S = 0.03
 FORGET_REQUEST_S = 1.0
@@ -49,7 +49,7 @@ class GripController:
         settings: GripSettings,
         gripper: Gripper | None = None,
         period_s: float = REFERENCE_PERIOD_S,
-        sensor: SensorSpec | None = None,
+        sensor: SensorSetup | None = None,
     ) -> None:
         self._sensor = sensor
         self.gripper = gripper or Gripper()

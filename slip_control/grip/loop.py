@@ -88,9 +88,9 @@ class GripLoop:
             sensor=sensor,
             load_source=grip.load_source,
         )
-        spec = self.perception.setup.spec
-        self.period_s = spec.period_s
-        self.controller = GripController(grip, self.gripper, self.period_s, spec)
+        setup = self.perception.setup
+        self.period_s = setup.spec.period_s
+        self.controller = GripController(grip, self.gripper, self.period_s, setup)
         self.supervisor = Supervisor(self.gripper, self.period_s)
         self.stamps = StampGuard(self.period_s)
         self._joints = np.full(len(self.robot.joints), np.nan)

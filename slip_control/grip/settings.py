@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from slip_control.estimation.container_class import ContainerClass
 from slip_control.estimation.load_sources import LOAD_PLUGINS, LOAD_SOURCES
-from slip_control.grip.policies.factory import POLICY_PLUGINS, RULES
+from slip_control.grip.policies.factory import POLICY_PLUGINS, RULES, names_a_policy_file
 from slip_control.settings import Settings
 from slip_control.tactile.calibration import SIMULATED
 
@@ -20,8 +20,9 @@ class GripSettings(Settings):
     """Correct slip. When off, the first grip and detection still run."""
     rule: str = "anticipate"
     """`thesis` closes while the object slips. `reflex` also tightens by the margin at a slip or its
-    warning. `anticipate` also follows the load, up and down. Or your own policy. Two are
-    yardsticks: `timed` has no detector, and `oracle` reads the simulator's truth."""
+    warning. `anticipate` also follows the load, up and down. Or your own policy: a class, or a
+    trained policy's `.json` file. Two are yardsticks: `timed` has no detector, and `oracle` reads
+    the simulator's truth."""
     options: dict[str, bool | int | float | str] = Field(default_factory=dict)
     """For a policy from your own package."""
     load_source: str = "shear"
@@ -57,7 +58,7 @@ class GripSettings(Settings):
     @field_validator("rule")
     @classmethod
     def _is_a_rule(cls, name: str) -> str:
-        return POLICY_PLUGINS.check(name, RULES)
+        return name if names_a_policy_file(name) else POLICY_PLUGINS.check(name, RULES)
 
     @field_validator("load_source")
     @classmethod

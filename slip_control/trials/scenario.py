@@ -17,6 +17,7 @@ from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import SHIPPED
 from slip_control.errors import InputError
 from slip_control.grip.gripper import GripperSettings
+from slip_control.grip.policies.factory import names_a_policy_file
 from slip_control.grip.settings import GripSettings
 from slip_control.recordings.provenance import dotted
 from slip_control.recordings.rig import RigSpec
@@ -50,12 +51,13 @@ _FILES = {
     "task.name": tuple(shipped_names("tasks")),
 }
 """The settings that name a file, each with the values that do not."""
-_ROBOT_FILES = {
+_TESTED_FILES = {
     "robot.hand": lambda name: name not in shipped_names("hands"),
     "robot.arm": lambda name: name not in shipped_names("arms"),
     "robot.sensor": names_a_file,
+    "grip.rule": names_a_policy_file,
 }
-"""The same for the robot, each with the test of whether its value does."""
+"""More of them, each with the test of whether its value does."""
 _CHANGE_THE_GRASP = ("robot.hand", "robot.prefix", "robot.rename", "robot.stroke_m")
 _HANDS_OWN = object()
 _HEAVIER_THAN_PLANNED = 1.1
@@ -172,7 +174,7 @@ class Scenario(SimSettings):
 
     def files(self) -> dict[str, str]:
         """The files that it names, by their settings' keys."""
-        named = {key: attrgetter(key)(self) for key in (*_FILES, *_ROBOT_FILES)}
+        named = {key: attrgetter(key)(self) for key in (*_FILES, *_TESTED_FILES)}
         return {key: name for key, name in named.items() if _names_a_file(key, name)}
 
     def rig(self) -> RigSpec:
@@ -281,7 +283,7 @@ def _names_a_file(key: str, value: Any) -> bool:
     if not isinstance(value, str):
         return False
     return (
-        _ROBOT_FILES[key](value) if key in _ROBOT_FILES else value not in _FILES.get(key, [value])
+        _TESTED_FILES[key](value) if key in _TESTED_FILES else value not in _FILES.get(key, [value])
     )
 
 

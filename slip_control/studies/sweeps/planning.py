@@ -11,6 +11,7 @@ import numpy as np
 from slip_control.errors import InputError
 from slip_control.limits import SWEEP_TRIALS
 from slip_control.recordings.provenance import dotted, named_files
+from slip_control.settings import plain_value
 from slip_control.software import file_digest, software
 from slip_control.studies.sweeps.axes import (
     Axis,
@@ -79,13 +80,6 @@ class Request:
         self.repeats = self.repeats if repeats is None else repeats
         self.paired = self.paired if paired is None else bool(paired)
         self.seed = self.seed if seed is None else seed
-
-
-def plain_value(value: Any) -> Any:
-    """A path or a NumPy value as a scenario file would hold it."""
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    return str(value) if isinstance(value, Path) else value
 
 
 def make_plan(request: Request) -> Plan:

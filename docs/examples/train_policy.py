@@ -33,7 +33,7 @@ FIRST_TEST_SEED = 40000
 @cache
 def environment():
     """One for each process. The fastest pour of the envelope keeps the episodes short."""
-    settings = {"pour.rate_kg_s": 0.1, "disturbance.hold_s": 0.5}
+    settings = {"pour.rate_kg_s": 0.1}
     return gymnasium.make(
         "slip_control/Pour-v0", envelope=True, starts=64, settings=settings, observation=[*SIGNALS]
     )

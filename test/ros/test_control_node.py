@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,6 +67,17 @@ def test_faults_11_16_18_holds_with_either_split_and_reliability(graph, coupling
     assert 0 < float(values["load_margin_n"]) < 4
     assert {len(command.data) for command in bench.commands} == {5}
     assert np.isfinite(targets(bench)).all()
+
+
+def test_a_policy_file_takes_over_after_the_lift(graph, tmp_path):
+    stored = json.loads((Path(__file__).parents[1] / "stored" / "policy_v1.json").read_text())
+    stored["network"] |= {"direct": [[0.0]] * len(stored["inputs"]), "bias": [0.2]}
+    (tmp_path / "grip.json").write_text(json.dumps(stored))
+    _, bench = start(graph, rule=str(tmp_path / "grip.json"))
+    bench.pick_up()
+    bench.run(0.3)
+    steps_rad = np.diff(targets(bench)[-20:], axis=0).max(axis=1)
+    assert steps_rad == pytest.approx(0.2**3 * 2.0 * 0.01)
 
 
 def test_services_and_live_parameters(graph):

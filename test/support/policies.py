@@ -1,5 +1,7 @@
 """Users' own classes, as tests name them by `module:Class`."""
 
+import numpy as np
+
 import slip_control as sc
 
 
@@ -75,3 +77,11 @@ class Signed(Wrist):
     def update(self, cues):
         load_n = 5.0 if cues.touch.time_s < 4 else -5.0
         return sc.LoadReading(load_n, 100.0 * (load_n < 0) + cues.touch.normal_n.sum(), True)
+
+
+def random_network(inputs, units=4):
+    """It closes gently, by an amount that depends on every input."""
+    rng = np.random.default_rng(0)
+    shapes = {"hidden": (inputs, units), "hidden_bias": units, "output": (units, 1)}
+    parts = {name: rng.normal(0, 0.05, shape).tolist() for name, shape in shapes.items()}
+    return sc.Network(**parts, direct=rng.normal(0, 0.005, (inputs, 1)).tolist(), bias=[0.2])

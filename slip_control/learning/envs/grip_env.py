@@ -25,6 +25,7 @@ from slip_control.stored import save_json
 from slip_control.trials.envelope import ENVELOPE
 from slip_control.trials.loop import build_loop
 from slip_control.trials.scenario import DEFAULT, Scenario, load_scenario
+from slip_control.trials.trial import Trial
 from slip_control.yaml_file import first_error
 
 _NAME = "GripEnv"
@@ -101,6 +102,13 @@ class GripEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         self.action_space = _box(1.0, agent.action_size(setup.hand))
         self.metadata = self.metadata | {"render_fps": setup.spec.rate_hz / agent.frames_per_action}
         self._episode: Episode | None = None
+
+    @property
+    def trial(self) -> Trial:
+        """The present episode's, whose `sim` holds MuJoCo's model and data."""
+        if self._episode is None:
+            raise gymnasium.error.ResetNeeded("there is no episode yet; call reset() first")
+        return self._episode.trial
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

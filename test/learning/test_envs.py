@@ -8,8 +8,9 @@ import warnings
 import numpy as np
 import pytest
 
-gymnasium = pytest.importorskip("gymnasium", reason="needs the gym extra")
+pytest.importorskip("gymnasium", reason="needs the gym extra")
 
+import gymnasium
 from gymnasium.utils.env_checker import check_env
 
 import slip_control as sc

@@ -1,10 +1,11 @@
 """A whole trial's step rate against bare `mj_step`, on the same scene in the same contact states.
 
-python benchmarks/trial_speed.py [SCENARIO] [--trials 5]
+python benchmarks/trial_speed.py [SCENARIO] [--trials 5] [--set KEY=VALUE ...]
 
 Each trial runs twice. The first run notes what goes into MuJoCo at every tick. The second is timed,
 taking turns with a replay of those inputs through nothing but `mj_step`, which must end in the very
-same state. Exit status 1 means that the trial is under half as fast.
+same state. Scoring counts as part of the trial, and building it does not. Exit status 1 means that
+the trial steps at less than 0.65 of the bare rate.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from slip_control.trials.trial import Trial
 
 FIRST_SEED = 1000
 BLOCK_FRAMES = 100
+WANTED = 0.65
 MODEL_INPUTS = (
     *("pair_friction", "pair_solreffriction"),
     *("body_mass", "body_subtreemass", "body_ipos", "body_iquat", "body_inertia"),
@@ -103,17 +105,21 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenario", nargs="?", default="rigid_cup")
     parser.add_argument("--trials", type=int, default=5)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options = parser.parse_args()
-    chosen = load_scenario(options.scenario)
+    chosen = load_scenario(options.scenario, overrides=options.set)
+    period_ms = 1e3 * chosen.rig().sensor.period_s
     rows = np.array([measure(chosen, FIRST_SEED + index) for index in range(options.trials)])
     setup_ms, whole, simulator, bare = np.median(rows, axis=0)
     share = np.median(rows[:, 3] / rows[:, 1])
-    print(f"{chosen.name}, CPU time for a 10 ms frame, median of {options.trials} trials:")
+    print(
+        f"{chosen.name}, CPU time for a {period_ms:g} ms frame, median of {options.trials} trials:"
+    )
     print(f"  bare mj_step                       {bare:5.0f} µs")
     print(f"  sensors, servos, contacts and pour {simulator - bare:5.0f} µs")
     print(f"  loop, task and scoring             {whole - simulator:5.0f} µs")
     print(
         f"  whole trial                        {whole:5.0f} µs, after {setup_ms:.0f} ms of set-up"
     )
-    print(f"The trial steps at {share:.2f} of the bare rate; 0.50 is wanted.")
-    sys.exit(int(share < 0.5))
+    print(f"The trial steps at {share:.2f} of the bare rate; {WANTED} is wanted.")
+    sys.exit(int(share < WANTED))

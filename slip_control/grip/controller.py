@@ -1,5 +1,8 @@
 """The grip's phases: it takes hold, holds, and lets go only when asked."""
 
+from itertools import compress
+from operator import and_
+
 import numpy as np
 
 from slip_control.errors import InputError
@@ -283,10 +286,8 @@ class GripController:
 
     def _keep_hold(self, percept: Percept, dt_s: float) -> GripState | None:
         touch = percept.touch
-        pads = zip(
-            self.gripping.tolist(), touch.working.tolist(), touch.tared.tolist(), strict=True
-        )
-        feeling = [working and tared for gripping, working, tared in pads if gripping]
+        gripping = self.gripping.tolist()
+        feeling = [*compress(map(and_, touch.working.tolist(), touch.tared.tolist()), gripping)]
         if not any(feeling):
             self.status = GripStatus(State.FAULT, "no gripping fingertip works; holding still")
             return None

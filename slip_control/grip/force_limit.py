@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from operator import itemgetter
 
 from slip_control.estimation.actuator_force import LONGEST_LAG_S
@@ -15,6 +14,7 @@ _NOISE_N = 0.15
 """And however low the limit, the aim is this far under it."""
 _REPORTED_LATE_S = 0.02
 """Positions are filtered, so a force is felt at least this long before its joint reports."""
+_NEVER = -math.inf
 _TRAVEL = itemgetter(1)
 
 
@@ -45,17 +45,16 @@ class ForceLimit:
         self._period_s = period_s
         self._shares = [pad.force_share for pad in hand.pads]
         sides = list(hand.sides.values())
-        self._opposing: list[list[Sequence[int]]] = [[] for _ in hand.pads]
-        for side in sides:
-            if len(side) == 1:
-                self._opposing[side[0]] = [other for other in sides if other is not side]
+        self._lone_pads = [
+            (side[0], other) for side in sides if len(side) == 1 for other in sides if other != side
+        ]
         most_frames = round(max(force_lag_s, LONGEST_LAG_S) / period_s)
         self._closings: deque[tuple[float, float, int]] = deque(maxlen=40 * most_frames + 40)
         self._frames = 0
         self._closed = 0.0
         self._felt_n = [0.0] * len(hand.pads)
         self._closed_when_felt = [0.0] * len(hand.pads)
-        self._felt_at_s = [-math.inf] * len(hand.pads)
+        self._felt_at_s = [_NEVER] * len(hand.pads)
         self.pending_travel = 0.0
         """Closing that was commanded too recently to be felt yet."""
 
@@ -63,27 +62,35 @@ class ForceLimit:
         """Take in a frame's forces. Call it on every frame."""
         self._frames += 1
         self.lag_s = max(self._stated_lag_s, touch.command_lag_s - _REPORTED_LATE_S)
-        closings, felt_by_s = self._closings, touch.time_s - self.lag_s
+        self.pending_travel = self._pending(touch.time_s) if self._closings else 0.0
+        if not touch.confirmed and touch.felt_at_s == self._felt_at_s:
+            return
+        settled = self._closed - self.pending_travel
+        read_n = most_forces_n(touch)
+        forces_n = read_n.copy()
+        # A pad alone on its side takes the others' whole reaction: a check on its reading.
+        for pad, other_side in self._lone_pads:
+            forces_n[pad] = max(forces_n[pad], sum(map(read_n.__getitem__, other_side)))
+        if touch.confirmed:
+            self._felt_at_s = list(touch.felt_at_s)
+            self._felt_n = forces_n
+            self._closed_when_felt = [settled] * len(forces_n)
+            return
+        working, tared = touch.working.tolist(), touch.tared.tolist()
+        for pad, felt_at_s in enumerate(touch.felt_at_s):
+            if felt_at_s != self._felt_at_s[pad] and working[pad] and tared[pad]:
+                self._felt_at_s[pad] = felt_at_s
+                self._felt_n[pad] = forces_n[pad]
+                self._closed_when_felt[pad] = settled
+
+    def _pending(self, time_s: float) -> float:
+        """Forget the closings that have been felt by now, and add up the rest."""
+        closings, felt_by_s = self._closings, time_s - self.lag_s
         # Frames must have come as well: time that passed in a stall has shown us nothing.
         felt_by_frame = self._frames - round(self.lag_s / self._period_s)
         while closings and closings[0][0] <= felt_by_s and closings[0][2] <= felt_by_frame:
             closings.popleft()
-        self.pending_travel = sum(map(_TRAVEL, closings))
-        if touch.felt_at_s == self._felt_at_s and not touch.confirmed:
-            return
-        settled = self._closed - self.pending_travel
-        working, tared = touch.working.tolist(), touch.tared.tolist()
-        read_n = most_forces_n(touch)
-        for pad, felt_at_s in enumerate(touch.felt_at_s):
-            fresh = felt_at_s != self._felt_at_s[pad] and working[pad] and tared[pad]
-            if fresh or touch.confirmed:
-                force_n = read_n[pad]
-                # A pad alone on its side takes the others' whole reaction: a check on its reading.
-                for side in self._opposing[pad]:
-                    force_n = max(force_n, sum(map(read_n.__getitem__, side)))
-                self._felt_at_s[pad] = felt_at_s
-                self._felt_n[pad] = force_n
-                self._closed_when_felt[pad] = settled
+        return sum(map(_TRAVEL, closings))
 
     def closed(self, time_s: float, travel: float) -> None:
         """Note a command that closed the hand by up to `travel`; negative if it opened it."""
@@ -103,11 +110,11 @@ class ForceLimit:
         room, aim_n, closed = math.inf, min(AIM * limit_n, limit_n - _NOISE_N), self._closed
         stiffness = share * max(stiffness, self._least_stiffness)
         for pad, felt_n in enumerate(self._felt_n):
-            if felt_n == 0 and self._felt_at_s[pad] == -math.inf:
+            if felt_n == 0 and self._felt_at_s[pad] == _NEVER:
                 continue  # It has never felt anything, and so was never closed.
             left = (aim_n - felt_n) / (stiffness * self._shares[pad])
-            if closed > self._closed_when_felt[pad]:
-                left -= closed - self._closed_when_felt[pad]
+            if (since := closed - self._closed_when_felt[pad]) > 0:
+                left -= since
             if left < room:
                 room = left
         return max(room, 0.0)

@@ -1,7 +1,7 @@
 """Arm moves without MoveIt: inverse kinematics by mink, and minimum-jerk timing."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import mink
 import mujoco
@@ -48,8 +48,11 @@ class ArmMove:
         """The arm's joints that long after the start."""
         along = progress(elapsed_s, self.duration_s, self.ramp_s) * (len(self.waypoints) - 1)
         index = min(int(along), len(self.waypoints) - 2)
-        before = self.waypoints[index]
-        return before + (self.waypoints[index + 1] - before) * (along - index)
+        return self.waypoints[index] + self._legs[index] * (along - index)
+
+    @cached_property
+    def _legs(self) -> np.ndarray:
+        return np.diff(self.waypoints, axis=0)
 
 
 class Reach:

@@ -203,7 +203,7 @@ class TrialLog:
         return score_trial(
             trial.scenario,
             trial.seed,
-            np.vstack(self.rows),
+            np.concatenate(self.rows),
             trial.start_s,
             trial.task.began_s.get("lifted"),
             self._events,

@@ -81,12 +81,13 @@ def assemble(
             cause = f"has the {tag} {min(shared)}, and so has the arm {arm.name}"
             remedy = "; give it another name in model.links" if tag == "link" else ""
             raise InputError(hand.name, "model", cause + remedy)
-    tree.sort_joints(hand_root, root_link(hand, hand_root), hand.joints)
+    hand_base = tree.root_link(hand_root, hand.model.file)
+    tree.sort_joints(hand_root, hand_base, hand.joints)
 
     robot = ET.Element("robot", name=f"{arm.name}_{hand.name}")
     materials = {one.get("name"): one for one in (*hand_root, *arm_root) if one.tag == "material"}
     robot.extend(materials.values())
-    if (base := root_link(arm, arm_root)) != WORLD:
+    if (base := tree.root_link(arm_root, arm.model.file)) != WORLD:
         ET.SubElement(robot, "link", name=WORLD)
         robot.append(tree.weld(WORLD, base, arm.base))
     elif arm.base != Mount():
@@ -94,7 +95,7 @@ def assemble(
         raise InputError(arm.name, "base", cause)
     robot.extend(one for one in arm_root if one.tag in ("link", "joint"))
     robot.extend(hand_root.findall("link"))
-    robot.append(tree.weld(arm.flange, root_link(hand, hand_root), hand.mount))
+    robot.append(tree.weld(arm.flange, hand_base, hand.mount))
     robot.extend(hand_root.findall("joint"))
     return ET.tostring(robot, encoding="unicode")
 
@@ -132,11 +133,3 @@ def _check_actuators(hand: HandSpec, root: ET.Element) -> None:
             if not low - 1e-4 <= (at := getattr(actuator.in_si(), end)) <= high + 1e-4:
                 cause = f"is {at:g} in SI, but {actuator.joint} moves from {low:g} to {high:g}"
                 raise InputError(hand.name, f"{field}.{end}", cause)
-
-
-def root_link(spec: ArmSpec | HandSpec, root: ET.Element) -> str:
-    children = {child.get("link") for child in root.findall("joint/child")}
-    roots = tree.names(root, "link") - children
-    if len(roots) != 1:
-        raise InputError(spec.model.file, None, f"must have one root link, not {len(roots)}")
-    return roots.pop()

@@ -27,6 +27,14 @@ def moving_joints(root: ET.Element) -> dict[str, ET.Element]:
     return {joint.get("name", ""): joint for joint in joints if joint.get("type") != "fixed"}
 
 
+def root_link(root: ET.Element, source: str | Path) -> str:
+    """The name of the one link that is no joint's child."""
+    children = {child.get("link") for child in root.findall("joint/child")}
+    if len(roots := names(root, "link") - children) != 1:
+        raise InputError(source, None, f"must have one root link, not {len(roots)}")
+    return roots.pop()
+
+
 def require_a_tree(root: ET.Element, source: str | Path) -> str:
     """The name of the root link, once every link has proved to hang from it."""
     links, children = names(root, "link"), set()
@@ -40,9 +48,7 @@ def require_a_tree(root: ET.Element, source: str | Path) -> str:
         raise InputError(
             source, None, "has no links; if it only defines macros, name a file that uses them"
         )
-    if len(roots := links - children) != 1:
-        raise InputError(source, None, f"must have one root link, not {len(roots)}")
-    top = roots.pop()
+    top = root_link(root, source)
     if len(links_from(root, top)) != len(links):
         raise InputError(source, None, "has joints that form a ring")
     return top

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from slip_control.errors import InputError
 from slip_control.robot.arm_spec import ArmSpec
-from slip_control.robot.assembly import root_link
 from slip_control.robot.hand_spec import HandSpec, Mount
 from slip_control.robot.model_file import ModelFile
-from slip_control.robot.urdf_tree import joints_above, link_of, names
+from slip_control.robot.urdf_tree import joints_above, link_of, names, root_link
 
 _NAMES_HINT = "set robot.prefix or robot.rename, or choose another robot.hand"
 _NO_LIMIT = "1e6"
@@ -27,7 +26,7 @@ def carrying_arm(
             alike = [str(theirs) for theirs in joints if str(theirs).endswith(name)]
             has = f", but has {alike[0]}" if alike else ""
             raise InputError(source, None, f"lacks the hand's joint {name}{has}; {_NAMES_HINT}")
-    hand_root = root_link(hand, hand_model)
+    hand_root = root_link(hand_model, hand.model.file)
     chain = _joints_above(description, hand_root, source)
     if not chain:
         cause = f"has nothing that carries the hand's root link {hand_root}; {_NAMES_HINT}"

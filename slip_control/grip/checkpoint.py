@@ -6,6 +6,7 @@ Without it a new process would tare the fingertips on the object, and so hide th
 import os
 import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -34,20 +35,29 @@ def _layout(sensor: Sensor, version: int = VERSION) -> tuple[np.dtype, int]:
     """
     hand = sensor.setup.hand
     pads, actuators = (len(hand.pads),), (len(hand.actuators),)
-    slot = np.dtype(
-        [(name, "f8") for name in ("phase", "stopped", "last_channel", "compliance", "added_kg")]
-        + [("friction", "f8"), ("shear_kg", "f8")]
-        + [(name, "f8", actuators) for name in ("target", "open")]
-        + [(name, "f8", pads) for name in ("gripping", "tared", "felt", "since")]
-        + [("impacts", "f8", 2), ("settings", "f8", (2, len(LIVE_SETTINGS)))]
-        + [("level", "f8", (*pads, sensor.tared_channels()))]
-        + [("force_check", "f8", (ForceCheck.state_size(hand),))] * (version > 1)
-        + [("background", "f8", Background.state_shape(*pads))] * (version > 1)
-        + [("inactive", "f8"), ("options", "f8", len(NO_OPTIONS.as_numbers()))] * (version > 1)
-        + [("goal_short_by", "f8", actuators)] * (version > 1)
-        + [("cross_talk", "f8", (*pads, 3)), ("ramp", "f8")] * isinstance(sensor, ChannelSensor)
-        + [("stiffness_share", "f8")] * hand.is_slow
-    )
+    fields: list[tuple[Any, ...]] = [
+        *((name, "f8") for name in ("phase", "stopped", "last_channel", "compliance", "added_kg")),
+        ("friction", "f8"),
+        ("shear_kg", "f8"),
+        *((name, "f8", actuators) for name in ("target", "open")),
+        *((name, "f8", pads) for name in ("gripping", "tared", "felt", "since")),
+        ("impacts", "f8", 2),
+        ("settings", "f8", (2, len(LIVE_SETTINGS))),
+        ("level", "f8", (*pads, sensor.tared_channels())),
+    ]
+    if version > 1:
+        fields += [
+            ("force_check", "f8", (ForceCheck.state_size(hand),)),
+            ("background", "f8", Background.state_shape(*pads)),
+            ("inactive", "f8"),
+            ("options", "f8", len(NO_OPTIONS.as_numbers())),
+            ("goal_short_by", "f8", actuators),
+        ]
+    if isinstance(sensor, ChannelSensor):
+        fields += [("cross_talk", "f8", (*pads, 3)), ("ramp", "f8")]
+    if hand.is_slow:
+        fields += [("stiffness_share", "f8")]
+    slot = np.dtype(fields)
     ours, reference = (
         repr((one.spec.driver, one.pads, [actuator.joint for actuator in one.hand.actuators]))
         for one in (sensor.setup, set_up_sensor())
@@ -89,7 +99,6 @@ class Checkpoint:
         self._started_with = _live(started_with)
         sensor = sensor or set_up_sensor().build()
         record, mark = _layout(sensor)
-        self._checks_shear = isinstance(sensor, ChannelSensor)
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         with os.fdopen(descriptor, "r+b") as file:
             stored = file.read()
@@ -101,6 +110,7 @@ class Checkpoint:
             mapped = np.asarray(np.memmap(file, record, "r+", shape=1))
         self._newest, self._slots = mapped["newest"], mapped["slots"][0]
         self._saved = self._slots[int(self._newest[0]) % 2].copy()
+        self._fields: tuple[str, ...] = self._slots.dtype.names
         self._moving = [(slot["target"], slot["felt"], slot["since"]) for slot in self._slots]
         self._target = b""
         self._situation: tuple[object, ...] = ()
@@ -133,31 +143,35 @@ class Checkpoint:
         padded[:, : level.shape[1]] = level
         compliance = perception.classifier.compliance_m_n
         ramp = perception.loads.ramp
+        felt_n, closed_since = controller.limit.state()
+        state = {
+            "phase": controller.phase,
+            "stopped": loop.supervisor.stopped,
+            "last_channel": level.shape[1] - 1,
+            "compliance": np.nan if compliance is None else compliance,
+            "added_kg": perception.weight.added_kg,
+            "friction": perception.loads.friction.friction or 0.0,
+            "shear_kg": perception.loads.shear_kg,
+            "target": controller.target,
+            "open": controller.open_closure,
+            "gripping": controller.gripping,
+            "tared": output.percept.tared,
+            "felt": felt_n,
+            "since": closed_since,
+            "impacts": perception.weight.impact_power,
+            "settings": [self._started_with, _live(controller.settings)],
+            "level": padded,
+            "force_check": perception.force_check.state(),
+            "background": perception.hearing.background.state,
+            "inactive": not loop.active,
+            "options": controller.options.as_numbers(),
+            "goal_short_by": loop.gripper.upper - controller.grasp_goal,
+            "cross_talk": perception.cross_talk.leak,
+            "ramp": (ramp and ramp.ratio) or 0.0,
+            "stiffness_share": perception.classifier.stiffness_share,
+        }
         other = 1 - int(self._newest[0]) % 2
-        self._slots[other] = (
-            controller.phase,
-            loop.supervisor.stopped,
-            level.shape[1] - 1,
-            np.nan if compliance is None else compliance,
-            perception.weight.added_kg,
-            perception.loads.friction.friction or 0.0,
-            perception.loads.shear_kg,
-            controller.target,
-            controller.open_closure,
-            controller.gripping,
-            output.percept.tared,
-            *controller.limit.state(),
-            perception.weight.impact_power,
-            [self._started_with, _live(controller.settings)],
-            padded,
-            perception.force_check.state(),
-            perception.hearing.background.state,
-            not loop.active,
-            controller.options.as_numbers(),
-            loop.gripper.upper - controller.grasp_goal,
-            *(perception.cross_talk.leak, (ramp and ramp.ratio) or 0.0) * self._checks_shear,
-            *[perception.classifier.stiffness_share] * loop.robot.hand.is_slow,
-        )
+        self._slots[other] = tuple(map(state.__getitem__, self._fields))
         self._newest[0] = other
 
     @property
@@ -206,11 +220,11 @@ class Checkpoint:
         perception.loads.restore(float(saved["friction"]) or None, float(saved["shear_kg"]))
         perception.weight.impact_power = tuple(saved["impacts"].tolist())
         perception.classifier.update_impacts(perception.weight.impact_power)
-        if self._checks_shear:
+        if "cross_talk" in self._fields:
             perception.cross_talk.leak = saved["cross_talk"].copy()
             if ramp := perception.loads.ramp:
                 ramp.ratio = float(saved["ramp"]) or None
-        if loop.robot.hand.is_slow:
+        if "stiffness_share" in self._fields:
             perception.classifier.stiffness_share = float(saved["stiffness_share"]) or 1.0
         if np.isfinite(saved["compliance"]):
             perception.classifier.set_compliance(float(saved["compliance"]))

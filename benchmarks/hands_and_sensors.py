@@ -1,4 +1,4 @@
-"""Every hand with every three-axis sensor: the table of docs/hands_and_sensors.md.
+"""Every hand with every three-axis sensor: the table of docs/results.md.
 
 Results are kept in the folder as they come, so a run that is stopped goes on from there.
 """

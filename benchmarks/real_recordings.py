@@ -1,4 +1,4 @@
-"""The figures of docs/results.md, training.md and calibration.md that come from real recordings.
+"""The figures of docs/results.md that come from real recordings.
 
 python benchmarks/real_recordings.py FOLDER_OF_DATA_SETS [PART]...
 

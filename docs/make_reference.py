@@ -20,6 +20,15 @@ DOCS = Path(__file__).parent
 PART = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.S)
 SHARED_FROM = 4
 """An option that this many commands describe in the same words is listed once."""
+INTERNAL = {
+    "GripLoop.forget",
+    "GripLoop.refuse_if_frozen",
+    "GripLoop.withdraw",
+    "GripLoop.begin_step",
+    "GripLoop.finish_step",
+    "Recording.require_reference_rig",
+}
+"""Members that other folders call, but that are not promised to users."""
 DESCRIBED_ELSEWHERE = {
     "TrialResult": "measures.md#result-fields",
     "DetectorSettings": "settings.md",
@@ -92,8 +101,10 @@ def _docstring(member):
 
 
 def _members(owner):
-    for name, member in owner.members.items():
-        if not name.startswith("_") and not member.is_alias and member.docstring:
+    for name, member in owner.final_target.members.items():
+        if name.startswith("_") or f"{owner.name}.{name}" in INTERNAL:
+            continue
+        if not member.is_alias and member.docstring:
             shown = _signature(member) if member.is_function else name
             yield f"`{shown}`", member.docstring.value.partition("\n\n")[0]
 
@@ -162,6 +173,8 @@ def filled(text):
 
     def part(found):
         lines = "\n".join(PARTS[found[2]]()).strip()
+        if lines.count("\n") < 2:
+            raise ValueError(f"the part {found[2]!r} came out empty")
         return f"{found[1]}\n{lines}\n\n{found[3]}"
 
     return PART.sub(part, text)

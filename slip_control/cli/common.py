@@ -47,8 +47,8 @@ DetectorName = Annotated[
     typer.Option(
         "--detector",
         metavar="NAME",
-        help="One of correlation, vibration, friction_cone, learned, shear_drop and fused; "
-        "or module:Class.",
+        help="One of correlation, vibration, friction_cone, learned, shear_drop, shear_spread, "
+        "pressure_flicker and fused; or module:Class.",
     ),
 ]
 ModelFile = Annotated[

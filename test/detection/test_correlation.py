@@ -56,7 +56,7 @@ def test_the_slip_is_found_in_time_and_nothing_long_before(name, seed):
 
 
 def test_correlation_alone_finds_some_slips_in_time():
-    """It is late or silent in about a quarter of trials; see docs/comparison.md."""
+    """It is late or silent in about a quarter of trials; see docs/results.md."""
 
     def in_time(run):
         first_s = min(alarm_times(perceive(run.samples, name="correlation")), default=np.inf)

@@ -1,6 +1,5 @@
 """A trial that stops whenever its agent is to act, and can go back to the end of its lift."""
 
-from operator import mul
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,10 @@ from slip_control.errors import InputError
 from slip_control.grip.policies.agent import NO_LIFT_S, AgentLink, AgentSettings
 from slip_control.grip.policies.protocol import GripState
 from slip_control.learning.envs.snapshot import Snapshot
-from slip_control.sim import truth
+from slip_control.learning.envs.tally import Tally
 from slip_control.sim.noise import DrawnAhead
 from slip_control.sim.simulator import SimStep
 from slip_control.trials.scenario import Scenario
-from slip_control.trials.task import Steps
 from slip_control.trials.trial import PAUSE_S, Trial, TrialLog
 
 
@@ -35,14 +33,12 @@ class Episode:
         self.log = TrialLog(trial)
         self.link = AgentLink(agent, trial.scenario.grip, trial.loop.gripper.hand)
         self.running = False
-        self._held = trial.scenario.felt_object()
-        self._at = truth.layout(len(trial.loop.robot.hand.pads))
+        pads = len(trial.loop.robot.hand.pads)
+        self._tally = Tally(trial.scenario.felt_object(), pads, trial.sim.tick_s)
         self._step: SimStep
         self._state: GripState | None = None
         self._last_state: GripState
-        self._crushed = False
-        self._start_tally()
-        self._script: Steps | None = trial.task.experiment()
+        self._script = trial.task.experiment()
         while trial.task.stage != "lifted":
             if self._begin_frame():
                 cause = f"must lift within {NO_LIFT_S:g} s of the grasp, to start an episode"
@@ -50,8 +46,7 @@ class Episode:
             if not self._finish_frame():
                 raise self._no_start()
         self.log.rows[:] = [np.vstack(self.log.rows)]
-        self._script = None
-        self._lifted = Snapshot((self.trial, self.log, self.link))
+        self._lifted = Snapshot((self.trial, self.log, self.link, self._tally))
 
     def restart(self, seed: int | None) -> None:
         """Go back to the end of the lift, and on to the agent's first action.
@@ -62,8 +57,6 @@ class Episode:
         self._lifted.restore()
         if seed is not None:
             self._redraw(seed)
-        self._crushed = False
-        self._start_tally()
         self._script = self.trial.task.after_lift()
         self.running = self._run_until_due()
         if not self.running:
@@ -72,7 +65,7 @@ class Episode:
     def advance(self, action: Any) -> None:
         """Act, and run until the agent is due again or the trial is over."""
         self.link.take(action)
-        self._start_tally()
+        self._tally.start_again()
         self.running = self._finish_frame() and self._run_until_due()
 
     def observation(self) -> np.ndarray:
@@ -81,16 +74,16 @@ class Episode:
 
     def info(self) -> dict[str, Any]:
         """The truth since the last action, for as long as the object had to be held."""
-        trial, ticks = self.trial, self._ticks or 1
+        trial, tally = self.trial, self._tally
         info = {
             "time_s": trial.sim.time_s - trial.start_s,
-            "dt_s": self._ticks * trial.sim.tick_s,
-            "grip_n": self._grip_n / ticks,
-            "needed_n": self._load_n / ticks / self._held.friction,
-            "slid_m": self._sliding_m_s * trial.sim.tick_s,
+            "dt_s": tally.dt_s,
+            "grip_n": tally.grip_n,
+            "needed_n": tally.needed_n,
+            "slid_m": tally.slid_m,
             "dropped": False,
-            "crushed": self._crushed,
-            "status": trial.loop.controller.status.state.value,
+            "crushed": tally.crushed,
+            "status": trial.loop.controller.status.state,
             "truth": self._step.truth[-1].copy(),
         }
         if self.running:
@@ -122,38 +115,19 @@ class Episode:
         """Simulate and perceive. True if the agent is due."""
         trial = self.trial
         step = self._step = trial.sense()
-        self._tally(step.truth)
+        self._tally.add(step.truth, trial.task.must_hold)
         state = self._state = trial.loop.begin_step(step.frame, step.joints)
         if state is None:
             return False
         self._last_state = state
-        return not self._crushed and self.link.is_due(state)
+        return not self._tally.crushed and self.link.is_due(state)
 
     def _finish_frame(self) -> bool:
         """Command the hand, and move the task on. False if the trial is over."""
-        assert self._script is not None
         output = self.trial.loop.finish_step(self._state, self.link)
         step, output = self.trial.actuate(self._step, output)
-        return self.log.advance(step, output, self._script) and not self._crushed
-
-    def _start_tally(self) -> None:
-        self._ticks = 0
-        self._grip_n = self._load_n = self._sliding_m_s = 0.0
-
-    def _tally(self, rows: np.ndarray) -> None:
-        """Plain floats, since NumPy's calls would cost more than all the rest of a step's own."""
-        at, must_hold = self._at, self.trial.task.must_hold
-        for row in rows[:, : at.load + 1].tolist():
-            normal_n = row[at.normal]
-            if max(normal_n) > self._held.crush_force_n:
-                self._crushed = True
-            if must_hold:
-                grip_n = sum(normal_n)
-                self._ticks += 1
-                self._grip_n += grip_n
-                self._load_n += row[at.load]
-                self._sliding_m_s += sum(map(mul, normal_n, row[at.speed])) / (grip_n or 1.0)
+        return self.log.advance(step, output, self._script) and not self._tally.crushed
 
     def _no_start(self) -> NoStartError:
         last = self.log.notices.messages[-1:] or ["the object fell, or the task ended"]
-        return NoStartError("the object was crushed" if self._crushed else last[0])
+        return NoStartError("the object was crushed" if self._tally.crushed else last[0])

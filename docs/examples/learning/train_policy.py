@@ -1,6 +1,6 @@
 """Trains a linear grip policy by the cross-entropy method, and compares it with ours.
 
-python docs/examples/train_policy.py FOLDER [--steps 300000] [--trials 20]
+python docs/examples/learning/train_policy.py FOLDER [--steps 300000] [--trials 20]
 slip-control run --set grip.rule=FOLDER/trained.json
 """
 
@@ -14,6 +14,7 @@ import numpy as np
 
 import slip_control as sc
 import slip_control.learning.envs
+from slip_control.studies.comparison.contenders import FIRM, grips
 from slip_control.trials.envelope import draw_envelope
 from slip_control.trials.statistics import proportion_interval, quantile_interval
 
@@ -118,6 +119,6 @@ if __name__ == "__main__":
             "untrained": {"grip.rule": untrained},
             "trained": {"grip.rule": trained},
             "anticipate": {"grip.rule": "anticipate"},
-            "fixed grip of 14 N": {"grip.enabled": False, "grip.first_grip_n": 14},
+            "fixed grip of 16 N": grips()[FIRM],
         }
         compare(pool, contenders, options.trials)

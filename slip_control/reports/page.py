@@ -1,26 +1,45 @@
 """Self-contained HTML reports of a trial or of recordings."""
 
 import base64
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import yaml
+from PIL import Image
 
 from slip_control import __version__
-from slip_control.reports.plots import Signals, Truth, as_svg, overview
-from slip_control.reports.taxel_map import taxel_map
+from slip_control.reports.panels import TIME_LABEL, close_up, marks, panels
+from slip_control.reports.signals import Signals, detection_signals
+from slip_control.reports.signals import trial_signals as trial_signals
+from slip_control.reports.svg_plot import Chart, chart, polygon_points
+from slip_control.reports.taxel_map import PadMaps, Shape, Snapshot, longest_shear_n
 from slip_control.reports.templates import template
+from slip_control.reports.terms import counts_as, terms
 from slip_control.reports.traces import Traces
-from slip_control.sim import truth as columns
-from slip_control.trials.criteria import Row, judge, summary, title
+from slip_control.trials.criteria import GRADING, Row, judge, title, ungraded
 from slip_control.trials.event_text import kind_text
-from slip_control.trials.measures import find_slips, is_alarm, movement
+from slip_control.trials.outcome import outcome
 from slip_control.trials.replay import Detection
 from slip_control.trials.result import TrialResult
 
-_CLOSE_UP_S = (-0.5, 0.6)
+_SHORT_S = 3.0
+"""A run that is no longer needs no close-up."""
+
+
+class Picture(NamedTuple):
+    caption: str
+    image: Image.Image
+
+
+class MapTable(NamedTuple):
+    """A row for each snapshot, with each pad's text and shapes."""
+
+    title: str
+    note: str
+    labels: list[str]
+    rows: list[tuple[Snapshot, list[tuple[str, list[Shape]]]]]
 
 
 @dataclass(frozen=True)
@@ -35,92 +54,87 @@ class Part:
     figures: list[tuple[str, str]]
     measures: list[Row] = field(default_factory=list)
     settings: str = ""
+    maps: MapTable | None = None
+    close_ups: list[tuple[str, Chart]] = field(default_factory=list)
+    whole: Chart | None = None
+    terms: dict[str, str] = field(default_factory=dict)
 
 
-def trial_signals(
-    result: TrialResult, traces: Traces, truth: np.ndarray, start_s: float
-) -> Signals:
-    """A trial's traces beside its rows of truth; `start_s` is the stamp of its first frame."""
-    at = columns.layout_of(truth)
-    time_s = truth[:, columns.TIME] - start_s
-    first_s = np.inf if result.slip_onset_s is None else result.slip_onset_s - 1e-6
-    last_s = np.inf if result.release_due_s is None else result.release_due_s + 1e-6
-    slips = find_slips(truth[(time_s >= first_s) & (time_s <= last_s)])
-    moved = np.full((2, len(truth)), np.nan)
-    if result.lift_off_s is not None:
-        scored = (time_s >= result.lift_off_s - 1e-6) & (time_s <= last_s)
-        moved[:, scored] = movement(truth[scored])
-    known = Truth(
-        time_s,
-        grip_n=truth[:, at.normal].sum(axis=1),
-        needed_n=truth[:, at.load] / result.settings["object"]["friction"],
-        added_kg=truth[:, at.added],
-        onsets_s=[slip.onset_s - start_s for slip in slips],
-        shift_m=moved[0],
-        turn_deg=moved[1],
-        release_due_s=result.release_due_s,
-    )
-    return _signals(traces, result.events, known)
-
-
-def trial_part(result: TrialResult, signals: Signals) -> Part:
+def trial_part(result: TrialResult, signals: Signals, scene: Picture | None = None) -> Part:
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     return Part(
         title=title(result),
         origin=f"Simulated, {result.simulated_s:.1f} s, with the hand {result.hand} and the sensor "
-        f"{result.sensor}. slip_control {__version__}.",
-        summary=summary(result),
+        f"{result.sensor}. True values are the simulator's; the robot knows only what it feels. "
+        f"slip_control {__version__}.",
+        summary=outcome(result),
         warnings=result.warnings,
         events=result.events,
-        figures=_figures(
-            signals, {"The first slip": result.slip_onset_s, "The release": result.release_due_s}
-        ),
-        measures=judge(result),
-        settings=yaml.safe_dump(result.settings, sort_keys=False, allow_unicode=True),
+        figures=[(scene.caption, _address(scene.image))] if scene else [],
+        measures=judge(result) + ungraded(result),
+        settings=yaml.dump(result.settings, Dumper=dumper, sort_keys=False, allow_unicode=True),
+        terms=terms(result.events, signals.columns),
+        **_plotted(signals),
     )
 
 
 def detection_part(found: Detection, traces: Traces) -> Part:
-    signals = _signals(traces, found.events, None)
+    signals = detection_signals(found, traces)
     return Part(
         title=Path(found.file).name,
         origin=f"{found.file}, through the {found.detector} detector. slip_control {__version__}.",
-        summary=found.summary(),
+        summary=f"The detector found {found.summary()}.",
         warnings=found.warnings,
         events=found.events,
-        figures=_figures(signals, {"The first slip": min(signals.alarms_s, default=None)}),
+        figures=[],
+        terms=terms(found.events, signals.columns),
+        **_plotted(signals),
     )
 
 
 def write_page(path: Path, parts: list[Part]) -> None:
     """Write the parts as one page that needs no other file."""
-    page = template("reports/page.html")
-    heading = parts[0].title if len(parts) == 1 else f"{len(parts)} recordings"
-    text = page.render(title=heading, parts=parts, kind_text=kind_text, is_alarm=is_alarm)
+    text = template("reports/page.html").render(
+        title=parts[0].title if len(parts) == 1 else f"{len(parts)} recordings",
+        parts=parts,
+        kind_text=kind_text,
+        counts_as=counts_as,
+        points=polygon_points,
+        time_label=TIME_LABEL,
+        grading=GRADING,
+    )
     path.write_text(text, encoding="utf-8", errors="replace")
 
 
-def _signals(traces: Traces, events: list[dict[str, Any]], truth: Truth | None) -> Signals:
-    return Signals(
-        columns=traces.columns(),
-        alarms_s=[event["time_s"] for event in events if is_alarm(event)],
-        truth=truth,
-        hand=traces.hand,
-        layout=traces.layout,
-        reactions_s=[event["time_s"] for event in events if not is_alarm(event)],
+def _plotted(signals: Signals) -> dict[str, Any]:
+    shown, lines = panels(signals), marks(signals)
+    spans_s = {focus.title: focus.span_s for focus in signals.focuses()}
+    near = {caption: close_up(shown, span_s) for caption, span_s in spans_s.items()}
+    is_long = signals.time_s[-1] > _SHORT_S
+    return {
+        "maps": _map_table(signals) if signals.fingers else None,
+        "close_ups": [(name, chart(few, lines)) for name, few in near.items() if few and is_long],
+        "whole": chart(shown, lines, spans_s),
+    }
+
+
+def _map_table(signals: Signals) -> MapTable:
+    maps, pads = PadMaps(signals), signals.fingers
+    shots = maps.around_the_slip()
+    arrow_n = longest_shear_n(shots)
+    around = [f" around {focus.title.lower()}" for focus in signals.focuses()]
+    return MapTable(
+        title=f"The pads{''.join(around[:1])}",
+        note=maps.note(arrow_n),
+        labels=[signals.label(pad) for pad in pads],
+        rows=[
+            (shot, [(shot.forces_text(pad), maps.shapes(shot, pad, arrow_n)) for pad in pads])
+            for shot in shots
+        ],
     )
 
 
-def _figures(signals: Signals, close_ups_s: dict[str, float | None]) -> list[tuple[str, str]]:
-    figures = [("The whole run", overview(signals))]
-    times = signals.columns["time_s"]
-    for caption, focus_s in close_ups_s.items():
-        if focus_s is not None and times[-1] > 5:
-            span_s = (focus_s + _CLOSE_UP_S[0], focus_s + _CLOSE_UP_S[1])
-            if np.count_nonzero((times >= span_s[0]) & (times <= span_s[1])) >= 10:
-                figures.append((caption, overview(signals, span_s)))
-    if signals.layout and (taxels := taxel_map(signals, signals.layout)):
-        figures.append(("The taxels", taxels))
-    return [
-        (caption, "data:image/svg+xml;base64," + base64.b64encode(as_svg(figure)).decode())
-        for caption, figure in figures
-    ]
+def _address(image: Image.Image) -> str:
+    out = io.BytesIO()
+    image.save(out, "JPEG", quality=90, subsampling=0)
+    return "data:image/jpeg;base64," + base64.b64encode(out.getvalue()).decode()

@@ -11,12 +11,34 @@ import yaml
 from slip_control.resources import resource
 from slip_control.trials.limits import Limit, parse_limit
 from slip_control.trials.measure_table import IN_TIME_S, MEASURES, Measure, as_row
+from slip_control.trials.outcome import let_go_early, outcome
 from slip_control.trials.result import TrialResult
 from slip_control.trials.task_spec import POUR
 
 Verdict = Literal[
-    "objective met", "threshold met", "failed", "not measured", "not needed", "one sample"
+    "objective met", "threshold met", "failed", "not measured", "not needed", "not graded", ""
 ]
+MEANINGS = {
+    "Slip detected": "Whether an alarm came no later than 0.2 s into the first slip.",
+    "False alarms": "Alarms while the object neither slid nor was about to.",
+    "Time to detect": "From the first slip's start to the alarm; negative if early.",
+    "Time to correct": "From a slip's start until the sliding stops; the longest.",
+    "Displacement": "The furthest that the object moved in the hand.",
+    "Rotation": "The furthest that the object turned in the hand.",
+    "Peak force": "The hardest press of any one pad.",
+    "Object held": "Whether it stayed in the hand for as long as it should.",
+    MEASURES["released"].name: "Whether the hand let go when it should, and how soon.",
+    "Grip ratio": "The mean grip over the least grip that holds.",
+    "Added weight": "What truly went into the object after the lift.",
+    "Felt weight": "The robot's estimate of that, by touch.",
+    "Container": "Rigid or soft, by touch. A soft one gets a lower force limit.",
+}
+"""By the name of a row."""
+GRADING = (
+    "A trial must meet the threshold, and should meet the objective. PDS and PFS are shares of "
+    "many trials, so one trial is not graded on them. A slip that the grip prevents or stops at "
+    "once needs no alarm."
+)
 _PROBABILITIES = ("detected", "false_alarm")
 """Their limits are probabilities, which one trial can neither meet nor miss."""
 _OF_AN_ALARM = ("detected", "detection_latency_s")
@@ -32,6 +54,10 @@ class Row:
     threshold: str
     objective: str
     verdict: Verdict
+
+    @property
+    def meaning(self) -> str:
+        return MEANINGS.get(self.name, "")
 
 
 @dataclass(frozen=True)
@@ -64,21 +90,21 @@ def title(result: TrialResult) -> str:
 
 
 def summary(result: TrialResult) -> str:
-    """The outcome in a sentence or two."""
-    outcome = "held" if result.held else "let go too early" if _let_go_early(result) else "dropped"
-    if _never_slipped(result):
-        outcome += " without a slip"
-    if result.held and result.released is not None:
-        outcome += ", and let go when that was due" if result.released else ", but never let go"
-    if result.crushed:
-        outcome += ", and crushed"
-    if _stopped_before_an_alarm(result):
-        outcome += ": it began to slide, and the grip stopped that before any alarm"
-    estimate_kg = result.estimated_added_mass_kg
-    estimate = "not weighed" if estimate_kg is None else f"estimated {1e3 * estimate_kg:.0f} g"
-    added = f" Added {1e3 * result.added_mass_kg:.0f} g, {estimate}."
-    weighed = result.task == POUR or result.added_mass_kg > 0
-    return f"The object was {outcome}.{added * weighed} The container felt {result.container}."
+    """The outcome in a sentence."""
+    return outcome(result)
+
+
+def ungraded(result: TrialResult) -> list[Row]:
+    """The rows that have no limits: the grip ratio, and what the loop made of the object."""
+    values = {}
+    if result.grip_ratio is not None and result.held:
+        values["Grip ratio"] = f"{result.grip_ratio:.2f}"
+    if result.task == POUR or result.added_mass_kg > 0:
+        estimate_kg = result.estimated_added_mass_kg
+        values["Added weight"] = f"{1e3 * result.added_mass_kg:.0f} g"
+        values["Felt weight"] = "unknown" if estimate_kg is None else f"{1e3 * estimate_kg:z.0f} g"
+    values["Container"] = result.container
+    return [Row("", name, value, "", "", "") for name, value in values.items()]
 
 
 def _criterion(entry: dict[str, str]) -> Criterion:
@@ -120,7 +146,7 @@ def _no_slip_text(result: TrialResult) -> str:
 
 def _release_row(result: TrialResult) -> Row:
     delay_s = result.release_delay_s
-    text = "too early" if _let_go_early(result) else "no"
+    text = "too early" if let_go_early(result) else "no"
     if result.released and delay_s is not None:
         text = f"after {MEASURES['release_delay_s'].text(delay_s)}"
     return Row(
@@ -137,7 +163,7 @@ def _verdict(criterion: Criterion, value: float | None) -> Verdict:
     if value is None:
         return "not measured"
     if criterion.measure.key in _PROBABILITIES:
-        return "one sample"
+        return "not graded"
     if not criterion.threshold.holds(value):
         return "failed"
     return "objective met" if criterion.objective.holds(value) else "threshold met"
@@ -154,7 +180,7 @@ def _value_text(measure: Measure, value: float | None, result: TrialResult) -> s
         return MEASURES["peak_force_n"].text(result.peak_force_n)
     if measure.is_share:
         return "yes" if value else "no"
-    if math.isinf(value) and _let_go_early(result) and measure.infinite == "dropped":
+    if math.isinf(value) and let_go_early(result) and measure.infinite == "dropped":
         return "let go"
     return measure.text(value)
 
@@ -183,7 +209,3 @@ def _needed_no_alarm(result: TrialResult) -> bool:
 
 def _never_slipped(result: TrialResult) -> bool:
     return result.held and result.slip_onset_s is None
-
-
-def _let_go_early(result: TrialResult) -> bool:
-    return not result.held and result.release_delay_s is not None and result.release_delay_s < 0

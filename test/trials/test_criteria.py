@@ -15,8 +15,8 @@ def lines(**fields):
 
 def test_a_dropped_cup_against_the_eight_measures():
     assert lines() == {
-        "PDS": ("yes", "", "", "one sample"),
-        "PFS": ("0", "", "", "one sample"),
+        "PDS": ("yes", "", "", "not graded"),
+        "PFS": ("0", "", "", "not graded"),
         "TOS": ("65 ms", "< 5 s", "< 2 s", "objective met"),
         "TOC": ("never", "< 200 ms", "< 100 ms", "failed"),
         "OD": ("dropped", "< 100 mm", "< 50 mm", "failed"),
@@ -64,7 +64,7 @@ def test_a_hold_without_a_slip_has_nothing_unmeasured_or_failed():
     assert {verdict for *_, verdict in found.values()} == {
         "not needed",
         "objective met",
-        "one sample",
+        "not graded",
     }
 
 

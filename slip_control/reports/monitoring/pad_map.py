@@ -76,8 +76,12 @@ class PadMap(NamedTuple):
     def taxel_arrows(self, force_n: np.ndarray) -> np.ndarray:
         """Each taxel's shear on a grid's map, shape (taxels, 2). The longest is half a pitch."""
         assert self.grid
-        pitch = self.grid.pitches_m.min() / self._half_width_m(self.grid)
-        return pitch / 2 * _by_root(self.turned(force_n), FULL_SHEAR_N / self.taxels)
+        return self.pitch() / 2 * _by_root(self.turned(force_n), FULL_SHEAR_N / self.taxels)
+
+    def pitch(self) -> float:
+        """Between a grid's nearest taxels."""
+        assert self.grid
+        return float(self.grid.pitches_m.min() / self._half_width_m(self.grid))
 
     def _corners_m(self, grid: TaxelLayout) -> np.ndarray:
         corners = np.array([(1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)])
@@ -89,10 +93,27 @@ class PadMap(NamedTuple):
 
 def pad_maps(rig: RigSpec, taxels: int) -> list[PadMap]:
     """One for each of that rig's pads, whose readings have that many taxels."""
-    grid = rig.sensor.taxels
+    return maps_of(rig.pads, taxels, rig.sensor.taxels, is_biotac=not rig.channels)
+
+
+def maps_of(
+    pads: tuple[str, ...], taxels: int, grid: TaxelLayout | None, *, is_biotac: bool
+) -> list[PadMap]:
     if grid is None or grid.count != taxels:
-        return [PadMap(taxels, not rig.channels)] * len(rig.pads)
-    return [PadMap(taxels, False, grid, turn) for turn in grid.turns_rad(rig.pads).tolist()]
+        return [PadMap(taxels, is_biotac)] * len(pads)
+    return [PadMap(taxels, False, grid, turn) for turn in grid.turns_rad(pads).tolist()]
+
+
+@cache
+def polygons(pad: PadMap) -> list[np.ndarray]:
+    """For each site, the corners of the part of the map that is nearest to it: its Voronoi cell."""
+    sites, rim = pad.sites(), pad.outline()[:-1]
+    if pad.grid:
+        return list(sites[:, None] + _cell_of_grid(pad, rim))
+    if not pad.is_biotac and pad.taxels > 1:  # In a square, whose corners may pass the rim.
+        half = (sites[1, 0] - sites[0, 0]) / 2
+        return list(sites[:, None] + half * np.array([(1, 1), (1, -1), (-1, -1), (-1, 1)]))
+    return [_nearest_part(rim, site, sites) for site in sites]
 
 
 @cache
@@ -134,10 +155,15 @@ def site_colours(readings: PadReadings) -> np.ndarray:
 
 def shear_arrows(shear_n: np.ndarray) -> np.ndarray:
     """The way that the object drags each pad, right and up, shape (pads, 2); 0 if unknown."""
+    return _by_root(shear_on_map(shear_n), FULL_SHEAR_N)
+
+
+def shear_on_map(shear_n: np.ndarray) -> np.ndarray:
+    """The same directions, with the size of each pad's shear in newtons."""
     shear_n = np.nan_to_num(shear_n, posinf=0.0, neginf=0.0)
     flat = _flat(shear_n)
-    length = np.sqrt(np.minimum(np.linalg.norm(shear_n, axis=1) / FULL_SHEAR_N, 1))
-    return flat * (length / np.maximum(np.linalg.norm(flat, axis=1), 1e-9))[:, None]
+    stretch = np.linalg.norm(shear_n, axis=1) / np.maximum(np.linalg.norm(flat, axis=1), 1e-9)
+    return flat * stretch[:, None]
 
 
 def caption(working: bool, force_n: float, shear_n: np.ndarray) -> str:
@@ -153,6 +179,28 @@ def _by_root(vectors: np.ndarray, full: float) -> np.ndarray:
     vectors = np.nan_to_num(vectors, posinf=0.0, neginf=0.0)
     sizes = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
     return vectors * np.sqrt(np.minimum(sizes / full, 1)) / sizes
+
+
+def _cell_of_grid(pad: PadMap, rim: np.ndarray) -> np.ndarray:
+    assert pad.grid
+    return pad.turned(pad.turned(rim) / (pad.grid.columns, pad.grid.rows))
+
+
+def _nearest_part(corners: np.ndarray, site: np.ndarray, sites: np.ndarray) -> np.ndarray:
+    """Of a convex polygon, by cutting it along the bisector towards each other site in turn."""
+    for other in sites[np.argsort(np.linalg.norm(sites - site, axis=1))[1:]]:
+        beyond = (corners - (site + other) / 2) @ (other - site)
+        if beyond.max() <= 0:
+            continue
+        kept = []
+        for at in range(len(corners)):
+            if beyond[at - 1] * beyond[at] < 0:
+                share = beyond[at - 1] / (beyond[at - 1] - beyond[at])
+                kept.append(corners[at - 1] + share * (corners[at] - corners[at - 1]))
+            if beyond[at] <= 0:
+                kept.append(corners[at])
+        corners = np.array(kept)
+    return corners
 
 
 def _half_size_m(grid: TaxelLayout) -> np.ndarray:

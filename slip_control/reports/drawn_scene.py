@@ -1,0 +1,61 @@
+"""A copy of a trial's scene that is only drawn, and the poses into which it can be put."""
+
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from slip_control.reports.views import Subject
+from slip_control.sim import scene
+from slip_control.sim.container import BODY, Container
+from slip_control.sim.settings import SimSettings
+from slip_control.sim.simulator import Simulator
+
+
+class Pose(NamedTuple):
+    """The scene at one moment.
+
+    Attributes:
+        qpos: The robot's joints, then the object's position and quaternion.
+        contents_kg: All that is in the object.
+    """
+
+    qpos: np.ndarray
+    contents_kg: float
+    stand_height_m: float
+
+    @classmethod
+    def of(cls, sim: Simulator, empty_kg: float) -> "Pose":
+        stand_height_m = 2 * float(sim.model.geom("stand").size[2])
+        return cls(sim.data.qpos.copy(), sim.mass_kg - empty_kg, stand_height_m)
+
+
+def drawn_spec(settings: SimSettings) -> mujoco.MjSpec:
+    parts = (settings.object, settings.hand, settings.lab, settings.robot.load())
+    return scene.build_spec(*parts, visuals=True, contacts=False)
+
+
+class DrawnScene:
+    """`model` is compiled from `drawn_spec`."""
+
+    def __init__(self, model: mujoco.MjModel, settings: SimSettings) -> None:
+        self.model = model
+        self.data = mujoco.MjData(model)
+        self._settings = settings
+        self._container = Container(model, settings.object)
+        self._pads = [model.body(pad.link).id for pad in settings.robot.load().hand.pads]
+
+    def put(self, pose: Pose) -> Subject:
+        """Move everything there, and tell the cameras where it is."""
+        model, data = self.model, self.data
+        data.qpos[:] = pose.qpos
+        self._container.fill(pose.contents_kg)
+        scene.set_stand_height(model, pose.stand_height_m)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_camlight(model, data)
+        return Subject(
+            start=model.body(BODY).pos.copy(),
+            hand=data.xpos[self._pads].mean(axis=0),
+            lift_m=self._settings.lab.lift_m,
+            size_m=float(self._settings.object.size_m().max()),
+        )

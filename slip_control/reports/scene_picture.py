@@ -1,0 +1,38 @@
+"""The picture with which a trial's report opens."""
+
+import numpy as np
+from PIL import Image
+
+from slip_control.reports.drawn_scene import DrawnScene, Pose, drawn_spec
+from slip_control.reports.page import Picture
+from slip_control.reports.ray_cast import RayCaster
+from slip_control.reports.views import view_of
+from slip_control.sim.container import BODY
+from slip_control.sim.scene import SOLID_GROUP
+from slip_control.sim.settings import SimSettings
+
+_WIDTHS = {"lab": 560, "hand": 428}
+_HEIGHT, _GAP = 380, 4
+_SKY = (0.93, 0.95, 0.98)
+_LAMP_FROM_OBJECT_M = np.array([0.5, 1.0, 3.0])
+
+
+def scene_picture(settings: SimSettings, pose: Pose, time_s: float, scale: int = 1) -> Picture:
+    """The lab beside a close-up of the hand and the object. `scale` multiplies the pixels."""
+    model = drawn_spec(settings).compile()
+    drawn = DrawnScene(model, settings)
+    subject = drawn.put(pose)
+    held = drawn.data.body(BODY).xpos
+    apart_m = float(np.linalg.norm(held - subject.hand))
+    if apart_m > subject.size_m / 2:  # It has left the hand, and both should show.
+        middle = (subject.hand + held) / 2
+        subject = subject._replace(hand=middle, size_m=0.7 * (subject.size_m + apart_m))
+    shown = model.geom_group != SOLID_GROUP
+    caster = RayCaster(model, shown, _SKY, subject.start + _LAMP_FROM_OBJECT_M)
+    image = Image.new("RGB", (scale * (sum(_WIDTHS.values()) + _GAP), scale * _HEIGHT), "white")
+    left = 0
+    for camera, width in _WIDTHS.items():
+        view = view_of(camera, subject, width / _HEIGHT)._replace(field_deg=38.0)
+        image.paste(caster.picture(drawn.data, view, (scale * width, scale * _HEIGHT)), (left, 0))
+        left += scale * (width + _GAP)
+    return Picture(f"The simulated lab and a close-up of the hand, at {time_s:.1f} s.", image)

@@ -24,7 +24,7 @@ else:
             FINGERS Analysis Dataset Detection GripLoop InputError LoopOutput Percept Record
             Recording RefusedError Sample Scenario Sweep TactileFrame TrialResult analyse detect
             find_results load_scenario make_dataset make_loop perceive read_dataset read_recording
-            read_sweep run_sweep run_trial
+            read_sweep run_sweep run_trial draw_figures save_figures
         """,
         plugin_api="""
             ArmSpec ChannelSensor ContactState Detector DetectorSettings Evidence GripPolicy

@@ -6,7 +6,7 @@ Settings are given by dotted key, as `--set` takes them. Bad input raises `Input
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from slip_control.recordings import Recording, Sample, open_recording
 from slip_control.settings import plain_value
 from slip_control.studies.datasets.plan import plan_dataset
 from slip_control.studies.datasets.running import run_dataset
+from slip_control.reports.figure_files import COLUMN_MM, figure_formats
 from slip_control.studies.sweeps.analysis import Analysis, analyse
 from slip_control.studies.sweeps.catalogue import Record, find_records
 from slip_control.studies.sweeps.measures import DEFAULT_GOAL, find_measure
@@ -37,6 +38,9 @@ from slip_control.trials.replay import Detection
 from slip_control.trials.result import TrialResult
 from slip_control.trials.scenario import DEFAULT, Scenario
 from slip_control.trials.scenario import load_scenario as _load_scenario
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 __all__ = [
     "FINGERS",
@@ -57,6 +61,7 @@ __all__ = [
     "TrialResult",
     "analyse",
     "detect",
+    "draw_figures",
     "find_results",
     "load_scenario",
     "make_dataset",
@@ -67,6 +72,7 @@ __all__ = [
     "read_sweep",
     "run_sweep",
     "run_trial",
+    "save_figures",
 ]
 
 ScenarioLike = str | Path | Scenario
@@ -195,6 +201,45 @@ def read_recording(path: str | Path, settings: Changes = None) -> Recording:
 def detect(path: str | Path, settings: Changes = None) -> Detection:
     """Find the slips in a recording, as `slip-control detect` does."""
     return replay.detect(path, _plain(settings))
+
+
+def draw_figures(
+    source: str | Path,
+    settings: Changes = None,
+    *,
+    width_mm: float = COLUMN_MM,
+    span_s: tuple[float, float] | None = None,
+) -> dict[str, "Figure"]:
+    """The Matplotlib figures of a trial's folder or a recording, by name, to change or to save.
+
+    Args:
+        span_s: The time to plot, from the first frame; by default all.
+    """
+    from slip_control.reports import paper_figures, saved_run
+
+    signals = saved_run.saved_signals(Path(source), _plain(settings))[0]
+    return {one.name: one.figure for one in paper_figures.draw_figures(signals, width_mm, span_s)}
+
+
+def save_figures(
+    source: str | Path,
+    out: str | Path,
+    formats: str | Iterable[str] = "pdf",
+    settings: Changes = None,
+    *,
+    width_mm: float = COLUMN_MM,
+    span_s: tuple[float, float] | None = None,
+) -> None:
+    """Write those figures and their data into the new folder `out`, as `slip-control figures`.
+
+    Args:
+        formats: Any of `pdf`, `svg` and `png`.
+    """
+    from slip_control.reports import paper_figures, saved_run
+
+    chosen = figure_formats(formats, "formats")
+    signals = saved_run.saved_signals(Path(source), _plain(settings))[0]
+    paper_figures.save_figures(Path(out), signals, chosen, width_mm, span_s)
 
 
 def perceive(

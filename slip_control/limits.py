@@ -160,6 +160,17 @@ STARTS = InputLimit(
     "an environment", 1000, "starts", "The lifted states that one Gymnasium environment keeps."
 )
 
+# Films
+
+FILM_SIDE = InputLimit("a side of a film", 4096, "pixels", "`--video-size`.", least=160)
+FILM_CAMERAS = InputLimit("the cameras of a film", 4, "cameras", "`--camera`.", least=1)
+TEXTURE_BYTES = InputLimit(
+    "a texture",
+    64 * _MB,
+    _BYTES,
+    "A mesh's material file or picture. A film shows the object without a larger one.",
+)
+
 # The ROS 1 bridge
 
 XML_RPC_BYTES = InputLimit(

@@ -11,6 +11,7 @@ import typer
 from rich.console import Console
 
 from slip_control.errors import InputError
+from slip_control.reports.figure_files import NARROWEST_MM, WIDEST_MM
 
 BAD_INPUT = 2
 
@@ -57,6 +58,24 @@ ModelFile = Annotated[
         "--model",
         metavar="FILE",
         help="A model file from `train`, or a shipped one: control or thesis.",
+    ),
+]
+FigureFormats = Annotated[
+    str | None,
+    typer.Option(
+        "--figures",
+        metavar="FORMATS",
+        help="Also save the figures for a paper, as pdf, svg or png; or several, as in pdf,png.",
+    ),
+]
+FigureWidth = Annotated[
+    float,
+    typer.Option(
+        "--figure-width",
+        metavar="MM",
+        min=NARROWEST_MM,
+        max=WIDEST_MM,
+        help="The width of the saved figures. The default is one column of a two-column paper.",
     ),
 ]
 InBrowser = Annotated[

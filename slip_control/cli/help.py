@@ -13,7 +13,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 JOBS = {
-    "Simulate a trial": ("run", "settings", "export", "fingertip"),
+    "Simulate a trial": ("run", "figures", "settings", "export", "fingertip"),
     "Find slip in recordings": ("detect", "view"),
     "Make data and train detectors": ("dataset", "label", "train", "evaluate", "rebuild-models"),
     "Run studies of many trials": ("sweep", "compare", "fidelity", "list"),

@@ -4,6 +4,8 @@ import typer
 
 from slip_control.cli.common import (
     AsJson,
+    FigureFormats,
+    FigureWidth,
     InBrowser,
     Listen,
     ModelFile,
@@ -14,8 +16,10 @@ from slip_control.cli.common import (
     require_ros,
     warn,
 )
-from slip_control.cli.printing import show_result, show_stage
+from slip_control.cli.printing import show_figures, show_result, show_stage
 from slip_control.cli.run import OutFolder
+from slip_control.files import require_new_file
+from slip_control.reports.figure_files import COLUMN_MM, FIGURES, figure_formats
 
 
 def live(
@@ -27,6 +31,8 @@ def live(
     as_json: AsJson = False,
     browser: InBrowser = False,
     listen: Listen = None,
+    figures: FigureFormats = None,
+    width_mm: FigureWidth = COLUMN_MM,
 ) -> None:
     """Run a simulated trial through the ROS 2 nodes, in real time.
 
@@ -39,6 +45,7 @@ def live(
     from slip_control.trials.outputs import fresh_folder
     from slip_control.trials.scenario import load_scenario
 
+    formats = figure_formats(figures)
     if browser or listen:
         listen = listen or ""
         browser_address(listen, "--listen")
@@ -57,12 +64,23 @@ def live(
     from slip_control.ros.live import LiveError, run_live
 
     folder = out or fresh_folder(chosen.name, seed)
+    if formats:
+        require_new_file(folder / FIGURES)
     try:
         result = run_live(chosen, seed, folder, show_stage, err.print, listen)
     except LiveError as error:
         err.print(f"error: {error}", style="red")
         raise typer.Exit(1) from error
     show_result(result, folder, as_json)
+    if formats:
+        from slip_control.reports.paper_figures import save_figures
+        from slip_control.reports.saved_run import saved_signals
+        from slip_control.tactile.registry import DRIVERS
+
+        ours = chosen.rig().sensor.driver in DRIVERS  # A replay loads another only if named.
+        own_class = {} if ours else {"robot.sensor": chosen.robot.sensor}
+        save_figures(folder / FIGURES, saved_signals(folder, own_class)[0], formats, width_mm)
+        show_figures(folder / FIGURES)
 
 
 COMMANDS = {"live": live}

@@ -45,27 +45,43 @@ def show_stage(time_s: float, stage: str) -> None:
 def show_slip(time_s: float, event: "SlipEvent") -> None:
     from slip_control.trials.event_text import kind_text
 
-    cues = [cue for cue in event.evidence if cue != event.kind]
-    on = f" on {' '.join(event.fingers)}" * bool(event.fingers)
-    by = f", by {' and '.join(cues)}" * bool(cues)
-    err.print(f"{time_s:6.2f} s    {kind_text(event.kind)}{on}{by}")
+    cues = [cue.replace("_", " ") for cue in event.evidence if cue != event.kind]
+    on = f" on the pad{'s' * (len(event.fingers) > 1)} {', '.join(event.fingers)}"
+    by = f" (cue{'s' * (len(cues) > 1)}: {', '.join(cues)})"
+    what = kind_text(event.kind) + on * bool(event.fingers) + by * bool(cues)
+    err.print(f"{time_s:6.2f} s    {what}")
 
 
 def show_result(result: "TrialResult", folder: Path | None, as_json: bool) -> None:
-    from slip_control.trials.criteria import judge, summary, title
-
     for message in result.warnings:
         warn(message)
     if as_json:
         print_json(result.model_dump(mode="json"))
     else:
-        headings = ("", "Measure", "This trial", "Threshold", "Objective", "Verdict")
-        heading = Text(f"{title(result)} (simulated)", style="bold")
-        table = Table(*headings, title=heading, box=box.SIMPLE_HEAD)
-        for row in judge(result):
-            verdict = Text(row.verdict, style=_COLOURS.get(row.verdict, "dim"))
-            table.add_row(row.code, row.name, row.value, row.threshold, row.objective, verdict)
-        out.print(table, soft_wrap=False)
-        out.print(summary(result))
+        _show_measures(result)
     if folder:
         err.print(f"Wrote the recording, the result and the report: {folder / 'report.html'}")
+
+
+def show_figures(folder: Path) -> None:
+    err.print(f"Wrote the figures, their data and captions: {folder}")
+
+
+def _show_measures(result: "TrialResult") -> None:
+    from slip_control.trials.criteria import GRADING, judge, summary, title, ungraded
+
+    rows = judge(result) + ungraded(result)
+    headings = ("", "Measure", "This trial", "Threshold", "Objective", "Verdict")
+    heading = Text(f"{title(result)} (simulated)", style="bold")
+    table = Table(*headings, title=heading, box=box.SIMPLE_HEAD, pad_edge=False)
+    key = Table.grid(padding=(0, 2))
+    for row in rows:
+        verdict = Text(row.verdict, style=_COLOURS.get(row.verdict, "dim"))
+        table.add_row(row.code, row.name, row.value, row.threshold, row.objective, verdict)
+        key.add_row(row.name, row.meaning, style="dim")
+    out.print()
+    out.print(table, soft_wrap=False)
+    out.print(key, soft_wrap=False)
+    out.print(GRADING, style="dim", soft_wrap=False)
+    out.print()
+    out.print(summary(result), style="bold")

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from slip_control.cli import film
 from slip_control.cli.common import (
     AsJson,
+    FigureFormats,
+    FigureWidth,
     InBrowser,
     Listen,
     ModelFile,
@@ -17,10 +20,13 @@ from slip_control.cli.common import (
     err,
     warn,
 )
-from slip_control.cli.printing import show_result, show_slip, show_stage
+from slip_control.cli.printing import show_figures, show_result, show_slip, show_stage
+from slip_control.reports.figure_files import COLUMN_MM, FIGURES, figure_formats
 
 if TYPE_CHECKING:
     from slip_control.grip.loop import LoopOutput
+    from slip_control.reports.film import Film
+    from slip_control.reports.film_options import FilmOptions
     from slip_control.reports.monitoring.address import Address
     from slip_control.sim.simulator import SimStep
     from slip_control.trials.trial import Observer, Trial
@@ -49,11 +55,19 @@ def run(
         typer.Option(
             "--video",
             help="Also write video.mp4. Needs the video extra and OpenGL; without a graphics card, "
-            "install libosmesa6.",
+            "install libosmesa6. Each of the film's options implies it.",
         ),
     ] = False,
     browser: InBrowser = False,
     listen: Listen = None,
+    figures: FigureFormats = None,
+    width_mm: FigureWidth = COLUMN_MM,
+    camera: film.Cameras = None,
+    video_size: film.Size = None,
+    video_format: film.Format = None,
+    video_speed: film.Speed = None,
+    video_span: film.Span = None,
+    no_overlay: film.NoOverlay = False,
 ) -> None:
     """Simulate one trial: lift an object, load it, and hold on.
 
@@ -66,6 +80,11 @@ def run(
         slip-control run --set task.name=tug --set mismatch.level=field
         slip-control run soft_cup --set fault.kind=joints_frozen
     """
+    formats = figure_formats(figures)
+    filming = film.film_options(
+        video, camera, video_size, video_format, video_speed, video_span, no_overlay
+    )
+
     from slip_control.reports.monitoring.address import browser_address
     from slip_control.trials.outputs import fresh_folder
     from slip_control.trials.scenario import load_scenario
@@ -76,23 +95,35 @@ def run(
         chosen = chosen.with_settings({"detector.model": model}, "--model")
     folder = out or fresh_folder(chosen.name, seed)
 
-    from slip_control.reports.film import Film
     from slip_control.reports.trial_files import run_into
-    from slip_control.reports.viewer import Viewer
     from slip_control.trials.trial import Trial
 
-    trial = Trial(chosen, seed, visuals=view or video)
-    film = Film() if video else None
-    if video:
-        err.print("The film is drawn after the trial, which takes a while without a graphics card.")
+    trial = Trial(chosen, seed, visuals=view)
+    filmed = _film(filming) if filming else None
     with ExitStack() as stack:
         observers: list[Observer] = [_Progress()]
         if view:
+            from slip_control.reports.viewer import Viewer
+
             observers.append(stack.enter_context(closing(Viewer(trial))))
         if address:
             observers.append(_in_browser(stack, trial, address, folder))
-        result = run_into(folder, trial, observers, film)
+        result = run_into(folder, trial, observers, filmed, formats, width_mm)
     show_result(result, folder, as_json)
+    if formats:
+        show_figures(folder / FIGURES)
+    if filmed:
+        for message in filmed.warnings:
+            warn(message)
+        err.print(f"Wrote the film: {folder / filmed.options.file_name}")
+
+
+def _film(options: "FilmOptions") -> "Film":
+    from slip_control.reports.film import Film
+
+    filmed = Film(options)
+    err.print("The film is drawn after the trial, which takes a while without a graphics card.")
+    return filmed
 
 
 def _in_browser(stack: ExitStack, trial: "Trial", address: "Address", folder: Path) -> "Observer":

@@ -1,74 +1,124 @@
-"""Draws the takes that `film` saved. Run without arguments, it only tries whether OpenGL works."""
+"""Draws a trial's scene with OpenGL. Run as a program, it draws the footage that `film` saved."""
 
+import pickle
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import mujoco
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
-from slip_control.sim.container import BODY, Container, ObjectSettings
+from slip_control.reports.drawn_scene import DrawnScene, Pose, drawn_spec
+from slip_control.reports.film_options import FRAMES_PER_S
+from slip_control.reports.views import view_of
+from slip_control.sim.container import BODY
+from slip_control.sim.settings import SimSettings
+from slip_control.sim.textures import add_textures
 
-_SIDE = 480
-_CAPTION = (
-    *((74, 10, "ra"), (92, 10, "la"), (172, 10, "la")),
-    *((12, 34, "la"), (108, 34, "ra"), (132, 34, "la"), (244, 34, "ra")),
+if TYPE_CHECKING:
+    from slip_control.reports.overlay import Footage
+
+_STREAM_RADIUS_M = 0.0025
+_PELLETS = np.array([0.72, 0.45, 0.2, 1], np.float32)
+_ONE_PALETTE = (
+    "split[a][b];[a]palettegen=max_colors=128[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
 )
-"""Where each part goes. Numbers end at a fixed place, so that no word or unit seems to move."""
 
 
-def two_views(
-    renderer: mujoco.Renderer, data: mujoco.MjData, stand: np.ndarray, pads: Sequence[str]
-) -> np.ndarray:
-    """The lab beside a close-up of the links `pads`, as one RGB image."""
-    hand = np.mean([data.body(str(link)).xpos for link in pads], axis=0)
-    views = []
-    for target, distance, azimuth, elevation in (
-        (stand * (0.63, 1, 0) + (0, 0, 0.36), 1.8, -115, -14),
-        (hand - (0.02, 0, 0), 0.36, -118, -36),
-    ):
-        camera = mujoco.MjvCamera()
-        camera.lookat, camera.distance = target, distance
-        camera.azimuth, camera.elevation = azimuth, elevation
-        renderer.update_scene(data, camera)
-        views.append(renderer.render())
-    return np.hstack(views)
+class Camera:
+    """Textured pictures of the scene of those settings. `MUJOCO_GL` must be one that works.
+
+    Args:
+        size: The width and height in pixels, which the cameras share side by side.
+        cameras: Each is as `views.check_camera` takes it.
+
+    Attributes:
+        warnings: Why a texture is not shown.
+    """
+
+    def __init__(
+        self, settings: SimSettings, size: tuple[int, int], cameras: Sequence[str] = ("hand",)
+    ) -> None:
+        self._settings = settings
+        self._size = size
+        self._cameras = cameras
+        self._view_width = -(-size[0] // len(cameras))
+        spec = drawn_spec(settings)
+        self.warnings = add_textures(spec, settings.object)
+        spec.visual.global_.offwidth = self._view_width
+        spec.visual.global_.offheight = size[1]
+        self._scene = DrawnScene(spec.compile(), settings)
+        self._renderer = mujoco.Renderer(self._scene.model, size[1], self._view_width)
+
+    def picture(self, pose: Pose) -> np.ndarray:
+        """Shape (height, width, 3), uint8."""
+        subject, views = self._scene.put(pose), []
+        for name in self._cameras:
+            view = view_of(name, subject, self._view_width / self._size[1])
+            camera = mujoco.MjvCamera()
+            camera.lookat = view.target
+            camera.distance = view.distance_m
+            camera.azimuth = view.azimuth_deg
+            camera.elevation = view.elevation_deg
+            self._renderer.update_scene(self._scene.data, camera)
+            if pose.pouring and self._settings.lab.funnel:
+                self._add_stream()
+            views.append(self._renderer.render())
+        return np.hstack(views)[:, : self._size[0]]
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _add_stream(self) -> None:
+        """From the funnel's spout down into the object."""
+        lab, height_m = self._settings.lab, self._settings.object.height_m
+        spout = np.array([lab.stand_x_m, lab.stand_y_m, lab.spout_height_m(height_m)])
+        bottom = np.append(spout[:2], self._scene.data.body(BODY).xpos[2] - 0.48 * height_m)
+        scene, kind = self._renderer.scene, mujoco.mjtGeom.mjGEOM_CYLINDER
+        geom = scene.geoms[scene.ngeom]
+        mujoco.mjv_initGeom(geom, kind, np.zeros(3), np.zeros(3), np.zeros(9), _PELLETS)
+        mujoco.mjv_connector(geom, kind, _STREAM_RADIUS_M, spout, bottom)
+        scene.ngeom += 1
 
 
-def _frames(folder: Path) -> Iterator[np.ndarray]:
-    model = mujoco.MjModel.from_binary_path(str(folder / "scene.mjb"))
-    data, takes = mujoco.MjData(model), np.load(folder / "takes.npz")
-    container = Container(model, ObjectSettings.model_validate_json(str(takes["held"])))
-    font = ImageFont.load_default(18)
-    with mujoco.Renderer(model, _SIDE, _SIDE) as renderer:
-        for pose, caption in zip(takes["poses"], takes["captions"], strict=True):
-            data.qpos[:] = pose[:-1]
-            container.fill(pose[-1])
-            mujoco.mj_kinematics(model, data)
-            mujoco.mj_camlight(model, data)
-            image = Image.fromarray(two_views(renderer, data, model.body(BODY).pos, takes["pads"]))
-            colour = "#c01c28" if "correcting" in caption or "slipping" in caption else "#1c2430"
-            for (x, y, anchor), text in zip(_CAPTION, str(caption).split("\t"), strict=True):
-                ImageDraw.Draw(image).text((x, y), text, colour, font, anchor)
-            yield np.asarray(image)
+def frames(footage: "Footage") -> Iterator[np.ndarray]:
+    """The film's pictures. Warnings are printed."""
+    from slip_control.reports.overlay import Overlay
+
+    options = footage.options
+    overlay = Overlay(footage) if options.overlay else None
+    size = options.size[0], options.size[1] - (overlay.size[1] if overlay else 0)
+    with closing(Camera(footage.settings, size, options.cameras)) as camera:
+        for warning in camera.warnings:
+            print(warning)
+        for take in footage.takes:
+            views = camera.picture(take.pose)
+            yield np.vstack((views, np.asarray(overlay.draw(take)))) if overlay else views
 
 
-def main(arguments: list[str]) -> None:
-    if not arguments:
-        mujoco.Renderer(mujoco.MjModel.from_xml_string("<mujoco/>"), 16, 16).close()
-        return
+def main(saved: str, out: str) -> None:
     import imageio_ffmpeg
 
-    from slip_control.reports.film import FRAMES_PER_S
-
-    folder, out = arguments
-    encoder = imageio_ffmpeg.write_frames(out, (2 * _SIDE, _SIDE), fps=FRAMES_PER_S, quality=7)
+    footage = pickle.loads(Path(saved).read_bytes())
+    options = footage.options
+    how: dict = {"quality": 7}
+    if out.endswith(".gif"):
+        how = {"codec": "gif", "pix_fmt_out": "pal8", "quality": None}
+        how["output_params"] = ["-vf", _ONE_PALETTE]
+    encoder = imageio_ffmpeg.write_frames(
+        str(Path(out).absolute()),
+        options.size,
+        fps=FRAMES_PER_S[options.kind],
+        macro_block_size=1,
+        **how,
+    )
     encoder.send(None)
-    for frame in _frames(Path(folder)):
-        encoder.send(frame)
+    for frame in frames(footage):
+        encoder.send(np.ascontiguousarray(frame))
     encoder.close()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

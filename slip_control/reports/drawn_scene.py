@@ -6,10 +6,12 @@ import mujoco
 import numpy as np
 
 from slip_control.reports.views import Subject
-from slip_control.sim import scene
+from slip_control.sim import scene, truth
 from slip_control.sim.container import BODY, Container
 from slip_control.sim.settings import SimSettings
 from slip_control.sim.simulator import Simulator
+from slip_control.trials.scenario import Scenario
+from slip_control.trials.task_spec import MoveTable, load_task
 
 
 class Pose(NamedTuple):
@@ -23,11 +25,23 @@ class Pose(NamedTuple):
     qpos: np.ndarray
     contents_kg: float
     stand_height_m: float
+    pouring: bool = False
 
     @classmethod
     def of(cls, sim: Simulator, empty_kg: float) -> "Pose":
         stand_height_m = 2 * float(sim.model.geom("stand").size[2])
-        return cls(sim.data.qpos.copy(), sim.mass_kg - empty_kg, stand_height_m)
+        return cls(sim.data.qpos.copy(), sim.mass_kg - empty_kg, stand_height_m, sim.pour.running)
+
+    @classmethod
+    def recorded(cls, scenario: Scenario, seed: int, joints: np.ndarray, row: np.ndarray) -> "Pose":
+        """From the robot's joints and a row of truth."""
+        at = truth.layout_of(row)
+        stand_height_m = scenario.lab.stand_height_m
+        moved = any(isinstance(step, MoveTable) for step in load_task(scenario.task.name).steps)
+        if moved and row[at.support] > truth.TOUCH_N:
+            stand_height_m = max(row[at.object_pose][2] - scenario.object.height_m / 2, 1e-3)
+        qpos = np.concatenate((np.nan_to_num(joints), row[at.object_pose]))
+        return cls(qpos, scenario.contents_kg(seed) + row[at.added], stand_height_m)
 
 
 def drawn_spec(settings: SimSettings) -> mujoco.MjSpec:
@@ -43,6 +57,7 @@ class DrawnScene:
         self.data = mujoco.MjData(model)
         self._settings = settings
         self._container = Container(model, settings.object)
+        self._fill = [at for at in range(model.ngeom) if model.geom(at).name == "fill"]
         self._pads = [model.body(pad.link).id for pad in settings.robot.load().hand.pads]
 
     def put(self, pose: Pose) -> Subject:
@@ -50,6 +65,7 @@ class DrawnScene:
         model, data = self.model, self.data
         data.qpos[:] = pose.qpos
         self._container.fill(pose.contents_kg)
+        model.geom_rbound[self._fill] = np.linalg.norm(model.geom_size[self._fill], axis=1)
         scene.set_stand_height(model, pose.stand_height_m)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)

@@ -1,73 +1,124 @@
 """Films a trial. Frames are drawn afterwards by another process, which picks its own OpenGL."""
 
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
-import mujoco
 import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.extras import require_extra
 from slip_control.grip.loop import LoopOutput
+from slip_control.recordings.status import Reported
+from slip_control.reports.drawn_scene import Pose
+from slip_control.reports.film_options import FRAMES_PER_S, FilmOptions
+from slip_control.reports.monitoring.summary import GripSummary
+from slip_control.reports.overlay import Footage, Take
+from slip_control.reports.signals import Signals, Truth
+from slip_control.reports.traces import Traces
+from slip_control.sim import truth
 from slip_control.sim.simulator import SimStep
+from slip_control.trials.measures import is_alarm
 from slip_control.trials.trial import Trial
 
-FRAMES_PER_S = 25
 _BACKENDS = ("egl", "osmesa", "glfw")
+_TRY_OPENGL = """
+import slip_control  # On a workstation, this is what puts MuJoCo on the path.
+import mujoco
+mujoco.Renderer(mujoco.MjModel.from_xml_string("<mujoco/>"), 16, 16).close()
+"""
 
 
 class Film:
-    """A trial's observer. The trial must have been made with `visuals=True`."""
+    """A trial's observer. At its own speed and without a span, it keeps the recording's clock.
 
-    def __init__(self) -> None:
+    Attributes:
+        warnings: What could not be drawn as asked; complete after `save`.
+    """
+
+    def __init__(self, options: FilmOptions | None = None) -> None:
         require_extra("--video", "video", "imageio_ffmpeg")
+        self.options = options or FilmOptions()
+        self.warnings: list[str] = []
         self._backend = working_backend()
-        self._poses: list[np.ndarray] = []
-        self._captions: list[str] = []
-        self._start_s: float | None = None
+        self._step_s = self.options.speed / FRAMES_PER_S[self.options.kind]
+        self._takes: list[Take] = []
+        self._traces: Traces | None = None
+        self._truth: list[np.ndarray] = []
+        self._alarms_s: list[float] = []
+        self._summary = GripSummary()
+        self._start_s = 0.0
 
     def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
-        self._start_s = step.frame.time_s if self._start_s is None else self._start_s
-        time_s = step.frame.time_s - self._start_s  # So the film keeps the recording's clock.
-        if (time_s + 1e-6) * FRAMES_PER_S < len(self._poses):
-            return
-        self._poses.append(np.append(trial.sim.data.qpos, trial.sim.pour.added_kg))
-        self._captions.append(
-            f"{time_s:.2f} s\t{trial.task.stage}\t{output.status.state.value}\t"
-            f"grip\t{output.percept.force_n.sum():.1f} N\t"
-            f"added\t{1e3 * output.percept.added_kg:.0f} g"
-        )
+        if self._traces is None:
+            self._traces = Traces(trial.loop.robot.hand, trial.loop.perception.setup.spec)
+            self._start_s = step.frame.time_s
+        time_s = step.frame.time_s - self._start_s
+        self._traces.add(step.frame, output.percept)
+        self._truth.append(step.truth[-1])
+        if output.percept.event:
+            event = output.percept.event.as_dict()
+            self._summary.add_event(time_s, event)
+            self._alarms_s += [time_s] * is_alarm(event)
+        self._summary.add_status(Reported(time_s, output.status, {}))
+        first_s, last_s = self.options.span_s
+        while first_s + len(self._takes) * self._step_s <= time_s + 1e-6 <= last_s + 2e-6:
+            self._takes.append(self._take(trial, time_s))
 
     def save(self, path: Path, trial: Trial) -> None:
         """Draw the film; the suffix of `path` chooses its format."""
+        if not self._takes or self._traces is None:
+            ended = f"the trial ended at {trial.sim.time_s - self._start_s:.1f} s"
+            raise InputError("--video-span", None, f"holds no frame: {ended}")
+        signals = self._signals(trial, self._traces)
+        footage = Footage(trial.scenario, self.options, self._takes, signals)
         with tempfile.TemporaryDirectory() as folder:
-            mujoco.mj_saveModel(trial.sim.model, f"{folder}/scene.mjb")
-            held = trial.scenario.object.model_dump_json()
-            pads = [pad.link for pad in trial.sim.robot.hand.pads]
-            takes: dict[str, Any] = {"poses": self._poses, "captions": self._captions}
-            np.savez(f"{folder}/takes.npz", held=held, pads=pads, **takes)
-            drawn = _camera(self._backend, folder, str(path))
+            (saved := Path(folder, "footage")).write_bytes(pickle.dumps(footage))
+            drawn = _python(self._backend, "-m", "slip_control.reports.camera", saved, path)
         if drawn.returncode:
             raise InputError("--video", None, f"drawing failed: {drawn.stderr.strip()[-300:]}")
+        self.warnings = drawn.stdout.splitlines()
+
+    def _take(self, trial: Trial, time_s: float) -> Take:
+        headline, colour = self._summary.headline()
+        return Take(
+            time_s=time_s,
+            pose=Pose.of(trial.sim, trial.scenario.object.mass_kg),
+            added_kg=float(self._truth[-1][truth.layout_of(self._truth[-1]).added]),
+            headline=headline,
+            colour=colour,
+            alarm=self._summary.alarm,
+        )
+
+    def _signals(self, trial: Trial, traces: Traces) -> Signals:
+        rows = np.array(self._truth)
+        at = truth.layout_of(rows)
+        known = Truth(
+            time_s=rows[:, truth.TIME] - self._start_s,
+            grip_n=rows[:, at.normal].sum(axis=1),
+            needed_n=rows[:, at.load] / trial.scenario.felt_object().friction,
+            added_kg=rows[:, at.added],
+            onsets_s=[],
+        )
+        return Signals(traces.columns(), self._alarms_s, known, traces.hand, layout=traces.layout)
 
 
 def working_backend() -> str:
     """A value of `MUJOCO_GL` under which a new process can draw."""
     chosen = os.environ.get("MUJOCO_GL")
     for backend in (chosen,) if chosen else _BACKENDS:
-        if _camera(backend).returncode == 0:
+        if _python(backend, "-c", _TRY_OPENGL).returncode == 0:
             return backend
     cause = "found no working OpenGL; on Debian or Ubuntu, install libosmesa6 or libegl1"
     raise InputError("--video", "MUJOCO_GL" if chosen else None, cause)
 
 
-def _camera(backend: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+def _python(backend: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        [sys.executable, "-m", "slip_control.reports.camera", *arguments],
+        [sys.executable, *arguments],
         env=os.environ | {"MUJOCO_GL": backend},
         capture_output=True,
         text=True,

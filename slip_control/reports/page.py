@@ -64,7 +64,7 @@ def trial_part(result: TrialResult, signals: Signals, scene: Picture | None = No
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     return Part(
         title=title(result),
-        origin=f"Simulated, {result.simulated_s:.1f} s, with the hand {result.hand} and the sensor "
+        origin=f"A simulated trial of {result.simulated_s:.1f} s. Hand: {result.hand}. Sensor: "
         f"{result.sensor}. True values are the simulator's; the robot knows only what it feels. "
         f"slip_control {__version__}.",
         summary=outcome(result),

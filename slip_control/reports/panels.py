@@ -143,7 +143,8 @@ def _grip(signals: Signals) -> Iterator[Panel]:
         needed_n = _true(signals, "needed_n")
         series.append(Series("true grip", "true_grip_n", _true(signals, "grip_n"), NAVY, 1.2))
         series.append(Series("least that holds", "least_grip_n", needed_n, VERMILION, 1.2, True))
-        meaning += " The least grip that holds is the load divided by the friction coefficient."
+        meaning += " The least grip that holds is the load divided by the friction coefficient, "
+        meaning += "if the pads share the load evenly; otherwise a slip can come sooner."
     yield Panel(
         name="grip",
         title="Grip against load" if signals.truth else "Grip",
@@ -234,7 +235,7 @@ def _vibration(signals: Signals) -> Iterator[Panel]:
     yield Panel(
         name="vibration",
         title="Vibration (Pac)",
-        quantity="Pac amplitude",
+        quantity="Amplitude",
         unit="counts",
         meaning="Pac is the quickly changing part of the pressure in a BioTac's fluid. This is its "
         "largest swing in each frame. Contact, landing pellets and sliding all raise it.",

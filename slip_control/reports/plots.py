@@ -1,27 +1,23 @@
-"""The figures of a report. Each panel draws one kind of signal against time."""
+"""The style of every Matplotlib figure, and the figures of a run, sized for a paper."""
 
 import io
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from slip_control.reports.legend import outside_legend
-from slip_control.robot.hand_spec import HandSpec
-from slip_control.robot.robot import reference_robot
-from slip_control.tactile.taxels.layout import TaxelLayout
+from slip_control.reports.figure_files import COLUMN_MM
+from slip_control.reports.panels import TIME_LABEL, Mark, Panel, marks, panels
+from slip_control.reports.signals import FINGER_COLOURS as FINGER_COLOURS
+from slip_control.reports.signals import Signals, Span
+from slip_control.reports.signals import Truth as Truth
+from slip_control.reports.taxel_map import PadMaps, Scale, Snapshot, longest_shear_n
 
-FINGER_COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#e69f00")
-_MOST_LABELS = 6
-_ONSET: dict[str, Any] = {"color": "#222222", "linestyle": "--", "linewidth": 1.0}
-_ALARM: dict[str, Any] = {"color": "#d62728", "linestyle": "-", "linewidth": 1.0, "alpha": 0.8}
-_REACTION: dict[str, Any] = {"color": "#009e73", "linestyle": ":", "linewidth": 1.2}
-_DUE: dict[str, Any] = {"color": "#5e3c99", "linestyle": "-.", "linewidth": 1.0}
 STYLE: Any = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -32,209 +28,150 @@ STYLE: Any = {
     "legend.frameon": False,
     "svg.hashsalt": "slip_control",
 }
+PAPER_STYLE: Any = STYLE | {
+    "font.size": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "axes.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "axes.formatter.useoffset": False,
+    "text.parse_math": False,
+}
+_MM_PER_INCH = 25.4
+_PANEL_IN, _LEGEND_ROW_IN, _TIME_AXIS_IN = 1.15, 0.135, 0.38
+_KEY_IN, _LETTER_IN = 0.36, 0.054
+"""The width of a legend's entry, without its text and for each letter."""
+_MAP_PITCH, _MAP_ROW = 2.3, 2.75
+"""Between maps, in their own radii."""
 
 
-@dataclass(frozen=True)
-class Truth:
-    """What the simulator adds to a plot: arrays of equal length, and some moments.
-
-    Attributes:
-        shift_m, turn_deg: The object's movement in the hand; NaN outside the scored time.
-    """
-
-    time_s: np.ndarray
-    grip_n: np.ndarray
-    needed_n: np.ndarray
-    added_kg: np.ndarray
-    onsets_s: list[float]
-    shift_m: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    turn_deg: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    release_due_s: float | None = None
-
-
-@dataclass(frozen=True)
-class Signals:
-    """All that a report plots.
-
-    Attributes:
-        columns: From `Traces.columns`.
-        reactions_s: The times of the events that are no alarms.
-    """
-
-    columns: dict[str, np.ndarray]
-    alarms_s: list[float] = field(default_factory=list)
-    truth: Truth | None = None
-    hand: HandSpec = field(default_factory=lambda: reference_robot().hand)
-    reactions_s: list[float] = field(default_factory=list)
-    layout: TaxelLayout | None = None
-
-    @property
-    def fingers(self) -> list[int]:
-        """Those that ever worked."""
-        return np.flatnonzero(self.columns["working"].any(axis=0)).tolist()
-
-    def colour(self, pad: int) -> str:
-        """The first pad is blue and the last orange, however few there are."""
-        last = pad == len(self.hand.pads) - 1
-        return FINGER_COLOURS[-1 if last else pad % (len(FINGER_COLOURS) - 1)]
-
-    def label(self, index: int) -> str:
-        pad = self.hand.pads[index]
-        return f"{pad.title} ({pad.name})".replace("$", r"\$") if pad.title else pad.name
-
-
-def overview(signals: Signals, span_s: tuple[float, float] | None = None) -> Figure:
+def overview(signals: Signals, span_s: Span | None = None, width_mm: float = COLUMN_MM) -> Figure:
     """Every panel that has something to show, over the whole run or over `span_s`."""
-    columns = signals.columns
-    shown = np.ones(len(columns["time_s"]), dtype=bool)
-    if span_s:
-        shown = (columns["time_s"] >= span_s[0]) & (columns["time_s"] <= span_s[1])
-    part = replace(signals, columns={name: values[shown] for name, values in columns.items()})
-    has_pac = bool(np.isfinite(columns["pac_low"][:, signals.fingers]).any())
-    is_biotac = columns["electrodes"].shape[2] > 0
-    panels: list[Callable[[Axes, Signals], None]] = [_electrodes if is_biotac else _pad_forces]
-    panels += [_pac] * has_pac + [_correlation] * ("correlation" in columns) + [_scores, _grip]
-    truth = signals.truth
-    panels += [_movement] * bool(truth and np.isfinite(truth.shift_m).any())
-    weighed = truth is None or bool(truth.added_kg.any())
-    can_weigh = (
-        has_pac if is_biotac else truth is not None or np.isfinite(columns["added_sd_kg"]).any()
-    )
-    panels += [_weight] * bool(can_weigh and weighed and span_s is None)
-    with rc_context(STYLE):
-        figure = Figure(figsize=(10, 1.65 * len(panels) + 0.6), layout="constrained")
-        all_axes = figure.subplots(len(panels), sharex=True)
-        times = part.columns["time_s"]
-        all_axes[0].set_xlim(times[0], max(times[-1], times[0] + 0.01))
-        for axes, panel in zip(all_axes, panels, strict=True):
-            panel(axes, part)
-            _mark(axes, signals)
-            if axes.get_legend_handles_labels()[0]:
-                axes.legend(loc="upper left", bbox_to_anchor=(1, 1.08))
-        all_axes[-1].set_xlabel("Time from the first frame, s")
-        marks = [Line2D([], [], label=label, **style) for label, _, style in _moments(signals)]
-        outside_legend(figure, marks, "upper right")
+    shown = [panel.during(span_s) if span_s else panel for panel in panels(signals)]
+    return time_figure(shown, marks(signals), width_mm)
+
+
+def time_figure(shown: list[Panel], lines: list[Mark], width_mm: float = COLUMN_MM) -> Figure:
+    """The panels over one time axis, each under its legend."""
+    first_s, last_s = shown[0].time_s[[0, -1]]
+    lines = [mark for mark in lines if any(first_s <= one <= last_s for one in mark.times_s)]
+    width_in = width_mm / _MM_PER_INCH
+    with rc_context(PAPER_STYLE):
+        figure = Figure(layout="constrained")
+        column = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
+        legend_rows = 0
+        for axes, panel in zip(column, shown, strict=True):
+            keys = _draw_panel(axes, panel)
+            mark_keys = [_draw_mark(axes, mark) for mark in lines]
+            legend_rows += _legend(axes, keys + mark_keys * (axes is column[0]), width_in - 0.55)
+        column[-1].set(xlabel=TIME_LABEL, xlim=(first_s, max(last_s, first_s + 0.01)))
+        figure.align_ylabels()
+        panels_in = _PANEL_IN * max(len(shown), 1.3)
+        figure.set_size_inches(width_in, panels_in + _LEGEND_ROW_IN * legend_rows + _TIME_AXIS_IN)
+    return figure
+
+
+def pads_figure(
+    signals: Signals, maps: PadMaps, shots: list[Snapshot], width_mm: float = COLUMN_MM
+) -> Figure:
+    """A row for each snapshot and a column for each pad, in blocks where the pads are many."""
+    pads, arrow_n = signals.fingers, longest_shear_n(shots)
+    across = max(round(width_mm / 17), 2)
+    blocks = [pads[start : start + across] for start in range(0, len(pads), across)]
+    margin = 2.5
+    width = margin + _MAP_PITCH * max(len(blocks[0]), 0.6 * across)
+    shift = (width - margin - _MAP_PITCH * len(blocks[0])) / 2
+    text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7}
+    with rc_context(PAPER_STYLE):
+        figure = Figure()
+        axes = figure.add_axes((0, 0, 1, 1))
+        shapes, top = [], 0.0
+        for block in blocks:
+            lefts = shift + margin + _MAP_PITCH * (np.arange(len(block)) + 0.5)
+            for left, pad in zip(lefts, block, strict=True):
+                name = signals.hand.pads[pad].title or signals.label(pad)
+                axes.text(left, top - 0.35, name, **text)
+            top -= 0.7
+            for shot in shots:
+                caption = f"{shot.caption}\n{shot.when}"
+                axes.text(shift + margin / 2, top - 1, caption, **text)
+                for left, pad in zip(lefts, block, strict=True):
+                    axes.text(left, top - 2.32, shot.forces_text(pad), **text)
+                    for shape in maps.shapes(shot, pad, arrow_n):
+                        shapes.append(
+                            shape._replace(corners=np.add(shape.corners, (left, top - 1)))
+                        )
+                top -= _MAP_ROW
+        corners, colours, edges = zip(*shapes, strict=True)
+        axes.add_collection(PolyCollection(corners, facecolors=colours, edgecolors=edges, lw=0.25))
+        scales = list(dict.fromkeys(shot.scale for shot in shots))
+        for index, scale in enumerate(scales):
+            _colour_bar(axes, scale, width * (index + 0.5) / len(scales), top - 0.9, 0.38 * width)
+        height = 1.9 - top
+        axes.set(xlim=(0, width), ylim=(-height, 0))
+        axes.set_axis_off()
+        figure.set_size_inches(np.array([1, height / width]) * width_mm / _MM_PER_INCH)
     return figure
 
 
 def as_svg(figure: Figure) -> bytes:
-    """Text and axes stay vectors; the dense traces are drawn at 200 dots an inch."""
+    """For a page: text and axes stay vectors, and dense traces are drawn at 200 dots an inch."""
     out = io.BytesIO()
     with rc_context(STYLE):
         figure.savefig(out, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
     return out.getvalue()
 
 
-def _electrodes(axes: Axes, signals: Signals) -> None:
-    times, counts = signals.columns["time_s"], signals.columns["electrodes"]
-    for finger in reversed(signals.fingers):
-        values = counts[:, finger]
-        start = values[np.isfinite(values[:, 0])][:20].mean(axis=0)
-        style: dict[str, Any] = {"color": signals.colour(finger), "linewidth": 0.4, "alpha": 0.7}
-        axes.plot(times, values - start, rasterized=True, **style)
-    for finger in signals.fingers:
-        axes.plot([], color=signals.colour(finger), label=signals.label(finger))
-    axes.set(title="Electrodes", ylabel="Change, counts")
-
-
-def _pad_forces(axes: Axes, signals: Signals) -> None:
-    columns = signals.columns
-    has_shear = bool(columns["shear_n"].any())
-    for place, pad in enumerate(signals.fingers):
-        style: dict[str, Any] = {"color": signals.colour(pad), "linewidth": 0.9}
-        label = signals.label(pad) if place < _MOST_LABELS else None
-        axes.plot(columns["time_s"], columns["force_n"][:, pad], label=label, **style)
-        if has_shear:
-            axes.plot(columns["time_s"], columns["shear_n"][:, pad], ":", **style)
-    axes.set(title="Normal force on each pad" + ", and shear (dotted)" * has_shear, ylabel="N")
-
-
-def _pac(axes: Axes, signals: Signals) -> None:
-    columns = signals.columns
-    for finger in reversed(signals.fingers):
-        known = np.isfinite(columns["pac_low"][:, finger])
-        low, high = columns["pac_low"][known, finger], columns["pac_high"][known, finger]
-        style: dict[str, Any] = {"color": signals.colour(finger), "alpha": 0.55, "linewidth": 0.3}
-        axes.fill_between(columns["time_s"][known], low, high, rasterized=True, **style)
-    axes.set(title="Vibration (Pac), range in each frame", ylabel="Counts")
-
-
-def _correlation(axes: Axes, signals: Signals) -> None:
-    axes.plot(
-        signals.columns["time_s"], signals.columns["correlation"], color="#5e3c99", linewidth=0.8
-    )
-    axes.set(title="Correlation with the slip template", ylabel="Sum of Pearson's r")
-
-
-def _scores(axes: Axes, signals: Signals) -> None:
-    colours = {"correlation_score": "#5e3c99", "vibration_score": "#008080"}
-    colours |= {"incipient_score": "#e69f00", "learned_score": "#cc79a7"}
-    for name in sorted(name for name in signals.columns if name.endswith("_score")):
-        label = name.removesuffix("_score").replace("_", " ")
-        values = signals.columns[name]
-        axes.plot(
-            signals.columns["time_s"], values, color=colours.get(name), linewidth=0.8, label=label
+def _draw_panel(axes: Axes, panel: Panel) -> list[Line2D]:
+    """Gives the lines that the legend should name."""
+    lines = []
+    for one in panel.series:
+        style: dict[str, Any] = {"color": one.colour, "linewidth": 0.9 * one.width}
+        lines += axes.plot(
+            panel.time_s, one.values, "--" if one.dashed else "-", label=one.label, **style
         )
-    axes.axhline(1, color="#888888", linewidth=0.8, linestyle=":", label="threshold")
-    axes.set(title="Evidence of slip", ylabel="Over threshold")
-    axes.set_ylim(0, min(axes.get_ylim()[1], 4.0))
+        if one.spread is not None:
+            edges = one.values - one.spread, one.values + one.spread
+            axes.fill_between(panel.time_s, *edges, color=one.colour, alpha=0.15, linewidth=0)
+    if panel.threshold:
+        axes.axhline(panel.threshold, color="#222222", linewidth=0.6, linestyle=":")
+    label = panel.axis_label
+    axes.set(ylabel=label.replace(" (", "\n(") if len(label) > 17 else label, ylim=panel.limits())
+    return lines if len(lines) > 1 or panel.series[0].spread is not None else []
 
 
-def _grip(axes: Axes, signals: Signals) -> None:
-    felt = signals.columns["force_n"].sum(axis=1)
-    axes.plot(
-        signals.columns["time_s"], felt, color="#56b4e9", linewidth=0.8, label="grip, as felt"
-    )
-    if truth := signals.truth:
-        low, high = axes.get_xlim()
-        shown = (truth.time_s >= low) & (truth.time_s <= high)
-        axes.plot(truth.time_s[shown], truth.grip_n[shown], color="#003f6b", label="grip, true")
-        axes.plot(
-            truth.time_s[shown], truth.needed_n[shown], color="#d55e00", label="load / friction"
-        )
-    title = "Grip force against load" if truth else "Grip force since the start, as felt"
-    axes.set(title=title, ylabel="Sum over tips, N")
-    axes.set_ylim(top=max(axes.get_ylim()[1], 1.0))  # Or noise would fill the panel.
+def _draw_mark(axes: Axes, mark: Mark) -> Line2D:
+    dashes: Any = (0, mark.dashes) if mark.dashes else "-"
+    style: dict[str, Any] = {"color": mark.colour, "linestyle": dashes, "linewidth": 0.7}
+    axes.vlines(mark.times_s, 0, 1, transform=axes.get_xaxis_transform(), zorder=1, **style)
+    return Line2D([], [], label=mark.label, **style)
 
 
-def _movement(axes: Axes, signals: Signals) -> None:
-    truth = signals.truth
-    assert truth is not None
-    low, high = axes.get_xlim()
-    shown = (truth.time_s >= low) & (truth.time_s <= high)
-    axes.plot(truth.time_s[shown], 1e3 * truth.shift_m[shown], color="#003f6b", label="shift, mm")
-    axes.plot(truth.time_s[shown], truth.turn_deg[shown], color="#cc79a7", label="turn, °")
-    axes.set(title="The object's movement in the hand, from lift-off", ylabel="mm or °")
-    axes.set_ylim(0, max(axes.get_ylim()[1], 2.0))
+def _legend(axes: Axes, keys: list[Line2D], width_in: float) -> int:
+    """Put it above the axes in as few rows as fit, and give their number."""
+    if not keys:
+        return 0
+    labels = [str(key.get_label()) for key in keys]
+    for rows in range(1, len(keys) + 1):
+        parts = np.array_split([len(label) for label in labels], -(-len(keys) // rows))
+        if sum(_KEY_IN + _LETTER_IN * part.max() for part in parts) <= width_in:
+            break
+    tight = {"borderpad": 0, "borderaxespad": 0.3, "columnspacing": 1.0, "labelspacing": 0.25}
+    tight |= {"handlelength": 1.6, "handletextpad": 0.5}
+    axes.legend(keys, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=len(parts), **tight)
+    return rows
 
 
-def _weight(axes: Axes, signals: Signals) -> None:
-    if truth := signals.truth:
-        axes.plot(truth.time_s, 1e3 * truth.added_kg, color="#d55e00", linewidth=2.5, label="true")
-    known = np.isfinite(signals.columns["added_sd_kg"])
-    grams = np.where(known, 1e3 * signals.columns["added_kg"], np.nan)
-    doubt = np.where(known, 2e3 * signals.columns["added_sd_kg"], np.nan)
-    label = "estimate" if known.any() else "estimate: unknown"
-    axes.plot(signals.columns["time_s"], grams, color="#003f6b", label=label)
-    band: dict[str, Any] = {"color": "#003f6b", "alpha": 0.15, "linewidth": 0, "label": "± 2 σ"}
-    axes.fill_between(signals.columns["time_s"], grams - doubt, grams + doubt, **band)
-    axes.set(title="Added weight", ylabel="g")
-    top = max(axes.get_ylim()[1], 10.0)
-    axes.set_ylim(-0.05 * top, top)
-
-
-def _moments(signals: Signals) -> list[tuple[str, list[float], dict[str, Any]]]:
-    """Each kind of vertical line: its label, its times and its style."""
-    truth = signals.truth
-    moments = [("slip onset (simulator)", truth.onsets_s, _ONSET)] if truth else []
-    moments.append(("alarm", signals.alarms_s, _ALARM))
-    if signals.reactions_s:
-        moments.append(("other reaction", signals.reactions_s, _REACTION))
-    if truth and truth.release_due_s is not None:
-        moments.append(("release due (simulator)", [truth.release_due_s], _DUE))
-    return moments
-
-
-def _mark(axes: Axes, signals: Signals) -> None:
-    for _, times, style in _moments(signals):
-        axes.vlines(times, 0, 1, transform=axes.get_xaxis_transform(), **style)
+def _colour_bar(axes: Axes, scale: Scale, middle: float, top: float, length: float) -> None:
+    colours = scale.ramp(64)
+    left, bottom = middle - length / 2, top - 0.3
+    edges = np.linspace(left, left + length, len(colours) + 1)
+    strips = [
+        [(low, bottom), (high, bottom), (high, top), (low, top)] for low, high in pairwise(edges)
+    ]
+    axes.add_collection(PolyCollection(strips, facecolors=colours, edgecolors=colours, lw=0.2))
+    axes.text(middle, top + 0.12, scale.label, ha="center", va="bottom", fontsize=6.5)
+    for share, text in scale.ticks():
+        axes.text(left + share * length, bottom - 0.12, text, ha="center", va="top", fontsize=6.5)

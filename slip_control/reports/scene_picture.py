@@ -17,7 +17,7 @@ _SKY = (0.93, 0.95, 0.98)
 _LAMP_FROM_OBJECT_M = np.array([0.5, 1.0, 3.0])
 
 
-def scene_picture(settings: SimSettings, pose: Pose, time_s: float, scale: int = 1) -> Picture:
+def scene_picture(settings: SimSettings, pose: Pose, scale: int = 1) -> Picture:
     """The lab beside a close-up of the hand and the object. `scale` multiplies the pixels."""
     model = drawn_spec(settings).compile()
     drawn = DrawnScene(model, settings)
@@ -35,4 +35,4 @@ def scene_picture(settings: SimSettings, pose: Pose, time_s: float, scale: int =
         view = view_of(camera, subject, width / _HEIGHT)._replace(field_deg=38.0)
         image.paste(caster.picture(drawn.data, view, (scale * width, scale * _HEIGHT)), (left, 0))
         left += scale * (width + _GAP)
-    return Picture(f"The simulated lab and a close-up of the hand, at {time_s:.1f} s.", image)
+    return Picture("The simulated lab at the end of the trial, and a close-up of the hand.", image)

@@ -140,10 +140,11 @@ def trial_signals(
     if result.lift_off_s is not None:
         scored = (time_s >= result.lift_off_s - 1e-6) & (time_s <= last_s)
         moved[:, scored] = movement(truth[scored])
+    friction = result.settings["object"]["friction"] * traces.hand.skin.friction_share
     known = Truth(
         time_s,
         grip_n=truth[:, at.normal].sum(axis=1),
-        needed_n=truth[:, at.load] / result.settings["object"]["friction"],
+        needed_n=truth[:, at.load] / friction,
         added_kg=truth[:, at.added],
         onsets_s=[slip.onset_s - start_s for slip in slips],
         shift_m=moved[0],

@@ -60,6 +60,7 @@ class Snapshot:
         values: What the colours show, shape (pads, sites).
         shear_n: Right and up on the map, shape (pads, 2).
         taxel_shear_n: The same for each taxel of a grid that feels it.
+        since_s: For a change, the earlier moment.
     """
 
     caption: str
@@ -70,12 +71,22 @@ class Snapshot:
     normal_n: np.ndarray
     shear_n: np.ndarray
     taxel_shear_n: np.ndarray | None
-    is_change: bool = False
+    since_s: float | None = None
+
+    @property
+    def when(self) -> str:
+        if self.since_s is None:
+            return f"{self.time_s:.2f} s"
+        return f"{self.since_s:.2f} to\n{self.time_s:.2f} s"
+
+    @property
+    def is_change(self) -> bool:
+        return self.since_s is not None
 
     def forces_text(self, pad: int) -> str:
         if not self.working[pad]:
             return "left out"
-        return f"{self.normal_n[pad]:{'+' * self.is_change}z.1f} N"
+        return f"{self.normal_n[pad]:{'+' * self.is_change}z.1f} N".replace("-", "−")
 
 
 class PadMaps:
@@ -177,13 +188,13 @@ class PadMaps:
         return Snapshot(
             caption="Change",
             time_s=second.time_s,
-            scale=Scale(f"Change, {first.time_s:.2f} to {second.time_s:.2f} s", full, True),
+            scale=Scale(f"Change ({self.unit})", full, True),
             working=first.working & second.working,
             values=values,
             normal_n=second.normal_n - first.normal_n,
             shear_n=second.shear_n - first.shear_n,
             taxel_shear_n=taxel_shear_n,
-            is_change=True,
+            since_s=first.time_s,
         )
 
 

@@ -144,7 +144,9 @@ def _load(path: Path, stamp: tuple[int, int], units: str, scale: float, up: str)
     parts = convex_parts(mesh, object_name(path))
     if min(map(narrowest_m, parts)) > WIDEST_GRASP_M:
         raise InputError(path, None, too_wide(size))
-    return Shape(mesh, parts, tuple(dict.fromkeys(notes)), inertial and inertial.mass_kg, moments)
+    placement = np.column_stack((scale * axes, -scale * axes @ middle - origin))
+    mass_kg = inertial and inertial.mass_kg
+    return Shape(mesh, parts, tuple(dict.fromkeys(notes)), mass_kg, moments, placement)
 
 
 def _solid(mesh: Mesh, path: Path, notes: list[str]) -> Mesh:

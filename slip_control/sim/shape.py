@@ -1,6 +1,6 @@
 """An object's shape as triangles, with the convex parts that MuJoCo collides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ class Shape:
         parts: Convex pieces that together stand for `surface`.
         notes: What was assumed or repaired in reading it.
         mass_kg, stated_moments: What its file says of its mass, if anything.
+        placement: From its file's axes and units to this frame: an affine map, shape (3, 4).
     """
 
     surface: Mesh
@@ -71,6 +72,7 @@ class Shape:
     notes: tuple[str, ...] = ()
     mass_kg: float | None = None
     stated_moments: tuple[np.ndarray, np.ndarray] | None = None
+    placement: np.ndarray = field(default_factory=lambda: np.eye(3, 4))
 
     @cached_property
     def hull(self) -> Mesh:

@@ -18,12 +18,16 @@ _STOPPED = re.compile(r"the task stopped in its (\w+) stage")
 
 def outcome(result: TrialResult) -> str:
     """The sentence says only what the result's fields show."""
-    off = "" if result.settings.get("grip", {}).get("enabled", True) else "with correction off, "
-    text = _held(result) if result.held else _not_held(result)
-    if result.crushed:
-        text += f"; it crushed the object, with {result.peak_force_n:.1f} N on one pad"
-    text = f"{off}the hand {text}."
-    return text[0].upper() + text[1:]
+    corrects = result.settings.get("grip", {}).get("enabled", True)
+    subject = "The hand" if corrects else "With correction off, the hand"
+    if result.held:
+        deed = _held(result)
+    elif failure := _failure(result):
+        return f"{subject} {failure}{_crushing(result, 'and')}."
+    else:
+        after = _added(result, "after {} g had been poured in", "after {} g had gone in")
+        deed = f"dropped the object{after}"
+    return f"{subject} {deed}{_crushing(result, 'but' if result.held else 'and')}{_slip(result)}."
 
 
 def let_go_early(result: TrialResult) -> bool:
@@ -31,47 +35,46 @@ def let_go_early(result: TrialResult) -> bool:
 
 
 def _held(result: TrialResult) -> str:
-    text = "held the object"
     if stage := _stopped_in(result):
-        text += f" until the task stopped in its {stage} stage"
-    elif _grams(result):
-        text += f" while {_grams(result)} g {'was poured' if result.task == POUR else 'went'} in"
+        during = f" until the task stopped in its {stage} stage"
     else:
-        text += _THROUGH.get(result.task, "")
-    if result.slip_onset_s is None:
-        text += ", without a slip"
-    else:
-        text += f", with a first slip at {result.slip_onset_s:.1f} s"
-        if result.displacement_m is not None:
-            text += f" and at most {1e3 * result.displacement_m:.1f} mm of movement"
-    if result.released:
-        text += ", and let go when it should"
-    elif result.released is not None:
-        text += ", but did not let go"
-    return text
+        during = _added(result, "while {} g was poured in", "while {} g went in")
+    release = {None: "", True: " and let go when it should", False: " and did not let go"}
+    return f"held the object{during or _THROUGH.get(result.task, '')}{release[result.released]}"
 
 
-def _not_held(result: TrialResult) -> str:
+def _failure(result: TrialResult) -> str | None:
+    """Of an object that was not held; None if it was simply dropped."""
     if result.peak_force_n < TOUCH_N:
         return "never touched the object"
     if result.lift_off_s is None:
-        return "touched the object, but never lifted it"
+        return "touched the object but never lifted it"
     if let_go_early(result):
         return f"let go of the object {-(result.release_delay_s or 0):.2f} s too early"
     if _stopped_in(result) == "lift":
         return "did not finish lifting the object"
     if result.simulated_s - result.lift_off_s < _LIFT_S:
         return "lost the object as it tried to lift it"
-    text = "dropped the object"
-    if _grams(result):
-        text += f" after {_grams(result)} g had {'been poured' if result.task == POUR else 'gone'} in"
-    if result.slip_onset_s is not None:
-        text += f", with a first slip at {result.slip_onset_s:.1f} s"
+    return None
+
+
+def _added(result: TrialResult, poured: str, otherwise: str) -> str:
+    grams = round(1e3 * result.added_mass_kg)
+    return " " + (poured if result.task == POUR else otherwise).format(grams) if grams else ""
+
+
+def _crushing(result: TrialResult, conjunction: str) -> str:
+    force = f"{result.peak_force_n:.1f} N"
+    return f", {conjunction} crushed it with {force} on one pad" if result.crushed else ""
+
+
+def _slip(result: TrialResult) -> str:
+    if result.slip_onset_s is None:
+        return "; the object never slipped" if result.held else ""
+    text = f"; the object first slipped at {result.slip_onset_s:.1f} s"
+    if result.held and result.displacement_m is not None:
+        text += f", and moved {1e3 * result.displacement_m:.1f} mm in the hand"
     return text
-
-
-def _grams(result: TrialResult) -> int:
-    return round(1e3 * result.added_mass_kg)
 
 
 def _stopped_in(result: TrialResult) -> str | None:

@@ -9,6 +9,7 @@ import yaml
 from slip_control.handling.grasping.report import write_report
 from slip_control.handling.grasping.search import Ranking
 from slip_control.sim import urdf_object
+from slip_control.sim.textures import texture_files
 from slip_control.stored import save_json
 from slip_control.trials.outputs import REPORT
 from slip_control.trials.scenario import VERSION, Scenario
@@ -83,7 +84,7 @@ def _object_files(scenario: Scenario) -> dict[str, Path | bytes]:
     path = Path(scenario.object.mesh)
     name = f"object{path.suffix.lower()}"
     if path.suffix.lower() != urdf_object.SUFFIX:
-        return {name: path}
+        return {name: path, **texture_files(path)}
     text, meshes = urdf_object.portable(path, "object")
     return {name: text.encode(), **meshes}
 

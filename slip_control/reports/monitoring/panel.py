@@ -33,8 +33,8 @@ class Panel:
         pen = ImageDraw.Draw(image)
         self._banner(pen, summary)
         for row, (label, text) in enumerate(summary.figures().items()):
-            pen.text((12, _BANNER + 8 + 44 * row), label, _FAINT, _font(13))
-            pen.text((12, _BANNER + 23 + 44 * row), text, _TEXT, _font(19))
+            pen.text((12, _BANNER + 8 + 44 * row), label, _FAINT, font(13))
+            pen.text((12, _BANNER + 23 + 44 * row), text, _TEXT, font(19))
         alarm = summary.alarm
         for index, pad in enumerate(self._pads):
             row, column = divmod(index, _IN_A_ROW)
@@ -43,8 +43,8 @@ class Panel:
             felt_it = alarm is not None and pad.name in alarm.pads
             pen.rounded_rectangle(box, 8, _CARD, alarm.colour if alarm and felt_it else None, 5)
             title = f"{pad.title} ({pad.name})" if pad.title else pad.name
-            title = _fitted(title, 16, _CARD_WIDTH - 20)
-            pen.text((left + _CARD_WIDTH // 2, top + 22), title, _TEXT, _font(16), "mm")
+            title = fitted(title, 16, _CARD_WIDTH - 20)
+            pen.text((left + _CARD_WIDTH // 2, top + 22), title, _TEXT, font(16), "mm")
         if readings is not None:
             self._maps(image, pen, readings)
         return image
@@ -52,12 +52,12 @@ class Panel:
     def _banner(self, pen: ImageDraw.ImageDraw, summary: GripSummary) -> None:
         headline, colour = summary.headline()
         pen.rectangle((0, 0, self.size[0], _BANNER - 1), colour)
-        pen.text((12, _BANNER // 2), headline, _TEXT, _font(32, "bold"), "lm")
-        left = max(int(_font(32, "bold").getlength(headline)) + 36, _SIDE + 4)
+        pen.text((12, _BANNER // 2), headline, _TEXT, font(32, "bold"), "lm")
+        left = max(int(font(32, "bold").getlength(headline)) + 36, _SIDE + 4)
         lines = _wrapped(summary.detail(), 17, self.size[0] - left - 12)
         for number, line in enumerate(lines):
             middle = _BANNER // 2 + 21 * number - 10 * (len(lines) - 1)
-            pen.text((left, middle), line, _TEXT, _font(17), "lm")
+            pen.text((left, middle), line, _TEXT, font(17), "lm")
 
     def _maps(self, image: Image.Image, pen: ImageDraw.ImageDraw, readings: PadReadings) -> None:
         working, force_n, strain, shear_n, _, taxel_n = readings
@@ -78,14 +78,14 @@ class Panel:
             if working[index] and np.hypot(*arrows[index]) > _LEAST_ARROW:
                 _arrow(pen, complex(x, y), _RADIUS * complex(*arrows[index]).conjugate())
             caption = pad_map.caption(working[index], force_n[index], shear_n[index])
-            pen.text((x, y + _RADIUS + 16), caption, _TEXT, _font(15), "mm")
+            pen.text((x, y + _RADIUS + 16), caption, _TEXT, font(15), "mm")
         self._legend(image, pen, pad_map.colour_scale(readings)[2])
 
     def _legend(self, image: Image.Image, pen: ImageDraw.ImageDraw, scale: str) -> None:
         top, width = _BANNER + _CARD_HEIGHT - 20, _SIDE - 24
         ramp = pad_map.shades(np.tile(np.linspace(0, 1, width), (10, 1)))
         image.paste(Image.fromarray(ramp), (12, top))
-        pen.text((12, top - 18), scale, _FAINT, _font(13))
+        pen.text((12, top - 18), scale, _FAINT, font(13))
 
 
 @cache
@@ -98,7 +98,7 @@ def _cells(pad: pad_map.PadMap) -> tuple[np.ndarray, Image.Image, Image.Image]:
     aside = 10 if pad.grid and pad.grid.axes == 3 and pad.taxels <= 25 else 0  # From its arrow.
     for number, (right, up) in enumerate(pad.sites().tolist() if 1 < pad.taxels <= 49 else ()):
         place = (_RADIUS * (1 + right) - aside, _RADIUS * (1 - up) - aside)
-        pen.text(place, str(number + 1), 255, _font(11), "mm")
+        pen.text(place, str(number + 1), 255, font(11), "mm")
     return pad_map.cells(pad, 2 * _RADIUS)[0], lines, numbers
 
 
@@ -126,20 +126,20 @@ def _wrapped(text: str, size: int, width: int) -> list[str]:
     """On two lines at most."""
     words = text[:400].split()
     count = len(words)
-    while count > 1 and _font(size).getlength(" ".join(words[:count])) > width:
+    while count > 1 and font(size).getlength(" ".join(words[:count])) > width:
         count -= 1
     lines = (" ".join(words[:count]), " ".join(words[count:]))
-    return [_fitted(line, size, width) for line in lines if line]
+    return [fitted(line, size, width) for line in lines if line]
 
 
-def _fitted(text: str, size: int, width: int) -> str:
-    while _font(size).getlength(text) > width:
+def fitted(text: str, size: int, width: int) -> str:
+    while len(text) > 1 and font(size).getlength(text) > width:
         text = text[:-4] + "…"
     return text
 
 
 @cache
-def _font(size: int, weight: str = "normal") -> ImageFont.FreeTypeFont:
+def font(size: int, weight: str = "normal") -> ImageFont.FreeTypeFont:
     """Matplotlib's own, wherever its packager has put it."""
     found = findfont(FontProperties(family=["DejaVu Sans"], weight=weight))
     return ImageFont.truetype(found, size, layout_engine=ImageFont.Layout.BASIC)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,14 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
 from slip_control.files import new_file
+from slip_control.grip.percept import Percept
 from slip_control.grip.status import GRIPPING_STATES, WARNING_STATES, State
+from slip_control.recordings import Sample
 from slip_control.recordings.provenance import REAL
-from slip_control.reports.page import detection_part, trial_part, trial_signals, write_page
+from slip_control.reports.page import Picture, detection_part, trial_part, write_page
+from slip_control.reports.signals import trial_signals
 from slip_control.reports.traces import Traces
+from slip_control.robot.hand_state import HandState
 from slip_control.ros import names
 from slip_control.ros.messages import read_table
 from slip_control.ros.nodes.silence import SILENT, STALLED
@@ -107,15 +112,28 @@ class TrialLog:
             # A recording loads no class of a user's unless it is named.
             ours = self._rig.sensor.driver in DRIVERS
             named = {} if ours else {"robot.sensor": self._scenario.robot.sensor}
-            found = detect(folder / RECORDING, named, lambda one, felt: traces.add(one.frame, felt))
+            hands: deque[HandState] = deque(maxlen=1)
+
+            def gather(sample: Sample, percept: Percept) -> None:
+                traces.add(sample.frame, percept)
+                hands.extend([sample.hand] if sample.hand else [])
+
+            found = detect(folder / RECORDING, named, gather)
             if isinstance(result, TrialResult):
                 signals = trial_signals(result, traces, np.vstack(self._rows), self._start_s(0.0))
-                part = trial_part(result, signals)
+                part = trial_part(result, signals, self._picture(hands[0]) if hands else None)
             else:
                 part = detection_part(found, traces)
             with new_file(folder / REPORT) as scratch:
                 write_page(scratch, [part])
         return result
+
+    def _picture(self, hand: HandState) -> Picture:
+        from slip_control.reports.drawn_scene import Pose  # These load MuJoCo.
+        from slip_control.reports.scene_picture import scene_picture
+
+        pose = Pose.recorded(self._scenario, self._seed, hand.joints, self._rows[-1][-1])
+        return scene_picture(self._scenario, pose)
 
     def _start_s(self, otherwise: float) -> float:
         return float(self._values.get("first_stamp_s", otherwise))

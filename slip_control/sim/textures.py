@@ -1,0 +1,130 @@
+"""What only a film shows: the table's wood, the floor's tiles, and a scan's own texture."""
+
+import codecs
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from PIL import Image
+
+from slip_control.errors import InputError
+from slip_control.limits import TEXTURE_BYTES, check_file
+from slip_control.sim.container import BODY, ObjectSettings
+
+_LARGEST_SIDE = 2048
+_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tga", ".tif", ".tiff", ".webp")
+_WOOD = np.array([226, 200, 160])
+_DRAWN = {"contype": 0, "conaffinity": 0, "group": 1, "mass": 0}
+
+
+def add_textures(spec: mujoco.MjSpec, held: ObjectSettings) -> list[str]:
+    """To a scene that has its visuals. Gives the reason if the object's texture is left out."""
+    spec.visual.quality.numslices = 24  # Without a graphics card, triangles are what takes time.
+    spec.visual.quality.numstacks = 10
+    spec.visual.quality.numquads = 1
+    plain = next(geom for geom in spec.body(BODY).geoms if geom.meshname == "container")
+    if held.shape == "cylinder" and plain.rgba[3] < 1:
+        plain.rgba[3] *= 0.55  # OpenGL draws all four surfaces of its wall, hiding the contents.
+    floor = next(geom for geom in spec.geoms if geom.type == mujoco.mjtGeom.mjGEOM_PLANE)
+    _cover(floor, _material(spec, "tiles", _tiles(), texrepeat=(16, 16)))
+    _cover(spec.geom("table"), _material(spec, "wood", _wood()))
+    try:
+        _add_scan(spec, held, plain)
+    except InputError as error:
+        return [f"the film shows the object without its texture: {error}"]
+    return []
+
+
+def texture_files(mesh: Path) -> dict[str, Path]:
+    """The material files and pictures that an OBJ file names and that exist, by their names."""
+    if mesh.suffix.lower() != ".obj":
+        return {}
+    libraries = _named_files(mesh, b"mtllib", (".mtl",))
+    pictures = [picture for one in libraries for picture in _named_files(one, b"map_kd", _PICTURES)]
+    return {path.name: path for path in (*libraries, *pictures)} if pictures else {}
+
+
+def _named_files(source: Path, keyword: bytes, suffixes: tuple[str, ...]) -> list[Path]:
+    """A name may be another machine's path, so the file's own folder is searched as well."""
+    found = []
+    check_file(source, None if keyword == b"mtllib" else TEXTURE_BYTES)
+    for line in source.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines():
+        if line.lstrip()[: len(keyword)].lower() == keyword:
+            text = os.fsdecode(line.strip()[len(keyword) :].strip())
+            name = Path(text.replace("\\", "/"))
+            places = (source.parent / name, source.parent / name.name)
+            found += [path for path in places if os.path.isfile(path)][:1]  # noqa: PTH113
+    return [path for path in found if path.suffix.lower() in suffixes]
+
+
+def _add_scan(spec: mujoco.MjSpec, held: ObjectSettings, plain: mujoco.MjsGeom) -> None:
+    """Draw the file's own triangles in place of the repaired surface, which has lost their UVs."""
+    if not (held.mesh and (files := texture_files(Path(held.mesh)))):
+        return
+    placement = held.geometry().placement
+    parts = _textured_parts(Path(held.mesh), files)
+    spec.delete(plain)
+    for index, (part, pixels, places) in enumerate(parts):
+        name = f"scan_{index}"
+        spec.add_mesh(
+            name=name,
+            uservert=(part.vertices @ placement[:, :3].T + placement[:, 3]).ravel(),
+            userface=part.faces.ravel(),
+            usertexcoord=np.column_stack((places[:, 0], 1 - places[:, 1])).ravel(),
+            userfacetexcoord=part.faces.ravel(),
+            inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+        )
+        geom = spec.body(BODY).add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, **_DRAWN)
+        _cover(geom, _material(spec, name, pixels, emission=0.25))
+
+
+def _textured_parts(mesh: Path, files: dict[str, Path]) -> list[tuple[Any, np.ndarray, np.ndarray]]:
+    """For each material: its triangles, its picture, and each vertex's place in that."""
+    import trimesh
+
+    for path in files.values():
+        check_file(path, TEXTURE_BYTES)
+    resolver = trimesh.resolvers.ZipResolver({n: path.read_bytes() for n, path in files.items()})
+    text = io.StringIO(mesh.read_text("utf-8-sig", errors="replace"))
+    try:
+        scene: Any = trimesh.load(text, "obj", resolver, force="scene", process=False)
+        parts = []
+        for part in scene.geometry.values():
+            image = part.visual.material.image.convert("RGB")
+            image.thumbnail((_LARGEST_SIDE, _LARGEST_SIDE))
+            parts.append((part, np.asarray(image), np.asarray(part.visual.uv, float)[:, :2]))
+    except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
+        cause = "a material has no picture that can be read, or a face no texture coordinates"
+        raise InputError(mesh, None, cause) from error
+    return parts
+
+
+def _material(spec: mujoco.MjSpec, name: str, pixels: np.ndarray, **looks: Any) -> str:
+    height, width, _ = pixels.shape
+    kind = mujoco.mjtTexture.mjTEXTURE_2D
+    texture = spec.add_texture(name=name, type=kind, width=width, height=height, nchannel=3)
+    texture.data = pixels.astype(np.uint8).tobytes()
+    material = spec.add_material(name=name, specular=0.1, **looks)
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+    return name
+
+
+def _cover(geom: mujoco.MjsGeom, material: str) -> None:
+    geom.material = material
+    geom.rgba = [1, 1, 1, 1]
+
+
+def _wood() -> np.ndarray:
+    """Noise that is stretched along the table, as grain is."""
+    noise = np.random.default_rng(0).standard_normal((160, 6)).astype(np.float32)
+    grain = np.asarray(Image.fromarray(noise).resize((256, 512), Image.Resampling.BICUBIC))
+    return np.clip(_WOOD * (1 + 0.022 * grain[..., None] * (1, 1.2, 1.5)), 0, 255)
+
+
+def _tiles() -> np.ndarray:
+    tile = np.full((64, 64, 3), (238, 241, 245))
+    tile[0] = tile[:, 0] = (200, 205, 212)
+    return tile

@@ -16,10 +16,10 @@ from slip_control.grip.percept import Percept
 from slip_control.grip.status import RefusedError
 from slip_control.learning.dataset.reader import Dataset, read_dataset
 from slip_control.recordings import Recording, Sample, open_recording
+from slip_control.reports.figure_files import COLUMN_MM, figure_formats
 from slip_control.settings import plain_value
 from slip_control.studies.datasets.plan import plan_dataset
 from slip_control.studies.datasets.running import run_dataset
-from slip_control.reports.figure_files import COLUMN_MM, figure_formats
 from slip_control.studies.sweeps.analysis import Analysis, analyse
 from slip_control.studies.sweeps.catalogue import Record, find_records
 from slip_control.studies.sweeps.measures import DEFAULT_GOAL, find_measure

@@ -9,8 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from slip_control.cli import common
-from slip_control.cli.common import AsJson, ModelFile, Overrides
+from slip_control.cli.common import AsJson, FigureFormats, ModelFile, Overrides
 from slip_control.files import new_files
+from slip_control.reports.figure_files import FIGURES, figure_formats
 
 _MOST_COLUMNS = 5
 """A table with more is turned on its side, to fit a terminal."""
@@ -40,21 +41,23 @@ def compare(
         typer.Option(metavar="N", min=1, max=1024, help="Processes; by default one for each core."),
     ] = None,
     as_json: AsJson = False,
+    figures: FigureFormats = None,
 ) -> None:
     """Compare every detector and grip rule on the same trials.
 
     With --labels, the detectors are also scored on your recordings.
     """
+    formats = figure_formats(figures)
     changes = common.detector_changes(None, model, overrides)
 
     from slip_control.studies.comparison import compare as comparing
     from slip_control.studies.comparison import outputs
 
-    with new_files(out, outputs.FILES) as scratch:
+    with new_files(out, outputs.FILES + [FIGURES] * bool(formats)) as scratch:
         found, rows = comparing.compare(
             trials, seed, changes, labels or (), workers, common.err.print
         )
-        outputs.write_files(scratch, found, rows)
+        outputs.write_files(scratch, found, rows, formats)
     for message in found.warnings:
         common.warn(message)
     if as_json:

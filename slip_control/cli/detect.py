@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 import typer
 
 from slip_control.cli import common
-from slip_control.cli.common import AsJson, DetectorName, ModelFile, Overrides
+from slip_control.cli.common import AsJson, DetectorName, FigureFormats, ModelFile, Overrides
+from slip_control.cli.printing import show_figures
 from slip_control.errors import InputError
 from slip_control.files import new_file, require_new_file
+from slip_control.reports.figure_files import FIGURES, figure_formats
 
 if TYPE_CHECKING:
     from slip_control.reports.page import Part
@@ -41,6 +43,7 @@ def detect(
         typer.Option(metavar="FILE", help="Write a CSV of each frame's score and forces."),
     ] = None,
     as_json: AsJson = False,
+    figures: FigureFormats = None,
 ) -> None:
     """Find slip in recordings.
 
@@ -51,11 +54,18 @@ def detect(
 
         slip-control detect trial/recording.mcap hand.bag --report page.html
     """
+    formats = figure_formats(figures)
     changes = common.detector_changes(detector, model, overrides)
     if columns:
         changes["robot.sensor_columns"] = columns
     if report:
         require_new_file(report)
+    if formats and not (report and len(recordings) == 1):
+        cause = "needs --report and one recording; see also `slip-control figures`"
+        raise InputError("--figures", None, cause)
+    folder = report.with_name(f"{report.stem}_{FIGURES}") if report and formats else None
+    if folder:
+        require_new_file(folder)
     if frames:
         require_new_file(frames)
         if len(recordings) > 1:
@@ -78,6 +88,11 @@ def detect(
         with new_file(report) as scratch:
             write_page(scratch, parts)
         common.err.print(f"Wrote {report}")
+        if folder and (signals := parts[0].signals):
+            from slip_control.reports.paper_figures import save_figures
+
+            save_figures(folder, signals, formats)
+            show_figures(folder)
     if failed:
         raise typer.Exit(common.BAD_INPUT)
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from slip_control.cli import common
-from slip_control.cli.common import AsJson, err, print_json, warn
+from slip_control.cli.common import AsJson, FigureFormats, err, print_json, warn
 from slip_control.errors import InputError
+from slip_control.reports.figure_files import figure_formats
 
 if TYPE_CHECKING:
     from slip_control.mechanics.slide import SlideResult
@@ -38,11 +39,13 @@ def fingertip(
     changes: Changes = None,
     animation: Annotated[bool, typer.Option(help="Write fingertip.gif.")] = True,
     as_json: AsJson = False,
+    figures: FigureFormats = None,
 ) -> None:
     """Simulate how the contact of a soft fingertip starts to slip.
 
     It draws how the slipping region grows from the rim of the contact inward.
     """
+    formats = figure_formats(figures)
     from slip_control.mechanics.slide import slide_with
 
     slide = slide_with(tip.strip().lower(), dict(map(_key_and_value, changes or ())))
@@ -51,7 +54,7 @@ def fingertip(
 
     from slip_control.reports.fingertip_files import slide_into
 
-    result = slide_into(out, slide, animation)
+    result = slide_into(out, slide, animation, formats)
     if as_json:
         print_json(result.model_dump(mode="json", exclude={"series"}))
     else:

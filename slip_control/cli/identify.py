@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from slip_control.cli.common import AsJson, err, out, print_json, warn
+from slip_control.cli.common import AsJson, FigureFormats, err, out, print_json, warn
 from slip_control.cli.run import OutFolder
 from slip_control.errors import InputError
+from slip_control.reports.figure_files import FIGURES, figure_formats
 
 if TYPE_CHECKING:
     from slip_control.handling.identification.result import Identification
@@ -37,6 +38,7 @@ def identify(
         typer.Option(metavar="N", min=0, help="Varies the example's hidden parameters and noise."),
     ] = 0,
     as_json: AsJson = False,
+    figures: FigureFormats = None,
 ) -> None:
     """Fit friction, restitution and wall stiffness to tracked motion.
 
@@ -45,6 +47,7 @@ def identify(
         slip-control identify --example bench
         slip-control identify bench --out fit
     """
+    formats = figure_formats(figures)
     if example is not None and experiments is None:
         _write_example(example, seed, as_json)
         return
@@ -59,7 +62,8 @@ def identify(
     if chosen is None:
         raise InputError("--loss", None, f"is {loss!r}; choose from {', '.join(LOSSES)}")
     folder = folder or fresh_folder("identify", seed)
-    for name in FILES:
+    names = FILES + [FIGURES] * bool(formats)
+    for name in names:
         require_new_file(folder / name)
 
     from slip_control.handling.identification import result
@@ -69,7 +73,7 @@ def identify(
     from slip_control.stored import save_json
 
     base, loaded = load_experiments(experiments)
-    with new_files(folder, FILES) as scratch:
+    with new_files(folder, names) as scratch:
         err.print(f"Fitting {', '.join(dict.fromkeys(one.kind for one in loaded))}...")
         found = result.identify(loaded, chosen)
         settings, notes = fitted_settings(base, found)
@@ -77,7 +81,7 @@ def identify(
         text = scenario_text(base, settings)
         (scratch / SCENARIO).write_text(text, encoding="utf-8")
         save_json(scratch / RESULT, found)
-        write_report(scratch / REPORT, str(experiments), loaded, found, text)
+        write_report(scratch / REPORT, str(experiments), loaded, found, text, formats)
     _show(found, as_json)
     err.print(f"Wrote the scenario, the result and the report: {folder / REPORT}")
     err.print(f"Try it: slip-control run {shlex.quote(str(folder / SCENARIO))}")

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from slip_control.cli import many_trials as shared
-from slip_control.cli.common import AsJson, ModelFile, Overrides, err, out, print_json, warn
+from slip_control.cli.common import (
+    AsJson,
+    FigureFormats,
+    ModelFile,
+    Overrides,
+    err,
+    out,
+    print_json,
+    warn,
+)
+from slip_control.reports.figure_files import figure_formats
 
 if TYPE_CHECKING:
     from slip_control.studies.sweeps.analysis import Analysis
@@ -61,6 +71,7 @@ def sweep(
         typer.Option("--record", help="Keep each trial's recording, result and report in trials/."),
     ] = False,
     as_json: AsJson = False,
+    figures: FigureFormats = None,
 ) -> None:
     """Run trials over grids and random draws of settings.
 
@@ -70,6 +81,7 @@ def sweep(
         slip-control sweep --vary object.friction=0.5:1:0.1 --repeats 10 --out mu
         slip-control sweep --study envelope --repeats 300 --out envelope
     """
+    formats = figure_formats(figures)
     from slip_control.studies.sweeps.axes import check_count
 
     grids = shared.by_key("--vary", vary)
@@ -94,7 +106,7 @@ def sweep(
 
     from slip_control.studies.sweeps.report import write_report
 
-    write_report(analysis := analyse(done, goal))
+    write_report(analysis := analyse(done, goal), formats)
     if done.failures:
         warn(f"{len(done.failures)} of {plan.count} trials failed, and count as the worst outcome")
     if as_json:

@@ -12,9 +12,17 @@ from rich.text import Text
 
 from slip_control import __version__
 from slip_control.cli import common
-from slip_control.cli.common import AsJson, DetectorName, LabelsFile, ModelFile, Overrides
+from slip_control.cli.common import (
+    AsJson,
+    DetectorName,
+    FigureFormats,
+    LabelsFile,
+    ModelFile,
+    Overrides,
+)
 from slip_control.errors import InputError
 from slip_control.files import require_new_file
+from slip_control.reports.figure_files import FIGURES, figure_formats
 
 if TYPE_CHECKING:
     from slip_control.detection.learned.channel_model import ChannelModel
@@ -129,6 +137,7 @@ def evaluate(
     history_ms: History = 250,
     false_share: FalseShare = None,
     as_json: AsJson = False,
+    figures: FigureFormats = None,
 ) -> None:
     """Score a detector on labelled recordings.
 
@@ -137,6 +146,7 @@ def evaluate(
 
         slip-control evaluate labels.csv --cross-validate --out scores
     """
+    formats = figure_formats(figures)
     from slip_control.detection.template import load_template
     from slip_control.learning import evaluate as scoring
     from slip_control.learning.evaluation_report import TABLES, write_evaluation
@@ -151,7 +161,9 @@ def evaluate(
         raise InputError("--model", None, "cannot go with --cross-validate, which trains its own")
     if not crossed and options != TrainingOptions():
         raise InputError("evaluate", None, "takes the training options only with --cross-validate")
-    for name in TABLES if out else ():
+    if formats and not out:
+        raise InputError("--figures", None, "needs --out, the folder to write them into")
+    for name in TABLES + [FIGURES] * bool(formats) if out else ():
         require_new_file(Path(out or "", name))
     warnings: list[str] = []
 
@@ -193,7 +205,7 @@ def evaluate(
     else:
         _show_scores(found, content["detector"])
     if out:
-        names = write_evaluation(out, outcomes, found, content)
+        names = write_evaluation(out, outcomes, found, content, formats)
         common.err.print(f"Wrote {', '.join(names)} into {out}")
     if skipped:
         raise typer.Exit(common.BAD_INPUT)

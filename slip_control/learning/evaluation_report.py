@@ -20,6 +20,7 @@ from slip_control.learning.scores import (
     frame_roc_curve,
     roc_curve,
 )
+from slip_control.reports import figure_files
 from slip_control.reports.plots import FINGER_COLOURS, STYLE, as_svg
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.templates import template
@@ -68,7 +69,11 @@ def table(scores: Sequence[Score]) -> list[list[tuple[str, str]]]:
 
 
 def write_evaluation(
-    folder: Path, outcomes: Sequence[Outcome], scores: Sequence[Score], content: dict[str, Any]
+    folder: Path,
+    outcomes: Sequence[Outcome],
+    scores: Sequence[Score],
+    content: dict[str, Any],
+    formats: Sequence[str] = (),
 ) -> list[str]:
     """Write the files together, and give their names. `content` goes into `scores.json`."""
     with rc_context(STYLE | {"text.parse_math": False}):
@@ -80,11 +85,13 @@ def write_evaluation(
         }
         figures = {name: figure for name, figure in drawn.items() if figure}
         names = TABLES + [f"{name}.{kind}" for name in figures for kind in ("png", "svg")]
+        names += [figure_files.FIGURES] * bool(formats and figures)
         with new_files(folder, names) as scratch:
             images = []
             for name, figure in figures.items():
                 figure.savefig(scratch / f"{name}.png", dpi=150)
                 (scratch / f"{name}.svg").write_bytes(svg := as_svg(figure))
+                figure_files.save_figure(figure, scratch / figure_files.FIGURES / name, formats)
                 images.append((FIGURES[name], base64.b64encode(svg).decode()))
             (scratch / "scores.json").write_text(json.dumps(content, indent=2) + "\n", "utf-8")
             _write_tables(scratch, outcomes)

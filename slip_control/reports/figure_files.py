@@ -1,5 +1,6 @@
 """Saves any figure for a paper: as PDF or SVG with real text, or as PNG."""
 
+import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ COLUMN_MM = 88.9
 """One column of a two-column paper, such as the IEEE's."""
 NARROWEST_MM, WIDEST_MM = 60, 400
 DOTS_PER_INCH = 300
-_REAL_TEXT: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "slip_control"}
+REAL_TEXT: Any = {"pdf.fonttype": 42, "svg.fonttype": "none"}
 """Publishers refuse the Type 3 fonts that Matplotlib embeds by default; 42 is TrueType."""
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
@@ -33,12 +34,21 @@ def figure_formats(asked: str | Iterable[str] | None, source: str = "--figures")
     return tuple(dict.fromkeys(formats))
 
 
-def save_figure(figure: "Figure", stem: Path, formats: Sequence[str]) -> None:
-    """Write a file for each format, named `stem` and its suffix. The bytes never hold a date."""
+def figure_bytes(figure: "Figure", kind: str) -> bytes:
+    """In one of `FORMATS`. They hold no date, so the same figure gives the same file."""
     from matplotlib import rc_context
 
+    from slip_control.reports.plots import STYLE
+
+    out = io.BytesIO()
+    with rc_context(STYLE | REAL_TEXT):
+        figure.savefig(out, format=kind, dpi=DOTS_PER_INCH, metadata=_UNDATED.get(kind))
+    return out.getvalue()
+
+
+def save_figure(figure: "Figure", stem: Path, formats: Sequence[str]) -> None:
+    """Write a file for each format, named `stem` and its suffix, in a scratch folder."""
     for kind in formats:
         stem.parent.mkdir(parents=True, exist_ok=True)
-        path = stem.with_name(f"{stem.name}.{kind}")
-        with rc_context(_REAL_TEXT):
-            figure.savefig(path, format=kind, dpi=DOTS_PER_INCH, metadata=_UNDATED.get(kind))
+        stem.with_name(f"{stem.name}.{kind}").write_bytes(figure_bytes(figure, kind))
+        figure.set_layout_engine("none")  # Once is enough.

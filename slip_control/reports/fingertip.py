@@ -20,6 +20,7 @@ from slip_control.mechanics.rim_slip import FORCE, MOMENT, STUCK
 from slip_control.mechanics.slide import Slide
 from slip_control.mechanics.stick_slip import History
 from slip_control.reports import plots
+from slip_control.reports.figure_files import REAL_TEXT
 from slip_control.reports.legend import outside_legend
 
 FRAMES = 50
@@ -27,7 +28,7 @@ _STUCK, _SLIPPING, _LINE, _OTHER = "#e69f00", "#cfe3f1", "#003f6b", "#009e73"
 _FACES = np.array([to_rgba(_STUCK), to_rgba(_SLIPPING)])
 _REAL_TIME: dict[str, Any] = {"color": "#d55e00", "linestyle": "--", "linewidth": 1.1}
 _GUIDE: dict[str, Any] = {"color": "#666666", "linestyle": ":", "linewidth": 1.1}
-STYLE: Any = plots.STYLE | {"pdf.fonttype": 42, "legend.fontsize": 8}
+STYLE: Any = plots.STYLE | REAL_TEXT | {"legend.fontsize": 8}
 _MOTIONS = {
     "slide": "sliding",
     "reversal": "sliding back and forth",

@@ -1,5 +1,6 @@
 """Runs the soft fingertip once, and writes its figure, its animation and its data."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,12 @@ NODES = "fingertip_nodes.npz"
 ANIMATION = "fingertip.gif"
 
 
-def slide_into(folder: Path, slide: Slide, animation: bool = True) -> SlideResult:
+def slide_into(
+    folder: Path, slide: Slide, animation: bool = True, formats: Sequence[str] = ()
+) -> SlideResult:
     """The files appear together, and none is overwritten."""
-    with new_files(folder, [*FIGURES, RESULT, NODES] + [ANIMATION] * animation) as scratch:
+    figures = list(dict.fromkeys([*FIGURES, *(f"fingertip.{kind}" for kind in formats)]))
+    with new_files(folder, [*figures, RESULT, NODES] + [ANIMATION] * animation) as scratch:
         try:
             run = simulate(slide.tip, *slide.path(), slide.solver.nodes)
         except NotSolvedError as error:
@@ -31,7 +35,7 @@ def slide_into(folder: Path, slide: Slide, animation: bool = True) -> SlideResul
         result = _result(slide, run, real_time)
         save_json(scratch / RESULT, result)
         _save_nodes(scratch / NODES, run)
-        save_figure([scratch / name for name in FIGURES], slide, run, real_time)
+        save_figure([scratch / name for name in figures], slide, run, real_time)
         if animation:
             save_animation(scratch / ANIMATION, slide, run)
     return result

@@ -54,6 +54,7 @@ class Part:
     figures: list[tuple[str, str]]
     measures: list[Row] = field(default_factory=list)
     settings: str = ""
+    signals: Signals | None = None
     maps: MapTable | None = None
     close_ups: list[tuple[str, Chart]] = field(default_factory=list)
     whole: Chart | None = None
@@ -112,6 +113,7 @@ def _plotted(signals: Signals) -> dict[str, Any]:
     near = {caption: close_up(shown, span_s) for caption, span_s in spans_s.items()}
     is_long = signals.time_s[-1] > _SHORT_S
     return {
+        "signals": signals,
         "maps": _map_table(signals) if signals.fingers else None,
         "close_ups": [(name, chart(few, lines)) for name, few in near.items() if few and is_long],
         "whole": chart(shown, lines, spans_s),

@@ -235,7 +235,7 @@ def _vibration(signals: Signals) -> Iterator[Panel]:
     yield Panel(
         name="vibration",
         title="Vibration (Pac)",
-        quantity="Amplitude",
+        quantity="Pac swing",
         unit="counts",
         meaning="Pac is the quickly changing part of the pressure in a BioTac's fluid. This is its "
         "largest swing in each frame. Contact, landing pellets and sliding all raise it.",
@@ -250,8 +250,8 @@ def _electrodes(signals: Signals) -> Iterator[Panel]:
         change = np.sqrt(np.square(signals.electrode_drop()).mean(axis=2))
         yield Panel(
             name="electrodes",
-            title="Electrodes",
-            quantity="RMS change",
+            title="Change of the electrodes",
+            quantity="Electrodes",
             unit="counts",
             meaning="How far each pad's skin is deformed: the root mean square of its electrodes' "
             "change since the start. A count is one step of the sensor's converter.",

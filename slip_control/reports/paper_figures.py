@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from slip_control.errors import InputError
 from slip_control.files import new_files
 from slip_control.reports.figure_files import COLUMN_MM, NARROWEST_MM, WIDEST_MM, save_figure
 from slip_control.reports.panels import Mark, Panel, close_up, marks, panels
-from slip_control.reports.plots import PAPER_STYLE, pads_figure, time_figure
+from slip_control.reports.plots import pads_figure, time_figure
 from slip_control.reports.signals import Signals, Span
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.taxel_map import PadMaps, Snapshot, longest_shear_n
@@ -75,7 +74,7 @@ def save_figures(
     origin = "Simulated." if signals.truth else "From a recording."
     moments = [(round(at_s, 6), mark.label) for mark in marks(signals) for at_s in mark.times_s]
     captions = []
-    with new_files(folder.parent, [folder.name]) as parent, rc_context(PAPER_STYLE):
+    with new_files(folder.parent, [folder.name]) as parent:
         scratch = parent / folder.name
         for drawn in draw_figures(signals, width_mm, span_s):
             save_figure(drawn.figure, scratch / drawn.name, formats)

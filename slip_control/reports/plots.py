@@ -30,12 +30,8 @@ STYLE: Any = {
 }
 PAPER_STYLE: Any = STYLE | {
     "font.size": 8,
-    "xtick.labelsize": 7,
-    "ytick.labelsize": 7,
     "legend.fontsize": 7,
     "axes.linewidth": 0.6,
-    "xtick.major.width": 0.6,
-    "ytick.major.width": 0.6,
     "axes.formatter.useoffset": False,
     "text.parse_math": False,
 }
@@ -81,7 +77,7 @@ def pads_figure(
     across = max(round(width_mm / 17), 2)
     blocks = [pads[start : start + across] for start in range(0, len(pads), across)]
     margin = 2.5
-    width = margin + _MAP_PITCH * max(len(blocks[0]), 0.6 * across)
+    width = margin + _MAP_PITCH * across
     shift = (width - margin - _MAP_PITCH * len(blocks[0])) / 2
     text: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 7}
     with rc_context(PAPER_STYLE):
@@ -100,9 +96,8 @@ def pads_figure(
                 for left, pad in zip(lefts, block, strict=True):
                     axes.text(left, top - 2.32, shot.forces_text(pad), **text)
                     for shape in maps.shapes(shot, pad, arrow_n):
-                        shapes.append(
-                            shape._replace(corners=np.add(shape.corners, (left, top - 1)))
-                        )
+                        placed = np.add(shape.corners, (left, top - 1))
+                        shapes.append(shape._replace(corners=placed))
                 top -= _MAP_ROW
         corners, colours, edges = zip(*shapes, strict=True)
         axes.add_collection(PolyCollection(corners, facecolors=colours, edgecolors=edges, lw=0.25))
@@ -137,8 +132,9 @@ def _draw_panel(axes: Axes, panel: Panel) -> list[Line2D]:
             axes.fill_between(panel.time_s, *edges, color=one.colour, alpha=0.15, linewidth=0)
     if panel.threshold:
         axes.axhline(panel.threshold, color="#222222", linewidth=0.6, linestyle=":")
+    axes.tick_params(labelsize=7, width=0.6)
     label = panel.axis_label
-    axes.set(ylabel=label.replace(" (", "\n(") if len(label) > 17 else label, ylim=panel.limits())
+    axes.set(ylabel=label.replace(" (", "\n(") if len(label) > 18 else label, ylim=panel.limits())
     return lines if len(lines) > 1 or panel.series[0].spread is not None else []
 
 

@@ -9,7 +9,8 @@ from slip_control.reports.ray_cast import RayCaster
 from slip_control.reports.views import view_of
 from slip_control.sim.container import BODY
 from slip_control.sim.scene import SOLID_GROUP
-from slip_control.sim.settings import SimSettings
+from slip_control.trials.scenario import Scenario
+from slip_control.trials.task_spec import SecondHand, load_task
 
 _WIDTHS = {"lab": 560, "hand": 428}
 _HEIGHT, _GAP = 380, 4
@@ -17,10 +18,10 @@ _SKY = (0.93, 0.95, 0.98)
 _LAMP_FROM_OBJECT_M = np.array([0.5, 1.0, 3.0])
 
 
-def scene_picture(settings: SimSettings, pose: Pose, scale: int = 1) -> Picture:
+def scene_picture(scenario: Scenario, pose: Pose, scale: int = 1) -> Picture:
     """The lab beside a close-up of the hand and the object. `scale` multiplies the pixels."""
-    model = drawn_spec(settings).compile()
-    drawn = DrawnScene(model, settings)
+    model = drawn_spec(scenario).compile()
+    drawn = DrawnScene(model, scenario)
     subject = drawn.put(pose)
     held = drawn.data.body(BODY).xpos
     apart_m = float(np.linalg.norm(held - subject.hand))
@@ -35,4 +36,7 @@ def scene_picture(settings: SimSettings, pose: Pose, scale: int = 1) -> Picture:
         view = view_of(camera, subject, width / _HEIGHT)._replace(field_deg=38.0)
         image.paste(caster.picture(drawn.data, view, (scale * width, scale * _HEIGHT)), (left, 0))
         left += scale * (width + _GAP)
-    return Picture("The simulated lab at the end of the trial, and a close-up of the hand.", image)
+    caption = "The simulated lab at the end of the trial, and a close-up of the hand."
+    if any(isinstance(step, SecondHand) for step in load_task(scenario.task.name).steps):
+        caption += " The second hand is not drawn."
+    return Picture(caption, image)

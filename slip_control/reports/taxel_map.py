@@ -35,7 +35,7 @@ class Scale(NamedTuple):
 
     def places(self, values: np.ndarray) -> np.ndarray:
         """Along the colour bar, which ends at 1 and begins at -1 or, if not signed, at 0."""
-        shares = np.clip(np.nan_to_num(values) / self.full, -1, 1)
+        shares = np.clip(np.nan_to_num(values) / self.full, -self.signed, 1)
         return np.sign(shares) * np.sqrt(np.abs(shares))
 
     def colours(self, places: np.ndarray) -> list[str]:
@@ -86,7 +86,7 @@ class Snapshot:
     def forces_text(self, pad: int) -> str:
         if not self.working[pad]:
             return "left out"
-        return f"{self.normal_n[pad]:{'+' * self.is_change}z.1f} N".replace("-", "−")
+        return f"{self.normal_n[pad]:{'+z.2f' if self.is_change else 'z.1f'}} N".replace("-", "−")
 
 
 class PadMaps:
@@ -114,7 +114,7 @@ class PadMaps:
             self.quantity, self.unit, self._least = "Taxel strain", "1 is a firm press", 0.04
         else:
             self._values = columns["force_n"][..., None]
-            self.quantity, self.unit, self._least = "Normal force", "N", 0.2
+            self.quantity, self.unit, self._least = "Normal force", "N", 0.8
         sites = self._values.shape[2]
         self.maps = maps_of(signals.hand.pad_names, sites, grid, is_biotac=signals.is_biotac)
 
@@ -181,7 +181,7 @@ class PadMaps:
 
     def _change(self, first: Snapshot, second: Snapshot) -> Snapshot:
         values = second.values - first.values
-        full = _rounded_up(np.fmax.reduce(np.abs(values), axis=None, initial=self._least / 2))
+        full = _rounded_up(np.fmax.reduce(np.abs(values), axis=None, initial=self._least))
         taxel_shear_n = None
         if first.taxel_shear_n is not None and second.taxel_shear_n is not None:
             taxel_shear_n = second.taxel_shear_n - first.taxel_shear_n

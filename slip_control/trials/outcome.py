@@ -47,13 +47,13 @@ def _failure(result: TrialResult) -> str | None:
     """Of an object that was not held; None if it was simply dropped."""
     if result.peak_force_n < TOUCH_N:
         return "never touched the object"
-    if result.lift_off_s is None:
+    if result.displacement_m is None:  # Results of release 0.1.0 have no `lift_off_s`.
         return "touched the object but never lifted it"
     if let_go_early(result):
         return f"let go of the object {-(result.release_delay_s or 0):.2f} s too early"
     if _stopped_in(result) == "lift":
         return "did not finish lifting the object"
-    if result.simulated_s - result.lift_off_s < _LIFT_S:
+    if result.lift_off_s is not None and result.simulated_s - result.lift_off_s < _LIFT_S:
         return "lost the object as it tried to lift it"
     return None
 

@@ -218,7 +218,7 @@ def test_detect_writes_the_frames_and_the_taxels_of_a_table(cli, tmp_path):
     last = np.genfromtxt(tmp_path / "out.csv", delimiter=",", names=True)[-1]
     assert last["right_normal_n"] == pytest.approx(3.2, abs=0.1)
     assert np.hypot(last["left_shear_x_n"], last["left_shear_y_n"]) == pytest.approx(0.96, abs=0.1)
-    assert "<h2>The taxels</h2>" in (tmp_path / "page.html").read_text()
+    assert "A cell is a taxel." in (tmp_path / "page.html").read_text()
 
 
 def test_the_real_uskins_are_read(real_data):

@@ -1,8 +1,10 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from slip_control.grip.percept import SlipEvent
 from slip_control.recordings import RecordingWriter
 from slip_control.reports import plots, traces
 from support.trials import bench_frames, perceive, with_values, without_sensors
@@ -27,7 +29,8 @@ def test_detect_draws_any_recording_and_keeps_its_name_as_text(cli, tmp_path, ki
     assert cli("detect", "<b>.mcap", "--report", "page.html")[0] == 0
     page = (tmp_path / "page.html").read_text()
     assert "<h1>&lt;b&gt;.mcap</h1>" in page
-    assert page.count("<img") == 1
+    assert page.count('class="chart whole"') == 1
+    assert not re.search(r"[ \"(](nan|inf)\b", page.partition("<script>")[0])
 
 
 def test_an_unknown_weight_is_left_blank_and_not_drawn_as_nothing():
@@ -43,6 +46,8 @@ def test_an_unknown_weight_is_left_blank_and_not_drawn_as_nothing():
 
 def test_thinning_a_long_run_keeps_a_brief_peak(monkeypatch):
     monkeypatch.setattr(traces, "MOST_ROWS", 20)
+    monkeypatch.setattr(traces, "DETAIL_S", 0)
+    monkeypatch.setattr(traces, "_BLOCK", 30)
     frames = list(bench_frames(2))
     frames[77] = with_values(frames[77], 0, pac=4000)
     kept = traces.Traces()
@@ -52,3 +57,17 @@ def test_thinning_a_long_run_keeps_a_brief_peak(monkeypatch):
     assert 10 <= len(columns["time_s"]) <= 20
     assert columns["time_s"][np.argmax(columns["pac_high"][:, 0])] == pytest.approx(0.7, abs=0.1)
     assert columns["pac_high"].max() == 4000
+
+
+def test_thinning_keeps_every_frame_around_an_event(monkeypatch):
+    monkeypatch.setattr(traces, "MOST_ROWS", 50)
+    monkeypatch.setattr(traces, "_BLOCK", 110)
+    frame = next(iter(bench_frames(0.1)))
+    quiet = next(iter(perceive([(frame, None)])))
+    alarmed = replace(quiet, event=SlipEvent(0.0, ("ff",), ("vibration",), 2.0))
+    kept = traces.Traces()
+    for index in range(3000):
+        kept.add(replace(frame, time_s=index / 100), alarmed if index == 1111 else quiet)
+    frames = kept.columns()["frame"].tolist()
+    assert set(range(1111 - 60, 1111 + 60)) < set(frames)
+    assert len(frames) < 350

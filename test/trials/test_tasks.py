@@ -8,7 +8,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from slip_control.errors import InputError
-from slip_control.reports.page import trial_part, trial_signals, write_page
+from slip_control.reports.page import trial_part, write_page
+from slip_control.reports.signals import trial_signals
 from slip_control.reports.traces import Traces
 from slip_control.sim import truth
 from slip_control.sim.pour import GRAVITY

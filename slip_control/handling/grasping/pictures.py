@@ -7,15 +7,14 @@ import numpy as np
 from PIL import Image
 
 from slip_control.handling.grasping.spheres import hand_bodies
+from slip_control.reports.ray_cast import RayCaster
+from slip_control.reports.views import View
 from slip_control.sim import scene
 from slip_control.sim.container import BODY
 from slip_control.sim.settings import SimSettings
 
-_REST, _OBJECT, _HIDDEN = range(3)
-_OBJECT_COLOUR = np.array([0.35, 0.6, 0.95])
-_OBJECT_OPACITY = 0.72
+_OBJECT_RGBA = (0.35, 0.6, 0.95, 0.72)
 _DISTANCE_M = 0.9
-_SUPERSAMPLING = 1.3
 
 
 class GraspRenderer:
@@ -30,16 +29,13 @@ class GraspRenderer:
         self._model = model
         self._data = mujoco.MjData(model)
         self._bounds = settings.object.geometry().bounds
-        for geom in range(model.ngeom):
-            body = model.body(model.geom_bodyid[geom]).name
-            name = model.geom(geom).name
-            drawn = model.geom_group[geom] != scene.SOLID_GROUP and name != "fill"
-            near = on_hand[model.geom_bodyid[geom]] or name == "stand"
-            group = _OBJECT if body == BODY else _REST if near else _HIDDEN
-            model.geom_group[geom] = group if drawn else _HIDDEN
-        textured = model.geom_matid >= 0
-        self._colours = model.geom_rgba[:, :3].copy()
-        self._colours[textured] = model.mat_rgba[model.geom_matid[textured], :3]
+        names = np.array([model.geom(geom).name for geom in range(model.ngeom)])
+        on_object = model.geom_bodyid == model.body(BODY).id
+        near = on_object | on_hand[model.geom_bodyid] | (names == "stand")
+        drawn = (model.geom_group != scene.SOLID_GROUP) & (names != "fill")
+        self._caster = RayCaster(model, near & drawn)
+        self._caster.rgba[:, 3] = 1
+        self._caster.rgba[on_object] = _OBJECT_RGBA
 
     def picture(
         self, qpos: Sequence[float], turn_deg: float, up_deg: float, side_px: int
@@ -56,39 +52,11 @@ class GraspRenderer:
         half_m = np.linalg.norm(shown - middle, axis=1).max() + 0.012
 
         ahead = pads.mean(axis=0) - palm
-        turn = np.arctan2(ahead[1], ahead[0]) + np.radians(turn_deg)
-        up = np.radians(up_deg)
-        back = np.array([np.cos(turn) * np.cos(up), np.sin(turn) * np.cos(up), np.sin(up)])
-        right = np.array([-np.sin(turn), np.cos(turn), 0])
-        above = np.cross(back, right)
-        count = round(side_px * _SUPERSAMPLING)
-        across = np.linspace(-half_m, half_m, count)
-        rays = across[None, :, None] * right - across[:, None, None] * above - _DISTANCE_M * back
-        rays = (rays / np.linalg.norm(rays, axis=2, keepdims=True)).reshape(-1, 3)
-
-        eye = middle + _DISTANCE_M * back
-        light = (back + 0.8 * above - 0.5 * right) / 1.375
-        geoms, far_m, lit = self._cast(eye, rays, light, _REST)
-        colours = (0.2 + 0.8 * self._colours[geoms]) * lit + 0.18 * lit**14
-        colours[geoms < 0] = 1
-        _, near_m, lit = self._cast(eye, rays, light, _OBJECT)
-        front = near_m < far_m
-        colours[front] += _OBJECT_OPACITY * (_OBJECT_COLOUR * lit[front] - colours[front])
-        pixels = (255 * np.clip(colours, 0, 1)).astype(np.uint8).reshape(count, count, 3)
-        return Image.fromarray(pixels).resize((side_px, side_px), Image.Resampling.LANCZOS)
-
-    def _cast(
-        self, eye: np.ndarray, rays: np.ndarray, light: np.ndarray, group: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each ray's geom, its distance, and its brightness, shape (n, 1)."""
-        count = len(rays)
-        geoms = np.zeros(count, np.int32)
-        far_m = np.zeros(count)
-        normals = np.zeros(3 * count)
-        groups = (np.arange(mujoco.mjNGROUP) == group).astype(np.uint8)
-        outputs = geoms, far_m, normals
-        mujoco.mj_multiRay(
-            self._model, self._data, eye, rays.ravel(), groups, True, -1, *outputs, count, 5
+        view = View(
+            target=middle,
+            distance_m=_DISTANCE_M,
+            azimuth_deg=np.degrees(np.arctan2(ahead[1], ahead[0])) + turn_deg + 180,
+            elevation_deg=-up_deg,
+            field_deg=2 * np.degrees(np.arctan(half_m / _DISTANCE_M)),
         )
-        lit = 0.45 + 0.55 * np.clip(normals.reshape(-1, 3) @ light, 0, 1)
-        return geoms, np.where(geoms < 0, np.inf, far_m), lit[:, None]
+        return self._caster.picture(data, view, (side_px, side_px))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from slip_control import __version__
+from slip_control.reports import figure_files
 from slip_control.reports.plots import as_svg
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.templates import template
@@ -25,8 +26,10 @@ TRIALS = "trials.csv"
 FILES = [PAGE, MARKDOWN, DATA, SVG, PNG, FIGURES, TRIALS]
 
 
-def write_files(folder: Path, found: Comparison, rows: Sequence[dict[str, Any]]) -> None:
-    """Write each of `FILES`."""
+def write_files(
+    folder: Path, found: Comparison, rows: Sequence[dict[str, Any]], formats: Sequence[str] = ()
+) -> None:
+    """Write each of `FILES`, and the figure for a paper in `formats`."""
     save_json(folder / DATA, found)
     header = list(dict.fromkeys(key for row in rows for key in row))
     write_csv(folder / TRIALS, header, ([row.get(key) for key in header] for row in rows))
@@ -43,6 +46,7 @@ def write_files(folder: Path, found: Comparison, rows: Sequence[dict[str, Any]])
     figure = comparison_figure(found.tables)
     figure.savefig(folder / PNG, dpi=120)
     (folder / SVG).write_bytes(svg := as_svg(figure))
+    figure_files.save_figure(figure, folder / figure_files.FIGURES / "comparison", formats)
     (folder / MARKDOWN).write_text(markdown(found), encoding="utf-8", errors="replace")
     page = template("studies/comparison/comparison.html")
     image = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

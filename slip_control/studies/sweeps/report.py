@@ -3,12 +3,13 @@
 import base64
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from slip_control.reports.figure_files import figure_bytes
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.templates import template
 from slip_control.studies.run_folder import replacing
@@ -32,7 +33,7 @@ _DIFFERENCES = (
 )
 
 
-def write_report(analysis: Analysis) -> None:
+def write_report(analysis: Analysis, formats: Sequence[str] = ()) -> None:
     """They are made from the journal alone, so they replace those of an earlier run."""
     sweep = analysis.sweep
     with replacing(sweep.folder / files.SUMMARY) as scratch:
@@ -51,7 +52,10 @@ def write_report(analysis: Analysis) -> None:
     images = {}
     for name, figure in figures.items():
         svg = plots.rendered(figure)
-        _write(sweep.folder / files.FIGURES / (re.sub(r"[^\w.]", "_", name) + ".svg"), svg)
+        stem = re.sub(r"[^\w.]", "_", name)
+        saved = {"svg": svg} | {kind: figure_bytes(figure, kind) for kind in formats}
+        for kind, content in saved.items():
+            _write(sweep.folder / files.FIGURES / f"{stem}.{kind}", content)
         images[name] = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     _write(sweep.report, _page(analysis, images).encode(errors="replace"))
 

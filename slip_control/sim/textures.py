@@ -1,8 +1,8 @@
 """What only a film shows: the table's wood, the floor's tiles, and a scan's own texture."""
 
-import codecs
 import io
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -39,25 +39,28 @@ def add_textures(spec: mujoco.MjSpec, held: ObjectSettings) -> list[str]:
 
 
 def texture_files(mesh: Path) -> dict[str, Path]:
-    """The material files and pictures that an OBJ file names and that exist, by their names."""
+    """The material files and pictures of an OBJ file that exist, by the text that names each."""
     if mesh.suffix.lower() != ".obj":
         return {}
     libraries = _named_files(mesh, b"mtllib", (".mtl",))
-    pictures = [picture for one in libraries for picture in _named_files(one, b"map_kd", _PICTURES)]
-    return {path.name: path for path in (*libraries, *pictures)} if pictures else {}
+    pictures: dict[str, Path] = {}
+    for library in libraries.values():
+        check_file(library, TEXTURE_BYTES)
+        pictures |= _named_files(library, b"map_kd", _PICTURES)
+    return libraries | pictures if pictures else {}
 
 
-def _named_files(source: Path, keyword: bytes, suffixes: tuple[str, ...]) -> list[Path]:
-    """A name may be another machine's path, so the file's own folder is searched as well."""
-    found = []
-    check_file(source, None if keyword == b"mtllib" else TEXTURE_BYTES)
-    for line in source.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines():
-        if line.lstrip()[: len(keyword)].lower() == keyword:
-            text = os.fsdecode(line.strip()[len(keyword) :].strip())
-            name = Path(text.replace("\\", "/"))
-            places = (source.parent / name, source.parent / name.name)
-            found += [path for path in places if os.path.isfile(path)][:1]  # noqa: PTH113
-    return [path for path in found if path.suffix.lower() in suffixes]
+def _named_files(source: Path, keyword: bytes, suffixes: tuple[str, ...]) -> dict[str, Path]:
+    """A name that follows options, or is another machine's path, is sought beside `source`."""
+    found = {}
+    lines = rb"^(?:\xef\xbb\xbf)?[ \t]*" + keyword + rb"[ \t]+([^\r\n]+)"
+    for line in re.findall(lines, source.read_bytes(), re.IGNORECASE | re.MULTILINE):
+        text = line.decode(errors="replace").strip()
+        name = Path(text.replace("\\", "/"))
+        places = [source.parent / one for one in (name, name.name, *name.name.split()[-1:])]
+        if name.suffix.lower() in suffixes and (there := list(filter(os.path.isfile, places))):
+            found[text] = there[0]
+    return found
 
 
 def _add_scan(spec: mujoco.MjSpec, held: ObjectSettings, plain: mujoco.MjsGeom) -> None:
@@ -87,7 +90,7 @@ def _textured_parts(mesh: Path, files: dict[str, Path]) -> list[tuple[Any, np.nd
 
     for path in files.values():
         check_file(path, TEXTURE_BYTES)
-    resolver = trimesh.resolvers.ZipResolver({n: path.read_bytes() for n, path in files.items()})
+    resolver: Any = {name: path.read_bytes() for name, path in files.items()}
     text = io.StringIO(mesh.read_text("utf-8-sig", errors="replace"))
     try:
         scene: Any = trimesh.load(text, "obj", resolver, force="scene", process=False)

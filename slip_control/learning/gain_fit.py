@@ -9,6 +9,7 @@ from slip_control.errors import InputError
 from slip_control.learning.presses import EDGE, FIRM_N, TARE_S
 from slip_control.learning.reported_forces import ReportedForces
 from slip_control.recordings.biotac.loads import Load
+from slip_control.recordings.series_times import milliseconds_hint
 
 _FEWEST_FRAMES = 3
 _FELT = 5.0
@@ -44,6 +45,7 @@ def measure_gain_presses(
             raise InputError(table, f"{where}, column start_s", cause)
         if load.end_s - edge_s > time_s[-1]:
             cause = f"is {load.end_s:g}, but {path} ends at {time_s[-1]:.1f} s"
+            cause += milliseconds_hint(load.end_s, time_s[-1])
             raise InputError(table, f"{where}, column end_s", cause)
         during = working & (time_s >= load.start_s + edge_s) & (time_s <= load.end_s - edge_s)
         if during.sum() < _FEWEST_FRAMES:

@@ -10,6 +10,7 @@ from slip_control.errors import InputError
 from slip_control.grip.perception import REWIND_S
 from slip_control.recordings import Recording
 from slip_control.recordings.biotac.loads import Load
+from slip_control.recordings.series_times import milliseconds_hint
 from slip_control.tactile.biotac.frame import SP_ELECTRODES
 from slip_control.tactile.registry import set_up_sensor
 from slip_control.tactile.sensor import SensorSetup
@@ -90,6 +91,7 @@ def measure_presses(
     for index, (load, strains) in enumerate(zip(loads, strains_by_load, strict=True)):
         if load.end_s - edge_s[index] > now_s:
             cause = f"is {load.end_s:g}, but {recording.path} ends at {now_s:.1f} s"
+            cause += milliseconds_hint(load.end_s, now_s)
             raise InputError(table, f"line {load.line}, column end_s", cause)
         if len(strains) < _MIN_FRAMES:
             why = faults.get(index, "frames are missing")

@@ -8,6 +8,7 @@ from slip_control.detection.learned.feature_sequence import QUIET, SLIP, UNKNOWN
 from slip_control.errors import InputError
 from slip_control.rates import TIME_TOLERANCE_S
 from slip_control.recordings import Label
+from slip_control.recordings.series_times import milliseconds_hint
 from slip_control.trials.measures import FORESIGHT_S
 
 SLIP_S = 0.25
@@ -47,6 +48,7 @@ def check_times(label: Label, duration_s: float) -> None:
     for column, allowed_s in slack_s.items():
         if (time_s := getattr(label, column)) is not None and time_s > duration_s + allowed_s:
             hint = "; leave it empty to label up to the end" * (column == "end_s")
+            hint = milliseconds_hint(time_s, duration_s) or hint
             cause = f"is {time_s:g} s, but the recording lasts {duration_s:.2f} s{hint}"
             raise InputError(label.file, column, cause)
 
@@ -55,7 +57,8 @@ def check_held(label: Label, target: np.ndarray, duration_s: float) -> None:
     """Refuse a label that speaks of no frame in which a pad holds on. `target` is of those."""
     if label.onset_s is not None and not (target == SLIP).any():
         cause = f"when nothing is held; the recording lasts {duration_s:.2f} s"
-        raise InputError(label.file, "onset_s", f"is {label.onset_s:g} s, {cause}")
+        hint = milliseconds_hint(label.onset_s, duration_s)
+        raise InputError(label.file, "onset_s", f"is {label.onset_s:g} s, {cause}{hint}")
     check_times(label, duration_s)
     if (target == UNKNOWN).all():
         cause = f"is {label.span_s[0]:g} s, but nothing is held in that stretch"

@@ -18,6 +18,7 @@ from slip_control.detection.training import (
 from slip_control.errors import InputError
 from slip_control.learning.targets import quiet_until_s
 from slip_control.recordings import Label, open_recording
+from slip_control.recordings.series_times import milliseconds_hint
 from slip_control.tactile.biotac.frame import FRAME_PERIOD_S
 from slip_control.tactile.registry import set_up_sensor
 from slip_control.trials.replay import perceive, recorded_perception
@@ -136,19 +137,22 @@ def _window(label: Label, first: int, last: int, settings: Mapping[str, Any]) ->
         raise InputError(label.file, None, f"is from {recording.rig.sensor.name}, not a BioTac")
     sensor = set_up_sensor(recording.rig.sensor, recording.rig.robot.hand).build()
     start_s = None
+    now_s = 0.0
     times = []
     rows = []
     for frame, _ in recording:
         start_s = frame.time_s if start_s is None else start_s
         working = sensor.update(frame, ~sensor.contact, with_shear=False).working
-        if frame.time_s - start_s > grid[0] - 0.1:
-            times.append(frame.time_s - start_s)
+        now_s = frame.time_s - start_s
+        if now_s > grid[0] - 0.1:
+            times.append(now_s)
             rows.append(np.where(working[:, None], frame.electrodes, np.nan))
             if times[-1] > grid[-1]:
                 break
     slack = 0.51 * FRAME_PERIOD_S
     if not times or times[0] > grid[0] + slack or times[-1] < grid[-1] - slack:
         need = f"{-first} samples before {onset_s:g} s and {last} after"
+        need += milliseconds_hint(onset_s, now_s)
         raise InputError(label.file, "onset_s", f"the recording does not hold {need}")
     return np.array(rows)[np.searchsorted(times, grid + slack) - 1]
 

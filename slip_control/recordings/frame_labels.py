@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from slip_control.errors import InputError
+from slip_control.limits import SERIES_BYTES
 from slip_control.recordings.cells import parse_number, quoted
 from slip_control.recordings.delimited import Row, find_table, plain_name
 from slip_control.recordings.formats import open_recording
@@ -44,7 +45,9 @@ def stretches(
 
 def _verdicts(path: Path) -> list[bool | None]:
     with reading(path):
-        table = find_table(path, lambda cells: len({*map(plain_name, cells)} & {_SLIP, _FALLEN}))
+        table = find_table(
+            path, lambda cells: len({*map(plain_name, cells)} & {_SLIP, _FALLEN}), SERIES_BYTES
+        )
         names = [plain_name(cell) for cell in table.header.cells] if table else []
         if table is None or _SLIP not in names:
             raise InputError(path, None, f"has no header with the column {_SLIP}")

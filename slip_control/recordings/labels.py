@@ -12,10 +12,13 @@ from typing import Any
 
 from slip_control.errors import InputError
 from slip_control.files import new_file
-from slip_control.recordings.cells import is_blank, parse_number, quoted, reads_either_way
+from slip_control.limits import LIST_BYTES
+from slip_control.recordings.cells import is_blank, parse_number, quoted
+from slip_control.recordings.decimal_marks import clear_rows
 from slip_control.recordings.delimited import Delimited, Row, find_table, plain_name, trimmed
 from slip_control.recordings.frame_labels import frame_label_files, stretches
 from slip_control.recordings.recording import reading
+from slip_control.recordings.time_names import suggested_time
 
 COLUMNS = ("file", "label", "onset_s", "direction", "group", "start_s", "end_s")
 _SPELLINGS = {
@@ -25,7 +28,10 @@ _SPELLINGS = {
     "end_s": ("end", "ends", "end_time_s", "stop_s", "to_s"),
 }
 _ALIASES = {other: name for name, others in _SPELLINGS.items() for other in others}
-_OTHER_UNIT = re.compile(r"(onset).*|(start|end)_(?:time_)?(?:[mun]s|min|frames?|row|index)")
+_TIMES = ("onset_s", "start_s", "end_s")
+_ANY_TIME = re.compile(r".*\d.*")
+_RELATIVE_TIME = re.compile(r"[\d.,]+\s*[a-z]{0,7}")
+"""Not a date or a time of day, as in a note of when the recording was made."""
 _ROUNDING_S = 0.001
 """Stretches may overlap by this much."""
 
@@ -88,11 +94,13 @@ def read_labels(path: str | Path, settings: Mapping[str, Any] | None = None) -> 
             raise InputError(path, None, "labels no frame in which the object is held")
         return labels
     with reading(path):
-        table = find_table(path, lambda cells: len(set(map(_name, cells)) & set(COLUMNS)))
+        table = find_table(
+            path, lambda cells: len(set(map(_name, cells)) & set(COLUMNS)), LIST_BYTES
+        )
         if table is None:
             raise InputError(path, None, "has no header with the columns file and label")
         parse = _RowParser(table)
-        rows = [(parse(row), row.line) for row in table.rows()]
+        rows = [(parse(row), row.line) for row in clear_rows(table, parse.times)]
     if not rows:
         raise InputError(path, None, "has a header but no rows")
     _refuse_overlaps(path, dict(reversed(rows)))
@@ -155,9 +163,29 @@ class _RowParser:
         for name in self._names:
             if name in COLUMNS and self._names.count(name) > 1:
                 raise self._error(table.header, name, "is given more than once")
-            found = _OTHER_UNIT.fullmatch(name)
-            if found and (meant := f"{found[1] or found[2]}_s") not in self._names:
-                raise self._error(table.header, name, f"is not known; give {meant}, in seconds")
+        self.times = [at for at, name in enumerate(self._names) if name in _TIMES]
+        for position, name in enumerate(self._names):
+            if name not in COLUMNS:
+                self._refuse_a_lost_time(position)
+
+    def _refuse_a_lost_time(self, position: int) -> None:
+        """An unknown column is left out, unless it seems to hold a time that no other gives."""
+        kind = suggested_time(self._table.header.cells[position])
+        if kind is None:
+            return
+        meant = "onset_s" if kind == "time" else f"{kind}_s"
+        # The end of a slip is not that of a stretch, and no label needs it.
+        if kind == "end" and "slip" in self._names[position]:
+            return
+        if meant in self._names and self._holds(self._names.index(meant), _ANY_TIME):
+            return
+        if self._holds(position, _ANY_TIME if kind == "onset" else _RELATIVE_TIME):
+            cause = f"is not known; give {meant}, in seconds, or remove it if it is not that"
+            raise self._error(self._table.header, self._names[position], cause)
+
+    def _holds(self, position: int, value: re.Pattern[str]) -> bool:
+        cells = (row.cells[position] for row in self._table.rows() if position < len(row.cells))
+        return any(value.fullmatch(cell.strip()) for cell in cells)
 
     def __call__(self, row: Row) -> Label:
         self._check_width(row)
@@ -196,7 +224,7 @@ class _RowParser:
         """The onset, the start and the end."""
         if not slip and not is_blank(cells["onset_s"]):
             raise self._error(row, "onset_s", "is given for a stable recording; leave it empty")
-        times_s = [self._time_s(row, name, cells[name]) for name in ("onset_s", "start_s", "end_s")]
+        times_s = [self._time_s(row, name, cells[name]) for name in _TIMES]
         onset_s, start_s, end_s = times_s
         start_s, end_s = start_s or 0.0, math.inf if end_s is None else end_s
         if end_s <= start_s:
@@ -210,8 +238,6 @@ class _RowParser:
     def _time_s(self, row: Row, column: str, cell: str) -> float | None:
         if is_blank(cell):
             return None
-        if self._table.separator == "," and "," in cell and reads_either_way(cell):
-            raise self._error(row, column, f"{quoted(cell)} is unclear; use a decimal point")
         try:
             time_s = float(parse_number(cell))
         except ValueError as error:

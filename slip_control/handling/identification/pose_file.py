@@ -9,10 +9,14 @@ import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.handling.identification import rotations
+from slip_control.limits import SERIES_BYTES
 from slip_control.recordings.cells import is_blank, parse_number
+from slip_control.recordings.decimal_marks import clear_rows
 from slip_control.recordings.delimited import Delimited, Row, find_table, plain_name, trimmed
 from slip_control.recordings.recording import reading
+from slip_control.recordings.series_times import check_times
 from slip_control.recordings.time_column import find_time, time_positions
+from slip_control.recordings.time_names import like_a_time
 from slip_control.stored import check_version, read_text
 
 VERSION = 1
@@ -58,7 +62,9 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
     """Read a pose file. `length_unit` is that of the lengths whose column names give none."""
     with reading(path):
         table = find_table(
-            path, lambda cells: len({found[0] for found in map(_column, cells) if found})
+            path,
+            lambda cells: len({found[0] for found in map(_column, cells) if found}),
+            SERIES_BYTES,
         )
         if table is None:
             cause = "has no header with time_s, x_m, y_m and z_m, or with travel_mm and force_n"
@@ -66,7 +72,8 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
         if mark := _MARK.search(read_text(path)[:4000]):
             check_version(path, mark[1], VERSION)
         column_indices, scales = _layout(table, length_unit)
-        rows = list(table.rows())
+        numeric = {*column_indices.values(), *time_positions(table.header.cells)}
+        rows = list(clear_rows(table, numeric))
     if rows and not rows[-1].ended and len(rows[-1].cells) <= max(column_indices.values()):
         rows.pop()  # The logger was stopped in the middle of a line.
     values = np.array([_numbers(table, row, column_indices) for row in rows]).reshape(
@@ -84,7 +91,7 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
     if seen.sum() < MIN_ROWS:
         cause = f"has {seen.sum()} complete rows; at least {MIN_ROWS} are needed"
         raise InputError(path, None, cause)
-    time_s, first_s = _times(table, rows, seen)
+    time_s, first_s = _times(table, rows, seen, is_press="force" in columns)
     columns = {name: column[seen] for name, column in columns.items()}
     return PoseTable(
         path=path,
@@ -163,7 +170,10 @@ def _numbers(table: Delimited, row: Row, column_indices: dict[str, int]) -> list
     return numbers
 
 
-def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndarray | None, float]:
+def _times(
+    table: Delimited, rows: list[Row], seen: np.ndarray, is_press: bool
+) -> tuple[np.ndarray | None, float]:
+    """A press needs no times, and may be slow."""
     try:
         column = find_time(table.header.cells, [row.cells for row in islice(rows, 50)])
     except ValueError as error:
@@ -172,6 +182,9 @@ def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndar
         for index in time_positions(table.header.cells)[:1]:
             where = f"column {table.header.cells[index].strip()}"
             raise InputError(table.path, where, "must hold plain numbers that rise from row to row")
+        if not is_press and (like := like_a_time(table.header.cells)):
+            cause = "is not known; if it is the time, name it time_s or time_ms"
+            raise InputError(table.path, f"column {like}", cause)
         return None, 0.0
     times = list[float]()
     kept = list[float]()
@@ -184,10 +197,12 @@ def _times(table: Delimited, rows: list[Row], seen: np.ndarray) -> tuple[np.ndar
                 raise InputError(table.path, where, "is not a time") from error
             continue
         if complete:
-            if kept and times[-1] <= kept[-1]:
-                cause = "is no later than the row before; sort the rows, and keep enough decimals"
-                raise InputError(table.path, where, cause)
             kept.append(times[-1])
+    lines = np.array([row.line for row in rows])[seen]
+    check_times(table, column.position, np.array(kept), lines, any_rate=is_press)
+    for line in lines[1:][np.diff(kept) == 0][:1]:
+        where = f"line {line}, column {table.header.cells[column.position].strip()}"
+        raise InputError(table.path, where, "is no later than the row before; keep enough decimals")
     return np.array(kept) - times[0], times[0]
 
 

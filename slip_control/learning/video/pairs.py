@@ -8,9 +8,12 @@ from typing import Any
 from slip_control.errors import InputError
 from slip_control.learning.video.onset import TRAVEL_PX
 from slip_control.learning.video.region import Region
-from slip_control.recordings.cells import is_blank, parse_number, quoted, reads_either_way
+from slip_control.limits import LIST_BYTES
+from slip_control.recordings.cells import is_blank, parse_number, quoted
+from slip_control.recordings.decimal_marks import clear_rows
 from slip_control.recordings.delimited import Delimited, Row, find_table, plain_name, trimmed
 from slip_control.recordings.recording import reading
+from slip_control.recordings.time_names import suggested_time
 
 SHARED_EVENTS = ("joints", "knock")
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mts")
@@ -77,6 +80,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {
 """From the text of an option or a cell to a field of `Pair`. Each raises `ValueError`."""
 _ALIASES = {"file": "recording", **{name.partition("_")[0]: name for name in PARSERS}}
 _COLUMNS = ("video", "recording", *PARSERS)
+_NUMERIC = ("offset_s", "start_s", "end_s", "speed_px_s", "travel_px", "fps")
 
 
 def pairs_from_paths(paths: Sequence[Path], options: Mapping[str, Any]) -> Iterator[Pair]:
@@ -99,7 +103,9 @@ def pairs_from_paths(paths: Sequence[Path], options: Mapping[str, Any]) -> Itera
 def read_pairs(path: Path, options: Mapping[str, Any]) -> list[Pair]:
     """A table with a row a pair. Empty cells and absent columns take their value from `options`."""
     with reading(path):
-        table = find_table(path, lambda cells: len(set(map(_name, cells)) & set(_COLUMNS)))
+        table = find_table(
+            path, lambda cells: len(set(map(_name, cells)) & set(_COLUMNS)), LIST_BYTES
+        )
         names = list(map(_name, trimmed(table.header.cells))) if table else []
         if table is None or not {"video", "recording"} <= set(names):
             raise InputError(path, None, "has no header with the columns video and recording")
@@ -108,7 +114,12 @@ def read_pairs(path: Path, options: Mapping[str, Any]) -> list[Pair]:
                 raise InputError(path, f"column {name}", "is given more than once")
             if name not in _COLUMNS and (meant := _ALIASES.get(name.partition("_")[0])) in PARSERS:
                 raise InputError(path, f"column {name}", f"is not known; give {meant}")
-        pairs = [_pair(table, names, row, options) for row in table.rows()]
+            if name not in _COLUMNS and (meant := _lost_time(name)) and meant not in names:
+                raise InputError(
+                    path, f"column {name}", f"is not known; give {meant}, or remove it"
+                )
+        numeric = [at for at, name in enumerate(names) if name in _NUMERIC]
+        pairs = [_pair(table, names, row, options) for row in clear_rows(table, numeric)]
     if not pairs:
         raise InputError(path, None, "has a header but no rows")
     return pairs
@@ -116,6 +127,12 @@ def read_pairs(path: Path, options: Mapping[str, Any]) -> list[Pair]:
 
 def _name(cell: str) -> str:
     return _ALIASES.get(plain_name(cell), plain_name(cell))
+
+
+def _lost_time(name: str) -> str | None:
+    """The column that an unknown name, such as `video_offset_s`, may stand for."""
+    kind = "offset" if "offset" in name else suggested_time(name)
+    return f"{kind}_s" if kind in ("offset", "start", "end") else None
 
 
 def _pair(table: Delimited, names: list[str], row: Row, options: Mapping[str, Any]) -> Pair:
@@ -131,8 +148,6 @@ def _pair(table: Delimited, names: list[str], row: Row, options: Mapping[str, An
                     raise ValueError("does not name a file")
                 values[name] = table.path.parent / cells[name].replace("\\", "/")
             elif cell := cells.get(name):
-                if table.separator == "," and "," in cell and reads_either_way(cell):
-                    raise ValueError(f"{quoted(cell)} is unclear; use a decimal point")
                 values[name] = PARSERS[name](cell)
         except ValueError as error:
             raise InputError(table.path, f"line {row.line}, column {name}", str(error)) from error

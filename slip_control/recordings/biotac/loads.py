@@ -6,9 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from slip_control.errors import InputError
+from slip_control.limits import LIST_BYTES
 from slip_control.recordings.cells import is_blank, parse_number, quoted, reads_either_way
+from slip_control.recordings.decimal_marks import clear_rows
 from slip_control.recordings.delimited import Delimited, Row, find_table, plain_name, trimmed
 from slip_control.recordings.recording import reading
+from slip_control.recordings.time_names import suggested_time
 from slip_control.tactile.biotac.frame import FINGERS
 
 LIGHTEST_N, HEAVIEST_N = 0.05, 60.0
@@ -46,13 +49,16 @@ def read_loads(path: Path, pads: Sequence[str] = FINGERS) -> list[Load]:
     """Read a LOADS file. Rows without a load (0) are left out: the tare gives that level."""
     with reading(path):
         table = find_table(
-            path, lambda cells: len({_COLUMNS.get(plain_name(c)) for c in cells} - {None})
+            path,
+            lambda cells: len({_COLUMNS.get(plain_name(c)) for c in cells} - {None}),
+            LIST_BYTES,
         )
         if table is None:
             cause = "has no header with the columns finger, start_s, end_s and force_n or mass_g"
             raise InputError(path, None, cause)
         parse = _RowParser(table, pads)
-        loads = [load for load in map(parse, table.rows()) if load.force_n > 0]
+        rows = clear_rows(table, parse.numeric)
+        loads = [load for load in map(parse, rows) if load.force_n > 0]
     if not loads:
         raise InputError(path, None, "has a header but no loads")
     in_order = sorted(loads, key=lambda load: (load.finger, load.start_s))
@@ -75,13 +81,22 @@ class _RowParser:
             if self._names.count(column) > 1:
                 raise self._error(table.header, column, "is given more than once")
             if column in _NEEDED and column not in self._names:
-                raise self._error(table.header, column, "is missing from the header")
+                raise self._missing(column)
+        numbers = {*_NEEDED[1:], *_NEWTONS_PER_UNIT}
+        self.numeric = [at for at, name in enumerate(self._names) if name in numbers]
         self._units = [name for name in self._names if name in _NEWTONS_PER_UNIT]
         if not self._units:
             vague = next((name for name in plain if name.startswith(_QUANTITIES)), None)
             cause = "has no unit that we know" if vague else "is missing from the header"
             hint = "name it force_n, mass_g or mass_kg"
             raise self._error(table.header, vague or "force_n", f"{cause}; {hint}")
+
+    def _missing(self, column: str) -> InputError:
+        header = self._table.header
+        for cell in header.cells:
+            if f"{suggested_time(cell)}_s" == column:
+                return self._error(header, cell.strip(), f"is not known; give {column}, in seconds")
+        return self._error(header, column, "is missing from the header")
 
     def __call__(self, row: Row) -> Load:
         found, expected = len(trimmed(row.cells)), len(self._names)
@@ -109,7 +124,7 @@ class _RowParser:
 
     def _force_n(self, row: Row, unit: str, cell: str) -> float:
         amount = self._number(row, unit, cell)
-        if unit == "mass_g" and reads_either_way(cell) and 0 < amount < 10:
+        if unit == "mass_g" and reads_either_way(cell.rstrip("gG")) and 0 < amount < 10:
             cause = f"{quoted(cell)} is unclear; write it without a thousands separator"
             raise self._error(row, unit, cause)
         force_n = amount * _NEWTONS_PER_UNIT[unit]

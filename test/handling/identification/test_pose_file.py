@@ -68,7 +68,7 @@ def test_rows_in_which_the_body_was_lost_are_left_out(tmp_path):
         ([HEADER.replace("qz", "other"), *ROWS], "column qz: is missing"),
         ([HEADER + ",x_mm", *ROWS], "gives x again"),
         ([HEADER + ",slope", *ROWS], "slope_deg or slope_rad"),
-        ([HEADER, *ROWS, ROWS[0]], "line 17, column time_s: is no later"),
+        ([HEADER, *ROWS, ROWS[0]], "line 17, column time_s: runs backwards"),
         ([HEADER, *ROWS, "1,abc,0,0,1,0,0,0"], "line 17, column x_m"),
         ([HEADER, *ROWS, "1,0,0,0,3,0,0,0"], "line 17: the quaternion"),
         ([HEADER], "0 complete rows"),

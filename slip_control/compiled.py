@@ -4,12 +4,17 @@ Sums are never reordered (`fastmath`). A reordered loop takes its vector or its 
 its arrays happen to lie in memory, so the last bit, and with it a whole trial, would not repeat.
 """
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
+from numba.core import event
+
+from slip_control import compile_notice
+from slip_control.caches import private_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,7 +28,7 @@ def compiled(function: Function) -> Function:
     Division follows NumPy: it gives inf or NaN and never raises. The cache watches only the
     function's own file: after editing one that it calls from another, delete the `*.nb?` files.
     """
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    return cast(Function, _dispatcher(function, _OPTIONS))
 
 
 def in_place(function: Function) -> Function:
@@ -31,7 +36,7 @@ def in_place(function: Function) -> Function:
 
     Its arrays are not reference-counted, which costs more than a short function's arithmetic.
     """
-    return cast(Function, numba.njit(**_IN_PLACE)(function))
+    return cast(Function, _dispatcher(function, _IN_PLACE))
 
 
 def bound(function: Any, *first: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
@@ -43,3 +48,31 @@ def bound(function: Any, *first: Any, then: tuple[Any, ...] = ()) -> Callable[..
     if numba.extending.is_jitted(function):
         function = function.compile(tuple(map(numba.typeof, (*first, *then))))
     return partial(function, *first)
+
+
+def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """Numba caches beside the source, or else in the home. It raises if both are read-only."""
+    try:
+        return numba.njit(**options)(function)
+    except RuntimeError:
+        folder = private_folder()
+        if folder is None or str(folder / "numba") == numba.config.CACHE_DIR:
+            return numba.njit(**options | {"cache": False})(function)
+        os.environ["NUMBA_CACHE_DIR"] = str(folder / "numba")
+        numba.config.reload_config()
+        return _dispatcher(function, options)
+
+
+class _Announcer(event.Listener):
+    """Numba raises this event only for code that is not in its cache."""
+
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(f"{__package__}."):
+            compile_notice.announce()
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+compile_notice.join_run()
+event.register("numba:compile", _Announcer())

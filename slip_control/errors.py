@@ -24,6 +24,15 @@ class InputError(ValueError):
         return ": ".join(part for part in (self.source, self.field, self.cause) if part)
 
 
+def as_input_error(error: InputError | OSError | MemoryError) -> InputError:
+    """A refusal by the system, such as of a folder that cannot be entered, as users are told it."""
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, MemoryError):
+        return InputError("", None, f"out of memory. {error}".strip())
+    return InputError(str(error.filename or ""), None, error.strerror or str(error))
+
+
 def shown(value: object) -> str:
     """A user's value for a message, cut short if it is long."""
     text = repr(value)

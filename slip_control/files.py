@@ -1,35 +1,50 @@
 """Writing results so that none is overwritten or left half-written."""
 
 import os
-import secrets
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from slip_control.errors import InputError
+from slip_control.scratch import scratch_folder
+
+_LONGEST_NAME = 255
+"""Bytes, on every common file system."""
 
 
 def require_new_file(path: Path) -> None:
-    """Refuse a path that is taken, before any work is spent on filling it."""
-    if os.path.lexists(path):
+    """Refuse a path that is taken or cannot be written, before any work is spent on filling it."""
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        if any(len(os.fsencode(part)) > _LONGEST_NAME for part in path.parts):
+            raise InputError(path, None, "cannot be written: File name too long") from None
+        if not can_write_in(path.parent):
+            raise InputError(path, None, "cannot be written: its folder is read-only") from None
+    except NotADirectoryError as error:
+        raise _unwritable(path.parent, error) from error
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    else:
         raise InputError(path, None, "already exists and is never overwritten; choose a new name")
+
+
+def can_write_in(folder: Path) -> bool:
+    """Whether a file could be made there, once the folders that are missing have been."""
+    nearest = next((one for one in (folder, *folder.parents) if os.path.lexists(one)), folder)
+    return os.access(nearest, os.W_OK | os.X_OK)
 
 
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
-    """Yield a scratch path beside `path`; it takes that name only if the block succeeds."""
+    """Yield a scratch path near `path`; it takes that name only if the block succeeds."""
     require_new_file(path)
-    scratch = path.with_name(f".{path.stem}.{secrets.token_hex(4)}.partial{path.suffix}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        _publish(scratch, path)
+        with scratch_folder(path.parent) as scratch:
+            yield scratch / path.name
+            _publish(scratch / path.name, path)
     except OSError as error:
         raise _unwritable(path, error) from error
-    finally:
-        if os.path.lexists(scratch):
-            scratch.unlink()
 
 
 @contextmanager
@@ -42,21 +57,20 @@ def new_files(folder: Path, names: list[str]) -> Iterator[Path]:
     """
     for name in names:
         require_new_file(folder / name)
-    made = not folder.exists()
-    scratch = folder / f".{secrets.token_hex(4)}.partial"
+    made = not os.path.lexists(folder)
     try:
-        scratch.mkdir(parents=True)
-        yield scratch
-        for name in names:
-            require_new_file(folder / name)
-        for name in names:
-            _publish(scratch / name, folder / name)
+        with scratch_folder(folder) as scratch:
+            yield scratch
+            for name in names:
+                require_new_file(folder / name)
+            for name in names:
+                _publish(scratch / name, folder / name)
     except OSError as error:
         raise _unwritable(folder, error) from error
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        if made and folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
+        if made:
+            with suppress(OSError):  # Unless it is empty.
+                folder.rmdir()
 
 
 def _publish(scratch: Path, path: Path) -> None:

@@ -108,6 +108,12 @@ XML_BYTES = InputLimit(
 XML_ELEMENTS = InputLimit(
     "a robot description", 100_000, "elements", "XML elements, after xacro has expanded its macros."
 )
+XACRO_CALLS = InputLimit(
+    "a xacro file",
+    5000,
+    "macro calls",
+    "With those in included files. Its `${...}` expressions are code, and have no limit.",
+)
 XML_NESTING = InputLimit("nesting in XML", 128, "levels", "Elements inside one another.")
 LINKS = InputLimit("a robot", 1000, "links", "Links in one URDF, or bodies in one MJCF file.")
 MESH_BYTES = InputLimit(
@@ -115,6 +121,27 @@ MESH_BYTES = InputLimit(
 )
 MESH_FACES = InputLimit(
     "a mesh", 2_000_000, "faces", "The same number holds for vertices. Decimate a finer scan."
+)
+
+TASK_STEPS = InputLimit("a task", 1000, "steps", "The list `steps` of a task file.")
+TASK_SECONDS = InputLimit(
+    "a task",
+    4 * 3600,
+    "seconds",
+    "The sum of the longest times that its steps state, with every repeat of a knock.",
+)
+COORDINATE = InputLimit(
+    "a coordinate",
+    100,
+    "m or rad",
+    "Each part of a position, an offset or a rotation, such as `grasp.approach_m`.",
+    least=-100,
+)
+NUMBER = InputLimit(
+    "a number",
+    10**12,
+    "in magnitude",
+    "Any setting that has no narrower range. `slip-control settings` gives those ranges.",
 )
 
 # Tables and recordings
@@ -139,7 +166,11 @@ SERIES_BYTES = InputLimit(
 # Hands and sensors
 
 PADS = InputLimit("a hand", 64, "pads", "In a hand file, and in a recording.")
+STROKE_SECONDS = InputLimit(
+    "an actuator's stroke", 4 * 3600, "seconds", "From `open` to `closed`, at each of its speeds."
+)
 TAXELS = InputLimit("a pad", 1024, "taxels", "In the layout of a sensor file.")
+CHANNELS = InputLimit("a pad", 4096, "channels", "Of a sensor class of your own.")
 SENSOR_RATE = InputLimit(
     "a sensor's frame rate",
     1000,
@@ -154,6 +185,9 @@ SWEEP_TRIALS = InputLimit("a sweep", 100_000, "trials", "Points of the grid, tim
 DATASET_TRIALS = InputLimit("a data set", 100_000, "trials", "`slip-control dataset --trials`.")
 CAMPAIGN_TRIALS = InputLimit(
     "a campaign", 1_000_000, "trials", "Each campaign of `slip-control verify`."
+)
+TRAINING_ROUNDS = InputLimit(
+    "rebuilding the models", 2000, "rounds", "`--trials` of `slip-control rebuild-models`.", least=4
 )
 WORKERS = InputLimit("a pool of workers", 1024, "processes", "`--workers`, on one computer.")
 STARTS = InputLimit(

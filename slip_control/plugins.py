@@ -1,6 +1,7 @@
 """Users' own classes, by entry point or as `module:Class`: detectors, policies and sensors."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -52,7 +53,7 @@ class PluginKind:
         reference = name if _REFERENCE.fullmatch(name) else entry_points(self.group)[name]
         try:
             found = resolve_name(reference)
-        except Exception as error:  # Importing runs the user's module, which may raise anything.
+        except (Exception, SystemExit) as error:  # Importing runs the user's module.
             cause = f"{reference} cannot be imported: {describe(error)}"
             raise InputError(self.setting, None, cause) from error
         if not isinstance(found, type) or not callable(getattr(found, "update", None)):
@@ -67,9 +68,15 @@ class PluginKind:
             return kind(*arguments)
         except InputError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = f"{name} refused its settings: {describe(error)}"
             raise InputError(self.setting, None, cause) from error
+
+
+def is_names(value: Any) -> bool:
+    """Whether an attribute of a user's class is a collection of names, and not one bare name."""
+    is_collection = isinstance(value, Collection) and not isinstance(value, str)
+    return is_collection and all(isinstance(name, str) for name in value)
 
 
 def describe(error: BaseException) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
+from slip_control.limits import NUMBER
+
 
 class Settings(BaseModel):
     """Immutable, finite, and strict about unknown names."""
@@ -27,6 +29,18 @@ class Settings(BaseModel):
             and cls.model_fields[str(info.field_name)].annotation is not bool
         ):
             raise ValueError("true or false is not a value for this setting")
+        return value
+
+    @field_validator("*")
+    @classmethod
+    def _refuse_a_huge_number(cls, value: Any, info: ValidationInfo) -> Any:
+        """Its square would overflow. `options` are left to the user's class that reads them."""
+        parts = value.values() if isinstance(value, dict) else value
+        for part in parts if isinstance(value, dict | tuple) else (value,):
+            if type(part) in (int, float) and abs(part) > NUMBER.most:
+                if info.field_name == "options":
+                    break
+                raise ValueError(f"is too large; the limit for a number is {NUMBER.most:g}")
         return value
 
     def scaled(self, name: str, value: float) -> float:

@@ -60,7 +60,10 @@ def calibrate(
         ),
     ] = False,
     seed: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Chooses the simulated robot of a rehearsal.")
+        int,
+        typer.Option(
+            metavar="N", min=0, max=2**62, help="Chooses the simulated robot of a rehearsal."
+        ),
     ] = 0,
     sensors: Annotated[
         list[str] | None,

@@ -11,6 +11,7 @@ from rich.text import Text
 from slip_control.cli import common
 from slip_control.cli.common import AsJson, FigureFormats, ModelFile, Overrides
 from slip_control.files import new_files
+from slip_control.limits import WORKERS
 from slip_control.reports.figure_files import FIGURES, figure_formats
 
 _MOST_COLUMNS = 5
@@ -38,7 +39,9 @@ def compare(
     ] = 40000,
     workers: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=1024, help="Processes; by default one for each core."),
+        typer.Option(
+            metavar="N", min=1, max=WORKERS.most, help="Processes; by default one for each core."
+        ),
     ] = None,
     as_json: AsJson = False,
     figures: FigureFormats = None,

@@ -8,6 +8,7 @@ import typer
 from slip_control.cli import common
 from slip_control.cli.common import AsJson, Overrides
 from slip_control.cli.run import OutFolder
+from slip_control.limits import WORKERS
 
 if TYPE_CHECKING:
     from slip_control.handling.grasping.search import Ranking
@@ -18,7 +19,9 @@ Candidates = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    typer.Option(metavar="N", min=1, max=256, help="Processes; by default one for each core."),
+    typer.Option(
+        metavar="N", min=1, max=WORKERS.most, help="Processes; by default one for each core."
+    ),
 ]
 Kind = Annotated[
     str | None,

@@ -35,7 +35,9 @@ def identify(
     ] = None,
     seed: Annotated[
         int,
-        typer.Option(metavar="N", min=0, help="Varies the example's hidden parameters and noise."),
+        typer.Option(
+            metavar="N", min=0, max=2**62, help="Varies the example's hidden parameters and noise."
+        ),
     ] = 0,
     as_json: AsJson = False,
     figures: FigureFormats = None,

@@ -8,9 +8,13 @@ from typing import Annotated
 import typer
 
 from slip_control import __version__, cli
+from slip_control.caches import place_matplotlib_cache
+from slip_control.cli.arguments import check_named_files
 from slip_control.cli.common import BAD_INPUT, complain, tidy_up_on_terminate
 from slip_control.cli.help import Command, Program
-from slip_control.errors import InputError
+from slip_control.cli.streams import guarded_streams
+from slip_control.compile_notice import begin_run
+from slip_control.errors import InputError, as_input_error
 
 app = typer.Typer(
     cls=Program,
@@ -41,8 +45,13 @@ def _options(
 
 def main() -> None:
     tidy_up_on_terminate()
+    begin_run()
+    place_matplotlib_cache()
     try:
-        app(prog_name="slip-control")
-    except InputError as error:
-        complain(error)
+        with guarded_streams():
+            check_named_files(sys.argv[1:])
+            app(prog_name="slip-control")
+    except (InputError, OSError, MemoryError) as error:
+        with guarded_streams():
+            complain(as_input_error(error))
         sys.exit(BAD_INPUT)

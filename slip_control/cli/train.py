@@ -22,6 +22,7 @@ from slip_control.cli.common import (
 )
 from slip_control.errors import InputError
 from slip_control.files import require_new_file
+from slip_control.limits import TRAINING_ROUNDS, WORKERS
 from slip_control.reports.figure_files import FIGURES, figure_formats
 
 if TYPE_CHECKING:
@@ -214,11 +215,19 @@ def evaluate(
 def rebuild_models(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write them.")],
     trials: Annotated[
-        int, typer.Option(metavar="N", min=4, help="Rounds of five simulated trials.")
+        int,
+        typer.Option(
+            metavar="N",
+            min=TRAINING_ROUNDS.least,
+            max=TRAINING_ROUNDS.most,
+            help="Rounds of five simulated trials.",
+        ),
     ] = 80,
     workers: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Processes; by default one for each core."),
+        typer.Option(
+            metavar="N", min=1, max=WORKERS.most, help="Processes; by default one for each core."
+        ),
     ] = None,
 ) -> None:
     """Fit the shipped models to the simulator again.

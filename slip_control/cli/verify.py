@@ -13,6 +13,7 @@ from rich.text import Text
 
 from slip_control.cli import common
 from slip_control.cli.common import AsJson, Overrides, err, print_json, warn
+from slip_control.limits import WORKERS
 
 if TYPE_CHECKING:
     from slip_control.studies.requirements.verification import Verification
@@ -59,7 +60,9 @@ def verify(
     ] = None,
     workers: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=1024, help="Processes; by default one for each core."),
+        typer.Option(
+            metavar="N", min=1, max=WORKERS.most, help="Processes; by default one for each core."
+        ),
     ] = None,
     as_json: AsJson = False,
     campaigns: Annotated[

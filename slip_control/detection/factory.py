@@ -20,8 +20,8 @@ from slip_control.detection.shear_drop import ShearDropDetector
 from slip_control.detection.shear_spread import ShearSpreadDetector
 from slip_control.detection.template import Template, load_template
 from slip_control.detection.vibration import VibrationDetector
-from slip_control.errors import InputError
-from slip_control.plugins import PluginKind
+from slip_control.errors import InputError, shown
+from slip_control.plugins import PluginKind, is_names
 from slip_control.robot.robot import reference_robot
 from slip_control.settings import Settings
 from slip_control.tactile.contact_state import ELECTRODES, SHEAR, TAXEL_FORCES, VIBRATION
@@ -200,7 +200,11 @@ def make_detector(
     name, sensor = settings.name, sensor or set_up_sensor()
     if name not in DETECTORS:
         detector: Detector = DETECTOR_PLUGINS.build(name, settings)
-        _require(name, getattr(detector, "needs", ()), sensor)
+        needs = getattr(detector, "needs", ())
+        if not (isinstance(needs, str) or is_names(needs)):
+            cause = f'must be a set of names, such as {{"shear"}}, not {shown(needs)}'
+            raise InputError(name, "needs", cause)
+        _require(name, needs, sensor)
         return GuardedDetector(name, detector)
     _require(name, _NEEDS.get(name, ()), sensor)
     template = template or load_template(settings.model)

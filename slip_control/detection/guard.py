@@ -20,7 +20,7 @@ class GuardedDetector:
     def update(self, seen: Observation) -> Evidence:
         try:
             return _checked(self._detector.update(private_copy(seen)), len(seen.watched))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             failed = f"the detector {self._name} failed, so no slip is found: {describe(error)}"
             return Evidence(limitation=failed)
 
@@ -36,9 +36,14 @@ def _checked(answer: Evidence, pads: int) -> Evidence:
     evidence.speed_m_s = max(0.0, min(float(answer.speed_m_s), 1.0))
     evidence.cues = tuple(map(str, answer.cues))
     evidence.traces = {str(name): float(value) for name, value in answer.traces.items()}
+    evidence.limitation = None if answer.limitation is None else str(answer.limitation)
+    evidence.direction = None if answer.direction is None else str(answer.direction)
     if evidence.slipping or evidence.warning:
         if not math.isfinite(evidence.score):  # An event is stored as JSON.
             evidence.score = 1.0
         if answer.fingers is not None and np.shape(answer.fingers) != (pads,):
             raise ValueError(f"fingers must have shape ({pads},), not {np.shape(answer.fingers)}")
+        evidence.fingers = None if answer.fingers is None else np.array(answer.fingers, bool)
+    else:
+        evidence.fingers = None
     return evidence

@@ -26,6 +26,8 @@ class GuardedLoadSource:
     def update(self, cues: LoadCues) -> LoadReading:
         try:
             found = self._source.update(private_copy(cues))
+            if not hasattr(found, "load_n"):
+                raise TypeError(f"it must return LoadReading, not {type(found).__name__}")
             numbers = found.load_n, found.grip_n, found.added_kg, found.added_sd_kg
             load_n, grip_n, added_kg, sd_kg = map(float, numbers)
             if not math.isfinite(load_n + grip_n + added_kg + sd_kg):
@@ -39,9 +41,9 @@ class GuardedLoadSource:
                 added_kg=added_kg,
                 added_sd_kg=sd_kg,
                 jumped=bool(found.jumped),
-                problem=found.problem and str(found.problem),
+                problem=str(found.problem) if found.problem else None,
             )
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             problem = f"the load source {self._name} failed: {describe(error)}"
             return LoadReading(0.0, cues.grip_n, problem=problem)
 

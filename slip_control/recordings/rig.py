@@ -8,7 +8,7 @@ from typing import Any
 
 from slip_control.errors import InputError
 from slip_control.robot.robot import Robot, reference_robot
-from slip_control.tactile.registry import load_sensor, sensor_class
+from slip_control.tactile.registry import load_sensor, sensor_channels
 from slip_control.tactile.sensor_spec import SensorSpec
 from slip_control.yaml_file import parse_spec
 
@@ -31,7 +31,7 @@ class RigSpec:
     @classmethod
     def of(cls, robot: Robot, sensor: SensorSpec) -> "RigSpec":
         """It imports the sensor's class."""
-        return cls(robot, sensor, sensor_class(sensor.driver).channels_of(sensor))
+        return cls(robot, sensor, sensor_channels(sensor))
 
     @property
     def pads(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from slip_control.limits import PADS
+from slip_control.limits import PADS, STROKE_SECONDS
 from slip_control.robot.model_file import ModelFile
 from slip_control.robot.placement import Attachment, Name
 from slip_control.robot.placement import Mount as Mount
@@ -62,6 +62,9 @@ class Actuator(Settings):
         for name in _SPEEDS:
             if getattr(self, name) > self.max_speed:
                 raise ValueError(f"{name} is over max_speed")
+            stroke_s = abs(self.closed - self.open) / getattr(self, name)
+            if not STROKE_SECONDS.allows(stroke_s):
+                raise ValueError(f"{name} is too low: the stroke {STROKE_SECONDS.cause(stroke_s)}")
         return self
 
     def in_si(self) -> "Actuator":

@@ -11,6 +11,7 @@ import mujoco
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.limits import LINKS
 from slip_control.robot import urdf_tree as tree
 from slip_control.robot.mjcf_couplings import Tie, couplings, efforts
 from slip_control.robot.placement import roll_pitch_yaw
@@ -30,7 +31,10 @@ def read_mjcf(path: Path) -> ET.Element:
         else:  # MuJoCo goes by the suffix.
             spec = mujoco.MjSpec.from_string(read_text(path))
             spec.modelfiledir = f"{path.parent}/"
+        LINKS.check(len(spec.bodies), path)
         model = spec.compile()
+    except InputError:
+        raise
     except ValueError as error:
         cause = f"MuJoCo refuses it: {' '.join(str(error).split())}"
         raise InputError(path, None, cause) from error

@@ -4,12 +4,14 @@ import warnings
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 from scipy.spatial.transform import Rotation
 
+from slip_control.limits import COORDINATE
 from slip_control.settings import Settings
 
-Vector = tuple[float, float, float]
+_Coordinate = Annotated[float, Field(ge=COORDINATE.least, le=COORDINATE.most)]
+Vector = tuple[_Coordinate, _Coordinate, _Coordinate]
 
 
 def _as_text(name: Any) -> Any:

@@ -4,14 +4,19 @@ import glob
 import os
 import shlex
 import xml.etree.ElementTree as ET
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import xacro
 from xacro import substitution_args
 
 from slip_control.errors import InputError
+from slip_control.limits import LINKS, XACRO_CALLS, XML_ELEMENTS, InputLimit
+from slip_control.xml_limits import check_xml
 
 _DEEPEST = 4
 """How many folders down in `robot.model_path` a package may lie."""
@@ -25,7 +30,7 @@ class MissingPackageError(InputError):
 
 def read_model(path: Path, arguments: str, search: str = "") -> ET.Element:
     """As `read_robot`, for the model of a hand file or an arm file, which may be MJCF too."""
-    if _is_mjcf(path):
+    if path.is_file() and _is_mjcf(path):
         from slip_control.robot.mjcf_file import read_mjcf  # It loads MuJoCo.
 
         return read_mjcf(path)
@@ -33,6 +38,7 @@ def read_model(path: Path, arguments: str, search: str = "") -> ET.Element:
 
 
 def _is_mjcf(path: Path) -> bool:
+    check_xml(path)
     try:
         with path.open("rb") as file:
             return next(ET.iterparse(file, ("start",)))[1].tag == "mujoco"
@@ -49,11 +55,12 @@ def read_robot(
         search: A folder that may hold the packages that it names.
         setting: Where the user gave the arguments.
     """
-    if not path.is_file():
+    if path.is_dir() or not path.exists():
         cause = (
             "is a folder; name the URDF, xacro or MJCF in it" if path.is_dir() else "no such file"
         )
         raise InputError(path, None, cause)
+    check_xml(path)
     try:
         words = [word.replace(":=", "=", 1).split("=", 1) for word in shlex.split(arguments)]
         mappings = dict(words)
@@ -66,15 +73,59 @@ def read_robot(
 
     try:
         # xacro asks ROS's index for $(find ...), and offers no hook in its place.
-        with mock.patch.object(substitution_args, "_eval_find", find):
+        with mock.patch.object(substitution_args, "_eval_find", find), _within_limits(path):
             root = ET.fromstring(xacro.process_file(str(path), mappings=mappings).toxml())
+    except _PastLimit as stop:
+        raise stop.error from None
     except Exception as error:  # It evaluates the file's own expressions.
         cause = " ".join(str(error).replace(f"{InputError}: {path}: ", "").split())
         hint = f"; xacro's arguments go in {setting}" if path.suffix == ".xacro" else ""
         raise InputError(path, None, f"cannot be read as URDF or xacro: {cause}{hint}") from error
     if root.tag != "robot":
         raise InputError(path, None, f"is not a URDF: it holds <{root.tag}>, not <robot>")
+    LINKS.check(len(root.findall("link")), path)
     return root
+
+
+class _PastLimit(BaseException):
+    """Carries an error out through xacro, which would wrap any `Exception` in its own."""
+
+    def __init__(self, error: InputError) -> None:
+        self.error = error
+
+
+@contextmanager
+def _within_limits(path: Path) -> Iterator[None]:
+    """Count what xacro expands, and check what it includes. It offers no hooks for either."""
+    expand, call, parse = xacro.eval_all, xacro.handle_macro_call, xacro.parse
+    counts = Counter[InputLimit]()
+
+    def count(limit: InputLimit) -> None:
+        counts[limit] += 1
+        if counts[limit] > limit.most:
+            raise _PastLimit(InputError(path, None, limit.cause()))
+
+    def counted_expand(*arguments: Any) -> Any:
+        count(XML_ELEMENTS)
+        return expand(*arguments)
+
+    def counted_call(node: Any, *arguments: Any) -> Any:
+        if node.tagName.startswith("xacro:"):
+            count(XACRO_CALLS)
+        return call(node, *arguments)
+
+    def checked_parse(text: Any, filename: str | None = None) -> Any:
+        try:
+            file = Path(getattr(xacro, "root_dir", ""), filename or "")
+            if text is None and file.exists() and file != path:
+                check_xml(file)
+        except InputError as error:
+            raise _PastLimit(error) from None
+        return parse(text, filename)
+
+    hooks = {"eval_all": counted_expand, "handle_macro_call": counted_call, "parse": checked_parse}
+    with mock.patch.multiple(xacro, **hooks):
+        yield
 
 
 def mesh_path(address: str, robot: Path, search: str = "") -> Path:

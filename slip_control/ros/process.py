@@ -9,7 +9,7 @@ import rclpy
 from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.task import Future
 
-from slip_control.errors import InputError
+from slip_control.errors import InputError, as_input_error
 from slip_control.ros.base import StackNode
 from slip_control.ros.context import init_ros
 
@@ -53,8 +53,8 @@ def run_node(make: Callable[[], StackNode]) -> int:
             executor.remove_node(node)
             node.destroy_node()
         return node.exit_code or 0
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+    except (InputError, OSError) as error:
+        print(f"error: {as_input_error(error)}", file=sys.stderr)
         return 2
     finally:
         rclpy.try_shutdown()

@@ -9,6 +9,7 @@ import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.extras import require_extra
+from slip_control.limits import MESH_BYTES, MESH_FACES, check_file
 from slip_control.robot.urdf_tree import numbers, origin_of
 from slip_control.sim.mesh_file import read_triangles
 from slip_control.sim.shape import Mesh, convex_hull
@@ -35,6 +36,7 @@ def read_mesh(path: Path) -> Mesh:
     if path.suffix.lower() not in _SCENES:
         return read_triangles(path)
     require_extra(str(path), "grasp", "trimesh")
+    check_file(path, MESH_BYTES)
     import trimesh
 
     try:
@@ -44,4 +46,5 @@ def read_mesh(path: Path) -> Mesh:
         unit_m = trimesh.units.unit_conversion(parts[0].units or "m", "m")
     except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
         raise InputError(path, None, f"cannot be read as a mesh: {error}") from error
+    MESH_FACES.check(len(whole.faces), path)
     return Mesh(np.asarray(whole.vertices) * unit_m, np.asarray(whole.faces))

@@ -13,8 +13,10 @@ from scipy.spatial.transform import Rotation
 
 from slip_control.errors import InputError
 from slip_control.extras import require_extra
+from slip_control.limits import MESH_FACES
 from slip_control.sim import urdf_object
 from slip_control.sim.convex_parts import convex_parts
+from slip_control.sim.mesh_bytes import plain_bytes
 from slip_control.sim.mesh_repair import concatenate, repaired
 from slip_control.sim.shape import (
     Mesh,
@@ -25,7 +27,6 @@ from slip_control.sim.shape import (
     footing_m,
     is_open_above,
 )
-from slip_control.stored import text_encoding
 
 SUFFIXES = (".stl", ".obj", ".ply")
 UNITS_M = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
@@ -73,15 +74,11 @@ def read_triangles(path: Path) -> Mesh:
     if suffix not in SUFFIXES:
         raise InputError(path, None, f"is not a mesh that we read; use {', '.join(SUFFIXES)}")
     require_extra(str(path), "grasp", "trimesh")
+    plain = io.BytesIO(plain_bytes(path))
     import trimesh
 
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
     try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise InputError(path, None, f"cannot be read: {error.strerror}") from error
-    try:
-        plain = io.BytesIO(_as_plain(raw, suffix))
         with np.errstate(all="ignore"):
             found = trimesh.load(plain, suffix[1:], process=False, skip_materials=True)
         mesh = concatenate(list(map(_as_mesh, getattr(found, "geometry", {"": found}).values())))
@@ -89,6 +86,7 @@ def read_triangles(path: Path) -> Mesh:
     except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
         cause = f"holds no {suffix[1:].upper()} mesh; it is empty, cut short or another format"
         raise InputError(path, None, cause) from error
+    MESH_FACES.check(len(mesh.faces), path)
     if not np.isfinite(mesh.vertices).all():
         raise InputError(path, None, "has vertices that are not finite numbers")
     return mesh
@@ -98,21 +96,6 @@ def _as_mesh(geometry: Any) -> Mesh:
     """Of a `Trimesh` or a `PointCloud`."""
     faces = np.reshape(getattr(geometry, "faces", ()), (-1, 3)).astype(int)
     return Mesh(np.asarray(geometry.vertices, float).reshape(-1, 3), faces)
-
-
-def _as_plain(raw: bytes, suffix: str) -> bytes:
-    """Text as ASCII, which trimesh needs, and OBJ without the textures that we do not use."""
-    if suffix == ".stl" and len(raw) == 84 + 50 * int.from_bytes(raw[80:84], "little"):
-        return raw
-    header, end, body = raw.partition(b"end_header")
-    if suffix == ".ply" and b"format binary" in header:
-        return header.decode("ascii", errors="ignore").encode() + end + body
-    raw = raw.decode(text_encoding(raw), errors="replace").encode("ascii", errors="ignore")
-    if suffix == ".obj":
-        lines = (line.partition(b"#")[0].split() for line in raw.splitlines())
-        kept = (words for words in lines if words[:1] in ([b"v"], [b"f"]))
-        return b"\n".join(b" ".join(word.split(b"/")[0] for word in words) for words in kept)
-    return raw
 
 
 @lru_cache(maxsize=16)

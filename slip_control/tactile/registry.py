@@ -12,6 +12,7 @@ from slip_control.robot.robot import reference_robot
 from slip_control.robot.settings import DEFAULT_SENSOR
 from slip_control.tactile.calibration import SIMULATED, Calibration, load_calibration
 from slip_control.tactile.sensor import Sensor, SensorSetup
+from slip_control.tactile.sensor_check import check_names, check_sensor
 from slip_control.tactile.sensor_spec import SensorSpec
 from slip_control.yaml_file import load_spec, parse_spec, shipped_names
 
@@ -55,6 +56,14 @@ def sensor_class(driver: str) -> type[Sensor]:
     return kind
 
 
+def sensor_channels(spec: SensorSpec) -> tuple[str, ...]:
+    """The columns of its frames. A user's class is imported, and its names are checked."""
+    kind = sensor_class(spec.driver)
+    if spec.driver not in DRIVERS:
+        check_names(kind, spec)
+    return kind.channels_of(spec)
+
+
 def set_up_sensor(
     spec: SensorSpec | None = None,
     hand: HandSpec | None = None,
@@ -66,7 +75,10 @@ def set_up_sensor(
     if not isinstance(calibration, Calibration):
         calibration = load_calibration(calibration, hand.pad_names)
     calibration.require_kind(spec.name, is_biotac=spec.driver == "biotac")
-    return SensorSetup(sensor_class(spec.driver), spec, hand, calibration)
+    setup = SensorSetup(sensor_class(spec.driver), spec, hand, calibration)
+    if spec.driver not in DRIVERS:
+        check_sensor(setup)
+    return setup
 
 
 @cache

@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from slip_control.limits import TASK_SECONDS, TASK_STEPS
 from slip_control.settings import Settings
 from slip_control.yaml_file import first_error, load_spec
 
@@ -216,7 +217,12 @@ class TaskSpec(BaseModel):
     def _parse(cls, steps: Any) -> list[Step]:
         if not isinstance(steps, list | tuple):
             raise ValueError("must be a list, such as [grasp, lift, hold]")
-        return [_parse_step(step, number) for number, step in enumerate(steps, 1)]
+        if not TASK_STEPS.allows(len(steps)):
+            raise ValueError(TASK_STEPS.cause(len(steps)))
+        parsed = [_parse_step(step, number) for number, step in enumerate(steps, 1)]
+        if not TASK_SECONDS.allows(longest_s := sum(map(_longest_s, parsed))):
+            raise ValueError(TASK_SECONDS.cause(longest_s))
+        return parsed
 
     @field_validator("steps")
     @classmethod
@@ -244,6 +250,11 @@ class TaskSpec(BaseModel):
 def load_task(name: str | Path = POUR) -> TaskSpec:
     """A shipped task, or a task file."""
     return load_spec("tasks", name, TaskSpec)
+
+
+def _longest_s(step: Step) -> float:
+    times_s = [time.high for name, time in step if name.endswith("_s") and "_m_" not in name]
+    return sum(times_s) * (step.count.high if isinstance(step, Knock) else 1)
 
 
 def _parse_step(step: Any, number: int) -> Step:

@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from slip_control.limits import WORKERS
 from slip_control.trials.worker import Worker
 
 Value = TypeVar("Value")
@@ -34,6 +35,7 @@ class WorkerPool(Executor):
     name = "this machine"
 
     def __init__(self, workers: int | None = None, timeout_s: float | None = None) -> None:
+        WORKERS.check(workers or 1, "workers")
         self._timeout_s = timeout_s
         self._workers = [Worker() for _ in range(workers or usable_cores())]
         free = list(self._workers)

@@ -7,23 +7,23 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
-from xmlrpc.server import SimpleXMLRPCRequestHandler, SimpleXMLRPCServer
+from xmlrpc.server import SimpleXMLRPCServer
 
 from slip_control.errors import InputError
 from slip_control.ros.shadow.ros1.codec import Codec
 from slip_control.ros.shadow.ros1.publication import Publication
-from slip_control.ros.shadow.ros1.rpc import TIMEOUT_S, RefusedCallError, RpcError, call, own_host
+from slip_control.ros.shadow.ros1.rpc import (
+    TIMEOUT_S,
+    RefusedCallError,
+    RpcError,
+    RpcHandler,
+    call,
+    own_host,
+)
 from slip_control.ros.shadow.ros1.subscription import ErrorCallback, Reader, Subscription
 from slip_control.ros.shadow.ros1.wire import Connection, WireError
 
 MASTER_POLL_S = 0.5
-
-
-class _RpcHandler(SimpleXMLRPCRequestHandler):
-    timeout = TIMEOUT_S
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
 
 
 class _RpcServer(socketserver.ThreadingMixIn, SimpleXMLRPCServer):
@@ -58,7 +58,7 @@ class Node:
         self._closed = threading.Event()
         try:
             self._listener = socket.create_server((self._host, 0), backlog=128)
-            self._server = _RpcServer((self._host, 0), _RpcHandler, logRequests=False)
+            self._server = _RpcServer((self._host, 0), RpcHandler, logRequests=False)
         except OSError as error:
             cause = f"{self._host} is not an address of this computer: {error}"
             raise InputError("ros1_host", None, cause) from error

@@ -1,0 +1,40 @@
+"""A first look at the files that a command line names, before anything heavy is imported.
+
+Each reader holds its own limits too. This makes the refusal quick, and the same in every command.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from slip_control.limits import JSON_BYTES, MESH_BYTES, XML_BYTES, YAML_BYTES, check_file
+
+_SIZES = {
+    **dict.fromkeys((".yaml", ".yml"), YAML_BYTES),
+    **dict.fromkeys((".urdf", ".xacro", ".xml"), XML_BYTES),
+    **dict.fromkeys((".stl", ".obj", ".ply"), MESH_BYTES),
+    ".json": JSON_BYTES,
+}
+
+
+def check_named_files(arguments: Sequence[str]) -> None:
+    """Refuse a device, a pipe, or a file past a limit, alone or after an equals sign."""
+    for argument in arguments:
+        for name in {argument, argument.rpartition("=")[2]}:
+            if os.path.exists(name) and not os.path.isdir(name):  # noqa: PTH110, PTH112 (they never raise)
+                _check(Path(name))
+
+
+def _check(path: Path) -> None:
+    size = _SIZES.get(path.suffix.lower())
+    if not check_file(path, size):
+        return
+    if size is YAML_BYTES:
+        from slip_control.stored import read_text
+        from slip_control.yaml_text import check_yaml
+
+        check_yaml(read_text(path), path)
+    elif size is XML_BYTES:
+        from slip_control.xml_limits import check_xml
+
+        check_xml(path)

@@ -44,6 +44,7 @@ def bound(function: Any, *first: Any, then: tuple[Any, ...] = ()) -> Callable[..
 
     A call skips Numba's look at each argument's type, which costs more than most of our functions.
     So pass only numbers, and arrays that are sure to have their example's type, rank and layout.
+    Unlike a `kernels.kernel`, it can write through strided views, such as MuJoCo's.
     """
     if numba.extending.is_jitted(function):
         function = function.compile(tuple(map(numba.typeof, (*first, *then))))

@@ -1,6 +1,9 @@
 """Taking hold by touch: each actuator closes until it feels the object, then all tighten."""
 
 import math
+from functools import reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +29,14 @@ def longest_grasp_s(hand: HandSpec) -> float:
     return _GIVE_UP_S + _GIVE_UP_LAGS * hand.force_lag_s * hand.moves_in_steps
 
 
+class _Situation(NamedTuple):
+    """Which actuators have yet to find the object, and why there can be no grip, if that is so."""
+
+    searching: np.ndarray
+    any_searching: bool
+    failure: str | None
+
+
 class FirstGrip:
     """A guarded approach, followed by an integral controller of the normal forces F.
 
@@ -41,7 +52,8 @@ class FirstGrip:
 
     def __init__(self, gripper: Gripper) -> None:
         self._gripper = gripper
-        self._sides = [np.flatnonzero(side) for side in gripper.on_side]
+        self._sides = [np.flatnonzero(side).tolist() for side in gripper.on_side]
+        self._carried = [np.flatnonzero(pads).tolist() for pads in gripper.carries]
         # For each actuator and side, the pads that it brings to bear there.
         self._groups = gripper.carries[:, None] & gripper.on_side
         self._stepped = SteppedGrip() if gripper.moves_in_steps else None
@@ -51,6 +63,7 @@ class FirstGrip:
         self._elapsed_s = 0.0
         self._steady_s = 0.0
         self._blocked = False
+        self._known: tuple[list[bytes], _Situation] | None = None
 
     def goal_n(self, wanted_n: float, limit_n: float, touch: ContactState) -> float:
         """The sum of the normal forces to aim at: as wanted, or as much as the limit allows."""
@@ -79,14 +92,9 @@ class FirstGrip:
             pending_travel: Closing that is not felt yet.
         """
         self._elapsed_s += dt_s
-        feeling = touch.working & touch.tared  # An actuator that cannot feel stays open.
-        waiting = (self._groups @ feeling) & ~(self._groups @ touch.contact)
-        searching = waiting.any(axis=1) & free
-        any_searching = any(searching.tolist())
-        if not self._gripper.opposed(feeling):
-            self.failure = "a grip needs working, tared fingertips on two sides"
-        elif not any_searching and not self._gripper.opposed(touch.contact):
-            self.failure = CLOSED_ON_NOTHING
+        searching, any_searching, failure = self._situation(touch, free)
+        if failure:
+            self.failure = failure
         elif self._elapsed_s > self._give_up_s:
             self.failure = f"the grip did not settle in {self._give_up_s:.0f} s"
             if self._blocked:
@@ -117,13 +125,35 @@ class FirstGrip:
         steps = self._force_rates(touch, error_n) * (dt_s * damping) / tuning.stiffnesses
         return np.minimum(np.maximum(steps, -approach), approach)
 
+    def _situation(self, touch: ContactState, free: np.ndarray) -> _Situation:
+        """It seldom changes, so it is worked out only when the flags that it rests on do."""
+        flags = [one.tobytes() for one in (touch.working, touch.tared, touch.contact, free)]
+        if self._known is None or flags != self._known[0]:
+            feeling = touch.working & touch.tared  # An actuator that cannot feel stays open.
+            waiting = (self._groups @ feeling) & ~(self._groups @ touch.contact)
+            searching = waiting.any(axis=1) & free
+            failure = None
+            if not self._gripper.opposed(feeling):
+                failure = "a grip needs working, tared fingertips on two sides"
+            elif not searching.any() and not self._gripper.opposed(touch.contact):
+                failure = CLOSED_ON_NOTHING
+            self._known = flags, _Situation(searching, bool(searching.any()), failure)
+        return self._known[1]
+
     def _force_rates(self, touch: ContactState, error_n: float) -> np.ndarray:
         """How fast each actuator should raise its side's force, N/s; 0 if it does not touch."""
-        force_n, contact = touch.normal_n, touch.contact
-        rates = np.full(len(force_n), _TIGHTEN_PER_S * error_n / len(self._sides))
+        force_n, contact = touch.normal_n.tolist(), touch.contact.tolist()
+        rates = [_TIGHTEN_PER_S * error_n / len(self._sides)] * len(force_n)
         for side in self._sides:
-            if len(side) > 1 and len(pressing_n := force_n[side][contact[side]]):
-                uneven_n = pressing_n.sum() / len(pressing_n) - force_n[side]
-                rates[side] += _BALANCE_PER_S * len(side) * uneven_n
-        touching = self._gripper.carries & contact
-        return (touching * rates).sum(axis=1) / np.maximum(touching.sum(axis=1), 1)
+            if len(side) > 1 and (pressing_n := [force_n[pad] for pad in side if contact[pad]]):
+                mean_n = _mean(pressing_n)
+                for pad in side:
+                    rates[pad] += _BALANCE_PER_S * len(side) * (mean_n - force_n[pad])
+        return np.array(
+            [_mean([rates[pad] for pad in pads if contact[pad]]) for pads in self._carried]
+        )
+
+
+def _mean(values: list[float]) -> float:
+    """0 of none. The last bit of `sum` depends on Python's version."""
+    return reduce(add, values, 0.0) / max(len(values), 1)

@@ -14,3 +14,5 @@ Singles3D = Annotated[np.ndarray, np.float32, 3]
 Ints = Annotated[np.ndarray, np.int64, 1]
 Bools = Annotated[np.ndarray, np.bool_, 1]
 Bools2D = Annotated[np.ndarray, np.bool_, 2]
+StridedFloats = Annotated[np.ndarray, np.float64, 1, "A"]
+"""With the layout "A", a view that is not contiguous is used as it is, and not copied."""

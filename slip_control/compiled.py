@@ -6,11 +6,9 @@ its arrays happen to lie in memory, so the last bit, and with it a whole trial, 
 
 import os
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
-import numba.extending
 from numba.core import event
 
 from slip_control import compile_notice
@@ -37,18 +35,6 @@ def in_place(function: Function) -> Function:
     Its arrays are not reference-counted, which costs more than a short function's arithmetic.
     """
     return cast(Function, _dispatcher(function, _IN_PLACE))
-
-
-def bound(function: Any, *first: Any, then: tuple[Any, ...] = ()) -> Callable[..., Any]:
-    """Compile a function now, and fix its first arguments. `then` has an example of each other one.
-
-    A call skips Numba's look at each argument's type, which costs more than most of our functions.
-    So pass only numbers, and arrays that are sure to have their example's type, rank and layout.
-    Unlike a `kernels.kernel`, it can write through strided views, such as MuJoCo's.
-    """
-    if numba.extending.is_jitted(function):
-        function = function.compile(tuple(map(numba.typeof, (*first, *then))))
-    return partial(function, *first)
 
 
 def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:

@@ -88,8 +88,9 @@ def _numba_type(annotation: Any, array: type[types.Array] = types.Array) -> type
         return None if inner is None else types.Optional(inner)
     if origin is Annotated:
         dtype, ndim = np.dtype(parts[1]), parts[2]
-        check = _Check(np.ndarray, partial(_as_array, dtype, ndim), dtype)
-        return _with_check(array(numba.from_dtype(dtype), ndim, "C"), check)
+        layout = parts[3] if parts[3:] else "C"
+        check = _Check(np.ndarray, partial(_as_array, dtype, ndim, layout), dtype)
+        return _with_check(array(numba.from_dtype(dtype), ndim, layout), check)
     if origin or not isinstance(annotation, type):
         return None
     for kind, number in _NUMBERS.items():
@@ -120,10 +121,10 @@ def _offset(cls: type, name: str) -> int:
     return list(words).index(id(mark)) * _WORD
 
 
-def _as_array(dtype: np.dtype, ndim: int, value: Any) -> np.ndarray:
+def _as_array(dtype: np.dtype, ndim: int, layout: Any, value: Any) -> np.ndarray:
     if np.ndim(value) != ndim:
         raise TypeError(f"expected an array with {ndim} dimensions, not of shape {np.shape(value)}")
-    return np.ascontiguousarray(value, dtype).view(dtype)
+    return np.asarray(value, dtype, layout).view(dtype)
 
 
 def _as_instance(cls: type, value: Any) -> Any:
@@ -151,19 +152,19 @@ def _field(builder: Any, address: Any, offset: int, of: Any = _OBJECT) -> Any:
 
 
 def _checker(context: Any, module: ir.Module) -> ir.Function:
-    """`check(slot, kind, convert, dtype, ndim)`: the slot's value, or NULL with Python's error set.
+    """`check(slot, kind, convert, dtype, ndim, flags)`: the slot's value, or NULL after an error.
 
     A value that does not fit is replaced by `convert(value)`. `ndim` is 0 for all but arrays.
     """
-    shape = ir.FunctionType(_OBJECT, [_OBJECT.as_pointer(), _OBJECT, _OBJECT, _OBJECT, _INT])
-    function = cgutils.get_or_insert_function(module, shape, "slip_control.check")
+    shape = ir.FunctionType(_OBJECT, [_OBJECT.as_pointer(), *[_OBJECT] * 3, _INT, _INT])
+    function = cgutils.get_or_insert_function(module, shape, "slip_control.check_slot")
     if not function.is_declaration:
         return function
     function.linkage = "linkonce_odr"
     function.attributes.add("noinline")
     builder = ir.IRBuilder(function.append_basic_block())
     python = context.get_python_api(builder)
-    slot, kind, convert, dtype, ndim = function.args
+    slot, kind, convert, dtype, ndim, flags = function.args
     value = builder.load(slot)
 
     def field(offset: int, of: Any = _OBJECT) -> Any:
@@ -183,9 +184,9 @@ def _checker(context: Any, module: ir.Module) -> ir.Function:
             is_subtype = cgutils.get_or_insert_function(module, shape, "PyType_IsSubtype")
             return_if(cgutils.is_true(builder, builder.call(is_subtype, [field(_TYPE), kind])))
         with builder.if_then(same(field(_TYPE), kind), likely=True):
-            contiguous = builder.and_(field(_FLAGS, _INT), _INT(_C_CONTIGUOUS))
+            has_flags = same(builder.and_(field(_FLAGS, _INT), flags), flags)
             fits = same(field(_DTYPE), dtype), same(field(_NDIM, _INT), ndim)
-            return_if(*fits, cgutils.is_true(builder, contiguous))
+            return_if(*fits, has_flags)
     converted = python.call_function_objargs(convert, [value])
     with builder.if_then(cgutils.is_not_null(builder, converted)):
         builder.store(converted, slot)
@@ -198,7 +199,8 @@ def _checked(context: Any, builder: Any, typ: types.Type, slot: Any) -> Any:
     python = context.get_python_api(builder)
     check = [python.get_c_object(f"{_symbol(typ)}.{part}") for part in _Check._fields]
     ndim = _INT(getattr(typ, "ndim", 0))
-    return builder.call(_checker(context, builder.module), [slot, *check, ndim])
+    flags = _INT(_C_CONTIGUOUS if getattr(typ, "layout", None) == "C" else 0)
+    return builder.call(_checker(context, builder.module), [slot, *check, ndim, flags])
 
 
 def _native(context: Any, builder: Any, typ: types.Type, value: Any) -> Any:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from slip_control.arrays import Floats, Singles2D
+from slip_control.arrays import Floats, Singles2D, StridedFloats
 from slip_control.kernels import helper, kernel, slotted
 from slip_control.products import add_products
 
@@ -117,6 +117,19 @@ def test_calls_leak_nothing():
         summer.add(reading, integers)
     assert list(map(sys.getrefcount, watched)) == before[0]
     assert sys.getallocatedblocks() < before[1] + 1000
+
+
+@kernel
+def double(values: StridedFloats) -> None:
+    for at in range(len(values)):
+        values[at] *= 2
+
+
+def test_a_strided_view_is_written_through():
+    table = np.ones((2, 3))
+    double(table[:, 1])
+    double(table[0])
+    assert table.tolist() == [[2, 4, 2], [1, 2, 1]]
 
 
 @kernel

@@ -1,11 +1,13 @@
 """The efforts that a hand reports, from gauges on its tendons or from its motors' currents."""
 
 import math
+from typing import Annotated
 
 import mujoco
 import numpy as np
 
-from slip_control.compiled import bound, in_place
+from slip_control.arrays import Floats, Ints
+from slip_control.kernels import kernel, slotted
 from slip_control.robot.robot import Robot
 from slip_control.sim.noise import DrawnAhead
 
@@ -22,6 +24,7 @@ _GAUGE = np.dtype(
 )
 
 
+@slotted
 class EffortGauges:
     """Strain gauges at the motors, which feel the tendons' friction as well as the joints' torque.
 
@@ -33,14 +36,24 @@ class EffortGauges:
     report their one tendon. The arm's efforts are not modelled, and are NaN.
     """
 
+    _gauges: Annotated[np.ndarray, _GAUGE, 1]
+    _torques: Floats
+    _positions: Floats
+    _set_points: Floats
+    _sources: Ints
+    _resolution: float
+    _noise: DrawnAhead
+
     def __init__(self, data: mujoco.MjData, robot: Robot, rng: np.random.Generator) -> None:
-        self._arm = arm = robot.arm_joints.stop
+        arm = robot.arm_joints.stop
         joints = [robot.index[name] for name in robot.motor_joints[arm:]]
         limits, count = robot.limits, len(joints)
         greatest = np.nan_to_num(limits.effort[joints], posinf=1.0)
         ranges = np.nan_to_num((limits.upper - limits.lower)[joints], posinf=math.pi)
-        motors = data.actuator_force[arm:], data.actuator_length[arm:], data.ctrl[arm:]
-        gauges = np.zeros(count, _GAUGE)
+        self._torques = data.actuator_force[arm:]
+        self._positions = data.actuator_length[arm:]
+        self._set_points = data.ctrl[arm:]
+        self._gauges = gauges = np.zeros(count, _GAUGE)
         gauges["joint"] = joints
         gauges["gain"] = rng.lognormal(0, GAIN_SPREAD, count)
         gauges["share"] = rng.uniform(*FRICTION_SHARE, count)
@@ -49,19 +62,34 @@ class EffortGauges:
         gauges["reversal"] = _REVERSAL * ranges
         gauges["pulled"] = data.ctrl[arm:]
         self._noise = DrawnAhead(lambda size: NOISE * greatest * rng.standard_normal(size), count)
-        sources = np.array([robot.coupled.get(at, at) for at in range(len(robot.joints))])
+        self._sources = np.array([robot.coupled.get(at, at) for at in range(len(robot.joints))])
         simulation = robot.hand.simulation
-        resolution = float(simulation.effort_resolution if simulation else 0)
-        self._joint_count = len(sources)
-        examples = np.zeros(count), np.zeros(self._joint_count)
-        self._read = bound(_read, gauges, *motors, sources, resolution, then=examples)
+        self._resolution = float(simulation.effort_resolution if simulation else 0)
         self.read()
 
     def read(self) -> np.ndarray:
         """Shape (joints,), in N m or N; NaN for a joint without a gauge. Call it once a frame."""
-        efforts = np.empty(self._joint_count)
+        efforts = np.empty(len(self._sources))
         self._read(next(self._noise), efforts)
         return efforts
+
+    @kernel
+    def _read(self, noise: Floats, efforts: Floats) -> None:
+        gauges, sources, resolution = self._gauges, self._sources, self._resolution
+        efforts[:] = np.nan
+        for motor in range(len(gauges)):
+            gauge, torque = gauges[motor], self._torques[motor]
+            pulled = (self._positions[motor] + self._set_points[motor]) / 2
+            moved, gauge["pulled"] = pulled - gauge["pulled"], pulled
+            settled = -math.expm1(-abs(moved) / gauge["reversal"])
+            gauge["sense"] += settled * (math.copysign(1.0, moved) - gauge["sense"])
+            friction = gauge["sense"] * (gauge["dry"] + gauge["share"] * abs(torque))
+            read = gauge["gain"] * (torque + friction) + gauge["offset"] + noise[motor]
+            if resolution:
+                read = resolution * np.rint(read / resolution)
+            efforts[gauge["joint"]] = read
+        for joint in range(len(sources)):
+            efforts[joint] = efforts[sources[joint]]
 
 
 def effort_gauges(
@@ -70,28 +98,3 @@ def effort_gauges(
     """None for a hand that reports no efforts."""
     simulation = robot.hand.simulation
     return EffortGauges(data, robot, rng) if simulation and simulation.reports_efforts else None
-
-
-@in_place
-def _read(
-    gauges: np.ndarray,
-    torques: np.ndarray,
-    positions: np.ndarray,
-    set_points: np.ndarray,
-    sources: np.ndarray,
-    resolution: float,
-    noise: np.ndarray,
-    efforts: np.ndarray,
-) -> None:
-    efforts[:] = np.nan
-    for motor in range(len(gauges)):
-        gauge, torque = gauges[motor], torques[motor]
-        pulled = (positions[motor] + set_points[motor]) / 2
-        moved, gauge["pulled"] = pulled - gauge["pulled"], pulled
-        settled = -math.expm1(-abs(moved) / gauge["reversal"])
-        gauge["sense"] += settled * (math.copysign(1.0, moved) - gauge["sense"])
-        friction = gauge["sense"] * (gauge["dry"] + gauge["share"] * abs(torque))
-        read = gauge["gain"] * (torque + friction) + gauge["offset"] + noise[motor]
-        efforts[gauge["joint"]] = resolution * np.rint(read / resolution) if resolution else read
-    for joint in range(len(sources)):
-        efforts[joint] = efforts[sources[joint]]

@@ -7,8 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from slip_control.compiled import bound, in_place
+from slip_control.arrays import Floats, Floats2D, Floats3D, Ints
 from slip_control.errors import InputError
+from slip_control.kernels import kernel
 from slip_control.plugins import describe
 from slip_control.sim.biotac.sensors import BioTacs
 from slip_control.sim.channel_distortion import ChannelDistortion
@@ -70,15 +71,11 @@ class SimulatedChannels:
         self._shape = len(pads), len(sensor.channels)
         self._interference = ChannelInterference(mismatch, self._shape, rngs[1])
         self._scalars, self._vectors = np.zeros((4, len(pads))), np.zeros((4, len(pads), 3))
-        sums = self._scalars, self._vectors
-        self._take_mean = bound(_take_mean, *sums, then=(0, *sums))
         self._ticks = 0
         self.stuck = np.zeros(len(pads))
 
     def touch(self, pads: PadContacts) -> None:
-        scalars = pads.normal_n, pads.speed_m_s, pads.friction, pads.twist_rad_s
-        vectors = pads.place, pads.shear_n, pads.torque_nm, pads.point_m
-        _add(*scalars, *vectors, self._in_order, self._scalars, self._vectors, self.stuck)
+        _add(pads, self._in_order, self._scalars, self._vectors, self.stuck)
         self._ticks += 1
 
     def frame(
@@ -90,7 +87,7 @@ class SimulatedChannels:
         motor_speed: np.ndarray | None = None,
     ) -> SensorFrame:
         scalars, vectors = np.empty(self._scalars.shape), np.empty(self._vectors.shape)
-        self._take_mean(self._ticks, scalars, vectors)
+        _take_mean(self._scalars, self._vectors, self._ticks, scalars, vectors)
         self._ticks = 0
         mean = PadContacts(
             normal_n=scalars[0],
@@ -123,13 +120,9 @@ class SimulatedChannels:
         return values
 
 
-@in_place
+@kernel
 def _take_mean(
-    scalar_sums: np.ndarray,
-    vector_sums: np.ndarray,
-    ticks: int,
-    scalars: np.ndarray,
-    vectors: np.ndarray,
+    scalar_sums: Floats2D, vector_sums: Floats3D, ticks: int, scalars: Floats2D, vectors: Floats3D
 ) -> None:
     """Fill the last two, and clear the sums."""
     for part in range(len(scalars)):
@@ -141,33 +134,23 @@ def _take_mean(
                 vector_sums[part, pad, axis] = 0.0
 
 
-@in_place
+@kernel
 def _add(
-    normal_n: np.ndarray,
-    speed_m_s: np.ndarray,
-    friction: np.ndarray,
-    twist_rad_s: np.ndarray,
-    place: np.ndarray,
-    shear_n: np.ndarray,
-    torque_nm: np.ndarray,
-    point_m: np.ndarray,
-    rows: np.ndarray,
-    scalars: np.ndarray,
-    vectors: np.ndarray,
-    stuck: np.ndarray,
+    pads: PadContacts, rows: Ints, scalars: Floats2D, vectors: Floats3D, stuck: Floats
 ) -> None:
     """Add one tick to the sums, each pad in its row, and fill `stuck`."""
+    normal_n, shear_n, friction = pads.normal_n, pads.shear_n, pads.friction
     for pad in range(len(rows)):
         row, squares = rows[pad], 0.0
         scalars[0, row] += normal_n[pad]
-        scalars[1, row] += speed_m_s[pad]
+        scalars[1, row] += pads.speed_m_s[pad]
         scalars[2, row] += friction[pad]
-        scalars[3, row] += twist_rad_s[pad]
+        scalars[3, row] += pads.twist_rad_s[pad]
         for axis in range(3):
-            vectors[0, row, axis] += place[pad, axis]
+            vectors[0, row, axis] += pads.place[pad, axis]
             vectors[1, row, axis] += shear_n[pad, axis]
-            vectors[2, row, axis] += torque_nm[pad, axis]
-            vectors[3, row, axis] += point_m[pad, axis]
+            vectors[2, row, axis] += pads.torque_nm[pad, axis]
+            vectors[3, row, axis] += pads.point_m[pad, axis]
             squares += shear_n[pad, axis] ** 2
         used = math.sqrt(squares) / (friction[pad] * normal_n[pad] + 1e-12)
         stuck[pad] = max(1 - used, 0.0) ** (2 / 3) * (normal_n[pad] > 0)

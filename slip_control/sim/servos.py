@@ -2,12 +2,15 @@
 
 import math
 from fnmatch import fnmatchcase
+from typing import Annotated
 
 import mujoco
 import numpy as np
 
-from slip_control.compiled import bound, in_place
+from slip_control.arrays import Floats, Floats2D, Ints
+from slip_control.compiled import in_place
 from slip_control.errors import InputError
+from slip_control.kernels import kernel, slotted
 from slip_control.robot.hand_spec import HandSimulation, Servo
 from slip_control.robot.robot import Robot, reference_robot
 from slip_control.sim.noise import DrawnAhead
@@ -84,12 +87,31 @@ def _tie(spec: mujoco.MjSpec, follower: str, leader: str, multiplier: float, off
     tie.data[:5] = offset, multiplier, 0, 0, 0
 
 
+@slotted
 class Servos:
     """The motors' electronics.
 
     A command is sampled at the hand's rate, rounded to its resolution, delayed, slewed and
     dead-banded. A position is filtered, sampled and rounded.
     """
+
+    _motors: Annotated[np.ndarray, _MOTOR, 1]
+    _pad_motors: Ints
+    _hand_from: int
+    _ticks: int
+    _asked: Floats
+    _command: Floats
+    _in_transit: Floats2D
+    """A ring of the last goals, a row longer than the longest delay."""
+    _ctrl: Floats
+    _joints: Floats
+    _smoothing: Floats
+    _filtered: Floats
+    _noise: DrawnAhead
+    _resolution: float
+    _report_every: int
+    _report_number: int
+    _report: np.ndarray
 
     def __init__(
         self,
@@ -103,9 +125,10 @@ class Servos:
         robot = robot or reference_robot()
         hand, limits, arm = _simulation(robot), robot.limits, robot.arm_joints
         count = len(robot.joints)
-        joints = data.qpos[:count]
+        self._ctrl = data.ctrl
+        self._joints = joints = data.qpos[:count]
         driven = [robot.index[name] for name in robot.motor_joints]
-        motors = np.zeros(len(driven), _MOTOR)
+        self._motors = motors = np.zeros(len(driven), _MOTOR)
         motors["joint"], motors["coupled"] = driven, -1
         for follower, leader in robot.coupled.items():
             motors["coupled"][driven.index(leader)] = follower
@@ -114,54 +137,64 @@ class Servos:
         motors["slew"] = limits.velocity[driven] * tick_s
         motors["band"][arm.stop :] = settings.scaled("dead_band_rad", hand.dead_band)
         filter_s = settings.scaled("position_filter_s", hand.position_filter_s)
-        smoothing = np.full(count, tick_s / (filter_s + tick_s))
+        self._smoothing = smoothing = np.full(count, tick_s / (filter_s + tick_s))
         smoothing[arm] = 1
         noise = np.full(count, hand.encoder_noise * np.sqrt(smoothing[-1] / 2))
         noise[arm] = 0
         self._noise = DrawnAhead(lambda size: noise * rng.standard_normal(size), count)
 
-        motors["count"][arm.stop :] = resolution = float(hand.resolution)
+        motors["count"][arm.stop :] = self._resolution = float(hand.resolution)
         motors["every"] = 1
         motors["every"][arm.stop :] = _ticks_apart(hand.command_rate_hz, tick_s)
         delay_s = settings.command_delay_s + added_delay_s
         longer_s = hand.command_delay_s - HandSettings().command_delay_s
         motors["delay"] = round(delay_s / tick_s)
         motors["delay"][arm.stop :] = round(max(delay_s + longer_s, 0.0) / tick_s)
-        self._hand = slice(arm.stop, None)
+        self._hand_from = arm.stop
         self._report_every = _ticks_apart(hand.report_rate_hz, tick_s)
         self._report_number, self._report = -1, np.zeros(len(robot.hand.joints))
 
-        self._asked = joints.copy()
-        self._set_goals = bound(_set_goals, motors, self._asked, joints.copy())
+        self._asked, self._command, self._filtered = np.tile(joints, (3, 1))
         self._set_goals()
         motors["setpoint"] = motors["taken"] = motors["goal"]
-        in_transit = np.tile(motors["goal"], (motors["delay"].max() + 1, 1))
-        filtered = joints.copy()
-        state = motors, in_transit, joints, smoothing, filtered, data.ctrl
-        self._drive = bound(_drive, *state, then=(0,))
-        self._encode = bound(_encode, filtered, arm.stop, resolution, then=(noise, filtered))
+        self._in_transit = np.tile(motors["goal"], (motors["delay"].max() + 1, 1))
         self._ticks = 0
         closers = {one.name: driven.index(robot.index[one.joint]) for one in robot.hand.actuators}
-        pad_motors = np.array([closers[pad.actuator] for pad in robot.hand.pads])
-        self._pads = len(pad_motors)
-        self._take_speeds = bound(_take_speeds, motors, pad_motors, then=(np.zeros(self._pads),))
+        self._pad_motors = np.array([closers[pad.actuator] for pad in robot.hand.pads])
         data.act[:] = motors["goal"][arm]
-        self.tick()  # Changes nothing at rest.
+        self.tick()  # These change nothing at rest, and compile.
         self.take_speeds()
+        self._encode(noise, np.empty(count))
 
     def command(self, targets: np.ndarray) -> None:
         """Set position targets, shape (joints,). Where one is not finite, the last stays."""
         self._asked[:] = targets
         self._set_goals()
 
+    @kernel
     def tick(self) -> None:
         """Write the motors' inputs for the next physics steps."""
         self._ticks += 1
-        self._drive(self._ticks)
+        tick, motors, in_transit = self._ticks, self._motors, self._in_transit
+        joints, ctrl = self._joints, self._ctrl
+        rows = len(in_transit)
+        for m in range(len(motors)):
+            motor = motors[m]
+            if tick % motor["every"] == 0:
+                motor["taken"] = motor["goal"]
+            in_transit[tick % rows, m] = motor["taken"]
+            step = in_transit[(tick + rows - motor["delay"]) % rows, m] - motor["setpoint"]
+            motor["setpoint"] += min(max(step, -motor["slew"]), motor["slew"])
+            motor["speed"] = max(motor["speed"], min(abs(step) / motor["slew"], 1.0))
+            error = motor["setpoint"] - _travel(motor, joints)
+            ctrl[m] = motor["setpoint"] - min(max(error, -motor["band"]), motor["band"])
+        filtered, smoothing = self._filtered, self._smoothing
+        for joint in range(len(joints)):
+            filtered[joint] += smoothing[joint] * (joints[joint] - filtered[joint])
 
     def take_speeds(self) -> np.ndarray:
         """For each pad, its motor's highest speed since the last call, over its top speed."""
-        speeds = np.empty(self._pads)
+        speeds = np.empty(len(self._pad_motors))
         self._take_speeds(speeds)
         return speeds
 
@@ -171,9 +204,38 @@ class Servos:
         self._encode(next(self._noise), joints)
         if self._report_every > 1:
             if (number := self._ticks // self._report_every) != self._report_number:
-                self._report_number, self._report = number, joints[self._hand].copy()
-            joints[self._hand] = self._report
+                self._report_number, self._report = number, joints[self._hand_from :].copy()
+            joints[self._hand_from :] = self._report
         return joints
+
+    @kernel
+    def _set_goals(self) -> None:
+        motors, asked, command = self._motors, self._asked, self._command
+        for joint in range(len(asked)):
+            if math.isfinite(asked[joint]):
+                command[joint] = asked[joint]
+        for m in range(len(motors)):
+            motor = motors[m]
+            goal = _travel(motor, command)
+            if motor["count"] > 0:
+                goal = motor["count"] * math.floor(goal / motor["count"] + 0.5)
+            motor["goal"] = min(max(goal, motor["lower"]), motor["upper"])
+
+    @kernel
+    def _take_speeds(self, speeds: Floats) -> None:
+        motors = self._motors
+        for pad in range(len(speeds)):
+            speeds[pad] = motors[self._pad_motors[pad]]["speed"]
+        for m in range(len(motors)):
+            motors[m]["speed"] = 0.0
+
+    @kernel
+    def _encode(self, noise: Floats, joints: Floats) -> None:
+        filtered, resolution = self._filtered, self._resolution
+        for joint in range(len(joints)):
+            joints[joint] = filtered[joint] + noise[joint]
+        for joint in range(self._hand_from, len(joints) if resolution else 0):
+            joints[joint] = resolution * np.rint(joints[joint] / resolution)
 
 
 def _ticks_apart(rate_hz: float | None, tick_s: float) -> int:
@@ -183,60 +245,3 @@ def _ticks_apart(rate_hz: float | None, tick_s: float) -> int:
 @in_place
 def _travel(motor: np.ndarray, joints: np.ndarray) -> float:
     return joints[motor["joint"]] + (joints[motor["coupled"]] if motor["coupled"] >= 0 else 0.0)
-
-
-@in_place
-def _take_speeds(motors: np.ndarray, pad_motors: np.ndarray, speeds: np.ndarray) -> None:
-    for pad in range(len(pad_motors)):
-        speeds[pad] = motors[pad_motors[pad]]["speed"]
-    for m in range(len(motors)):
-        motors[m]["speed"] = 0.0
-
-
-@in_place
-def _encode(
-    filtered: np.ndarray, hand_from: int, resolution: float, noise: np.ndarray, joints: np.ndarray
-) -> None:
-    for joint in range(len(joints)):
-        joints[joint] = filtered[joint] + noise[joint]
-        if resolution and joint >= hand_from:
-            joints[joint] = resolution * np.rint(joints[joint] / resolution)
-
-
-@in_place
-def _set_goals(motors: np.ndarray, asked: np.ndarray, command: np.ndarray) -> None:
-    for joint in range(len(asked)):
-        if math.isfinite(asked[joint]):
-            command[joint] = asked[joint]
-    for m in range(len(motors)):
-        motor = motors[m]
-        goal = _travel(motor, command)
-        if motor["count"] > 0:
-            goal = motor["count"] * math.floor(goal / motor["count"] + 0.5)
-        motor["goal"] = min(max(goal, motor["lower"]), motor["upper"])
-
-
-@in_place
-def _drive(
-    motors: np.ndarray,
-    in_transit: np.ndarray,
-    joints: np.ndarray,
-    smoothing: np.ndarray,
-    filtered: np.ndarray,
-    ctrl: np.ndarray,
-    tick: int,
-) -> None:
-    """`in_transit` is a ring of the last goals, a row longer than the longest delay."""
-    rows = len(in_transit)
-    for m in range(len(motors)):
-        motor = motors[m]
-        if tick % motor["every"] == 0:
-            motor["taken"] = motor["goal"]
-        in_transit[tick % rows, m] = motor["taken"]
-        step = in_transit[(tick + rows - motor["delay"]) % rows, m] - motor["setpoint"]
-        motor["setpoint"] += min(max(step, -motor["slew"]), motor["slew"])
-        motor["speed"] = max(motor["speed"], min(abs(step) / motor["slew"], 1.0))
-        error = motor["setpoint"] - _travel(motor, joints)
-        ctrl[m] = motor["setpoint"] - min(max(error, -motor["band"]), motor["band"])
-    for joint in range(len(joints)):
-        filtered[joint] += smoothing[joint] * (joints[joint] - filtered[joint])

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from slip_control.compiled import bound, in_place
+from slip_control.arrays import Floats
+from slip_control.kernels import kernel
 from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.sim import scene, truth
 from slip_control.sim.contacts import Contacts
@@ -19,6 +20,7 @@ from slip_control.sim.pour import GRAVITY, Pour
 from slip_control.sim.sensors import simulated_sensors
 from slip_control.sim.servos import Servos
 from slip_control.sim.settings import SimSettings
+from slip_control.sim.truth_writer import TruthWriter
 from slip_control.tactile.pad_contacts import PadContacts
 from slip_control.tactile.registry import load_sensor, set_up_sensor
 
@@ -78,6 +80,7 @@ class Simulator:
             home[leader] = home[follower] = (home[leader] + home[follower]) / 2
         self.data.qpos[: len(home)] = home
         self._object_pose = self.data.qpos[len(home) :]
+        self._arm_speeds = self.data.qvel[robot.arm_joints]
         self._object_velocity = self.data.qvel[len(home) :]
         self._object_pose[:2] += placement.uniform(-PLACEMENT_ERROR_M, PLACEMENT_ERROR_M, 2)
 
@@ -111,26 +114,12 @@ class Simulator:
             mismatch,
         )
         self._wrench = self.data.xfrc_applied[self.model.body(BODY).id]
-        self._push = bound(_push, self._wrench, self.outside.wrench, then=(0.0,))
-        self._fill_row = bound(
-            _fill_row,
-            self._contacts.now.normal_n,
-            self._contacts.now.speed_m_s,
-            self.sensors.stuck,
-            self._contacts.now.twist_rad_s,
-            self._contacts.now.shear_n,
-            self._contacts.torsion_nm,
-            self._contacts.support_n,
-            self.model.body(BODY).id,
-            self.model.body(robot.hand.palm).id,
-            self.data.xpos,
-            self.data.xquat,
-            self.data.qvel[robot.arm_joints],
-            then=(np.zeros((1, len(self.columns))), 0, 0.0, 0.0, 0.0, 0.0, 0.0),
-        )
+        self._truth = TruthWriter(self.data, robot, self._contacts, self.sensors.stuck)
         self._tap = np.zeros(3)
         self._tap_ticks = self._ticks = self._frames = 0
         mujoco.mj_forward(self.model, self.data)
+        self._write_truth(np.empty((1, len(self.columns))), 0)  # These compile, so no step has to.
+        _push(self._wrench, self.outside.wrench, 0.0)
 
     @property
     def time_s(self) -> float:
@@ -213,7 +202,8 @@ class Simulator:
             mujoco.mj_step(self.model, self.data, self._steps_per_tick)
             self._contacts.update()
             self.sensors.touch(self._contacts.now)
-            arm_speed = self._write_truth(rows, tick)
+            self._write_truth(rows, tick)
+        arm_speed = max(map(abs, self._arm_speeds.tolist()), default=0.0)
         shaking = impacts, self.mass_kg - self._empty_kg, arm_speed, self.servos.take_speeds()
         frame = self.sensors.frame(self.time_s, *shaking)
         efforts = self._gauges.read() if self._gauges else None
@@ -254,7 +244,7 @@ class Simulator:
         while self._blows_n_s:
             impacts.append((now_s - start_s, self._blows_n_s.pop()))
         self.outside.update(now_s + self.tick_s / 2)
-        self._push(down_n)
+        _push(self._wrench, self.outside.wrench, down_n)
         if self._tap_ticks:
             self._wrench[:3] += self._tap
             impacts.append((now_s - start_s, TAP_N * self.tick_s))
@@ -263,78 +253,19 @@ class Simulator:
     def _fill(self) -> None:
         self._container.fill(self._contents_kg + self._dropped_kg + self._filled_kg)
 
-    def _write_truth(self, rows: np.ndarray, tick: int) -> float:
-        """Fill that row of truth; returns the speed of the fastest arm joint."""
+    def _write_truth(self, rows: np.ndarray, tick: int) -> None:
         pour = self.pour
         outside = self.outside
         load_n = self.mass_kg * GRAVITY
         if outside.acting:
             load_n = math.hypot(*(outside.wrench[:3] - [0, 0, load_n]))
-        arm_speed_rad_s: float = self._fill_row(
-            rows,
-            tick,
-            self._ticks * self.tick_s,
-            load_n,
-            pour.added_kg + self._dropped_kg,
-            1.0 if pour.running else 0.0,
-            outside.carried_n,
-        )
-        return arm_speed_rad_s
+        time_s = self._ticks * self.tick_s
+        added_kg = pour.added_kg + self._dropped_kg
+        self._truth.write(rows, tick, time_s, load_n, added_kg, pour.running, outside.carried_n)
 
 
-@in_place
-def _push(wrench: np.ndarray, outside: np.ndarray, down_n: float) -> None:
+@kernel
+def _push(wrench: Floats, outside: Floats, down_n: float) -> None:
     for axis in range(6):
         wrench[axis] = outside[axis]
     wrench[2] -= down_n
-
-
-@in_place
-def _fill_row(
-    normal_n: np.ndarray,
-    speed_m_s: np.ndarray,
-    stuck: np.ndarray,
-    twist_rad_s: np.ndarray,
-    shear_n: np.ndarray,
-    torsion_nm: np.ndarray,
-    support_n: np.ndarray,
-    held: int,
-    palm: int,
-    xpos: np.ndarray,
-    xquat: np.ndarray,
-    arm_speeds: np.ndarray,
-    rows: np.ndarray,
-    tick: int,
-    time_s: float,
-    load_n: float,
-    added_kg: float,
-    pouring: float,
-    carried_n: float,
-) -> float:
-    """In the order of `truth.columns`."""
-    row = rows[tick]
-    pads = len(normal_n)
-    load = 1 + 2 * pads
-    row[0] = time_s
-    row[load] = load_n
-    row[load + 1] = added_kg
-    row[load + 2] = pouring
-    row[-1] = support_n[0] + carried_n
-    for pad in range(pads):
-        row[1 + pad] = normal_n[pad]
-        row[1 + pads + pad] = speed_m_s[pad]
-        column = len(row) - 1 - 4 * pads + pad
-        row[column] = stuck[pad]
-        row[column + pads] = twist_rad_s[pad]
-        row[column + 2 * pads] = math.sqrt(
-            shear_n[pad, 0] ** 2 + shear_n[pad, 1] ** 2 + shear_n[pad, 2] ** 2
-        )
-        row[column + 3 * pads] = torsion_nm[pad]
-    for index, body in enumerate((held, palm)):
-        for part in range(7):
-            value = xpos[body, part] if part < 3 else xquat[body, part - 3]
-            row[load + 3 + 7 * index + part] = value
-    fastest = 0.0
-    for speed in arm_speeds:
-        fastest = max(fastest, abs(speed))
-    return fastest

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 
+from slip_control.arrays import Floats, Floats2D
+
 TYPICAL_FRICTION = 0.8
 
 
@@ -26,14 +28,14 @@ class PadContacts:
         point_m: The centre of each pad's contacts, from that origin, shape (pads, 3).
     """
 
-    normal_n: np.ndarray
-    speed_m_s: np.ndarray
-    place: np.ndarray
-    shear_n: np.ndarray
-    friction: np.ndarray = field(default_factory=_unset)
-    twist_rad_s: np.ndarray = field(default_factory=_unset)
-    torque_nm: np.ndarray = field(default_factory=_unset)
-    point_m: np.ndarray = field(default_factory=_unset)
+    normal_n: Floats
+    speed_m_s: Floats
+    place: Floats2D
+    shear_n: Floats2D
+    friction: Floats = field(default_factory=_unset)
+    twist_rad_s: Floats = field(default_factory=_unset)
+    torque_nm: Floats2D = field(default_factory=_unset)
+    point_m: Floats2D = field(default_factory=_unset)
 
     def __post_init__(self) -> None:
         pads = len(self.normal_n)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from slip_control.robot.shadow.description import BIOTAC_LINKS
-from slip_control.sim import contacts as module
 from slip_control.sim.contacts import Contacts
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.scene import SOLID_GROUP
@@ -105,7 +104,6 @@ def test_forces_places_and_twists_agree_with_mujoco_as_contacts_come_and_go(scen
                 assert pads.twist_rad_s[pad] == pytest.approx(twist / normal_n, abs=1e-4)
     assert {(1,), (0, 0)} <= met
     assert {0, 1, 4} <= counts
-    assert len(module._update.signatures) == 1
 
 
 def test_friction_falls_on_every_pair_of_a_sliding_pad(scene):

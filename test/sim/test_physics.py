@@ -111,11 +111,10 @@ def test_the_stuck_share_shrinks_before_the_object_slips(seed):
 @pytest.mark.slow
 def test_no_step_has_to_compile():
     script = """
-import sys, numba
+import gc, sys, numba
 from slip_control.sim.simulator import SimSettings, Simulator
 def variants():
-    modules = [m for name, m in sys.modules.items() if name.startswith("slip_control")]
-    found = [f for m in modules for f in vars(m).values() if numba.extending.is_jitted(f)]
+    found = [f for f in gc.get_objects() if numba.extending.is_jitted(f)]
     return sum(len(f.signatures) for f in found)
 sim = Simulator(SimSettings(), int(sys.argv[1]))
 before = variants()

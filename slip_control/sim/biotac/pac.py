@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 from scipy import signal
 
+from slip_control.arrays import Floats2D
 from slip_control.compiled import in_place
+from slip_control.kernels import kernel
 from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.interference import BandNoise, Interference
 from slip_control.sim.mismatch import Mismatch
@@ -153,7 +156,7 @@ class Pac:
             speed_m_s,
             self._none if micro_slip_m_s is None else micro_slip_m_s,
             self._shaker,
-            float(arm_speed_rad_s),
+            arm_speed_rad_s,
             self._shaking,
             next(self._normals),
             self._surface.sample() if self._surface else _NOMINAL_SURFACE,
@@ -163,8 +166,8 @@ class Pac:
         return counts
 
 
-@in_place
-def _strike(shaking: np.ndarray, at_s: float, impulse_n_s: float, added_kg: float) -> None:
+@kernel
+def _strike(shaking: Floats2D, at_s: float, impulse_n_s: float, added_kg: float) -> None:
     """Add a blow to row 0 of `shaking`."""
     sample = min(max(int(at_s * PAC_RATE_HZ), 0), SAMPLES - 1)
     shaking[0, sample] += impulse_n_s / math.sqrt(1 + added_kg / 0.25)
@@ -187,19 +190,19 @@ def _shake(state: np.ndarray, arm_rad_s: float, normals: np.ndarray, shaking: np
             shaking[1, k] = strength * (gears + 12 * shaker["rumble"])
 
 
-@in_place
+@kernel
 def _hear(
-    sensors: np.ndarray,
-    normal_n: np.ndarray,
-    speed_m_s: np.ndarray,
-    micro_slip_m_s: np.ndarray,
-    shaker: np.ndarray,
+    sensors: Annotated[np.ndarray, _SENSOR, 1],
+    normal_n: Floats2D,
+    speed_m_s: Floats2D,
+    micro_slip_m_s: Floats2D,
+    shaker: Annotated[np.ndarray, _SHAKER, 1],
     arm_rad_s: float,
-    shaking: np.ndarray,
-    normals: np.ndarray,
-    drawn_surface: np.ndarray,
-    interference: np.ndarray,
-    counts: np.ndarray,
+    shaking: Floats2D,
+    normals: Floats2D,
+    drawn_surface: Floats2D,
+    interference: Floats2D,
+    counts: Annotated[np.ndarray, np.int16, 2],
 ) -> None:
     """Fill `counts`, and clear the ring's row for the next blows. Levels ramp between ticks.
 

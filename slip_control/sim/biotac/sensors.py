@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats2D, Floats3D, Floats4D
+from slip_control.kernels import kernel, slotted
 from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac.pac import OLDER_NOISE_RMS, SP_NOISE_RMS, Pac
 from slip_control.sim.biotac.slow_channels import SlowChannels
@@ -16,6 +17,7 @@ from slip_control.tactile.pad_contacts import PadContacts
 _RUBBING_RADIUS_M = 0.002
 
 
+@slotted
 class BioTacs:
     """The simulated BioTacs. Call `touch` once for each tick of a frame, then `frame`.
 
@@ -28,6 +30,18 @@ class BioTacs:
     Attributes:
         skin: `rim_slip`'s output at the last tick, shape (pads, 10).
     """
+
+    slow: SlowChannels
+    skin: Floats2D
+    stuck: np.ndarray
+    _pac: Pac
+    _tables: Floats3D
+    _rings: Floats4D
+    _pads: PadContacts
+    _normal_n: Floats2D
+    _speed_m_s: Floats2D
+    _micro_slip_m_s: Floats2D
+    _tick: int
 
     def __init__(
         self,
@@ -45,8 +59,8 @@ class BioTacs:
         self.skin = np.zeros((count, rim_slip.OUTPUTS))
         self.stuck = self.skin[:, rim_slip.STUCK]
         self._rings = rim_slip.new_state(count)
-        self._past = np.zeros((3, count, ticks))
-        self._normal_n, self._speed_m_s, self._micro_slip_m_s = self._past
+        self._tables = rim_slip.BIOTAC_PAD
+        self._normal_n, self._speed_m_s, self._micro_slip_m_s = np.zeros((3, count, ticks))
         self._tick = 0
         none = np.zeros(count)
         self.touch(PadContacts(none, none, np.ones((count, 3)), np.zeros((count, 3))))  # Compiles.
@@ -55,19 +69,7 @@ class BioTacs:
     def touch(self, pads: PadContacts) -> None:
         """Deform the skins by one tick of these contacts."""
         self._pads = pads
-        _touch(
-            rim_slip.BIOTAC_PAD,
-            self._rings,
-            pads.normal_n,
-            pads.shear_n,
-            pads.friction,
-            pads.speed_m_s,
-            pads.twist_rad_s,
-            self.skin,
-            self._past,
-            self._tick,
-        )
-        self._tick += 1
+        self._touch(pads)
 
     def frame(
         self,
@@ -91,27 +93,17 @@ class BioTacs:
         )
         return TactileFrame(time_s, slow[:, :-3], pac, slow[:, -3], slow[:, -2], slow[:, -1])
 
-
-@in_place
-def _touch(
-    tables: np.ndarray,
-    rings: np.ndarray,
-    normal_n: np.ndarray,
-    shear_n: np.ndarray,
-    friction: np.ndarray,
-    speed_m_s: np.ndarray,
-    twist_rad_s: np.ndarray,
-    skin: np.ndarray,
-    past: np.ndarray,
-    tick: int,
-) -> None:
-    """Advance `rings` and `skin`, and note in `past` what Pac is to hear of this tick."""
-    if tick >= past.shape[2]:
-        raise IndexError("`touch` was called more often than a frame has ticks")
-    tick_s = FRAME_PERIOD_S / past.shape[2]
-    loads = normal_n, shear_n, friction, speed_m_s, twist_rad_s
-    rim_slip.load_pads(tables, rings, *loads, tick_s, skin)
-    for pad in range(len(rings)):
-        past[0, pad, tick] = normal_n[pad]
-        past[1, pad, tick] = math.hypot(speed_m_s[pad], _RUBBING_RADIUS_M * twist_rad_s[pad])
-        past[2, pad, tick] = skin[pad, rim_slip.MICRO_SLIP]
+    @kernel
+    def _touch(self, pads: PadContacts) -> None:
+        """Advance the skins, and note what Pac is to hear of this tick."""
+        skin, tick, ticks = self.skin, self._tick, self._normal_n.shape[1]
+        if tick >= ticks or len(pads.normal_n) != len(skin):
+            raise IndexError("`touch` needs a contact for each pad, once for each tick of a frame")
+        loads = pads.normal_n, pads.shear_n, pads.friction, pads.speed_m_s, pads.twist_rad_s
+        rim_slip.load_pads(self._tables, self._rings, *loads, FRAME_PERIOD_S / ticks, skin)
+        for pad in range(len(skin)):
+            twisting_m_s = _RUBBING_RADIUS_M * pads.twist_rad_s[pad]
+            self._normal_n[pad, tick] = pads.normal_n[pad]
+            self._speed_m_s[pad, tick] = math.hypot(pads.speed_m_s[pad], twisting_m_s)
+            self._micro_slip_m_s[pad, tick] = skin[pad, rim_slip.MICRO_SLIP]
+        self._tick += 1

@@ -1,4 +1,6 @@
-"""The picture with which a trial's report opens."""
+"""Ray-cast pictures of the lab: the one with which a report opens, and an environment's."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
@@ -20,16 +22,14 @@ _LAMP_FROM_OBJECT_M = np.array([0.5, 1.0, 3.0])
 
 def scene_picture(scenario: Scenario, pose: Pose, scale: int = 1) -> Picture:
     """The lab beside a close-up of the hand and the object. `scale` multiplies the pixels."""
-    model = drawn_spec(scenario).compile()
-    drawn = DrawnScene(model, scenario)
+    drawn = DrawnScene(drawn_spec(scenario).compile(), scenario)
     subject = drawn.put(pose)
     held = drawn.data.body(BODY).xpos
     apart_m = float(np.linalg.norm(held - subject.hand))
     if apart_m > subject.size_m / 2:  # It has left the hand, and both should show.
         middle = (subject.hand + held) / 2
         subject = subject._replace(hand=middle, size_m=0.7 * (subject.size_m + apart_m))
-    shown = model.geom_group != SOLID_GROUP
-    caster = RayCaster(model, shown, _SKY, subject.start + _LAMP_FROM_OBJECT_M)
+    caster = _caster(drawn)
     image = Image.new("RGB", (scale * (sum(_WIDTHS.values()) + _GAP), scale * _HEIGHT), "white")
     left = 0
     for camera, width in _WIDTHS.items():
@@ -40,3 +40,28 @@ def scene_picture(scenario: Scenario, pose: Pose, scale: int = 1) -> Picture:
     if any(isinstance(step, SecondHand) for step in load_task(scenario.task.name).steps):
         caption += " The second hand is not drawn."
     return Picture(caption, image)
+
+
+class RayCamera:
+    """As `camera.Camera`, but in flat colours and without OpenGL."""
+
+    def __init__(self, scenario: Scenario, size: tuple[int, int], cameras: Sequence[str]) -> None:
+        self._drawn = DrawnScene(drawn_spec(scenario).compile(), scenario)
+        self._caster = _caster(self._drawn)
+        self._size = size
+        self._cameras = cameras
+
+    def picture(self, pose: Pose) -> np.ndarray:
+        """Shape (height, width, 3), uint8."""
+        subject = self._drawn.put(pose)
+        width, height = self._size
+        each = -(-width // len(self._cameras))
+        views = (view_of(camera, subject, each / height) for camera in self._cameras)
+        pictures = [self._caster.picture(self._drawn.data, view, (each, height)) for view in views]
+        return np.hstack([np.asarray(picture) for picture in pictures])[:, :width]
+
+
+def _caster(drawn: DrawnScene) -> RayCaster:
+    model = drawn.model
+    lamp = model.body(BODY).pos + _LAMP_FROM_OBJECT_M
+    return RayCaster(model, model.geom_group != SOLID_GROUP, _SKY, lamp)

@@ -51,6 +51,7 @@ def soft():
     """A paper cup into which more is poured than its first grip can hold."""
     settings = {"pour.rate_kg_s": 0.6, "pour.total_kg": 0.6}
     chosen = {"starts": 1, "first_seed": SEED, "frames_per_action": 5, "settings": settings}
+    chosen |= {"render_mode": "rgb_array", "render_size": (161, 160), "cameras": ("hand", "side")}
     return gymnasium.make(ENV_IDS["pour"], scenario="paper_cup", **JAW, **chosen).unwrapped
 
 
@@ -123,6 +124,15 @@ def test_the_checker_has_no_complaint_and_each_task_has_an_environment(soft):
         assert gymnasium.make(env_id, **JAW).unwrapped.scenario.task.name == name
 
 
+def test_a_picture_follows_the_episode(soft, monkeypatch):
+    monkeypatch.delenv("MUJOCO_GL", raising=False)
+    soft.reset(seed=SEED)
+    held = soft.render()
+    assert (held.shape, held.dtype) == ((160, 161, 3), np.uint8)
+    play(soft, lambda _: [0.0], seed=SEED)
+    assert (soft.render() != held).any(axis=2).mean() > 0.05
+
+
 def test_a_seed_gives_one_episode_whatever_ran_before_and_another_seed_another(soft):
     def seen(env, seed):
         return np.array([step[0] for step in play(env, lambda _: [0.3], 3, seed=seed)])
@@ -179,6 +189,8 @@ def test_the_reward_prefers_a_light_grip_and_may_be_replaced():
         ({"settings": {"grip.enabled": False}}, "no action would move the hand"),
         ({"settings": {"object.frction": 1}}, "did you mean object.friction"),
         ({"task": "juggle"}, "task.name"),
+        ({"render_mode": "rgb_array", "cameras": "above"}, "cameras: is 'above'; choose lab"),
+        ({"render_mode": "rgb_array", "render_size": 480}, r"must be \(width, height\)"),
         ({"reward": 1}, "reward: must be a function"),
     ],
 )

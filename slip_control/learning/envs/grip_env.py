@@ -45,6 +45,7 @@ class GripEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         first_seed: Those are the trials with the seeds from this one on.
         observation, per_actuator, frames_per_action: See `AgentSettings`.
         reward: A function of a step's `info`; by default a `GripReward`.
+        render_size, cameras: The picture's width and height, and its views, as in a film.
 
     Attributes:
         observation_names: Of each value of an observation.
@@ -71,6 +72,8 @@ class GripEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         frames_per_action: int = 1,
         reward: Callable[[Info], float] | None = None,
         render_mode: str | None = None,
+        render_size: tuple[int, int] = (480, 360),
+        cameras: Sequence[str] = ("hand",),
     ) -> None:
         arguments = {key: one for key, one in locals().items() if key not in ("self", "__class__")}
         EzPickle.__init__(self, **arguments)
@@ -94,6 +97,11 @@ class GripEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(_NAME, "render_mode", f"must be rgb_array, not {render_mode!r}")
         self.render_mode = render_mode
+        self._renderer = None
+        if render_mode:
+            from slip_control.learning.envs.rendering import Renderer  # Training does without.
+
+            self._renderer = Renderer(render_size, cameras)
 
         self._setup = setup = build_loop(self.scenario.as_simulated()[0]).perception.setup
         self.observation_names = tuple(value_names(agent.observation, setup))
@@ -140,7 +148,13 @@ class GripEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         ended = not (episode.running or lost)
         return episode.observation(), float(self._reward(info)), lost, ended, info
 
+    def render(self) -> np.ndarray | None:  # type: ignore[override]
+        """With `render_mode="rgb_array"`, a picture of shape (height, width, 3), uint8."""
+        return self._renderer.picture(self.trial) if self._renderer else None
+
     def close(self) -> None:
+        if self._renderer:
+            self._renderer.close()
         self._starts.clear()
         self._episode = None
 

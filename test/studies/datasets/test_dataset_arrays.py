@@ -3,6 +3,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -123,3 +124,14 @@ def test_a_window_ends_at_its_label_and_stays_in_its_trial(made):
     assert set(made.windows(None, "raw_pac", sensor="biotac_sp").trial) == {1}
     with pytest.raises(sc.InputError, match="raw_pac: is not among"):
         made.windows(None, "raw_pac")
+
+
+def test_the_manuals_classifier_runs(made, monkeypatch, capsys):
+    """On the one BioTac trial, which stands in for both parts."""
+    pytest.importorskip("sklearn", reason="needs the train extra")
+    monkeypatch.setattr(sc, "read_dataset", lambda _: made)
+    monkeypatch.setattr(sc.Dataset, "numbers", lambda *_, **__: [1])
+    page = (Path(__file__).parents[3] / "docs" / "dataset.md").read_text()
+    exec(page.rpartition("```python")[2].partition("```")[0], {})
+    precision, _, chance, *_ = capsys.readouterr().out.split()
+    assert float(precision) > float(chance) > 0

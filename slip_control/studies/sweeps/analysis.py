@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slip_control.studies.sweeps.axes import show
+from slip_control.studies.sweeps.axes import Axis, show
 from slip_control.studies.sweeps.levels import Levels, levels_of
 from slip_control.studies.sweeps.measures import (
     DEFAULT_GOAL,
@@ -19,7 +19,7 @@ from slip_control.studies.sweeps.measures import (
     find_measure,
 )
 from slip_control.studies.sweeps.pairing import Difference, Pairing, excludes_zero
-from slip_control.studies.sweeps.sensitivity import Effect, effects
+from slip_control.studies.sweeps.sensitivity import Effect, effects, seed_effects
 from slip_control.studies.sweeps.sweep import Sweep
 from slip_control.trials.statistics import (
     Interval,
@@ -191,11 +191,7 @@ def analyse(sweep: Sweep, goal: str = DEFAULT_GOAL) -> Analysis:
     axes = sweep.plan.axes if rows else []
     columns = {measure: measure.column(rows) for measure in MEASURES}
     columns = {measure: values for measure, values in columns.items() if not np.isnan(values).all()}
-    ranking = _rank([levels_of(axis, rows) for axis in axes], columns)
-    if sweep.plan.paired:  # A draw is repeated at every grid point, which the F test cannot know.
-        drawn = {axis.key for axis in axes if axis.drawn}
-        for found in (ranked.effects for ranked in ranking if ranked.key in drawn):
-            found.update({key: one._replace(p_value=math.nan) for key, one in found.items()})
+    ranking = _rank(axes, sweep, columns)
     levels = [levels_of(axis, rows, may_pool=False) for axis in axes]
     points: list[dict[str, Any]]
     if len(sweep.failures) == len(rows):
@@ -215,11 +211,18 @@ def analyse(sweep: Sweep, goal: str = DEFAULT_GOAL) -> Analysis:
     )
 
 
-def _rank(levels: list[Levels], columns: dict[Measure, np.ndarray]) -> list[Ranked]:
-    codes = [one.codes for one in levels]
+def _rank(axes: list[Axis], sweep: Sweep, columns: dict[Measure, np.ndarray]) -> list[Ranked]:
+    codes = [levels_of(axis, sweep.rows).codes for axis in axes]
     by_measure = {measure.key: effects(codes, values) for measure, values in columns.items()}
+    if sweep.plan.paired and (drawn := [index for index, axis in enumerate(axes) if axis.drawn]):
+        seeds = [row["seed"] for row in sweep.rows]
+        _, firsts, indices = np.unique(seeds, return_index=True, return_inverse=True)
+        codes = [levels_of(axes[index], [sweep.rows[at] for at in firsts]).codes for index in drawn]
+        for measure, values in columns.items():
+            for index, effect in zip(drawn, seed_effects(codes, values, indices), strict=True):
+                by_measure[measure.key][index] = effect
     ranking = []
-    for index, one in enumerate(levels):
+    for index, one in enumerate(axes):
         own = {key: found[index] for key, found in by_measure.items()}
         shares = [effect.share for effect in own.values() if not math.isnan(effect.share)]
         share = float(np.mean(shares)) if shares else math.nan

@@ -69,6 +69,27 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     return (np.cumsum(counts) - (counts - 1) / 2)[index]
 
 
+def seed_effects(
+    codes: Sequence[np.ndarray], values: np.ndarray, seeds: np.ndarray
+) -> list[Effect]:
+    """`effects` of settings that are drawn once for each seed, where trials share seeds.
+
+    They are fitted to the seeds' means, so that a seed's own effect is not taken for a setting's.
+
+    Args:
+        codes: For each setting, every seed's level, shape (seeds,).
+        seeds: Each trial's index among those, shape (trials,).
+    """
+    known = ~np.isnan(values)
+    response = _ranks(values[known]) if np.isinf(values).any() else values[known]
+    counts = np.bincount(seeds[known], minlength=seeds.max() + 1)
+    means = np.bincount(seeds[known], response, counts.size) / np.where(counts, counts, np.nan)
+    between = means[seeds[known]].var() / response.var() if np.ptp(response) else math.nan
+    if between < 1e-12:  # Only rounding tells the means apart.
+        return [Effect(share=0.0, p_value=1.0)] * len(codes)
+    return [one._replace(share=float(one.share * between)) for one in effects(codes, means)]
+
+
 def _fit(steps: list[np.ndarray], values: np.ndarray) -> tuple[float, int]:
     """The residual sum of squares, and the number of free parameters."""
     design = np.hstack([np.ones((values.size, 1)), *steps])

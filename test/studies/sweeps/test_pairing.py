@@ -66,6 +66,15 @@ def test_pairing_shows_an_effect_that_the_seeds_hide(tmp_path, monkeypatch):
     assert (trials, held) == (32, statistic_interval("share", [1] * 8))
 
 
+def test_a_seeds_own_effect_is_not_credited_to_a_drawn_setting():
+    def share(key):
+        request = {"vary": {"object.mass_kg": "0.02:0.07:0.01"}, "draw": {key: "0.85:1"}}
+        ranking = analyse(swept(paired=True, repeats=30, **request)).ranking
+        return {one.key: one.effects["displacement_m"].share for one in ranking}[key]
+
+    assert share("object.kinetic_ratio") < 0.25 < share(FRICTION)
+
+
 def test_infinite_values_tie_with_each_other_and_outweigh_any_number():
     values = np.array([INF, INF, 1, 2, 3, 4, 5])
     assert paired_interval("median", values, np.array([INF, 1, 0, 0, 0, 0, 0])) == (3, 0, INF)

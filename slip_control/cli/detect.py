@@ -133,11 +133,12 @@ def _show(found: "Detection", as_json: bool) -> None:
         common.print_json(asdict(found))
     else:
         common.out.print(f"{found.file}: {found.summary()}")
-        for event in found.events:
-            fingers, evidence = " ".join(event["fingers"]), " and ".join(event["evidence"])
+        for event in found.timeline():
+            fingers = " ".join(event["fingers"])
+            evidence = " and ".join(event.get("evidence", ()))
             way = f" ({event['direction']})" if event.get("direction") else ""
             what = kind_text(event["kind"]) + way + f" on {fingers}" * bool(fingers)
-            common.out.print(f"  {event['time_s']:8.2f} s  {what}, by {evidence}")
+            common.out.print(f"  {event['time_s']:8.2f} s  {what}" + f", by {evidence}" * bool(evidence))
     for message in found.warnings:
         common.warn(f"{found.file}: {message}")
 

@@ -5,6 +5,7 @@ _KINDS = {
     "incipient": "about to slip",
     "hint": "hint of a slip",
     "load": "change of load",
+    "motion": "lift or other motion",
 }
 
 

@@ -1,8 +1,10 @@
 """Runs the loop's perception over a recording."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -24,7 +26,9 @@ from slip_control.tactile.biotac.frame import TactileFrame
 from slip_control.tactile.biotac.mapped_pads import MAY_START_IN_CONTACT
 from slip_control.tactile.biotac.sensor import ALWAYS_SHEAR
 from slip_control.tactile.calibration import NONE, SIMULATED, Calibration, load_calibration
+from slip_control.tactile.contact_state import ELECTRODES
 from slip_control.tactile.registry import DRIVERS, load_sensor
+from slip_control.trials.event_log import EventLog
 from slip_control.trials.frame_table import FrameTable
 from slip_control.trials.loop import build_perception
 from slip_control.trials.measures import is_alarm
@@ -43,6 +47,9 @@ class Detection:
 
     Attributes:
         fingers: Those that worked for most of it and at its end.
+        events: The slips, and the warnings of one.
+        contacts: In a recording without the hand's state: each `contact`, `release` and `motion`
+            of the hand, such as a lift, with `time_s`, `kind` and `fingers`. None is a slip.
     """
 
     file: str
@@ -52,6 +59,11 @@ class Detection:
     events: list[dict[str, Any]]
     warnings: list[str]
     detector: str
+    contacts: list[dict[str, Any]] = field(default_factory=list)
+
+    def timeline(self) -> list[dict[str, Any]]:
+        """The events and the contacts together, by time."""
+        return list(heapq.merge(self.contacts, self.events, key=itemgetter("time_s")))
 
     def summary(self) -> str:
         alarms = list(filter(is_alarm, self.events))
@@ -226,7 +238,9 @@ def detect(
         recording, changes, template, with_shear=frames_file is not None
     )
     table = None if frames_file is None else FrameTable(frames_file, perception.setup)
-    notices, events, last_s = Notices(perception.setup.pads), [], 0.0
+    notices = Notices(perception.setup.pads)
+    log = _event_log(perception, settings)
+    last_s = 0.0
     frames_with: dict[bytes, int] = defaultdict(int)  # By the fingers that worked.
     for time_s, sample, percept in perceive(recording, perception):
         frames_with[percept.touch.working.tobytes()] += 1
@@ -234,8 +248,7 @@ def detect(
             notices.add("time runs backwards in it; the loop started afresh there")
         last_s = time_s
         notices.note(percept)
-        if percept.event:
-            events.append(percept.event.as_dict(sample.frame.time_s - time_s))
+        log.add(time_s, percept, sample.hand is not None)
         if table:
             table.add(sample, percept)
         if observe:
@@ -253,5 +266,25 @@ def detect(
     fingers = [name for name, works in zip(perception.setup.pads, working, strict=True) if works]
     if not fingers:
         notices.add("no fingertip works, so no slip could be found")
-    warnings = recording.warnings + notices.messages
-    return Detection(str(path), frames, round(last_s, 6), fingers, events, warnings, settings.name)
+    log.finish()
+    return Detection(
+        file=str(path),
+        frames=frames,
+        duration_s=round(last_s, 6),
+        fingers=fingers,
+        events=log.events,
+        warnings=recording.warnings + notices.messages,
+        detector=settings.name,
+        contacts=log.contacts,
+    )
+
+
+def _event_log(perception: Perception, settings: DetectorSettings) -> EventLog:
+    """A model that was trained on the user's own recordings has already met their motions."""
+    has_electrodes = ELECTRODES in perception.setup.provides
+    is_shipped = settings.name == "fused" and not perception.template.is_users
+    return EventLog(
+        perception.setup.pads,
+        has_electrodes=has_electrodes,
+        hears_motion=has_electrodes and is_shipped,
+    )

@@ -162,6 +162,35 @@ SERIES_BYTES = InputLimit(
     _BYTES,
     "These are read whole. A tactile recording is streamed, so its length has no limit.",
 )
+BAG_CHUNK = InputLimit(
+    "a chunk of a bag",
+    256 * _MB,
+    _BYTES,
+    "One chunk or one compressed message, unpacked. Recorders write chunks of about 1 MiB.",
+)
+BAG_COMPRESSION = InputLimit(
+    "a compressed bag file",
+    1000,
+    "bytes for each one stored",
+    "A `.zstd` file, which is unpacked into the temporary folder.",
+)
+BAG_PARTS = InputLimit("a split bag", 900, "files", "With or without its `metadata.yaml`.")
+MATLAB_BYTES = InputLimit(
+    "a MATLAB file",
+    256 * _MB,
+    _BYTES,
+    "As stored and unpacked, since it is read whole. An hour of five BioTacs has 152 MiB as int16.",
+)
+RECORDED_RATE = InputLimit(
+    "a recording's frame rate",
+    20_000,
+    "Hz",
+    "By the times of its first frames. A rate outside this is nearly always a wrong unit of time.",
+    least=8,
+)
+PAC_BATCH = InputLimit(
+    "a batch of Pac", 4400, "samples", "For one finger in one frame. The Shadow driver sends 270."
+)
 
 # Hands and sensors
 

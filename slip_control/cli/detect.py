@@ -138,7 +138,9 @@ def _show(found: "Detection", as_json: bool) -> None:
             evidence = " and ".join(event.get("evidence", ()))
             way = f" ({event['direction']})" if event.get("direction") else ""
             what = kind_text(event["kind"]) + way + f" on {fingers}" * bool(fingers)
-            common.out.print(f"  {event['time_s']:8.2f} s  {what}" + f", by {evidence}" * bool(evidence))
+            common.out.print(
+                f"  {event['time_s']:8.2f} s  {what}" + f", by {evidence}" * bool(evidence)
+            )
     for message in found.warnings:
         common.warn(f"{found.file}: {message}")
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,22 @@ from rosbags.interfaces import Connection
 
 from slip_control.errors import InputError
 from slip_control.recordings import topics
-from slip_control.recordings.biotac.biotac_all import BiotacDecoder
-from slip_control.recordings.cdr import CloudDecoder, Stamp, decode_string, standard_types
+from slip_control.recordings.biotac.biotac_all import BiotacDecoder, is_biotac_type
+from slip_control.recordings.cdr import CloudDecoder, decode_string, standard_types
 from slip_control.recordings.cloud import cloud_to_columns
 from slip_control.recordings.efforts import HandEfforts, decode_joints, with_efforts
+from slip_control.recordings.frame_times import PROBE_FRAMES, FrameOrder, frame_rate_hz
+from slip_control.recordings.message_block import Block
 from slip_control.recordings.pairing import pair_by_stamp
-from slip_control.recordings.recording import Recording, Sample, reading
+from slip_control.recordings.recording import Recording, Sample, bare_samples, reading
 from slip_control.recordings.rig import RigSpec
-from slip_control.recordings.sliced import FrameDecoder, HandDecoder
+from slip_control.recordings.sliced import BlockDecoder, FrameDecoder, HandDecoder, in_order
 from slip_control.recordings.stamps import NS_PER_S, stamp_to_seconds
 from slip_control.recordings.status import Reported, read_status
 from slip_control.recordings.storage import Storage, open_storage
 
-Decoder = Callable[[bytes], tuple[Stamp, Any]]
+Decoder = Callable[[Block], tuple[list[int], list[Any]]]
+_MOST_COPIES = 4
 
 
 class NoFramesError(InputError):
@@ -42,12 +45,13 @@ class BagRecording(Recording):
         self.rig = rig or self.rig
         self._use_receive_time = False
         with open_storage(path) as bag:
+            self.warnings += bag.check_parts()
             self._is_ours = self._read_info(bag)
             self._topic = self._choose_topic(bag)
-            stamped = any(stamp != (0, 0) for stamp, _ in self._decoded(bag, [self._topic]))
-        self._use_receive_time = not stamped and not self._is_ours
-        if self._use_receive_time:
-            self._warn(f"{self._topic} has no stamps, so times are when the bag received it")
+            if self._is_ours:
+                self._first_stamps(bag)  # Damage at its start is found at once.
+            else:
+                self._check_times(bag)
 
     def truth(self) -> dict[str, np.ndarray]:
         times, data, first = [], bytearray(), None
@@ -86,7 +90,7 @@ class BagRecording(Recording):
             return next((one.data for one in self._whole(topics.DESCRIPTION_TOPIC)), None)
 
     def _whole(self, name: str) -> Iterator[Any]:
-        """That topic's messages as rosbags decodes them. Of a ROS 1 bag only touch is indexed."""
+        """That topic's messages as rosbags decodes them; none from a ROS 1 bag."""
         with open_storage(self.path) as bag:
             for connection, _, raw in bag.messages(*[] if bag.is_ros1 else self._beside(bag, name)):
                 yield standard_types().deserialize_cdr(raw, connection.msgtype)
@@ -97,29 +101,59 @@ class BagRecording(Recording):
             # Our writer's joint states only repeat its hand states.
             wanted = hand_topic and not self._is_ours
             joints_topic = self._beside(bag, topics.JOINTS_TOPIC) if wanted else []
-            messages = self._decoded(bag, [self._topic, *hand_topic, *joints_topic])
-            if joints_topic:
-                messages = with_efforts(messages, HandEfforts(self.rig.robot, self.path))
+            blocks = self._decoded(bag, [self._topic, *hand_topic, *joints_topic])
             if hand_topic:
+                messages: Iterator[Any] = chain.from_iterable(starmap(zip, blocks))
+                if joints_topic:
+                    messages = with_efforts(messages, HandEfforts(self.rig.robot, self.path))
                 yield from pair_by_stamp(messages)
-            else:
-                yield from (Sample(frame, None) for _, frame in messages)
+                return
+            frames: Iterator[list[Any]] = (values for _, values in blocks)
+            if self._is_drivers(bag):
+                frames = FrameOrder(self.path, self._warn, closes_leaps=True)(frames)
+            yield from bare_samples(frames)
 
-    def _decoded(self, bag: Storage, names: list[str]) -> Iterator[tuple[Stamp, Any]]:
+    def _is_drivers(self, bag: Storage) -> bool:
+        """Whether the frames are a BioTac's as they came, and not as a loop of ours saw them."""
+        has_hand = self._beside(bag, topics.HAND_TOPIC)
+        return not (self._is_ours or self.metadata or self.rig.channels or has_hand)
+
+    def _check_times(self, bag: Storage) -> None:
+        stamps = self._first_stamps(bag)
+        stands = len(set(stamps)) == 1 and (not stamps[0] or len(stamps) > _MOST_COPIES)
+        self._use_receive_time = stands
+        if stands:
+            fault = "stamps that do not advance" if stamps[0] else "no stamps"
+            self._warn(f"{self._topic} has {fault}, so times are when the bag received it")
+        elif self._is_drivers(bag):
+            frame_rate_hz([stamp / NS_PER_S for stamp in stamps], self.path, self._warn)
+
+    def _first_stamps(self, bag: Storage) -> list[int]:
+        stamps = (stamp for stamps, _ in self._decoded(bag, [self._topic]) for stamp in stamps)
+        return list(islice(stamps, PROBE_FRAMES))
+
+    def _decoded(self, bag: Storage, names: list[str]) -> Iterator[tuple[list[int], list[Any]]]:
+        """Stamps in ns and values, a block at a time."""
         decoders = {c.id: self._decoder(bag, c) for c in bag.connections(*names)}
-        for connection, received_ns, raw in bag.messages(*names):
-            decoded = decoders[connection.id](raw)
-            if self._use_receive_time and connection.topic == self._topic:
-                decoded = decoded[0], replace(decoded[1], time_s=received_ns / NS_PER_S)
-            yield decoded
+        for block in bag.blocks(*names):
+            groups, stamps, values = [], list[int](), list[Any]()
+            for channel, decode in decoders.items():
+                groups.append(np.flatnonzero(block.channels == channel))
+                own_stamps, own_values = decode(block.only(groups[-1]))
+                stamps += own_stamps
+                values += own_values
+            yield in_order(groups, stamps, values)
 
     def _decoder(self, bag: Storage, connection: Connection) -> Decoder:
-        if connection.msgtype == topics.BIOTAC_TYPE:
-            return BiotacDecoder(self.path, connection, bag.is_ros1)
         if connection.msgtype == topics.JOINTS_TYPE:
-            return decode_joints
-        decoder = FrameDecoder if connection.topic == self._topic else HandDecoder
-        return decoder(str(self.path), self.rig)
+            return _joint_states
+        if connection.topic != self._topic:
+            return HandDecoder(str(self.path), self.rig)
+        decoder: BlockDecoder = FrameDecoder(str(self.path), self.rig)
+        if is_biotac_type(connection.msgtype):
+            decoder = BiotacDecoder(self.path, connection, bag.is_ros1)
+        decoder.uses_receive_time = self._use_receive_time
+        return decoder
 
     def _read_info(self, bag: Storage) -> bool:
         """Take the metadata and check the format's version. False if our writer left none."""
@@ -164,7 +198,7 @@ class BagRecording(Recording):
         }
         found = [topic for topic in found if topic not in repeated]
         if not found:
-            wanted = f"no sr_robot_msgs/BiotacAll message and no {topics.FRAME_TOPIC}"
+            wanted = f"no BiotacAll or BioTacHand message and no {topics.FRAME_TOPIC}"
             raise NoFramesError(self.path, None, f"holds no tactile frames: {wanted}")
         found.sort(key=lambda name: (bag.types[name] != topics.CLOUD_TYPE, -bag.count(name), name))
         if len(found) > 1:
@@ -175,7 +209,9 @@ class BagRecording(Recording):
         if self.rig.channels:
             return topic.endswith((topics.SENSOR_FRAME_TOPIC, topics.SEEN_FRAME_TOPIC))
         if bag.types[topic] != topics.CLOUD_TYPE:
-            return bag.types[topic] == topics.BIOTAC_TYPE
+            return is_biotac_type(bag.types[topic])
+        if bag.is_ros1:
+            return False
         if topic.endswith((topics.FRAME_TOPIC, topics.HAND_TOPIC, topics.TRUTH_TOPIC)):
             return topic.endswith(topics.FRAME_TOPIC)
         return b"electrodes\0" in next(bag.messages(topic))[2][:1024]  # Remapped, or a camera's?
@@ -194,3 +230,7 @@ class BagRecording(Recording):
         if not isinstance(value, dict):
             raise InputError(self.path, topic, "does not hold a JSON object")
         return value
+
+
+def _joint_states(block: Block) -> tuple[list[int], list[Any]]:
+    return block.times_ns.tolist(), [decode_joints(raw)[1] for _, _, raw in block.messages()]

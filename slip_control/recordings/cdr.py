@@ -102,19 +102,23 @@ class CloudDecoder:
             return (sec, nanosec), Cloud(like.fields, like.point_step, like.width, raw[payload])
         return self._learn(raw)
 
-    def place(self, raw: bytes) -> tuple[bytes, slice] | None:
-        """Of a message just decoded: the bytes that follow its stamp, and where its records are."""
-        known = self._by_size.get(len(raw))
-        return known[:2] if known and raw[1] == 1 and raw.startswith(known[0], START.size) else None
+    def locate(self, raw: bytes) -> tuple[Cloud, int]:
+        """The cloud, and the offset at which its records start."""
+        return self._parse(raw)[1:]
 
     def _learn(self, raw: bytes) -> tuple[Stamp, Cloud]:
+        stamp, cloud, start = self._parse(raw)
+        if len(self._by_size) < MAX_LAYOUTS:
+            payload = slice(start, start + len(cloud.data))
+            self._by_size[len(raw)] = raw[START.size : start], payload, cloud
+        return stamp, cloud
+
+    def _parse(self, raw: bytes) -> tuple[Stamp, Cloud, int]:
         message: Any = standard_types().deserialize_cdr(raw, CLOUD_TYPE)
         cloud = Cloud.from_message(message, self._source)
         end = len(_serialize(message)) - len(_NOT_DENSE)  # `raw` may end in padding.
-        start = end - len(cloud.data)
-        if len(self._by_size) < MAX_LAYOUTS:
-            self._by_size[len(raw)] = raw[START.size : start], slice(start, end), cloud
-        return (message.header.stamp.sec, message.header.stamp.nanosec), cloud
+        stamp = message.header.stamp.sec, message.header.stamp.nanosec
+        return stamp, cloud, end - len(cloud.data)
 
 
 @lru_cache(maxsize=MAX_LAYOUTS)

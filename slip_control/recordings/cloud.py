@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.limits import PAC_BATCH
 from slip_control.recordings.rig import RigSpec, reference_rig
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.tactile.biotac.frame import TactileFrame, electrode_count_problem
@@ -78,16 +79,21 @@ def cloud_to_frame(
     """The frame in `cloud`. `source` names the file or topic in errors."""
     rig = rig or reference_rig()
     pads = len(rig.robot.hand.pads)
-    if rig.channels:
-        dtype = _channels_dtype(cloud.fields, cloud.point_step, rig.channels, source)
-        records = _records(cloud, dtype, pads, source)
-        return SensorFrame(time_s, np.column_stack([records[name] for name in rig.channels]))
-    dtype = _frame_dtype(cloud.fields, cloud.point_step, source)
+    dtype = frame_record(cloud, source, rig)
     records = _records(cloud, dtype, pads, source)
+    if rig.channels:
+        return SensorFrame(time_s, np.column_stack([records[name] for name in rig.channels]))
     pac = records["pac"] if "pac" in (dtype.names or ()) else np.empty((pads, 0), np.int16)
     return TactileFrame(
         time_s, records["electrodes"], pac, records["pdc"], records["tac"], records["tdc"]
     )
+
+
+def frame_record(cloud: Cloud, source: Source, rig: RigSpec) -> np.dtype:
+    """The type of one pad's record in a frame's cloud."""
+    if rig.channels:
+        return _channels_dtype(cloud.fields, cloud.point_step, rig.channels, source)
+    return _frame_dtype(cloud.fields, cloud.point_step, source)
 
 
 def hand_to_cloud(hand: HandState) -> Cloud:
@@ -105,13 +111,21 @@ def hand_to_cloud(hand: HandState) -> Cloud:
 
 def cloud_to_hand(cloud: Cloud, source: Source, rig: RigSpec | None = None) -> HandState:
     """The hand state in `cloud`. `source` names the file or topic in errors."""
-    robot = (rig or reference_rig()).robot
-    lengths = len(robot.joints), len(robot.commanded)
-    dtype = _hand_dtype(cloud.fields, cloud.point_step, lengths, source)
+    dtype = hand_record(cloud, source, rig or reference_rig())
     joints, target, phase, tare, *efforts = _records(cloud, dtype, 1, source).item()
     if phase not in PHASES:
-        raise InputError(source, "phase", f"is {phase:g}; the phases are 0 to {max(Phase):d}")
+        raise InputError(source, "phase", unknown_phase(phase))
     return HandState(joints, target, PHASES[phase], bool(tare), *efforts)
+
+
+def hand_record(cloud: Cloud, source: Source, rig: RigSpec) -> np.dtype:
+    """The type of the one record in a hand state's cloud."""
+    lengths = len(rig.robot.joints), len(rig.robot.commanded)
+    return _hand_dtype(cloud.fields, cloud.point_step, lengths, source)
+
+
+def unknown_phase(phase: float) -> str:
+    return f"is {phase:g}; the phases are 0 to {max(Phase):d}"
 
 
 def values_to_cloud(values: Mapping[str, float]) -> Cloud:
@@ -147,6 +161,7 @@ def _frame_dtype(fields: tuple[Field, ...], point_step: int, source: Source) -> 
         raise InputError(source, "electrodes", problem)
     shapes = {"electrodes": (electrodes,), "pdc": (), "tac": (), "tdc": ()}
     if lengths.get("pac"):
+        PAC_BATCH.check(lengths["pac"], source, "pac")
         shapes["pac"] = (lengths["pac"],)
     return _dtype(fields, point_step, INT16, shapes, source)
 

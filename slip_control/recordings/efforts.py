@@ -52,8 +52,8 @@ def decode_joints(raw: bytes) -> tuple[Stamp, Any]:
 
 
 def with_efforts(
-    messages: Iterable[tuple[Stamp, Any]], efforts: HandEfforts
-) -> Iterator[tuple[Stamp, Any]]:
+    messages: Iterable[tuple[int, Any]], efforts: HandEfforts
+) -> Iterator[tuple[int, Any]]:
     """Drop the joint states, and give their newest efforts to each hand state that has none."""
     for stamp, message in messages:
         if getattr(message, "__msgtype__", None) == JOINTS_TYPE:

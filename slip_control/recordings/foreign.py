@@ -1,5 +1,6 @@
 """The base of the readers of other people's recordings of any sensor but the BioTac."""
 
+import heapq
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,13 @@ import numpy as np
 from slip_control.errors import InputError
 from slip_control.recordings.assembly import FrameAssembler
 from slip_control.recordings.choice import MOST_PADS, Choice
+from slip_control.recordings.frame_times import (
+    COPIES,
+    PROBE_FRAMES,
+    frame_rate_hz,
+    is_leap,
+    leap_error,
+)
 from slip_control.recordings.preload import untouched_level
 from slip_control.recordings.recording import Recording, Sample
 from slip_control.recordings.rig import RigSpec
@@ -20,11 +28,11 @@ from slip_control.tactile.sensor_spec import SensorSpec
 Readings = tuple[float, dict[int, np.ndarray]]
 """A time, and the channels that came then, by the pad's place among the recording's own."""
 _RATES_HZ = (20.0, 1000.0)
-_SLOWEST_HZ = 8.0
+_REORDER_S = 0.25
+"""By how much one topic's messages may have reached the recorder after another's."""
+_MOST_WAITING = 50_000
 _SAME_RATE = 0.05
-_PROBE_READINGS = 400
 _PROBE_VALUES = 1_000_000
-_LEAP_S = 86400.0
 
 
 class ForeignRecording(Recording):
@@ -38,7 +46,8 @@ class ForeignRecording(Recording):
         self._averaged_hz: float | None = None
 
     @abstractmethod
-    def _readings(self) -> Iterator[Readings]: ...
+    def _readings(self) -> Iterator[Readings]:
+        """In the order in which they are stored."""
 
     def _fit_rig(
         self, sensor: SensorSpec, pads: Sequence[str], rest: np.ndarray | None = None
@@ -81,29 +90,13 @@ class ForeignRecording(Recording):
 
     def _rate_hz(self, sensor: SensorSpec) -> float:
         """Its own, unless `robot.sensor_rate_hz` is lower. Refuses times that cannot be true."""
-        probe = list(islice(self._readings(), _PROBE_READINGS))
+        probe = list(islice(self._readings(), PROBE_FRAMES))
         if not probe:
             raise InputError(self.path, None, "holds no tactile frames")
-        steps_s = _steps_s(probe)
-        found_hz = sensor.rate_hz
-        if not len(steps_s) and len(probe) > MOST_PADS:
+        measured_hz = frame_rate_hz(_times_s(probe), self.path, self._warn)
+        if measured_hz is None and len(probe) > MOST_PADS:
             raise InputError(self.path, None, f"its times do not advance from {probe[0][0]:.10g} s")
-        if len(steps_s):
-            step_s = float(np.median(steps_s))
-            if step_s < 0:
-                cause = "its times run backwards; sort the rows from first to last"
-                raise InputError(self.path, None, cause)
-            # Readings may come in bursts, so the mean tells the rate, but for long pauses.
-            usual_s = steps_s[(steps_s > 0) & (steps_s <= max(5 * step_s, 0.1))]
-            found_hz = 1 / float(usual_s.mean())
-        if found_hz < _SLOWEST_HZ and len(steps_s) > 1:
-            cause = (
-                f"has {found_hz:.3g} frames a second, too few to find a slip in; if its times are "
-                "not in seconds, name the column time_ms, time_us or time_ns"
-            )
-            raise InputError(self.path, None, cause)
-        if found_hz < _RATES_HZ[0] and len(steps_s) > 1:
-            self._warn(f"has only {found_hz:.3g} frames a second, so brief slips will be missed")
+        found_hz = measured_hz or sensor.rate_hz
         wanted_hz = self._choice.settings.sensor_rate_hz or _RATES_HZ[1]
         if found_hz > wanted_hz * (1 + _SAME_RATE):
             self._averaged_hz = wanted_hz
@@ -120,15 +113,14 @@ class ForeignRecording(Recording):
         late_s = rig.sensor.ros.late_s
         assembler = FrameAssembler(len(places), len(rig.channels), self._averaged_hz, late_s)
         last_s = None
-        for time_s, readings in self._readings():
-            if last_s is not None and abs(time_s - last_s) > _LEAP_S:
-                cause = f"its time leaps from {last_s:.10g} to {time_s:.10g} s; mend that stamp"
-                raise InputError(self.path, None, cause)
+        for time_s, readings in in_order(self._readings()):
+            if last_s is not None and is_leap(last_s, time_s):
+                raise leap_error(self.path, last_s, time_s)
             last_s = time_s
             yield from self._on_hand(assembler.add(time_s, readings))
         yield from self._on_hand(assembler.flush())
         if assembler.repeats:
-            self._warn("holds readings twice, stamp and all; the copies are left out")
+            self._warn(COPIES)
 
     def _on_hand(self, frames: Iterable[SensorFrame]) -> Iterator[SensorFrame]:
         for frame in frames:
@@ -137,11 +129,22 @@ class ForeignRecording(Recording):
             yield SensorFrame(frame.time_s, values)
 
 
-def _steps_s(readings: Sequence[Readings]) -> np.ndarray:
-    """The times between the readings of the pad that has most, but for those of 0."""
+def in_order(readings: Iterable[Readings]) -> Iterator[Readings]:
+    """Sorted by time, as far as they are only a little out of order."""
+    waiting: list[tuple[float, int, Readings]] = []
+    for number, one in enumerate(readings):
+        rewinds = bool(waiting) and one[0] < waiting[0][0] - _REORDER_S
+        rewinds |= len(waiting) > _MOST_WAITING  # The stamps stand still.
+        while waiting and (rewinds or waiting[0][0] < one[0] - _REORDER_S):
+            yield heapq.heappop(waiting)[2]
+        heapq.heappush(waiting, (one[0], number, one))
+    yield from (entry[2] for entry in sorted(waiting))
+
+
+def _times_s(readings: Sequence[Readings]) -> list[float]:
+    """Of the pad that has most readings."""
     by_pad: dict[int, list[float]] = {}
     for time_s, pads in readings:
         for pad in pads:
             by_pad.setdefault(pad, []).append(time_s)
-    steps_s = np.diff(max(by_pad.values(), key=len, default=[0.0]))
-    return steps_s[steps_s != 0]
+    return max(by_pad.values(), key=len, default=[0.0])

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from slip_control.errors import InputError
 from slip_control.recordings.bag import BagRecording, NoFramesError
+from slip_control.recordings.bag_parts import METADATA, bag_files
 from slip_control.recordings.biotac.matlab import MatlabRecording
-from slip_control.recordings.biotac.table import TableRecording
 from slip_control.recordings.choice import Choice
 from slip_control.recordings.drivers.bag import DriverBag
 from slip_control.recordings.mat_file import MATLAB_MAGIC
 from slip_control.recordings.recording import Recording, reading
 from slip_control.recordings.rig import RigSpec
-from slip_control.recordings.storage import BAG_MAGICS
+from slip_control.recordings.storage import is_bag_file
 from slip_control.recordings.tables.recording import open_tables
 from slip_control.tactile.registry import load_sensor
 
@@ -31,21 +31,21 @@ def open_recording(path: str | Path, settings: Mapping[str, Any] | None = None) 
     """
     path, choice = Path(path), Choice.of(settings)
     with reading(path):
-        if (path / "metadata.yaml").is_file():
-            return _open_bag(path, choice)
         if path.is_dir():
-            return open_tables(path, choice) or _refuse_folder(path)
+            return _open_folder(path, choice)
         if path.exists() and not path.is_file():
             raise InputError(path, None, "is a pipe or a device; save the recording to a file")
         with path.open("rb") as file:
             start = file.read(32)
-        if start.startswith(BAG_MAGICS):
+        if is_bag_file(path):
             return _open_bag(path, choice)
         if start.startswith(b"rosbag2_bagfile_information"):
             return _open_bag(path.parent, choice)
         if start.startswith(MATLAB_MAGIC):
             return MatlabRecording(path)
-        return open_tables(path, choice) or TableRecording(path)
+        tables = open_tables(path, choice)
+        assert tables is not None
+        return tables
 
 
 def _open_bag(path: Path, choice: Choice) -> Recording:
@@ -61,7 +61,10 @@ def _open_bag(path: Path, choice: Choice) -> Recording:
     return DriverBag(path, choice)
 
 
-def _refuse_folder(path: Path) -> NoReturn:
-    inside = sorted([*path.glob("*.mcap"), *path.glob("*.db3")])
-    hint = f"name a file in it, such as {inside[0]}" if inside else "name the recordings in it"
-    raise InputError(path, None, f"is a folder but not a ROS 2 bag (no metadata.yaml); {hint}")
+def _open_folder(path: Path, choice: Choice) -> Recording:
+    if not (path / METADATA).is_file() and (tables := open_tables(path, choice)):
+        return tables
+    if bag_files(path):
+        return _open_bag(path, choice)
+    cause = "is a folder without a bag, and without a table for each pad; name the recordings in it"
+    raise InputError(path, None, cause)

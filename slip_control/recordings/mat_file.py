@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.limits import MATLAB_BYTES, check_file
+from slip_control.recordings.unpacking import unpack
 
 MATLAB_MAGIC = b"MATLAB "
 
@@ -34,6 +36,7 @@ _COMPLEX = 0x800
 
 def read_matrices(path: Path) -> dict[str, np.ndarray]:
     """Each real numeric variable by name; cells, structs and text are left out."""
+    check_file(path, MATLAB_BYTES)
     data = path.read_bytes()
     if data.startswith(b"MATLAB 7.3"):
         raise InputError(path, None, "is a MATLAB 7.3 file; save it with -v7")
@@ -41,9 +44,13 @@ def read_matrices(path: Path) -> dict[str, np.ndarray]:
         raise InputError(path, None, "is cut short: it holds no variables")
     order = ">" if data[_HEADER_SIZE - 2 : _HEADER_SIZE] == b"MI" else "<"
     matrices = {}
+    unpacked = 0
     for kind, body in _elements(data[_HEADER_SIZE:], order):
         if kind == _COMPRESSED:
-            ((kind, body),) = _elements(zlib.decompress(body), order)
+            (size,) = struct.unpack_from(order + "4xI", zlib.decompressobj().decompress(body, 8))
+            unpacked += size
+            MATLAB_BYTES.check(unpacked, path, "unpacked")
+            ((kind, body),) = _elements(unpack(body, "zlib", path, limit=MATLAB_BYTES), order)
         if kind != _MATRIX:
             raise ValueError(f"a variable has the unknown type {kind}")
         parts = _elements(body, order)

@@ -1,14 +1,14 @@
 """Joining each frame to the hand state that has its stamp."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from slip_control.recordings.cdr import Stamp
 from slip_control.recordings.recording import Sample
 from slip_control.robot.hand_state import HandState
 from slip_control.tactile.sensor_frame import Frame
 
+Stamp = Hashable
 WINDOW = 1500
 """How many frames before or after its own a hand state may be logged. A recorder that joins late
 is sent the last 1000 of each in a burst."""

@@ -1,8 +1,9 @@
 """What every reader offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,12 @@ class Sample(NamedTuple):
 
     frame: Any
     hand: HandState | None
+
+
+def bare_samples(blocks: Iterable[list[Any]]) -> Iterator[Sample]:
+    """The samples of frames without a hand state, which come in lists."""
+    pairs = zip(chain.from_iterable(blocks), repeat(None))
+    return map(tuple.__new__, repeat(Sample), pairs)  # `Sample(...)` takes twice as long.
 
 
 class Recording(ABC):

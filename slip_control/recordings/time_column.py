@@ -75,10 +75,9 @@ def find_time(header: list[str], rows: list[list[str]]) -> TimeColumn | None:
     names = [plain_name(cell) for cell in header]
     seconds = [position for position, name in enumerate(names) if _SECONDS.fullmatch(name)]
     nanos = [position for position, name in enumerate(names) if _NANOSECONDS.fullmatch(name)]
-    if seconds and nanos:
-        wholes, parts = _values(rows, seconds[0]), _values(rows, nanos[0])
-        if any(wholes) or any(parts):
-            return TimeColumn(seconds[0], 1, nanos[0])
+    for whole, part in zip(seconds, nanos, strict=False):  # Each topic has a pair.
+        if any(_values(rows, whole)) or any(_values(rows, part)):
+            return TimeColumn(whole, 1, part)
     for position in time_positions(header):
         values = _values(rows, position)
         steps = [later - earlier for earlier, later in pairwise(values)]

@@ -9,6 +9,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ _CONTACT_MARGIN_S = 0.2
 _CONTACT_SCORE = 8.0
 _FREE_SCORE = 5.0
 _FREE_STRAIN = 0.06
+_SHIFT_STRAIN = 0.04
+_SHIFTED_SNAPSHOTS = 3
 _LIFT_S = 2.5
 _MOTION_SCORE = 3.5
 _MOTION_RUN_S = 0.25
@@ -45,6 +48,7 @@ _UNLOADED_SHARE = 0.5
 _RECOVERY_S = 0.5
 _SLIDING_SCORE = 5.5
 _REST_S = 0.5
+_TIME = attrgetter("time_s")
 
 
 class _Friction(NamedTuple):
@@ -62,6 +66,7 @@ class _Episode:
         before: The friction shortly before it.
         unloaded_s: When the shear had first lost half of what it was before.
         loud_s: When its score first left no doubt that something slid.
+        peak: Its highest score.
         judged: The kinds that it has been listed as, each with the grasp that it fell in.
     """
 
@@ -69,6 +74,7 @@ class _Episode:
     before: _Friction
     unloaded_s: float = math.inf
     loud_s: float = math.inf
+    peak: float = 0.0
     judged: set[tuple[str, int]] = field(default_factory=set)
 
 
@@ -76,6 +82,10 @@ class _Episode:
 class _Run:
     start_s: float
     end_s: float
+
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.start_s
 
 
 class _Alarm(NamedTuple):
@@ -98,7 +108,8 @@ class AlarmJudge:
     - Noise: the skin is still, and a later contact proves that the pads were free.
     - Motion: the alarm is faint and brief, and either follows the grip by under 2.5 s or comes
       with little shear; and the object stays in the hand.
-    - Otherwise it is a slip. So is any alarm in a recording that shows no grasp.
+    - Otherwise it is a slip. Without a grasp, as in a clip that starts in contact, that is every
+      alarm but a faint and brief one on a still skin.
 
     Args:
         shear_of: The shear at a frame, where the sensor has not estimated it.
@@ -112,6 +123,8 @@ class AlarmJudge:
         self._shear_of = shear_of
         self._hears_motion = hears_motion
         self._finder = GraspFinder()
+        self._grasps: list[Grasp] = []
+        self._shifts = 0
         self._waiting: deque[_Alarm] = deque()
         self._snapshots = deque([_Friction(np.zeros((len(pads), 3)), 0.0)] * 2, maxlen=2)
         self._snapshot_at_s = -math.inf
@@ -132,19 +145,29 @@ class AlarmJudge:
             self._snapshot_at_s = time_s + _SNAPSHOT_S
             self._start_s = min(self._start_s, time_s)
             self._snapshots.append(self._friction(percept.touch))
+            if not (self._grasps or any(percept.contact.tolist())):
+                self._shifts = 0 if _is_still(percept.touch, _SHIFT_STRAIN) else self._shifts + 1
+            self._take_grasps()
             self._judge_until(time_s - _HINDSIGHT_S)
 
     def finish(self) -> tuple[list[SlipEvent], list[dict[str, Any]]]:
         """The slips; and each contact, motion and release, at the time that `update` was given."""
         if self._last:
             self._finder.check(self._last)
+        self._take_grasps()
         self._judge_until(math.inf)
-        grasps = list(filter(self._is_sure, self._finder.grasps))
+        grasps = self._grasps
         last_contact_s = max((grasp.contact_s for grasp in grasps), default=-math.inf)
-        slips = self._slips + [one for one in self._noises if one.time_s > last_contact_s]
-        slips.sort(key=lambda one: one.time_s)
+        slips = list(self._slips)
+        motions = list(self._motions)
+        for one in self._noises:
+            if one.time_s > last_contact_s:  # Nothing proves that the pads were free.
+                is_knock = self._hears_motion and _is_slight(one, one.episode.peak)
+                (motions if is_knock else slips).append(one)
+        slips.sort(key=_TIME)
+        motions.sort(key=_TIME)
         others = [entry for grasp in grasps for entry in self._entries(grasp)]
-        for earlier, one in zip([None, *self._motions], self._motions, strict=False):
+        for earlier, one in zip([None, *motions], motions, strict=False):
             if earlier is None or one.time_s - earlier.time_s > _ONE_MOTION_S:
                 others.append(_entry(one.time_s, MOTION, one.event.fingers))
         return [one.event for one in slips], sorted(others, key=lambda entry: entry["time_s"])
@@ -173,7 +196,8 @@ class AlarmJudge:
         before = episode.before.shares
         if np.vdot(friction.shares, before) < _UNLOADED_SHARE * np.vdot(before, before):
             episode.unloaded_s = min(episode.unloaded_s, time_s)
-        if percept.evidence.score >= _SLIDING_SCORE:
+        episode.peak = max(episode.peak, percept.evidence.score)
+        if episode.peak >= _SLIDING_SCORE:
             episode.loud_s = min(episode.loud_s, time_s)
         event = EventMaker(self._pads).update(touch.time_s, percept.evidence)
         assert event is not None
@@ -183,7 +207,7 @@ class AlarmJudge:
             episode=episode,
             run=run,
             ratio=friction.ratio,
-            skin_is_still=_is_still(touch),
+            skin_is_still=_is_still(touch, _FREE_STRAIN),
             has_vibration=touch.vibration_mode is VibrationMode.FULL,
         )
         self._waiting.append(self._latest)
@@ -197,7 +221,7 @@ class AlarmJudge:
             self._waiting.popleft()
 
     def _grasps_begun(self, time_s: float) -> int:
-        grasps = self._finder.grasps
+        grasps = self._grasps
         number = len(grasps)
         while number and grasps[number - 1].contact_s > time_s:
             number -= 1
@@ -205,13 +229,7 @@ class AlarmJudge:
 
     def _judge(self, alarm: _Alarm, number: int) -> None:
         """`number` grasps have begun by then."""
-        grasp = self._finder.grasps[number - 1] if number else None
-        if grasp and not self._is_sure(grasp):
-            if _SLIP not in {kind for kind, _ in alarm.episode.judged}:
-                self._slips.append(alarm)
-            alarm.episode.judged.add((_SLIP, number))
-            return
-        kind = self._kind(alarm, grasp)
+        kind = self._kind(alarm, self._grasps[number - 1] if number else None)
         judged = alarm.episode.judged
         if (kind, number) in judged:
             return
@@ -225,11 +243,16 @@ class AlarmJudge:
             self._motions.append(alarm)
         judged.add((kind, number))
 
-    def _is_sure(self, grasp: Grasp) -> bool:
-        """One pad's force also rises and falls as it is rubbed, so it must have rested first."""
-        first_s = self._finder.grasps[0].contact_s
-        has_slipped = bool(self._slips) and self._slips[0].time_s < first_s
-        return len(grasp.pads) > 1 or (first_s > self._start_s + _REST_S and not has_slipped)
+    def _take_grasps(self) -> None:
+        """A pad that was tared in contact also gains force as it is rubbed, but its skin moves
+        while it seems free. Once one grasp has been believed, the tare is."""
+        waiting = self._finder.grasps
+        while waiting and (waiting[0].is_firm or waiting[0].released_s < math.inf):
+            grasp = waiting.pop(0)
+            has_rested = grasp.contact_s > self._start_s + _REST_S and not self._slips
+            was_free = self._shifts < _SHIFTED_SNAPSHOTS and (len(grasp.pads) > 1 or has_rested)
+            if grasp.is_firm and (self._grasps or was_free):
+                self._grasps.append(grasp)
 
     def _kind(self, alarm: _Alarm, grasp: Grasp | None) -> str:
         score = self._peak_score(alarm)
@@ -267,17 +290,20 @@ def _is_motion(alarm: _Alarm, grasp: Grasp, score: float) -> bool:
         return False
     if alarm.ratio >= _SAFE_RATIO and alarm.episode.start_s > grasp.closed_s + _LIFT_S:
         return False
-    lasts_s = alarm.run.end_s - alarm.run.start_s
     if alarm.has_vibration:
-        return score < _MOTION_SCORE and lasts_s < _MOTION_RUN_S
+        return _is_slight(alarm, score)
     is_lost = grasp.released_s - alarm.time_s < _LOSS_S
-    return lasts_s < _MOTION_RUN_WITHOUT_PAC_S and len(grasp.pads) > 1 and not is_lost
+    return alarm.run.length_s < _MOTION_RUN_WITHOUT_PAC_S and len(grasp.pads) > 1 and not is_lost
 
 
-def _is_still(touch: ContactState) -> bool:
+def _is_slight(alarm: _Alarm, score: float) -> bool:
+    return score < _MOTION_SCORE and alarm.run.length_s < _MOTION_RUN_S
+
+
+def _is_still(touch: ContactState, strain: float) -> bool:
     """A lone pad whose strain is exactly 0 has electrodes that show nothing."""
     largest = float(np.abs(touch.strain).max(initial=0.0))
-    return largest < _FREE_STRAIN and (largest > 0 or np.count_nonzero(touch.working) > 1)
+    return largest < strain and (largest > 0 or np.count_nonzero(touch.working) > 1)
 
 
 def _entry(time_s: float, kind: str, fingers: Sequence[str]) -> dict[str, Any]:

@@ -19,6 +19,7 @@ _LONGEST_CLOSING_S = 2.0
 _FIRM_SHARE = 0.75
 _LET_GO_SHARE = 0.25
 _LET_GO_N = 1.0
+_FIRM_S = 0.4
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Grasp:
         eased_s: The force begins its last fall.
         released_s: The pads are free again.
         pads: The indices of those that touched.
+        is_firm: The force has stayed over 1 N for 0.4 s, which a passing object does not give.
     """
 
     contact_s: float
@@ -38,6 +40,7 @@ class Grasp:
     eased_s: float = math.inf
     released_s: float = math.inf
     pads: set[int] = field(default_factory=set)
+    is_firm: bool = False
 
 
 class GraspFinder:
@@ -48,7 +51,7 @@ class GraspFinder:
     slowly, so a pad may seem to touch for a while longer.
 
     Attributes:
-        grasps: In order.
+        grasps: In order. The caller may take them away.
     """
 
     def __init__(self) -> None:
@@ -87,6 +90,8 @@ class GraspFinder:
             if grasp.closed_s == math.inf or not grasp.pads:
                 grasp.pads.update(compress(range(len(contact)), contact))
                 self._check_closing(grasp)
+            if not grasp.is_firm:
+                grasp.is_firm = times_s[-1] - self._last_s(-math.inf, _LET_GO_N) >= _FIRM_S
             self._check_release(grasp, any(contact) or self._touched)
         self._touched = any(contact)
 

@@ -240,12 +240,13 @@ def detect(
     table = None if frames_file is None else FrameTable(frames_file, perception.setup)
     notices = Notices(perception.setup.pads)
     log = _event_log(perception, settings)
-    last_s = 0.0
+    last_s = latest_s = 0.0
     frames_with: dict[bytes, int] = defaultdict(int)  # By the fingers that worked.
     for time_s, sample, percept in perceive(recording, perception):
         frames_with[percept.touch.working.tobytes()] += 1
         if time_s < last_s - 0.1:
             notices.add("time runs backwards in it; the loop started afresh there")
+            latest_s = max(latest_s, last_s)
         last_s = time_s
         notices.note(percept)
         log.add(time_s, percept, sample.hand is not None)
@@ -259,7 +260,8 @@ def detect(
         notices.add(percept.evidence.limitation)
     if table and table.lacks_shear:
         notices.add("there is no estimate of shear for this sensor, so its columns hold 0")
-    if last_s < 0.3:
+    duration_s = max(latest_s, last_s)
+    if duration_s < 0.3:
         notices.add("it is shorter than 0.3 s, too short to find a slip in")
     worked = sum(count * np.frombuffer(key, bool) for key, count in frames_with.items())
     working = percept.touch.working & (2 * worked > frames)
@@ -270,7 +272,7 @@ def detect(
     return Detection(
         file=str(path),
         frames=frames,
-        duration_s=round(last_s, 6),
+        duration_s=round(duration_s, 6),
         fingers=fingers,
         events=log.events,
         warnings=recording.warnings + notices.messages,

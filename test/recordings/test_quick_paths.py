@@ -8,6 +8,7 @@ import pytest
 from slip_control.errors import InputError
 from slip_control.recordings import cdr, open_recording, seconds_to_stamp
 from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud
+from slip_control.recordings.message_block import Block
 from slip_control.recordings.sliced import HandDecoder
 from slip_control.recordings.topics import CLOUD_TYPE, FRAME_TOPIC
 from slip_control.tactile.biotac.frame import MISSING
@@ -53,9 +54,10 @@ def test_chunks_that_overlap_in_time_are_merged(tmp_path):
 
 def test_a_wrong_phase_is_refused_after_good_ones():
     decode = HandDecoder("bag")
-    decode(cdr.encode_cloud((1, 0), hand_to_cloud(make_hand(0))))
+    hands = [make_hand(0), replace(make_hand(1), phase=9)]
+    block = Block.of([(0, 0, cdr.encode_cloud((1, 0), hand_to_cloud(hand))) for hand in hands])
     with pytest.raises(InputError, match="phase: is 9"):
-        decode(cdr.encode_cloud((1, 0), hand_to_cloud(replace(make_hand(1), phase=9))))
+        decode(block)
 
 
 @pytest.fixture(scope="module")

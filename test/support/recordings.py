@@ -69,8 +69,11 @@ def write_bag(path, kind, store, messages, definitions=True):
     return path
 
 
-def write_biotac_bag(path, kind, frames, has_pac=True, topics=("/rh/tactile",), **options):
-    """A bag of the Shadow driver. A frame's `electrodes` and `pac` may be ragged lists."""
+def write_biotac_bag(path, kind, frames, has_pac=True, topics=("/rh/tactile",), first=0, **options):
+    """A bag of the Shadow driver. A frame's `electrodes` and `pac` may be ragged lists.
+
+    `first` is the number of its first frame, by which the receive times go.
+    """
     store = get_typestore(Stores.ROS1_NOETIC if kind == "ros1" else Stores.ROS2_JAZZY)
     pac = "int16[] pac\n" if has_pac else ""
     biotac = f"int16 pac0\nint16 pac1\n{pac}int16 pdc\nint16 tac\nint16 tdc\nint16[] electrodes"
@@ -79,7 +82,7 @@ def write_biotac_bag(path, kind, frames, has_pac=True, topics=("/rh/tactile",), 
     types = store.types
     serialize = store.serialize_ros1 if kind == "ros1" else store.serialize_cdr
     messages = []
-    for index, frame in enumerate(frames):
+    for index, frame in enumerate(frames, first):
         stamp = types["builtin_interfaces/msg/Time"](*divmod(round(frame.time_s * 1e9), 10**9))
         header = types["std_msgs/msg/Header"](*[index] * (kind == "ros1"), stamp, "rh_distal")
         tips = [

@@ -1,151 +1,130 @@
-"""The Shadow driver's `sr_robot_msgs/BiotacAll`, in each of its versions."""
+"""BioTac drivers' messages: Shadow's `BiotacAll` and the stand-alone `BioTacHand`, any version."""
 
-import struct
-from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from rosbags.interfaces import Connection, MessageDefinitionFormat
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import get_types_from_msg
 
 from slip_control.errors import InputError
-from slip_control.recordings.biotac.tips import FrameBuilder, Tip
-from slip_control.recordings.cdr import MAX_LAYOUTS, Stamp
-from slip_control.recordings.sliced import MOST_WORDS, WORD, FrameCutter
-from slip_control.recordings.stamps import stamp_to_seconds
-from slip_control.recordings.topics import BIOTAC_TYPE
-from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
+from slip_control.recordings.biotac.tips import FrameBuilder, Tip, on_board
+from slip_control.recordings.message_layout import MessageLayout, Place
+from slip_control.recordings.sliced import BlockDecoder, FrameCutter, Layout
 
-_STAMP = struct.Struct("<4xiI")
-"""It follows ROS 1's sequence number, or ROS 2's encoding."""
-_NAME_AT = _STAMP.size + 4
-_LENGTH = struct.Struct("<I").unpack_from
 _NEXT_TYPE = "\n" + "=" * 80 + "\nMSG: "
+_SHADOW, _STAND_ALONE = "biotacall", "biotachand"
 
 
-class BiotacDecoder:
+def is_biotac_type(message_type: str) -> bool:
+    """In any package, since labs have ported both messages."""
+    return message_type.rpartition("/")[2].lower() in (_SHADOW, _STAND_ALONE)
+
+
+class BiotacDecoder(BlockDecoder):
     """Decodes one connection by its embedded definition, or else by the version that fits."""
 
     def __init__(self, path: Path, connection: Connection, is_ros1: bool) -> None:
+        super().__init__()
         self._path = path
         self._topic = connection.topic
+        self._type = connection.msgtype
         self._is_ros1 = is_ros1
         definition = connection.msgdef
-        if definition.format == MessageDefinitionFormat.MSG and "electrodes" in definition.data:
+        if definition.format == MessageDefinitionFormat.MSG and "electrode" in definition.data:
             self._definitions = [definition.data]
         else:
-            self._definitions = [_definition(is_ros1, has_pac) for has_pac in (True, False)]
-        self._build = FrameBuilder()
-        self._count = 0
-        self._steps: tuple[int, ...] = ()
-        self._cutters: dict[tuple[int, ...], FrameCutter] = {}
+            self._definitions = _definitions(self._type)
+        self._build = FrameBuilder(np.intp)
 
-    def __call__(self, raw: bytes) -> tuple[Stamp, TactileFrame]:
-        self._count += 1
-        layout = self._layout(raw)
-        if layout and (cut := self._cutters.get(layout)):
-            sec, nanosec = _STAMP.unpack_from(raw)
-            words = raw[layout[0] : layout[-2]]
-            return (sec, nanosec), cut(stamp_to_seconds(sec, nanosec), words)
-        decoded = self._decode(raw)
-        if layout and len(self._cutters) < MAX_LAYOUTS:
-            self._learn(raw, layout)
-        return decoded
-
-    def _layout(self, raw: bytes) -> tuple[int, ...]:
-        """Where the tips start, each array's length is and the tips end; and the size.
-
-        Empty unless the message is the driver's own version, little-endian and long enough.
-        """
-        if not self._steps or len(raw) < _NAME_AT or not (self._is_ros1 or raw[1] == 1):
-            return ()
-        spare = 0 if self._is_ros1 else 3  # CDR aligns each value to its own size.
-        at = _NAME_AT + _LENGTH(raw, _NAME_AT - 4)[0]
-        at += at & spare & 1
-        places = [at]
+    def _learn(self, raw: bytes, number: int) -> Layout:
         try:
-            for step in self._steps:
-                at = (at + step + spare) & ~spare
-                places.append(at)
-                at += 4 + 2 * _LENGTH(raw, at)[0]
-                places.append(at)
-        except (struct.error, OverflowError):
-            return ()
-        return (*places, len(raw))
-
-    def _learn(self, raw: bytes, layout: tuple[int, ...]) -> None:
-        """Decode a copy in which every count is its own position, to see where each one lies."""
-        start, end = layout[0], layout[-2]
-        if (end - start) // 2 <= MOST_WORDS:
-            probe = bytearray(raw)
-            probe[start:end] = np.arange((end - start) // 2, dtype=WORD).tobytes()
-            for at in layout[1:-1:2]:
-                probe[at : at + 4] = raw[at : at + 4]
-            self._cutters[layout] = FrameCutter(self._decode(bytes(probe))[1])
-
-    def _decode(self, raw: bytes) -> tuple[Stamp, TactileFrame]:
-        message = self._deserialize(raw)
-        stamp = message.header.stamp.sec, message.header.stamp.nanosec
-        tips = [_tip(biotac) for biotac in message.tactiles]
-        try:
-            return stamp, self._build(stamp_to_seconds(*stamp), tips)
+            layout = self._locate(raw)
+            tips, ports = _tips(layout)
+            cutter = FrameCutter(self._build(0.0, tips), layout.is_little_endian)
+            stamp = layout.fields["header"]["stamp"].values()
+        except KeyError as error:
+            raise self._error(number, f"has no field {error.args[0]}") from error
         except ValueError as error:
-            raise self._error(str(error)) from error
+            raise self._error(number, str(error)) from error
+        order = 1 if layout.is_little_endian else -1
+        stamp_at = [at for place in stamp for at in _bytes_of(place)[::order]]
+        fixed_at = layout.lengths + [at for place in ports for at in _bytes_of(place)]
+        return Layout.of(raw, fixed_at, stamp_at, cutter)
 
-    def _deserialize(self, raw: bytes) -> Any:
+    def _locate(self, raw: bytes) -> MessageLayout:
         for definition in self._definitions:
-            deserialize = _deserializer(definition, self._is_ros1)
-            try:
-                message = deserialize(raw, BIOTAC_TYPE)
-            except Exception:  # The wrong version: rosbags runs off the end or stops short of it.
-                continue
-            self._definitions = [definition]
-            self._steps = _steps(definition, self._is_ros1)
-            return message
-        raise self._error("is damaged: its bytes are not those of a BiotacAll")
+            types = _types(definition, self._type, self._is_ros1)
+            with suppress(ValueError):  # By the wrong version, it ends too soon or too late.
+                layout = MessageLayout(raw, types, self._type, self._is_ros1)
+                self._definitions = [definition]
+                return layout
+        raise ValueError(f"is damaged: its bytes are not those of a {self._type.split('/')[-1]}")
 
-    def _error(self, cause: str) -> InputError:
-        return InputError(self._path, f"{self._topic}, message {self._count}", cause)
+    def _error(self, number: int, cause: str) -> InputError:
+        return InputError(self._path, f"{self._topic}, message {number}", cause)
 
 
-def _tip(biotac: Any) -> Tip:
-    pac = biotac.pac if hasattr(biotac, "pac") else (biotac.pac0, biotac.pac1)
-    return Tip(biotac.electrodes, pac, biotac.pdc, biotac.tac, biotac.tdc)
+def _tips(layout: MessageLayout) -> tuple[list[Tip], list[Place]]:
+    """Each slot's tip, with offsets for counts; and the fields that say which slot that is."""
+    if "bt_data" not in layout.fields:
+        return list(map(_shadow_tip, layout.fields["tactiles"])), []
+    sensors = layout.fields["bt_data"]
+    ports = [sensor["bt_position"] for sensor in sensors if "bt_position" in sensor]
+    names = ("electrode_data", "pac_data", "pdc_data", "tac_data", "tdc_data")
+    tips = [_tip(*(_offsets(sensor[name]) for name in names)) for sensor in sensors]
+    return on_board(tips, list(map(layout.number, ports))), ports
 
 
-def _definition(is_ros1: bool, has_pac: bool) -> str:
-    seq = "uint32 seq\n" if is_ros1 else ""
-    pac = "int16[] pac\n" if has_pac else ""
-    return _NEXT_TYPE.join(
-        [
-            "std_msgs/Header header\nsr_robot_msgs/Biotac[5] tactiles",
-            f"std_msgs/Header\n{seq}builtin_interfaces/Time stamp\nstring frame_id",
-            f"sr_robot_msgs/Biotac\nint16 pac0\nint16 pac1\n{pac}"
-            "int16 pdc\nint16 tac\nint16 tdc\nint16[] electrodes",
+def _shadow_tip(fields: dict[str, Place]) -> Tip:
+    pac = [fields["pac"]] if "pac" in fields else [fields["pac0"], fields["pac1"]]
+    slow = (_offsets(fields[name]) for name in ("pdc", "tac", "tdc"))
+    return _tip(_offsets(fields["electrodes"]), _offsets(*pac), *slow)
+
+
+def _tip(electrodes: list[int], pac: list[int], *slow: list[int]) -> Tip:
+    return Tip(electrodes, pac, *(offsets[0] for offsets in slow))
+
+
+def _offsets(*places: Place) -> list[int]:
+    if any(place.itemsize != 2 for place in places):
+        raise ValueError("holds counts that are not 16-bit integers, unlike the driver's")
+    return [offset for place in places for offset in place.offsets]
+
+
+def _bytes_of(place: Place) -> range:
+    return range(place.start, place.start + place.itemsize)
+
+
+def _definitions(message_type: str) -> list[str]:
+    """The versions that a bag without definitions may hold."""
+    package, _, name = message_type.split("/")
+    if name.lower() == _SHADOW:
+        slow = "int16 pdc; int16 tac; int16 tdc; int16[] electrodes"
+        versions = [
+            ["Biotac[5] tactiles", f"Biotac; int16 pac0; int16 pac1; {pac} {slow}"]
+            for pac in ("int16[] pac;", "")
         ]
-    )
+    else:
+        sensor = (
+            "BioTacData; string bt_serial; uint16 bt_position; uint16 tdc_data; uint16 tac_data;"
+            "uint16 pdc_data; uint16[22] pac_data; uint16[19] electrode_data"
+        )
+        timing = (
+            "BioTacTime; time frame_start_time; time frame_end_time; uint32[3] slow_ns_offset;"
+            "uint32[22] pac_ns_offset; uint32[19] electrode_ns_offset"
+        )
+        versions = [
+            ["string hand_id; BioTacData[] bt_data; BioTacTime bt_time", sensor, timing],
+            ["string hand_id; BioTacData[] bt_data", sensor],
+        ]
+    texts = (f"std_msgs/Header header;{f'{_NEXT_TYPE}{package}/'.join(one)}" for one in versions)
+    return ["\n".join(map(str.strip, text.split(";"))) for text in texts]
 
 
 @lru_cache(maxsize=16)
-def _steps(definition: str, is_ros1: bool) -> tuple[int, ...]:
-    """The bytes of single counts before each array; empty if the driver has no such version."""
-    for has_pac, steps in ((True, (4, 6)), (False, (10,))):
-        driver, given = _types(_definition(is_ros1, has_pac), is_ros1), _types(definition, is_ros1)
-        if all(given[name] == fields for name, fields in driver.items()):
-            return steps * len(FINGERS)
-    return ()
-
-
-@lru_cache(maxsize=16)
-def _types(definition: str, is_ros1: bool) -> dict[str, Any]:
-    known = get_types_from_msg(_definition(is_ros1, has_pac=True), BIOTAC_TYPE)
-    return known | get_types_from_msg(definition, BIOTAC_TYPE)
-
-
-@lru_cache(maxsize=16)
-def _deserializer(definition: str, is_ros1: bool) -> Callable[[bytes, str], Any]:
-    store = get_typestore(Stores.EMPTY)
-    store.register(_types(definition, is_ros1))
-    return store.deserialize_ros1 if is_ros1 else store.deserialize_cdr
+def _types(definition: str, name: str, is_ros1: bool) -> dict[str, Any]:
+    header = "uint32 seq\n" * is_ros1 + "builtin_interfaces/Time stamp\nstring frame_id"
+    return get_types_from_msg(header, "std_msgs/msg/Header") | get_types_from_msg(definition, name)

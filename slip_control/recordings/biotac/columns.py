@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from slip_control.recordings.delimited import plain_name
+from slip_control.recordings.delimited import Warn, plain_name
 from slip_control.tactile.biotac.frame import FINGERS, electrode_count_problem
 
 _SLOTS = {
@@ -14,8 +14,10 @@ _SLOTS = {
     **{name: slot for slot, name in enumerate(("first", "middle", "ring", "little", "thumb"))},
 }
 _NAME = re.compile(
-    rf"(?:(?:\w*_)?(?P<finger>{'|'.join(_SLOTS)})_?|\w*tactiles_?(?P<slot>[0-4])_?)?"
-    r"(?P<channel>electrodes?|elec?|e|biotac|pac|pdc|tac|tdc)_?(?P<number>\d{1,4})?(?:_counts?)?"
+    rf"(?:(?P<side>\w*_)?(?P<finger>{'|'.join(_SLOTS)})_?"
+    r"|(?P<topic>\w*)(?:tactiles|bt_data)_?(?P<slot>[0-5])_?)?"
+    r"(?P<channel>electrodes?|elec?|e|biotac|pac|pdc|tac|tdc)(?P<gap>(?:_data)?_?)"
+    r"(?P<number>\d{1,4})?(?:_counts?)?"
 )
 _DRIVER_ORDER = ("pac", "pdc", "tac", "tdc", "electrodes")
 
@@ -32,6 +34,10 @@ class FingerColumns:
     numbered: dict[str, list[int]] = field(default_factory=dict)
     lists: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def positions(self) -> list[int]:
+        return [*chain.from_iterable(self.numbered.values()), *self.lists.values()]
+
 
 class _Column(NamedTuple):
     position: int
@@ -41,6 +47,14 @@ class _Column(NamedTuple):
     repeat: int
     """How many columns before it had the same name, or the suffix that pandas gave it."""
     renamed: bool
+    source: str
+    """What comes before the finger in its name, such as a topic or a hand."""
+    is_indexed: bool
+    """Its number stands apart, as in `pac[0]`, `pac.0` or `pac_0`."""
+
+    @property
+    def key(self) -> tuple[str, int | None, bool]:
+        return self.channel, self.number, self.is_indexed
 
 
 def count_tactile_names(header: list[str]) -> int:
@@ -48,17 +62,26 @@ def count_tactile_names(header: list[str]) -> int:
     return len(_columns(header))
 
 
-def find_columns(header: list[str]) -> dict[int, FingerColumns]:
+def slot_named(text: str) -> int | None:
+    """The slot of the finger that a name such as `th` or `/biotac/ff` holds."""
+    return next((_SLOTS[word] for word in plain_name(text).split("_") if word in _SLOTS), None)
+
+
+def find_columns(header: list[str], warn: Warn = lambda _: None) -> dict[int, FingerColumns]:
     """The columns of each slot that has any. Raises `ValueError` if they are unclear.
 
     Columns that name no finger belong to the first finger, and their repeats to the next ones.
     """
-    columns = _columns(header)
+    columns = _of_one_source(_columns(header), warn)
     if len({column.slot is None for column in columns}) > 1:
         loose = next(header[column.position] for column in columns if column.slot is None)
         raise ValueError(f"column {loose!r} names no finger, though others do")
     if columns[0].slot is None:
         columns = _slots_from_repeats(columns, header)
+    elif len(FINGERS) in (slots := {column.slot for column in columns}):
+        if 0 in slots:
+            raise ValueError(f"has columns for more than {len(FINGERS)} fingers")
+        columns = [column._replace(slot=(column.slot or 0) - 1) for column in columns]  # From 1.
     by_channel = defaultdict(list)
     for column in columns:
         by_channel[column.slot or 0, column.channel].append(column)
@@ -88,15 +111,31 @@ def _columns(header: list[str]) -> list[_Column]:
         slot = _SLOTS.get(match["finger"]) if match["slot"] is None else int(match["slot"])
         repeat = int(suffix) if renamed else seen[name]
         seen[name] += not renamed
-        columns.append(_Column(position, slot, channel, number, repeat, renamed))
+        source = (match["side"] or match["topic"] or "").strip("_")
+        is_indexed = bool(match["gap"])
+        columns.append(
+            _Column(position, slot, channel, number, repeat, renamed, source, is_indexed)
+        )
     return columns
 
 
+def _of_one_source(columns: list[_Column], warn: Warn) -> list[_Column]:
+    """The first, if several topics or hands each have electrodes of the same finger."""
+    by_slot: dict[int | None, dict[str, None]] = defaultdict(dict)
+    for column in columns:
+        if column.channel == "electrodes":
+            by_slot[column.slot][column.source] = None
+    first, *others = max(by_slot.values(), key=len, default=[""])
+    if others:
+        warn(f"has the columns of several sensors; read {first}, not {', '.join(others)}")
+    return [column for column in columns if column.source not in others]
+
+
 def _slots_from_repeats(columns: list[_Column], header: list[str]) -> list[_Column]:
-    repeats = Counter((column.channel, column.number) for column in columns)
+    repeats = Counter(column.key for column in columns)
     if set(repeats.values()) not in ({1}, {len(FINGERS)}):
         most = repeats.most_common(1)[0][0]
-        name = next(header[c.position] for c in columns if (c.channel, c.number) == most)
+        name = next(header[c.position] for c in columns if c.key == most)
         raise ValueError(
             f"column {name!r} is repeated, but not every column comes once for each of five "
             "fingers; start the names with the finger, as in mf_pdc"
@@ -143,6 +182,9 @@ def _prefer_pac_array(group: list[_Column]) -> list[_Column]:
     """
     if any(column.number is None for column in group):
         return [column for column in group if column.number not in (0, 1)]
+    fields = [column for column in group if not column.is_indexed]
+    if len(fields) < len(group) and {column.number for column in fields} == {0, 1}:
+        return [column for column in group if column.is_indexed]
     if any(column.repeat and column.number == 0 for column in group):
         return [column for column in group if column.repeat or column.number not in (0, 1)]
     return group

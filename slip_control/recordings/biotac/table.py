@@ -1,15 +1,23 @@
 """Tactile tables: one frame a row."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice, repeat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from slip_control.errors import InputError
-from slip_control.recordings.biotac.columns import FingerColumns, count_tactile_names, find_columns
+from slip_control.recordings.biotac.columns import (
+    FingerColumns,
+    count_tactile_names,
+    find_columns,
+    slot_named,
+)
+from slip_control.recordings.biotac.finger_rows import Reading, in_slots, joined
 from slip_control.recordings.biotac.plain_rows import RATE_HZ, PlainRows
-from slip_control.recordings.biotac.tips import FrameBuilder, Tip
-from slip_control.recordings.cells import is_blank, parse_count, parse_counts, parse_list
+from slip_control.recordings.biotac.tips import FrameBuilder, Tip, without_empty_pac
+from slip_control.recordings.cells import is_blank, parse_count, parse_counts, parse_list, quoted
 from slip_control.recordings.delimited import (
     Delimited,
     Row,
@@ -19,90 +27,207 @@ from slip_control.recordings.delimited import (
     width_problem,
     without_totals,
 )
-from slip_control.recordings.recording import Recording, Sample
-from slip_control.recordings.time_column import find_time, time_positions
+from slip_control.recordings.frame_times import FrameOrder, frame_rate_hz, is_leap, leap_error
+from slip_control.recordings.recording import Recording, Sample, bare_samples
+from slip_control.recordings.tables.column_map import SETTING, ColumnMap
+from slip_control.recordings.tables.pad_column import cell_at, find_pad_column
+from slip_control.recordings.tables.timing import choose_time, warn_of_stuck_time
 from slip_control.tactile.biotac.frame import FINGERS, MISSING, SP_ELECTRODES, TactileFrame
 
 _PROBE_ROWS = 200
+_PROBE_FRAMES = 100
+_MOST_OTHER_ROWS = 100_000
+_MAP_FIELDS = {
+    "format",
+    "version",
+    "pads",
+    "pad_column",
+    "first_taxel",
+    "time",
+    "time_unit",
+    "rate_hz",
+}
 _LIST_MARKER = re.compile(r"-?(\.\d+)?")
 _TAC_CHANNELS = [f"e{n + 1}" for n in range(SP_ELECTRODES)] + ["pac0", "pac1", "pdc", "tac", "tdc"]
 _TAC_HEADER = ["", *(f"{finger}_{channel}" for finger in ("mf", "th") for channel in _TAC_CHANNELS)]
 """What the header of a vision2tactile `.tac` file would be, if it had one."""
 
 
-class TableRecording(Recording):
-    """A CSV file whose header names the channels, or a `.tac` file.
+@dataclass
+class _Progress:
+    """Of one pass through a table.
 
-    Args:
-        mapped: From a column map: the table, its columns' names, and whether it has no header.
+    Attributes:
+        shortest: The length of the shortest value that a row has ended in.
     """
 
-    def __init__(self, path: Path, mapped: tuple[Delimited, list[str], bool] | None = None) -> None:
+    rows: int = 0
+    shortest: int | None = None
+    build: FrameBuilder = field(default_factory=FrameBuilder)
+
+    def add(self, rows: int, shortest: int) -> None:
+        self.rows += rows
+        self.shortest = shortest if self.shortest is None else min(shortest, self.shortest)
+
+
+class MappedTable(NamedTuple):
+    """A table with what a column map says of it."""
+
+    table: Delimited
+    names: list[str]
+    has_no_header: bool
+    fingers: dict[int, FingerColumns] | None = None
+
+
+class TableRecording(Recording):
+    """A CSV file whose header or column map names the channels, or a `.tac` file.
+
+    An export of several topics has rows without tactile values, which are passed over, and may have
+    a row for each finger.
+    """
+
+    def __init__(
+        self, path: Path, mapped: MappedTable | None = None, column_map: ColumnMap | None = None
+    ) -> None:
         super().__init__(path)
-        table, names, self._has_no_header = mapped or _find(path)
-        self._table, self._is_tac = table, names is _TAC_HEADER
-        rows = without_totals(table.rows(self._has_no_header), self._warn)
-        if not (probe := list(islice(rows, _PROBE_ROWS))):
+        column_map = column_map or ColumnMap()
+        if others := sorted(column_map.model_fields_set - _MAP_FIELDS):
+            raise InputError(SETTING, others[0], "is not for a BioTac's table")
+        table, names, self._has_no_header, fingers = mapped or _find(path)
+        self._table = table
+        self._is_tac = names is _TAC_HEADER
+        self._rate_hz = column_map.rate_hz or RATE_HZ
+        if not (first := next(self._rows(), None)):
             raise InputError(path, None, "has a header but no rows")
-        self._header = names if mapped or self._is_tac else _align(names, probe[0].cells)
-        self._usual_width = len(probe[0].cells)
+        self._header = names if mapped or self._is_tac else _align(names, first.cells)
         try:
-            self._fingers = find_columns(self._header)
+            self._fingers = fingers or find_columns(self._header, self._warn)
+            self._positions = [at for one in self._fingers.values() for at in one.positions]
+            filled = filter(self._has_values, islice(self._rows(), _MOST_OTHER_ROWS))
+            probe = list(islice(filled, _PROBE_ROWS)) or [first]
+            self._usual_width = len(probe[0].cells)
             self._check_width(probe[0])
             self._check_last_column(probe)
-            self._time = find_time(self._header, [row.cells for row in probe])
+            rows = [row.cells for row in probe]
+            self._time = choose_time(self._header, rows, column_map, set(self._positions))
+            self._find_sources(probe, column_map)
+            self._warn_about_time(column_map)
         except InputError:
             raise
         except ValueError as error:
             raise InputError(path, f"line {table.header.line}", str(error)) from error
-        self._warn_about_time()
-        next(self._samples())
+        self._check_times(probe)
 
     def _samples(self) -> Iterator[Sample]:
-        build, plain = FrameBuilder(), self._plain_rows()
-        index, last = 0, len(self._header) - 1
-        shortest = 4 if self._is_tac else None  # A .tac row ends in a Tdc, which is in thousands.
+        frames = self._frames()
+        if self._time:
+            frames = FrameOrder(self.path, self._warn, closes_leaps=False)(frames)
+        return bare_samples(frames)
+
+    def _frames(self) -> Iterator[list[TactileFrame]]:
+        progress = _Progress(shortest=4 if self._is_tac else None)  # A .tac row ends in a Tdc.
+        plain = self._plain_rows()
+        if plain is None:
+            yield from self._one_by_one(self._rows(), progress)
+            return
         for lines, rows in self._table.blocks(with_header=self._has_no_header):
-            if plain and (frames := plain.frames(lines, index)):
-                index += len(frames)
-                shortest = plain.shortest if shortest is None else min(shortest, plain.shortest)
-                yield from map(Sample, frames, repeat(None))
+            if frames := plain.frames(lines, progress.rows):
+                progress.add(len(frames), plain.shortest)
+                yield frames
+            else:
+                yield from self._one_by_one(without_totals(rows, self._warn), progress)
+
+    def _one_by_one(self, rows: Iterable[Row], progress: _Progress) -> Iterator[list[TactileFrame]]:
+        readings = self._readings(rows, progress)
+        for row, time_s, tips in joined(readings) if self._has_finger_rows else readings:
+            try:
+                frame = progress.build(time_s, in_slots(tips))
+            except ValueError as error:
+                raise self._error(row, None, str(error)) from error
+            yield [without_empty_pac(frame)]
+
+    def _readings(self, rows: Iterable[Row], progress: _Progress) -> Iterator[Reading]:
+        last = len(self._header) - 1
+        for row in rows:
+            is_whole = row.ended or len(row.cells) > last
+            if self._time and is_whole and not self._has_values(row):
                 continue
-            for row in without_totals(rows, self._warn):
-                self._check_width(row)
-                length = len(row.cells[last].strip())
-                if not row.ended and len(row.cells) == last + 1 and length < (shortest or 0):
-                    self._check_ending(row)
-                shortest = length if shortest is None else min(shortest, length)
-                yield Sample(self._frame(row, index, build), None)
-                index += 1
+            self._check_width(row)
+            length = len(row.cells[last].strip())
+            if not row.ended and len(row.cells) == last + 1 and length < (progress.shortest or 0):
+                self._check_ending(row)
+            if tips := self._tips(row):
+                yield row, self._time_s(row, progress.rows // max(len(self._row_slots), 1)), tips
+                progress.add(1, length)
+
+    def _rows(self) -> Iterator[Row]:
+        return without_totals(self._table.rows(self._has_no_header), self._warn)
+
+    def _has_values(self, row: Row, positions: list[int] | None = None) -> bool:
+        return not all(is_blank(cell_at(row, at)) for at in positions or self._positions)
+
+    def _filled(self, row: Row) -> list[int]:
+        return [slot for slot, one in self._fingers.items() if self._has_values(row, one.positions)]
+
+    def _find_sources(self, probe: list[Row], column_map: ColumnMap) -> None:
+        """Whether rows take turns: by a column that names their finger or topic, or by gaps."""
+        self._pad_column = find_pad_column(self._header, probe, column_map)
+        names = sorted({cell_at(row, self._pad_column) for row in probe})
+        self._row_slots: dict[str, int | None] = {}
+        if self._pad_column is not None and len(self._fingers) == 1 and len(names) <= len(FINGERS):
+            slots = list(map(slot_named, names))
+            is_named = None not in slots and len(set(slots)) == len(slots)
+            self._row_slots = dict(
+                zip(names, slots if is_named else range(len(names)), strict=True)
+            )
+            if not is_named:
+                taken = ", ".join(map(" as ".join, zip(names, FINGERS, strict=False)))
+                self._warn(f"its sensors are taken in order: {taken}")
+        elif self._pad_column is not None:
+            self._row_slots = {names[0]: None}
+            self._warn(f"has several tactile topics; read {names[0]}, not {', '.join(names[1:])}")
+        filled = [set(self._filled(row)) for row in probe]
+        takes_turns = self._time is not None and set().union(*filled) not in filled
+        self._has_finger_rows = len(self._row_slots) > 1 or takes_turns
+
+    def _check_times(self, probe: list[Row]) -> None:
+        """Also of the first frames, so that most faults are found on opening."""
+        frames = chain.from_iterable(self._one_by_one(probe, _Progress()))
+        times_s = [frame.time_s for frame in islice(frames, _PROBE_FRAMES)]
+        if frame_rate_hz(times_s, self.path, self._warn):
+            for earlier_s, later_s in pairwise(times_s[:2]):
+                if is_leap(earlier_s, later_s):
+                    raise leap_error(self.path, earlier_s, later_s)
 
     def _plain_rows(self) -> PlainRows | None:
-        try:
-            return PlainRows(self._fingers, self._time, len(self._header), self._table.separator)
-        except ValueError:  # The columns make no frame, which the first row will report.
+        if self._has_finger_rows or self._row_slots or any(f.lists for f in self._fingers.values()):
             return None
+        width, separator = len(self._header), self._table.separator
+        return PlainRows(self._fingers, self._time, width, separator, self._rate_hz)
 
-    def _frame(self, row: Row, index: int, build: FrameBuilder) -> TactileFrame:
-        tips = [self._tip(row, self._fingers.get(slot)) for slot in range(len(FINGERS))]
-        time_s = self._time_s(row, index)
-        try:
-            return build(time_s, tips)
-        except ValueError as error:
-            raise self._error(row, None, str(error)) from error
+    def _tips(self, row: Row) -> dict[int, Tip]:
+        """By their slots; none for a row of another topic."""
+        slots = self._filled(row) if self._has_finger_rows else self._fingers
+        tips = {slot: self._tip(row, self._fingers[slot]) for slot in slots}
+        if not self._row_slots:
+            return tips
+        if (name := cell_at(row, self._pad_column)) not in self._row_slots:
+            if len(self._row_slots) > 1:
+                self._warn(f"the sensor {quoted(name)} is not in the first rows, and is left out")
+            return {}
+        slot = self._row_slots[name]
+        return tips if slot is None else dict(zip([slot], tips.values(), strict=False))
 
     def _time_s(self, row: Row, index: int) -> float:
         if self._time is None:
-            return index / RATE_HZ
+            return index / self._rate_hz
         try:
             return self._time.seconds(row.cells)
         except ValueError as error:
             raise self._error(row, self._time.position, str(error)) from error
 
-    def _tip(self, row: Row, columns: FingerColumns | None) -> Tip:
-        if columns is None:
-            return Tip()
-        values = {name: self._counts(row, where) for name, where in columns.numbered.items()}
+    def _tip(self, row: Row, columns: FingerColumns) -> Tip:
+        values = {name: self._counts(row, where, name) for name, where in columns.numbered.items()}
         for name, position in columns.lists.items():
             cell = row.cells[position]
             try:
@@ -113,14 +238,14 @@ class TableRecording(Recording):
         pdc, tac, tdc = (values.get(name, (MISSING,))[0] for name in ("pdc", "tac", "tdc"))
         return Tip(values["electrodes"], values.get("pac", ()), pdc, tac, tdc)
 
-    def _counts(self, row: Row, positions: list[int]) -> list[int]:
+    def _counts(self, row: Row, positions: list[int], channel: str) -> list[int]:
         cells = [row.cells[position] for position in positions]
         try:
             counts = parse_counts(cells)
         except ValueError as error:
             culprit = next(p for p in positions if not _is_count(row.cells[p]))
             raise self._error(row, culprit, str(error)) from error
-        if MISSING in counts and any(map(is_blank, cells)):
+        if MISSING in counts and channel != "pac" and any(map(is_blank, cells)):
             self._warn("has empty cells, which are read as missing values")
         return counts
 
@@ -138,7 +263,12 @@ class TableRecording(Recording):
         last = len(self._header) - 1
         for finger in self._fingers.values():
             positions = [p for group in finger.numbered.values() for p in group]
-            if last not in positions or all(is_blank(probe[0].cells[p]) for p in positions):
+            is_spare = last in finger.numbered.get("pac", ())[2:]  # For a longer batch.
+            if (
+                last not in positions
+                or is_spare
+                or all(is_blank(probe[0].cells[p]) for p in positions)
+            ):
                 continue
             if all(last >= len(row.cells) or is_blank(row.cells[last]) for row in probe):
                 cause = (
@@ -150,33 +280,33 @@ class TableRecording(Recording):
     def _check_ending(self, row: Row) -> None:
         """The file ends without a line break, in a value shorter than any above it."""
         last = len(self._header) - 1
-        if count_tactile_names([self._header[last]]) and row.cells[last].strip() != "0":
+        if last in self._positions and row.cells[last].strip() != "0":
             cause = "seems cut short within this value; if it is whole, end the line"
             raise self._error(row, last, cause)
 
-    def _warn_about_time(self) -> None:
-        if self._time is not None:
+    def _warn_about_time(self, column_map: ColumnMap) -> None:
+        if self._time is not None or column_map.rate_hz:
             return
         if self._is_tac or "slipped" in map(plain_name, self._header):
             self._warn("its rows are single, unrelated frames, not a time series")
-        elif positions := time_positions(self._header):
-            name = self._header[positions[0]].strip()
-            self._warn(f"column {name!r} holds no advancing times, so {RATE_HZ} Hz is assumed")
+        else:
+            then = f", so {RATE_HZ} Hz is assumed"
+            warn_of_stuck_time(self._header, column_map, self._warn, then)
 
     def _error(self, row: Row, position: int | None, cause: str) -> InputError:
         column = "" if position is None else f", column {self._header[position].strip()}"
         return InputError(self.path, f"line {row.line}{column}", cause)
 
 
-def _find(path: Path) -> tuple[Delimited, list[str], bool]:
+def _find(path: Path) -> MappedTable:
     if table := find_table(path, count_tactile_names):
-        return table, table.header.cells, False
-    if table := find_table(path, _is_tac_row):
-        return table, _TAC_HEADER, True
+        return MappedTable(table, table.header.cells, has_no_header=False)
+    if table := find_table(path, is_tac_row):
+        return MappedTable(table, _TAC_HEADER, has_no_header=True)
     cause = (
         "is not tactile data, or is cut short: it is no bag, no MATLAB file and no table with "
         "columns such as ff_e1, left_taxel1_x or left_fx. For other columns, set robot.sensor and "
-        "give a column map as robot.sensor_columns"
+        "give a column map (--columns, robot.sensor_columns)"
     )
     raise InputError(path, None, cause)
 
@@ -197,7 +327,8 @@ def _align(header: list[str], first_row: list[str]) -> list[str]:
     return named if len(trimmed(first_row)) <= len(named) else header
 
 
-def _is_tac_row(cells: list[str]) -> bool:
+def is_tac_row(cells: list[str]) -> bool:
+    """Whether it is a line of a vision2tactile `.tac` file."""
     cells = trimmed(cells)
     return len(cells) == len(_TAC_HEADER) and not cells[0].strip() and all(map(_is_count, cells))
 

@@ -1,10 +1,9 @@
 """A bag of a tactile driver's own topics, with the robot's joint states if it has them."""
 
-import heapq
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -29,10 +28,9 @@ from slip_control.tactile.registry import sensor_class, set_up_sensor
 from slip_control.tactile.sensor_spec import SensorSpec
 
 _PROBE_MESSAGES = 100
-_REORDER_S = 0.25
-"""By how much one topic's messages may have reached the recorder after another's."""
 _JOINTS_STALE_S = 0.5
 _OTHER_CLOCK_S = 5.0
+_NAMED_TOPICS = 5
 
 
 class DriverBag(ForeignRecording):
@@ -42,11 +40,13 @@ class DriverBag(ForeignRecording):
     def __init__(self, path: Path, choice: Choice) -> None:
         super().__init__(path, choice)
         sensor = choice.sensor()
-        with _open(path) as bag:
+        with open_storage(path) as bag:
+            self.warnings += bag.check_parts()
             offers = _offers(bag, sensor)
+            types = bag.types
             self._joint_topics = [topic for topic, kind in bag.types.items() if kind == JOINTS_TYPE]
         if sensor is None or not _channels(sensor):
-            sensor = _recognised(offers, sensor, path)
+            sensor = _recognised(offers, sensor, path, types)
         hand_pads = choice.settings.load().hand.pad_names if choice.names_hand else ()
         stated = choice.settings.sensor_topics
         sources = choose_sources(offers, sensor, _channels(sensor), hand_pads, stated, path)
@@ -56,17 +56,14 @@ class DriverBag(ForeignRecording):
         self._follows_joints = self._check_joints()
 
     def joint_states(self) -> Iterator[tuple[float, dict[str, float]]]:
-        with reading(self.path), _open(self.path) as bag:
+        with reading(self.path), open_storage(self.path) as bag:
             for _, received_s, message in self._messages(bag, self._joint_topics):
                 positions = dict(zip(message.name, message.position.tolist(), strict=False))
                 yield header_stamp_s(message) or received_s, positions
 
     def _readings(self) -> Iterator[Readings]:
-        return _in_order(self._as_received())
-
-    def _as_received(self) -> Iterator[Readings]:
         reader = DriverReader(self._sensor, list(self._sources), self._sources, live=False)
-        with _open(self.path) as bag:
+        with open_storage(self.path) as bag:
             for topic, received_s, message in self._messages(bag, reader.topics):
                 time_s, readings = reader.readings(topic, message, received_s)
                 for source, problem in reader.problems.items():
@@ -127,10 +124,6 @@ class DriverBag(ForeignRecording):
             yield Sample(frame, hand)
 
 
-def _open(path: Path) -> AbstractContextManager[Storage]:
-    return open_storage(path, lambda kind: kind == JOINTS_TYPE or kind_of(kind) is not None)
-
-
 def _channels(sensor: SensorSpec) -> int:
     return len(sensor_class(sensor.driver).channels_of(sensor))
 
@@ -149,27 +142,20 @@ def _offers(bag: Storage, sensor: SensorSpec | None) -> dict[Source, Offer]:
     return {source: max(set(seen), key=seen.count) for source, seen in sizes.items()}
 
 
-def _recognised(offers: dict[Source, Offer], named: SensorSpec | None, path: Path) -> SensorSpec:
+def _recognised(
+    offers: dict[Source, Offer], named: SensorSpec | None, path: Path, types: dict[str, str]
+) -> SensorSpec:
     sensor = recognise(offers, path)
     if sensor and named:
         cause = f"is not from {named.name}; set robot.sensor to {sensor.name}, or leave that out"
         raise InputError(path, None, cause)
     if sensor is None:
         cause = (
-            "holds no tactile frames: no sr_robot_msgs/BiotacAll message, no /biotac/frame, and "
+            "holds no tactile frames: no BiotacAll or BioTacHand message, no /biotac/frame, and "
             "none of XELA's, Contactile's or tactile_msgs' messages"
         )
+        held = [f"{topic} ({kind})" for topic, kind in islice(types.items(), _NAMED_TOPICS)]
+        cause += f"; it has {', '.join(held) or 'no messages'}" + ", ..." * (len(types) > len(held))
         hint = f"; if {next(iter(offers))} is a pad, set robot.sensor" if offers else ""
         raise InputError(path, None, cause + hint)
     return sensor
-
-
-def _in_order(readings: Iterable[Readings]) -> Iterator[Readings]:
-    """Sorted by time, as far as they are only a little out of order."""
-    waiting: list[tuple[float, int, Readings]] = []
-    for number, one in enumerate(readings):
-        rewinds = bool(waiting) and one[0] < waiting[0][0] - _REORDER_S
-        while waiting and (rewinds or waiting[0][0] < one[0] - _REORDER_S):
-            yield heapq.heappop(waiting)[2]
-        heapq.heappush(waiting, (one[0], number, one))
-    yield from (entry[2] for entry in sorted(waiting))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import Field, StrictInt, field_validator, model_validator
 
 from slip_control.errors import InputError
 from slip_control.recordings.delimited import plain_name
@@ -23,21 +23,36 @@ _RANGE = re.compile(r"(\d{1,6}) *(?:-|\.\.) *(\d{1,6})")
 _TAXEL = re.compile(r"taxel(\d+)_([xyz])")
 
 
+Columns = Column | tuple[Column, ...]
+
+
+class BiotacColumns(Settings):
+    """One BioTac's columns by channel, each given as a pad's are."""
+
+    electrodes: Columns
+    pac: Columns | None = None
+    pdc: Column | None = None
+    tac: Column | None = None
+    tdc: Column | None = None
+
+
 class ColumnMap(Settings):
     """What is left out is found from the table's header, as without a map."""
 
     format: str = "slip_control.columns"
     version: int = 1
-    pads: dict[_Pad, Column | tuple[Column, ...]] = Field(default_factory=dict)
+    pads: dict[_Pad, BiotacColumns | Columns] = Field(default_factory=dict)
     """Each pad's columns, in the order of the sensor's channels. An entry is a column, a range
-    such as `2-49`, a shell pattern, or a name with `{taxel}` and `{axis}`, or with `{channel}`."""
+    such as `2-49`, a shell pattern, or a name with `{taxel}` and `{axis}`, or with `{channel}`.
+    A BioTac's may be given by channel."""
     files: dict[_Pad, str] = Field(default_factory=dict)
     """For a folder: each pad's file in it."""
     pad_column: Column | None = None
     """For a table with a row a pad: the column that tells which."""
     first_taxel: Literal[0, 1] = 1
     """What `{taxel}` counts from."""
-    time: Column | None = None
+    time: Column | tuple[Column, Column] | None = None
+    """A column, or those of a stamp's seconds and nanoseconds."""
     time_unit: Literal["s", "ms", "us", "ns"] | None = None
     rate_hz: float | None = Field(None, ge=1, le=100_000)
     """In place of a time column."""
@@ -47,6 +62,16 @@ class ColumnMap(Settings):
     """The table's axes that are the sensor's x, y and z, as in `[x, -z, y]`."""
     rest: str | None = None
     """A recording of the untouched pads, for one that begins in contact."""
+
+    @field_validator("pads", mode="before")
+    @classmethod
+    def _names_channels(cls, pads: Any) -> Any:
+        """Pydantic would list the errors of every form that a pad may take."""
+        known = BiotacColumns.model_fields
+        for pad, entry in pads.items() if isinstance(pads, dict) else ():
+            if isinstance(entry, dict) and not {"electrodes"} <= entry.keys() <= known.keys():
+                raise ValueError(f"{pad} must name its electrodes, and may name pac, pdc, tac, tdc")
+        return pads
 
     @model_validator(mode="after")
     def _has_one_clock(self) -> Self:
@@ -67,6 +92,13 @@ class ColumnMap(Settings):
     def listed(self, pad: str, header: Sequence[str], channels: Sequence[str]) -> list[int]:
         """The same, however many they are."""
         entries = self.pads[pad]
+        if not isinstance(entries, BiotacColumns):
+            return self.expand(entries, header, channels)
+        given = (columns for _, columns in entries if columns is not None)
+        return [at for columns in given for at in self.expand(columns, header, channels)]
+
+    def expand(self, entries: Columns, header: Sequence[str], channels: Sequence[str]) -> list[int]:
+        """The positions that entries of `pads` stand for. Raises `ValueError`."""
         return [
             position
             for entry in (entries if isinstance(entries, tuple) else (entries,))
@@ -80,7 +112,7 @@ class ColumnMap(Settings):
             return [position_of(entry, header)]
         if span := _RANGE.fullmatch(entry):
             first, last = (position_of(int(end), header) for end in span.groups())
-            return list(range(first, last + 1))
+            return list(range(first, last + 1) if first <= last else range(first, last - 1, -1))
         if "{" in entry:
             return [position_of(self._filled(entry, channel), header) for channel in channels]
         if "*" in entry or "?" in entry:

@@ -11,14 +11,18 @@ import numpy as np
 from slip_control.errors import InputError
 from slip_control.recordings.biotac.columns import count_tactile_names
 from slip_control.recordings.biotac.mapped import open_mapped
+from slip_control.recordings.biotac.sample_log import SampleLog, find_sample_log
+from slip_control.recordings.biotac.table import TableRecording, is_tac_row
 from slip_control.recordings.cells import parse_number
 from slip_control.recordings.choice import MOST_PADS, Choice
 from slip_control.recordings.delimited import Delimited, find_table, plain_name
 from slip_control.recordings.foreign import ForeignRecording, Readings
 from slip_control.recordings.recording import Recording, reading
 from slip_control.recordings.tables.column_map import SETTING, ColumnMap, load_column_map
+from slip_control.recordings.tables.headerless import refuse_if_headerless
 from slip_control.recordings.tables.names import describe, find_named
 from slip_control.recordings.tables.table import ChannelTable, find_header
+from slip_control.tactile.biotac.frame import FINGERS
 from slip_control.tactile.biotac.layout import electrodes_of
 from slip_control.tactile.registry import load_sensor, sensor_class
 from slip_control.tactile.sensor_spec import SensorSpec
@@ -102,12 +106,20 @@ class TableSet(ForeignRecording):
 
 
 def open_tables(path: Path, choice: Choice) -> Recording | None:
-    """None for a BioTac's table without a map, and where no columns are known."""
+    """None for a folder that holds no table of a pad."""
     column_map = load_column_map(choice.settings.sensor_columns)
     sensor = choice.sensor()
-    if column_map.pads and sensor and sensor.driver == "biotac" and not path.is_dir():
-        return open_mapped(path, column_map, electrodes_of(sensor))
-    return _open(path, choice, sensor, column_map)
+    if path.is_dir() or choice.names_other_sensor():
+        return _open(path, choice, sensor, column_map)
+    if column_map.pads and (sensor or set(column_map.pads) <= set(FINGERS)):
+        return open_mapped(path, column_map, electrodes_of(sensor) if sensor else None)
+    if not column_map.pads and (log := find_sample_log(path)):
+        return SampleLog(log)
+    if tables := _open(path, choice, sensor, column_map):
+        return tables
+    if not (find_table(path, count_tactile_names) or find_table(path, is_tac_row)):
+        refuse_if_headerless(path)
+    return TableRecording(path, column_map=column_map)
 
 
 def _open(
@@ -115,7 +127,10 @@ def _open(
 ) -> TableSet | None:
     channels = sensor_class(sensor.driver).channels_of(sensor) if sensor else ()
     if column_map.pads and not channels:
-        cause = "needs robot.sensor too, to tell what its columns hold"
+        cause = (
+            "needs robot.sensor too, to tell what its columns hold; a BioTac's pads are called "
+            f"{', '.join(FINGERS)}"
+        )
         raise InputError(SETTING, None, cause)
     if path.is_dir():
         headers = _headers_in(path, column_map, channels)
@@ -184,6 +199,7 @@ def _no_columns(path: Path, sensor: SensorSpec, channels: Sequence[str]) -> Inpu
     if find_table(path, count_tactile_names):
         cause = f"is a BioTac's table, but robot.sensor is {sensor.name}; leave that out"
     else:
+        refuse_if_headerless(path, len(channels))
         cause = (
             f"has no columns of {sensor.name}, such as left_{channels[0]}; name its "
             f"{len(channels)} channels a pad in a column map, given as {SETTING}"

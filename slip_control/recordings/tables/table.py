@@ -1,7 +1,6 @@
 """One file of readings: a row for all pads, or for one."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -16,31 +15,38 @@ from slip_control.recordings.delimited import (
     Row,
     Warn,
     find_table,
-    plain_name,
     trimmed,
     width_problem,
     without_totals,
 )
-from slip_control.recordings.tables.column_map import SETTING, TICKS_PER_S, ColumnMap, position_of
+from slip_control.recordings.tables.column_map import ColumnMap
 from slip_control.recordings.tables.names import Columns, arrange, find_named
-from slip_control.recordings.time_column import TimeColumn, find_time, time_positions
+from slip_control.recordings.tables.pad_column import cell_at, find_pad_column
+from slip_control.recordings.tables.timing import choose_time, warn_of_stuck_time
+from slip_control.recordings.time_column import TimeColumn
 from slip_control.tactile.driver_topics import turned
 from slip_control.tactile.sensor_spec import SensorSpec
 
 _PROBE_ROWS = 200
-_PAD_COLUMN = re.compile(r"(field_)?(topic|pad|finger|sensor(_id|_pos)?|header_frame_id|frame_id)")
-_LIKE_TIME = re.compile(r"(\w+_)?(time|stamp|timestamp|clock)(_\w+)?|t_\w+")
+_MOST_OTHER_ROWS = 100_000
 _LARGEST = 1e12
 
 
-def find_header(path: Path, column_map: ColumnMap, channels: Sequence[str]) -> Delimited | None:
-    """The table's header or, where the map gives only numbers and there is none, its first row."""
+def find_header(
+    path: Path, column_map: ColumnMap, channels: Sequence[str], narrowest: int | None = None
+) -> Delimited | None:
+    """The table's header or, where the map gives only numbers and there is none, its first row.
+
+    Args:
+        narrowest: The fewest columns that a mapped table may have; by default, the channels.
+    """
 
     def score(cells: list[str]) -> int:
         if not column_map.pads:
             found = find_named(cells, channels)
             return len(found.columns) if found else 0
-        return int(len(trimmed(cells)) >= len(channels) > 0) * (1 + is_named(cells))
+        is_wide = len(trimmed(cells)) >= (narrowest or len(channels)) > 0
+        return int(is_wide) * (1 + is_named(cells) + is_split(cells))
 
     def is_named(cells: list[str]) -> bool:
         try:
@@ -49,6 +55,11 @@ def find_header(path: Path, column_map: ColumnMap, channels: Sequence[str]) -> D
             return False
 
     return find_table(path, score)
+
+
+def is_split(cells: list[str]) -> bool:
+    """False for a line with decimal commas that was split at those, and not at its separators."""
+    return not any(mark in cell.strip() for cell in cells for mark in ";\t|")
 
 
 def column_names(table: Delimited) -> tuple[list[str], bool]:
@@ -80,10 +91,14 @@ class ChannelTable:
         probe = list(islice(self._rows(), _PROBE_ROWS))
         if not probe:
             raise InputError(self.path, None, "has a header but no rows")
-        self._usual_width = len(probe[0].cells)
-        self._check_width(probe[0])
         try:
             columns = self._find_columns(column_map, channels, sensor.name)
+            self._columns = list(columns.values())
+            self._positions = [position for own in self._columns for position in own]
+            filled = filter(self._filled, islice(self._rows(), _MOST_OTHER_ROWS))
+            probe = list(islice(filled, _PROBE_ROWS)) or probe
+            self._usual_width = len(probe[0].cells)
+            self._check_width(probe[0])
             self._time = self._find_time(column_map, probe)
             self._pad_column = self._find_pad_column(column_map, columns, probe)
             self._order, self._scale = turned(channels, column_map.axes, column_map.scale)
@@ -91,7 +106,6 @@ class ChannelTable:
             raise
         except ValueError as error:
             raise InputError(self.path, f"line {table.header.line}", str(error)) from error
-        self._positions = [position for own in columns.values() for position in own]
         self._check_last_column(probe)
         if sensor.taxels and sensor.taxels.simulation.step >= 1 and column_map.scale == 1:
             self._check_counts(probe[0])
@@ -105,18 +119,21 @@ class ChannelTable:
         last = len(self._header) - 1
         shortest = math.inf
         for index, row in enumerate(self._rows()):
+            filled = self._filled(row) if self.is_timed else range(len(self._columns))
+            if not filled and (row.ended or len(row.cells) > last):
+                continue
             self._check_width(row)
             length = len(row.cells[last].strip())
             if not row.ended and index and length < shortest and last in self._positions:
                 cause = "seems cut short within this value; if it is whole, end the line"
                 raise self._error(row, last, cause)
             shortest = min(shortest, length)
-            values = self._values(row).reshape(-1, len(self._order))[:, self._order] * self._scale
+            values = {pad: self._values(row, pad)[self._order] * self._scale for pad in filled}
             time_s = self._time_s(row, index // len(self._row_pads) / rate_hz)
             if self._pad_column is None:
-                yield time_s, dict(enumerate(values))
+                yield time_s, values
             elif (pad := self._pad_of(row)) in self._row_pads:
-                yield time_s, {self._row_pads.index(pad): values[0]}
+                yield time_s, {self._row_pads.index(pad): one for one in values.values()}
             else:
                 self._warn(f"the pad {quoted(pad)} is not in the first rows, and is left out")
 
@@ -133,55 +150,39 @@ class ChannelTable:
         return arrange(found, self._header, channels, sensor)
 
     def _find_time(self, column_map: ColumnMap, probe: list[Row]) -> TimeColumn | None:
-        rows, header = [row.cells for row in probe], self._header
-        if column_map.rate_hz:
-            return None
-        if column_map.time or column_map.time_unit:
-            named = [position_of(column_map.time, header)] if column_map.time else []
-            if not (positions := named or time_positions(header)):
-                raise ValueError("time_unit is given, but no time column; name it as `time`")
-            if column_map.time_unit:
-                return TimeColumn(positions[0], TICKS_PER_S[column_map.time_unit])
-            name = header[positions[0]] if positions[0] in time_positions(header) else "time"
-            header = [name * (at == positions[0]) for at in range(len(header))]
-        if time := find_time(header, _distinct(rows, header)):
-            return time
-        if positions := time_positions(header):
-            self._warn(f"column {self._header[positions[0]].strip()!r} holds no advancing times")
-        elif like := [cell for cell in header if _LIKE_TIME.fullmatch(plain_name(cell))]:
-            cause = f"name it time_s, or give `time` or `rate_hz` in {SETTING}"
-            raise ValueError(
-                f"column {like[0].strip()!r} looks like a time, but may not be; {cause}"
-            )
-        return None
+        rows = [row.cells for row in probe]
+        time = choose_time(self._header, rows, column_map, set(self._positions))
+        if time is None:
+            warn_of_stuck_time(self._header, column_map, self._warn)
+        return time
 
     def _find_pad_column(
         self, column_map: ColumnMap, columns: Columns, probe: list[Row]
     ) -> int | None:
-        if column_map.pad_column:
-            if len(columns) > 1:
-                raise ValueError("with pad_column, a row must hold one pad's columns")
-            return position_of(column_map.pad_column, self._header)
-        for position, cell in enumerate(self._header if len(columns) == 1 else ()):
-            if _PAD_COLUMN.fullmatch(plain_name(cell)):
-                names = {row.cells[position] for row in probe if position < len(row.cells)}
-                if 1 < len(names) <= len(probe) // 2:
-                    return position
-        return None
+        if column_map.pad_column and len(columns) > 1:
+            raise ValueError("with pad_column, a row must hold one pad's columns")
+        return find_pad_column(self._header, probe, column_map) if len(columns) == 1 else None
 
     def _pad_of(self, row: Row) -> str:
-        at = self._pad_column
-        return "" if at is None or at >= len(row.cells) else row.cells[at].strip()
+        return cell_at(row, self._pad_column)
 
-    def _values(self, row: Row) -> np.ndarray:
+    def _filled(self, row: Row) -> list[int]:
+        """The pads that have values in the row. An export of several topics leaves others empty."""
+        return [
+            pad
+            for pad, own in enumerate(self._columns)
+            if not all(is_blank(cell_at(row, position)) for position in own)
+        ]
+
+    def _values(self, row: Row, pad: int) -> np.ndarray:
         cells = row.cells
         try:
-            values = np.array([float(cells[position]) for position in self._positions])
+            values = np.array([float(cells[position]) for position in self._columns[pad]])
             if np.abs(values).max() < _LARGEST:
                 return values
         except ValueError:
             pass
-        return np.array([self._value(row, position) for position in self._positions])
+        return np.array([self._value(row, position) for position in self._columns[pad]])
 
     def _value(self, row: Row, position: int) -> float:
         cell = row.cells[position]
@@ -227,13 +228,6 @@ class ChannelTable:
     def _error(self, row: Row, position: int | None, cause: str) -> InputError:
         column = "" if position is None else f", column {self._header[position].strip()}"
         return InputError(self.path, f"line {row.line}{column}", cause)
-
-
-def _distinct(rows: list[list[str]], header: list[str]) -> list[list[str]]:
-    """Without the rows that only repeat the time, as those of several pads or of copies do."""
-    positions = time_positions(header)
-    by_time = {tuple(cells[at] for at in positions if at < len(cells)): cells for cells in rows}
-    return list(by_time.values()) if len(by_time) > max(len(rows) // 20, 1) else rows
 
 
 def _grouped(cell: str) -> str:

@@ -1,0 +1,62 @@
+"""Which column of a recording's table tells the time, by the column map or by its name."""
+
+import re
+
+from slip_control.recordings.delimited import Warn, plain_name
+from slip_control.recordings.tables.column_map import SETTING, TICKS_PER_S, ColumnMap, position_of
+from slip_control.recordings.time_column import TimeColumn, find_time, time_positions
+
+_LIKE_TIME = re.compile(
+    r"\w*(time|stamp|clock|elapsed)\w*|(\w+_)?(t|ts|epoch|secs?|seconds?)(_\w+)?"
+    r"|[mun]s|[mun]secs?|(milli|micro|nano)(s|seconds?)"
+)
+
+
+def choose_time(
+    header: list[str], rows: list[list[str]], column_map: ColumnMap, taken: set[int]
+) -> TimeColumn | None:
+    """None if the rows have to be counted. Raises `ValueError` if that would be a guess.
+
+    Args:
+        taken: The positions of the sensor's own columns.
+    """
+    if column_map.rate_hz:
+        return None
+    if isinstance(column_map.time, tuple):
+        seconds, nanoseconds = (position_of(column, header) for column in column_map.time)
+        return TimeColumn(seconds, 1, nanoseconds)
+    if column_map.time or column_map.time_unit:
+        named = [position_of(column_map.time, header)] if column_map.time else []
+        if not (positions := named or time_positions(header)):
+            raise ValueError("time_unit is given, but no time column; name it as `time`")
+        if column_map.time_unit:
+            return TimeColumn(positions[0], TICKS_PER_S[column_map.time_unit])
+        name = header[positions[0]] if positions[0] in time_positions(header) else "time"
+        header = [name * (at == positions[0]) for at in range(len(header))]
+    if time := find_time(header, _distinct(rows, header)):
+        return time
+    for at in sorted(set(range(len(header))) - taken - set(time_positions(header))):
+        varies = len(rows) == 1 or len({tuple(cells[at : at + 1]) for cells in rows}) > 1
+        if varies and _LIKE_TIME.fullmatch(plain_name(header[at])[:100]):
+            raise ValueError(
+                f"column {header[at].strip()!r} looks like a time, but may not be; name it time_s "
+                f"or time_ms, or give `time` or `rate_hz` in a column map (--columns, {SETTING})"
+            )
+    return None
+
+
+def warn_of_stuck_time(
+    header: list[str], column_map: ColumnMap, warn: Warn, then: str = ""
+) -> None:
+    """For a table in which `choose_time` found none. `then` says what follows."""
+    named = [] if column_map.time is None else [column_map.time]
+    positions = [position_of(one, header) for one in named if not isinstance(one, tuple)]
+    if not column_map.rate_hz and (positions := positions or time_positions(header)):
+        warn(f"column {header[positions[0]].strip()!r} holds no advancing times{then}")
+
+
+def _distinct(rows: list[list[str]], header: list[str]) -> list[list[str]]:
+    """Without the rows that only repeat the time, as those of several pads or of copies do."""
+    positions = time_positions(header)
+    by_time = {tuple(cells[at] for at in positions if at < len(cells)): cells for cells in rows}
+    return list(by_time.values()) if len(by_time) > max(len(rows) // 20, 1) else rows

@@ -86,9 +86,9 @@ def detection_part(found: Detection, traces: Traces) -> Part:
         origin=f"{found.file}, through the {found.detector} detector. slip_control {__version__}.",
         summary=f"The detector found {found.summary()}.",
         warnings=found.warnings,
-        events=found.events,
+        events=found.timeline(),
         figures=[],
-        terms=terms(found.events, signals.columns),
+        terms=terms(found.timeline(), signals.columns),
         **_plotted(signals),
     )
 

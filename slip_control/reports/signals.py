@@ -156,7 +156,8 @@ def trial_signals(
 
 def detection_signals(found: Detection, traces: Traces) -> Signals:
     """Of a recording, which has no truth."""
-    return _signals(traces, found.events)
+    contacts_s = [entry["time_s"] for entry in found.contacts]
+    return replace(_signals(traces, found.events), contacts_s=contacts_s)
 
 
 def _signals(traces: Traces, events: list[dict[str, Any]]) -> Signals:

@@ -18,6 +18,12 @@ KINDS = {
     "hint": "A sign too faint for a slip, on which the grip still acts.",
     "load": "The load jumped and the grip answered. That is a reaction, and no alarm.",
 }
+CONTACTS = {
+    "contact": "The pads first touch the object.",
+    "motion": "A faint and brief alarm that a lift, another motion of the arm or a knock explains.",
+    "release": "The pads are free again: the hand has let go or, after a slip, lost the object.",
+}
+"""Of a recording without the hand's state."""
 CUES = {
     "correlation": "The electrodes' last moments match a stored example of a slip.",
     "vibration": "The skin vibrates as it does when a surface slides over it.",
@@ -34,6 +40,8 @@ CUES = {
 
 
 def counts_as(event: Mapping[str, Any]) -> str:
+    if event.get("kind") in CONTACTS:
+        return "no alarm"
     return "alarm" if is_alarm(event) else "reaction"
 
 
@@ -44,6 +52,6 @@ def terms(events: list[dict[str, Any]], columns: Iterable[str]) -> dict[str, str
     cues |= {name.removesuffix("_score") for name in columns if name.endswith("_score")}
     return (
         GENERAL
-        | {kind_text(kind): text for kind, text in KINDS.items() if kind in kinds}
+        | {kind_text(kind): text for kind, text in (KINDS | CONTACTS).items() if kind in kinds}
         | {f"{cue.replace('_', ' ')} (cue)": text for cue, text in CUES.items() if cue in cues}
     )

@@ -15,6 +15,11 @@ from slip_control.tactile.biotac.frame import (
 )
 
 
+def names_fingers(column_map: ColumnMap) -> bool:
+    """Whether its pads are those that BioTacs are on."""
+    return set(column_map.pads) <= set(FINGERS)
+
+
 def open_mapped(path: Path, column_map: ColumnMap, electrodes: int | None) -> TableRecording:
     """A finger's columns are named by channel, or are its electrodes, Pdc and any Pac in turn.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from slip_control.errors import InputError
 from slip_control.recordings.biotac.columns import count_tactile_names
-from slip_control.recordings.biotac.mapped import open_mapped
+from slip_control.recordings.biotac.mapped import names_fingers, open_mapped
 from slip_control.recordings.biotac.sample_log import SampleLog, find_sample_log
 from slip_control.recordings.biotac.table import TableRecording, is_tac_row
 from slip_control.recordings.cells import parse_number
@@ -22,7 +22,6 @@ from slip_control.recordings.tables.column_map import SETTING, ColumnMap, load_c
 from slip_control.recordings.tables.headerless import refuse_if_headerless
 from slip_control.recordings.tables.names import describe, find_named
 from slip_control.recordings.tables.table import ChannelTable, find_header
-from slip_control.tactile.biotac.frame import FINGERS
 from slip_control.tactile.biotac.layout import electrodes_of
 from slip_control.tactile.registry import load_sensor, sensor_class
 from slip_control.tactile.sensor_spec import SensorSpec
@@ -111,7 +110,7 @@ def open_tables(path: Path, choice: Choice) -> Recording | None:
     sensor = choice.sensor()
     if path.is_dir() or choice.names_other_sensor():
         return _open(path, choice, sensor, column_map)
-    if column_map.pads and (sensor or set(column_map.pads) <= set(FINGERS)):
+    if column_map.pads and (sensor or names_fingers(column_map)):
         return open_mapped(path, column_map, electrodes_of(sensor) if sensor else None)
     if not column_map.pads and (log := find_sample_log(path)):
         return SampleLog(log)
@@ -128,8 +127,8 @@ def _open(
     channels = sensor_class(sensor.driver).channels_of(sensor) if sensor else ()
     if column_map.pads and not channels:
         cause = (
-            "needs robot.sensor too, to tell what its columns hold; a BioTac's pads are called "
-            f"{', '.join(FINGERS)}"
+            "needs robot.sensor too, to tell what its columns hold; a BioTac's pads are named "
+            "after the hand's fingers"
         )
         raise InputError(SETTING, None, cause)
     if path.is_dir():

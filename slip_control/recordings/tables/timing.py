@@ -2,14 +2,10 @@
 
 import re
 
-from slip_control.recordings.delimited import Warn, plain_name
+from slip_control.recordings.delimited import Warn
 from slip_control.recordings.tables.column_map import SETTING, TICKS_PER_S, ColumnMap, position_of
 from slip_control.recordings.time_column import TimeColumn, find_time, time_positions
-
-_LIKE_TIME = re.compile(
-    r"\w*(time|stamp|clock|elapsed)\w*|(\w+_)?(t|ts|epoch|secs?|seconds?)(_\w+)?"
-    r"|[mun]s|[mun]secs?|(milli|micro|nano)(s|seconds?)"
-)
+from slip_control.recordings.time_names import like_a_time
 
 
 def choose_time(
@@ -37,7 +33,8 @@ def choose_time(
         return time
     for at in sorted(set(range(len(header))) - taken - set(time_positions(header))):
         varies = len(rows) == 1 or len({tuple(cells[at : at + 1]) for cells in rows}) > 1
-        if varies and _LIKE_TIME.fullmatch(plain_name(header[at])[:100]):
+        name = header[at][:100]
+        if varies and (like_a_time([name]) or re.search("time|elapsed|stamp", name.lower())):
             raise ValueError(
                 f"column {header[at].strip()!r} looks like a time, but may not be; name it time_s "
                 f"or time_ms, or give `time` or `rate_hz` in a column map (--columns, {SETTING})"

@@ -85,6 +85,7 @@ docs: $(READY)
 
 benchmark: $(READY)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/run_speed.py
 	$(BIN)/python benchmarks/main_job.py $(ARGS)
 
 clean:

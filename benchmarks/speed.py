@@ -7,9 +7,6 @@ import argparse
 import os
 import resource
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -33,20 +30,6 @@ def trials(count):
     )
 
 
-def command():
-    """Start-up, the recording and the report count too."""
-    with tempfile.TemporaryDirectory() as folder:
-        began_s = time.perf_counter()
-        run = [sys.executable, "-m", "slip_control", "run", "--out", folder]
-        subprocess.run(run, check=True, capture_output=True)
-        wall_s = time.perf_counter() - began_s
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"`slip-control run`: {used.ru_utime + used.ru_stime:.1f} s of CPU time, "
-        f"{wall_s:.1f} s by the clock; {_megabytes(resource.RUSAGE_CHILDREN)} at most"
-    )
-
-
 def _megabytes(who):
     return f"{resource.getrusage(who).ru_maxrss * 1024 / 1e6:.0f} MB"
 
@@ -56,5 +39,4 @@ if __name__ == "__main__":
     parser.add_argument("--trials", type=int, default=5)
     options = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    command()
     trials(options.trials)

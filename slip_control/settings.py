@@ -1,5 +1,9 @@
 """The base of every group of settings."""
 
+import ast
+import inspect
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +20,6 @@ class Settings(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
         protected_namespaces=(),  # Older pydantics warn of `model_path`.
     )
 
@@ -49,6 +52,23 @@ class Settings(BaseModel):
         Such settings are stated for the Shadow Hand, whose file holds their defaults.
         """
         return float(getattr(self, name) * (value / type(self).model_fields[name].default))
+
+
+@cache
+def meanings(group: type[BaseModel]) -> dict[str, str]:
+    """The docstring under each field, on one line.
+
+    Pydantic can gather these too, but does so for every class at import, which is slow.
+    """
+    found = {}
+    for owner in reversed(group.__mro__[: group.__mro__.index(BaseModel)]):
+        defined = ast.parse(inspect.getsource(owner)).body[0]
+        assert isinstance(defined, ast.ClassDef)
+        for pair in pairwise(defined.body):
+            match pair:
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[name] = " ".join(text.split())
+    return found
 
 
 def plain_value(value: Any) -> Any:

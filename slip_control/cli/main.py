@@ -1,5 +1,7 @@
 """`slip-control`. Commands import what they need as they run, so help and errors are quick."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 import sys
@@ -43,9 +45,16 @@ def _options(
         raise typer.Exit
 
 
+def _collect_garbage_rarely() -> None:
+    """Imports make many objects that last. Looking through them took a tenth of a short command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     tidy_up_on_terminate()
     begin_run()
+    _collect_garbage_rarely()
     place_matplotlib_cache()
     try:
         with guarded_streams():

@@ -26,7 +26,7 @@ def settings(
     """
     import json
 
-    from slip_control.trials.scenario import VERSION, load_scenario, setting_fields
+    from slip_control.trials.scenario import VERSION, load_scenario, setting_fields, setting_meaning
 
     values = load_scenario(scenario, overrides or ()).as_dict()
     lines = ["| Key | Default | Range | Meaning |", "|---|---|---|---|"]
@@ -34,7 +34,7 @@ def settings(
     for key, field in setting_fields().items():
         section, name = key.split(".")
         value, span = json.dumps(values[section][name], ensure_ascii=False), _range(field)
-        meaning = " ".join((field.description or "").split())
+        meaning = setting_meaning(key)
         if markdown:
             shown = "the shipped grasp" if value.startswith('{"') else f"`{value}`".replace('"', "")
             lines.append(f"| `{key}` | {shown} | {span} | {meaning} |")

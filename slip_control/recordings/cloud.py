@@ -131,8 +131,13 @@ def unknown_phase(phase: float) -> str:
 def values_to_cloud(values: Mapping[str, float]) -> Cloud:
     """One record with a float64 field per name."""
     record = np.fromiter(values.values(), _DTYPES[FLOAT64], len(values))
-    fields = _packed(FLOAT64, tuple(values), (1,) * len(values))
-    return Cloud(fields, record.nbytes, 1, record.tobytes())
+    return record_to_cloud(tuple(values), record)
+
+
+def record_to_cloud(names: tuple[str, ...], record: np.ndarray) -> Cloud:
+    """The same from the values in the order of their names."""
+    data = record.astype(_DTYPES[FLOAT64], copy=False).tobytes()
+    return Cloud(_packed(FLOAT64, names, (1,) * len(names)), len(data), 1, data)
 
 
 def cloud_to_columns(cloud: Cloud, source: Source) -> dict[str, np.ndarray]:

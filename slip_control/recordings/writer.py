@@ -23,7 +23,12 @@ from rosbags.rosbag2.storage_mcap import McapWriter, zstd
 
 from slip_control.files import new_file
 from slip_control.recordings import cdr, topics
-from slip_control.recordings.cloud import frame_to_cloud, hand_to_cloud, values_to_cloud
+from slip_control.recordings.cloud import (
+    frame_to_cloud,
+    hand_to_cloud,
+    record_to_cloud,
+    values_to_cloud,
+)
 from slip_control.recordings.link_tree import LinkTree
 from slip_control.recordings.provenance import MUJOCO, REAL, provenance_of
 from slip_control.recordings.rig import RigSpec
@@ -138,6 +143,17 @@ class RecordingWriter:
         stamp = seconds_to_stamp(time_s)
         raw = cdr.encode_cloud(stamp, values_to_cloud(values))
         self._put(topics.TRUTH_TOPIC, self._truth_clock(stamp), raw)
+
+    def write_truth_rows(self, keys: tuple[str, ...], rows: np.ndarray) -> None:
+        """The same for rows of a time and then the values of `keys`, at less cost."""
+        if keys != self._truth_keys:
+            for time_s, *values in rows.tolist():
+                self.write_truth(time_s, dict(zip(keys, values, strict=True)))
+            return
+        for time_s, record in zip(rows[:, 0].tolist(), rows[:, 1:], strict=True):
+            stamp = seconds_to_stamp(time_s)
+            raw = cdr.encode_cloud(stamp, record_to_cloud(keys, record))
+            self._put(topics.TRUTH_TOPIC, self._truth_clock(stamp), raw)
 
     def write_event(self, time_s: float, event: Mapping[str, Any]) -> None:
         """Add an event. A `String` has no stamp, so `time_s` joins the event unless it has one."""

@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from slip_control.errors import InputError
-from slip_control.resources import resource
+from slip_control.remembered import remembered
+from slip_control.resources import resource, share_directory
 from slip_control.robot import urdf_tree as tree
 from slip_control.robot.model_repair import (
     JointCorrection,
@@ -19,6 +20,7 @@ from slip_control.robot.model_repair import (
 from slip_control.robot.placement import Name
 from slip_control.robot.vendor_file import MissingPackageError, mesh_path, read_model
 from slip_control.settings import Settings
+from slip_control.software import file_digest
 
 _PACKAGE = "package://"
 _OURS = f"{_PACKAGE}slip_control/"
@@ -80,7 +82,10 @@ class ModelFile(Settings):
         if self.source and not path.is_file():
             raise InputError(path, None, f"no such file; it comes with {self.source}")
         arguments = shlex.join(f"{name}:={value}" for name, value in self.arguments.items())
-        root = read_model(path, arguments, self.search)
+        if self.is_ours and path.resolve().is_relative_to(_our_models().resolve()):
+            root = ET.fromstring(_expanded(path, arguments, _digests_of_ours()))
+        else:
+            root = read_model(path, arguments, self.search)
         if self.is_ours and not (self.root or self.joints or self.links):
             return root
         root[:] = [part for part in root if part.tag in ("link", "joint", "material")]
@@ -114,3 +119,17 @@ class ModelFile(Settings):
                 element.set(key, self.links.get(element.attrib[key], element.attrib[key]))
         if len(tree.names(root, "link")) != len(root.findall("link")):
             raise InputError(path, "model.links", "two links have the same name")
+
+
+@remembered
+def _expanded(path: Path, arguments: str, digests: list[str | None]) -> str:
+    """One of our own models, whose macros take xacro a while. `digests` tells when they change."""
+    return ET.tostring(read_model(path, arguments), "unicode")
+
+
+def _digests_of_ours() -> list[str | None]:
+    return [file_digest(path) for path in sorted(_our_models().rglob("*.*"))]
+
+
+def _our_models() -> Path:
+    return share_directory() / "urdf"

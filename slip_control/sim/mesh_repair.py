@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from slip_control.sim.shape import Mesh, convex_hull, depth_in
 
@@ -109,6 +108,8 @@ def _oriented_components(surface: Any) -> tuple[np.ndarray, np.ndarray]:
     The graph has a node for either side of each triangle, so a component falls into two. This is
     over 100 times faster on a scan than `trimesh.repair.fix_winding`.
     """
+    from scipy.sparse.csgraph import connected_components  # A trial never needs it.
+
     count = len(surface.faces)
     shared = _shared_edges(surface)
     pairs, starts = surface.edges_face[shared], surface.edges[shared, 0]

@@ -22,6 +22,7 @@ _DRAWN = {"contype": 0, "conaffinity": 0, "group": 1, "mass": 0}
 
 def add_textures(spec: mujoco.MjSpec, held: ObjectSettings) -> list[str]:
     """To a scene that has its visuals. Gives the reason if the object's texture is left out."""
+    spec.lights[-1].type = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
     spec.visual.quality.numslices = 24  # Without a graphics card, triangles are what takes time.
     spec.visual.quality.numstacks = 10
     spec.visual.quality.numquads = 1

@@ -75,7 +75,8 @@ class Criterion:
 def shipped_criteria() -> tuple[Criterion, ...]:
     """The `measures` section of the requirements file that `verify` checks."""
     text = resource("config", "requirements.yaml").read_text(encoding="utf-8")
-    return tuple(map(_criterion, yaml.safe_load(text)["measures"]))
+    quickest = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return tuple(map(_criterion, yaml.load(text, quickest)["measures"]))
 
 
 def judge(result: TrialResult) -> list[Row]:

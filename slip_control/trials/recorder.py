@@ -22,8 +22,7 @@ class TrialRecorder:
         self._pace = StatusPace()
 
     def __call__(self, trial: Trial, step: SimStep, output: LoopOutput) -> None:
-        for time_s, *values in step.truth.tolist():
-            self._writer.write_truth(time_s, dict(zip(trial.sim.columns[1:], values, strict=True)))
+        self._writer.write_truth_rows(trial.sim.columns[1:], step.truth)
         self._writer.write(step.frame, output.hand)
         if self._pace.is_due(step.frame.time_s, output.status):
             settings, pads = trial.loop.controller.settings, trial.loop.robot.hand.pad_names

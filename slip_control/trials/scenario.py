@@ -23,6 +23,7 @@ from slip_control.recordings.provenance import dotted
 from slip_control.recordings.rig import RigSpec
 from slip_control.robot.lab import GraspSettings, hand_grasp
 from slip_control.robot.settings import MOUNTING, NAMING
+from slip_control.settings import meanings
 from slip_control.sim.checks import check_robot, measured_object
 from slip_control.sim.settings import SimSettings
 from slip_control.stored import check_version
@@ -207,6 +208,13 @@ def setting_fields() -> dict[str, FieldInfo]:
         if isinstance(group.annotation, type) and issubclass(group.annotation, BaseModel)
         for name, field in group.annotation.model_fields.items()
     }
+
+
+def setting_meaning(key: str) -> str:
+    """What the setting of that dotted key is for, in a sentence or two."""
+    section, name = key.split(".")
+    group = Scenario.model_fields[section].annotation
+    return meanings(group).get(name, "")
 
 
 def shipped_scenarios() -> list[str]:

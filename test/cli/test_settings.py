@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from slip_control.trials.scenario import load_scenario, setting_fields
+from slip_control.trials.scenario import load_scenario, setting_fields, setting_meaning
 
 
 def test_the_manual_lists_the_settings_as_they_are(cli):
@@ -9,7 +9,7 @@ def test_the_manual_lists_the_settings_as_they_are(cli):
 
 
 def test_every_setting_is_explained():
-    assert [key for key, field in setting_fields().items() if not field.description] == []
+    assert [key for key in setting_fields() if not setting_meaning(key)] == []
 
 
 def test_the_printed_settings_are_a_scenario_file(cli, tmp_path):

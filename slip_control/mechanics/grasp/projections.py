@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
 from scipy.spatial import HalfspaceIntersection
 
 from slip_control.mechanics.grasp.wrench_space import WrenchSpace, solid_hull
@@ -48,6 +47,8 @@ def project(
 
 def _section(points: np.ndarray, kept: list[int]) -> np.ndarray:
     """The corners of the hull's cut with the three axes. A flat hull is cut within its own span."""
+    from scipy.optimize import linprog  # A trial never needs it.
+
     nothing = np.zeros((0, 3))
     if len(points) < 4:
         return nothing

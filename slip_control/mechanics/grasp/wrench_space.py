@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
 from scipy.spatial import ConvexHull, QhullError
 
 from slip_control.mechanics.grasp.contacts import Contacts
@@ -71,6 +70,8 @@ class WrenchSpace:
 
     def _weakest(self) -> np.ndarray:
         """A unit direction in which the space reaches least far, or not at all."""
+        from scipy.optimize import nnls  # A trial never needs it.
+
         if self.hull is not None and self.hull.equations[:, 6].max() < FLAT:
             return self.hull.equations[self.hull.equations[:, 6].argmax(), :6]
         if len(self.points) == 0:

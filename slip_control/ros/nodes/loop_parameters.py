@@ -10,7 +10,7 @@ from slip_control.grip.checkpoint import LIVE_SETTINGS
 from slip_control.grip.grasp_options import PER_GRASP
 from slip_control.grip.settings import GripSettings
 from slip_control.ros.base import StackNode
-from slip_control.trials.scenario import Scenario, setting_fields
+from slip_control.trials.scenario import Scenario, setting_meaning
 
 _LIVE = tuple(f"grip.{name}" for name in LIVE_SETTINGS + PER_GRASP)
 _FIXED = (
@@ -34,10 +34,11 @@ class LoopParameters:
 
     def __init__(self, node: StackNode, scenario: Scenario) -> None:
         self._node = node
-        fields, stored, given = setting_fields(), scenario.as_dict(), {}
+        stored = scenario.as_dict()
+        given = {}
         for key in _LIVE + _FIXED:
             section, name = key.split(".")
-            meaning = " ".join((fields[key].description or "").split())
+            meaning = setting_meaning(key)
             given[key] = node.parameter(key, stored[section][name], meaning, live=key in _LIVE)
         self.scenario = scenario.with_settings(given, node.get_name())
         defaults, chosen = Scenario().as_dict(), self.scenario.as_dict()

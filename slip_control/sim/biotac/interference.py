@@ -1,9 +1,9 @@
 """What a real bench adds to Pac: mains hum, the finger motors' noise, and tremor in contact."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
-from scipy import signal
 
 from slip_control.compiled import in_place
 from slip_control.sim.mismatch import Mismatch
@@ -17,6 +17,7 @@ _MOTOR_RUN_DOWN_S = 0.015
 _MAINS_ERROR_HZ = 0.05
 _THIRD_HARMONIC = 0.15
 _FIRM_TOUCH_N = 0.05
+_SECTIONS = 2
 
 
 class BandNoise:
@@ -25,17 +26,26 @@ class BandNoise:
     def __init__(
         self, rng: np.random.Generator, band_hz: tuple[float, float], pads: int, samples: int
     ) -> None:
-        self._sections = signal.butter(2, band_hz, "bandpass", output="sos", fs=PAC_RATE_HZ)
-        response = signal.sosfilt(self._sections, signal.unit_impulse(2 * PAC_RATE_HZ))
-        self._sections[0, :3] /= np.linalg.norm(response)
-        self._state = np.zeros((pads, len(self._sections), 2))
+        self._band_hz = band_hz
+        self._state = np.zeros((pads, _SECTIONS, 2))
         self._out = np.zeros((pads, samples))
         self._white = DrawnAhead(rng.standard_normal, pads, samples)
 
     def sample(self) -> np.ndarray:
         """The next frame's, shape (pads, samples). The next call overwrites it."""
-        _filter(self._sections, self._state, next(self._white), self._out)
+        _filter(_band_pass(*self._band_hz), self._state, next(self._white), self._out)
         return self._out
+
+
+@lru_cache(maxsize=256)
+def _band_pass(low_hz: float, high_hz: float) -> np.ndarray:
+    """Second-order sections that keep the variance of white noise."""
+    from scipy import signal  # It is slow to import, and the nominal robot needs no such noise.
+
+    sections = signal.butter(_SECTIONS, (low_hz, high_hz), "bandpass", output="sos", fs=PAC_RATE_HZ)
+    response = signal.sosfilt(sections, signal.unit_impulse(2 * PAC_RATE_HZ))
+    sections[0, :3] /= np.linalg.norm(response)
+    return sections
 
 
 class Interference:
@@ -46,6 +56,8 @@ class Interference:
         levels = mismatch.hum_counts, mismatch.motor_noise_counts, mismatch.tremor_counts
         self._levels = np.array(levels, float)
         self._acts = any(levels)
+        for band_hz in (MOTOR_HZ, TREMOR_HZ) * self._acts:  # Now, and not in the first frame.
+            _band_pass(*band_hz)
         self._motors = BandNoise(rng, MOTOR_HZ, pads, samples)
         self._tremor = BandNoise(rng, TREMOR_HZ, pads, samples)
         mains_hz = mismatch.hum_hz + rng.uniform(-_MAINS_ERROR_HZ, _MAINS_ERROR_HZ)

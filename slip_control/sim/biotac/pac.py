@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from scipy import signal
 
 from slip_control.arrays import Floats2D
 from slip_control.compiled import in_place
 from slip_control.kernels import kernel
+from slip_control.remembered import remembered
 from slip_control.sim.biotac import skin
 from slip_control.sim.biotac.interference import BandNoise, Interference
 from slip_control.sim.mismatch import Mismatch
@@ -54,8 +54,15 @@ def _waviness_gain() -> float:
     return float(np.mean(np.abs(high_pass / (1 - _WAVINESS * delay) ** 2) ** 2) ** -0.5)
 
 
-_NUMERATOR, _DENOMINATOR = signal.butter(2, 25.0, fs=PAC_RATE_HZ)
-_PAD = (float(_NUMERATOR[0]), float(_DENOMINATOR[1]), float(_DENOMINATOR[2]))
+@remembered
+def _low_pass(corner_hz: float, rate_hz: float) -> tuple[float, float, float]:
+    from scipy import signal  # It is slow to import.
+
+    numerator, denominator = signal.butter(2, corner_hz, fs=rate_hz)
+    return float(numerator[0]), float(denominator[1]), float(denominator[2])
+
+
+_PAD = _low_pass(25.0, PAC_RATE_HZ)
 """The gain and the feedback of the pad's second-order low-pass, whose numerator is 1, 2, 1."""
 _HIGH_PASS = 1 / (1 + math.tan(math.pi * 10 / PAC_RATE_HZ))
 _WAVINESS, _TEXTURE = (

@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from slip_control.compiled import in_place
+from slip_control.remembered import remembered
 from slip_control.tactile.biotac.frame import FULL_SCALE, PAC_RATE_HZ
 from slip_control.tactile.biotac.hum import HumCanceller
 from slip_control.tactile.sensor_spec import Band, VibrationTuning
@@ -32,6 +33,7 @@ _LONGEST_BATCH_S = 0.15
 
 
 @cache
+@remembered
 def _filter_bank(bands_hz: tuple[Band, ...]) -> np.ndarray:
     """The first taps of each band's Butterworth filter, newest sample last, shape (8, taps)."""
     from scipy import signal  # It is slow to import, and most commands need no filter.

@@ -11,20 +11,15 @@ import mujoco
 import numpy as np
 
 from slip_control.reports.drawn_scene import DrawnScene, Pose, drawn_spec
-from slip_control.reports.film_options import FRAMES_PER_S
+from slip_control.reports.film_options import FRAMES_PER_S, OVERLAY_NOTE
 from slip_control.reports.views import view_of
-from slip_control.sim.container import BODY
 from slip_control.sim.settings import SimSettings
 from slip_control.sim.textures import add_textures
 
 if TYPE_CHECKING:
     from slip_control.reports.overlay import Footage
 
-_STREAM_RADIUS_M = 0.0025
-_PELLETS = np.array([0.72, 0.45, 0.2, 1], np.float32)
-_ONE_PALETTE = (
-    "split[a][b];[a]palettegen=max_colors=128[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
-)
+_ONE_PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
 
 
 class Camera:
@@ -41,7 +36,6 @@ class Camera:
     def __init__(
         self, settings: SimSettings, size: tuple[int, int], cameras: Sequence[str] = ("hand",)
     ) -> None:
-        self._settings = settings
         self._size = size
         self._cameras = cameras
         self._view_width = -(-size[0] // len(cameras))
@@ -63,24 +57,11 @@ class Camera:
             camera.azimuth = view.azimuth_deg
             camera.elevation = view.elevation_deg
             self._renderer.update_scene(self._scene.data, camera)
-            if pose.pouring and self._settings.lab.funnel:
-                self._add_stream()
             views.append(self._renderer.render())
         return np.hstack(views)[:, : self._size[0]]
 
     def close(self) -> None:
         self._renderer.close()
-
-    def _add_stream(self) -> None:
-        """From the funnel's spout down into the object."""
-        lab, height_m = self._settings.lab, self._settings.object.height_m
-        spout = np.array([lab.stand_x_m, lab.stand_y_m, lab.spout_height_m(height_m)])
-        bottom = np.append(spout[:2], self._scene.data.body(BODY).xpos[2] - 0.48 * height_m)
-        scene, kind = self._renderer.scene, mujoco.mjtGeom.mjGEOM_CYLINDER
-        geom = scene.geoms[scene.ngeom]
-        mujoco.mjv_initGeom(geom, kind, np.zeros(3), np.zeros(3), np.zeros(9), _PELLETS)
-        mujoco.mjv_connector(geom, kind, _STREAM_RADIUS_M, spout, bottom)
-        scene.ngeom += 1
 
 
 def frames(footage: "Footage") -> Iterator[np.ndarray]:
@@ -89,7 +70,7 @@ def frames(footage: "Footage") -> Iterator[np.ndarray]:
 
     options = footage.options
     overlay = Overlay(footage) if options.overlay else None
-    size = options.size[0], options.size[1] - (overlay.size[1] if overlay else 0)
+    size = options.size[0], options.views_height
     with closing(Camera(footage.settings, size, options.cameras)) as camera:
         for warning in camera.warnings:
             print(warning)
@@ -103,7 +84,8 @@ def main(saved: str, out: str) -> None:
 
     footage = pickle.loads(Path(saved).read_bytes())
     options = footage.options
-    how: dict = {"quality": 7}
+    note = ["-metadata", f"comment={OVERLAY_NOTE}{options.views_height}"] * options.overlay
+    how: dict = {"quality": 7, "output_params": note}
     if out.endswith(".gif"):
         how = {"codec": "gif", "pix_fmt_out": "pal8", "quality": None}
         how["output_params"] = ["-vf", _ONE_PALETTE]

@@ -25,12 +25,11 @@ class Pose(NamedTuple):
     qpos: np.ndarray
     contents_kg: float
     stand_height_m: float
-    pouring: bool = False
 
     @classmethod
     def of(cls, sim: Simulator, empty_kg: float) -> "Pose":
         stand_height_m = 2 * float(sim.model.geom("stand").size[2])
-        return cls(sim.data.qpos.copy(), sim.mass_kg - empty_kg, stand_height_m, sim.pour.running)
+        return cls(sim.data.qpos.copy(), sim.mass_kg - empty_kg, stand_height_m)
 
     @classmethod
     def recorded(cls, scenario: Scenario, seed: int, joints: np.ndarray, row: np.ndarray) -> "Pose":

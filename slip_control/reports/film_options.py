@@ -9,6 +9,10 @@ from slip_control.limits import FILM_CAMERAS, FILM_SIDE
 from slip_control.reports.views import check_camera
 
 FRAMES_PER_S = {"mp4": 25.0, "gif": 12.5}
+OVERLAY_HEIGHT = 160
+"""In a film of 960 by 640 pixels."""
+OVERLAY_NOTE = "slip_control overlay from row "
+"""An MP4's comment says where its overlay begins, so that `label` can leave it out."""
 SLOWEST, FASTEST = 0.05, 100.0
 
 
@@ -42,6 +46,14 @@ class FilmOptions:
         object.__setattr__(self, "cameras", tuple(map(check_camera, self.cameras)))
         if not SLOWEST <= self.speed <= FASTEST:
             raise InputError("--video-speed", None, f"must be from {SLOWEST:g} to {FASTEST:g}")
+
+    @property
+    def overlay_scale(self) -> float:
+        return min(self.size[0] / 960, self.size[1] / 640)
+
+    @property
+    def views_height(self) -> int:
+        return self.size[1] - round(OVERLAY_HEIGHT * self.overlay_scale) * self.overlay
 
     @property
     def file_name(self) -> str:

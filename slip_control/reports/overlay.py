@@ -1,7 +1,4 @@
-"""The strip under a film's views: the state, the grip against the load, and each pad's map.
-
-Nothing in it changes place from frame to frame, so that `label` takes none of it for the object.
-"""
+"""The strip under a film's views: the state, the grip against the load, and each pad's map."""
 
 import math
 from typing import NamedTuple
@@ -10,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from slip_control.reports.drawn_scene import Pose
-from slip_control.reports.film_options import FilmOptions
+from slip_control.reports.film_options import OVERLAY_HEIGHT, FilmOptions
 from slip_control.reports.monitoring.panel import fitted, font
 from slip_control.reports.monitoring.summary import RED, Alarm, Colour
 from slip_control.reports.panels import panels
@@ -19,8 +16,6 @@ from slip_control.reports.svg_plot import ticks
 from slip_control.reports.taxel_map import PadMaps, longest_shear_n
 from slip_control.sim.settings import SimSettings
 
-HEIGHT = 160
-"""Sizes are in the pixels of a film of 960 by 640, and scale with it."""
 _SIDE, _PAD_WIDTH, _MOST_ACROSS = 168, 68, 5
 _SMOOTHING = 2
 _INK, _FAINT, _RULE = "#1c2430", "#5a6472", "#dde2e8"
@@ -47,16 +42,15 @@ class Footage(NamedTuple):
 
 
 class Overlay:
-    """Draws the strip for any take of that footage.
+    """Draws the strip for any take of that footage. Sizes are those in a film of 960 by 640.
 
     Attributes:
         size: Its width and height in the film's pixels.
     """
 
     def __init__(self, footage: Footage) -> None:
-        width, height = footage.options.size
-        scale = min(width / 960, height / 640)
-        self.size = width, round(HEIGHT * scale)
+        width, scale = footage.options.size[0], footage.options.overlay_scale
+        self.size = width, footage.options.size[1] - footage.options.views_height
         self._zoom = _SMOOTHING * scale
         self._signals = signals = footage.signals
         first_s, last_s = footage.takes[0].time_s, footage.takes[-1].time_s
@@ -72,7 +66,7 @@ class Overlay:
         self._pad_rows = math.ceil(math.sqrt(pads / _MOST_ACROSS))
         self._across = math.ceil(pads / self._pad_rows)
         self._pads_left = width / scale - 10 - self._across * _PAD_WIDTH / self._pad_rows
-        self._box = _SIDE + 44, 34, self._pads_left - 22, HEIGHT - 28
+        self._box = _SIDE + 44, 34, self._pads_left - 22, OVERLAY_HEIGHT - 28
         self._blank = self._axes()
         self._plotted = self._curves()
 
@@ -134,7 +128,7 @@ class Overlay:
         for index, pad in enumerate(self._signals.hand.pads):
             line, place = divmod(index, self._across)
             x = self._pads_left + (place + 0.5) * _PAD_WIDTH * shrink
-            y = (line + 0.5) * HEIGHT * shrink
+            y = (line + 0.5) * OVERLAY_HEIGHT * shrink
             if take.alarm and pad.name in take.alarm.pads:
                 half_x, half_y = 33 * shrink, 66 * shrink
                 box = self._at(x - half_x, y - half_y, x + half_x, y + half_y)

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import get_args
 
 import imageio_ffmpeg
@@ -14,6 +15,7 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
+from slip_control.learning.video.clip import Clip
 from slip_control.reports import terms
 from slip_control.reports.monitoring.summary import GREEN
 from slip_control.trials.criteria import MEANINGS, Verdict
@@ -144,6 +146,7 @@ def test_the_film_has_the_size_that_was_asked_for_and_shows_the_robot_move(cli):
     assert (status, facts["size"]) == (0, (320, 200))
     assert np.abs(last.astype(int) - first)[:150].mean() > 3
     assert last[160, 6] == pytest.approx(GREEN, abs=25)  # The overlay says that it holds.
+    assert Clip(Path("out/video.mp4")).size == (320, 150)  # `label` does not look at the overlay.
 
 
 @pytest.mark.parametrize(

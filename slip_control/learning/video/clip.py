@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import cv2
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.reports.film_options import OVERLAY_NOTE
 
 MIN_SIDE_PX = 64
+_TAIL_BYTES = 1024
 _CUT_SHORT = 0.9
 """Containers only estimate their frame count, so a few may be missing from a whole file."""
 
@@ -22,7 +25,7 @@ class Clip:
         fps: The rate at which it was filmed, for slow motion; by default its own times hold.
 
     Attributes:
-        size: Width and height, px.
+        size: Width and height, px, without the overlay of a film of ours.
         duration_s: As its container estimates it.
     """
 
@@ -39,7 +42,7 @@ class Clip:
         capture.release()
         if not found or not self.fps > 0:
             raise InputError(path, None, "is not a video that can be read, or is cut short")
-        self.size = first.shape[1], first.shape[0]
+        self.size = first.shape[1], min(first.shape[0], _overlay_row(path) or first.shape[0])
         if min(self.size) < MIN_SIDE_PX:
             raise InputError(path, None, f"is under {MIN_SIDE_PX} pixels across")
         self.duration_s = max(self._count, 0) / self.fps
@@ -65,7 +68,7 @@ class Clip:
                     return
                 if time_s >= start_s - 1e-6:
                     code = cv2.COLOR_BGR2RGB if colour else cv2.COLOR_BGR2GRAY
-                    yield number, time_s, cv2.cvtColor(capture.retrieve()[1], code)
+                    yield number, time_s, cv2.cvtColor(capture.retrieve()[1][: self.size[1]], code)
                 number += 1
         finally:
             capture.release()
@@ -77,3 +80,11 @@ class Clip:
         os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         return cv2.VideoCapture(str(self.path.resolve()), cv2.CAP_FFMPEG)
+
+
+def _overlay_row(path: Path) -> int | None:
+    """Our overlay shows the alarms, which must not set a label. Its note is at the file's end."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+        found = re.search(OVERLAY_NOTE.encode() + rb"(\d+)", file.read())
+    return int(found[1]) if found else None

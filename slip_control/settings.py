@@ -5,7 +5,7 @@ import inspect
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
@@ -33,6 +33,17 @@ class Settings(BaseModel):
         ):
             raise ValueError("true or false is not a value for this setting")
         return value
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_people_type_it(cls, value: Any, info: ValidationInfo) -> Any:
+        """A fixed choice may be in any letter case or in quotes, and a group may be left empty."""
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, str) and get_origin(kind) is Literal:
+            choices = {str(choice).lower(): choice for choice in get_args(kind)}
+            return choices.get(value.strip().lower(), value)
+        is_group = value is None and type(kind) is type(BaseModel)
+        return {} if is_group else value
 
     @field_validator("*")
     @classmethod

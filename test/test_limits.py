@@ -137,6 +137,11 @@ def test_dotted_and_nested_keys_that_differ_all_count(saved):
     assert (grip.options, grip.margin, grip.force_cap_n) == ({"a": 1, "b": 2}, 1.5, 10)
 
 
+def test_a_choice_in_capitals_and_an_empty_name(saved):
+    scenario = load_scenario(saved("a.yaml", "name:\npour: {kind: Water}\n"))
+    assert (scenario.name, scenario.pour.kind) == ("rigid_cup", "water")
+
+
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
@@ -192,6 +197,12 @@ def test_brackets_in_json_text_are_not_nesting(saved):
 def test_a_binary_stl_that_counts_no_faces_is_read_by_its_size(saved, header):
     mesh = read_triangles(saved("a.stl", header.ljust(80) + bytes(4) + STL_FACES))
     assert mesh.volume() == pytest.approx(1 / 6)
+
+
+def test_a_text_mesh_with_old_line_ends_and_no_break_spaces(saved):
+    lines = [f"v {x}\u00a0{y} {z}" for x, y, z in TETRAHEDRON] + ["f 1 3 2", "f 2 3 4"]
+    mesh = read_triangles(saved("a.obj", "\r".join(lines)))
+    assert list(map(tuple, mesh.vertices.tolist())) == TETRAHEDRON
 
 
 def test_a_huge_sweep_is_refused_before_any_value_is_tried():

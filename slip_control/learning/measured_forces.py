@@ -44,7 +44,8 @@ def read_forces(path: Path) -> MeasuredForces:
         names = _names(trimmed(table.header.cells))
         _check_header(table, names)
         positions = [names.index(column) for column in COLUMNS]
-        rows = [[row.line, *_values(path, row, names)] for row in clear_rows(table, positions)]
+        numeric = {at: table.header.cells[at] for at in positions}
+        rows = [[row.line, *_values(path, row, names)] for row in clear_rows(table, numeric)]
     lines, ticks, force_n = np.split(np.reshape(rows, (-1, 5)), [1, 2], axis=1)
     time_s = ticks[:, 0] / _TICKS_PER_S[plain_name(table.header.cells[positions[0]])]
     measured = np.isfinite(force_n).all(axis=1)

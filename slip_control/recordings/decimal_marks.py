@@ -5,15 +5,16 @@ usually decides. Where it does not, the table is refused.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from slip_control.errors import InputError
 from slip_control.recordings.cells import is_blank, quoted, reads_either_way
-from slip_control.recordings.delimited import Delimited, Row, plain_name, trimmed
+from slip_control.recordings.delimited import SUMMARIES, Delimited, Row, plain_name, trimmed
 
 _OTHER_MARK = {".": ",", ",": "."}
 _WITH_UNIT = re.compile(r"\s*[-+\u2212]?([\d.,]+)\s*[^\W\d]*\s*")
+_UNIT_AFTER = re.compile(r"(.*\d|)\s*[(\[]?([a-zA-Z]+)[)\]]?")
 _WHOLE = re.compile(r"\s*[-+]?\d+\s*")
 _REAL = re.compile(r"\s*[-+]?\d*\.\d+([eE][-+]?\d+)?\s*")
 _FRACTION = re.compile(r"\d+([eE][-+]?\d+)?\s*(s|N|g|kg)?\s*")
@@ -21,6 +22,7 @@ _FOR_TEXT = re.compile(
     r"(\w+_)?(note|comment|remark|description|info|memo|text|name|label|direction|group|object|"
     r"material|operator)s?"
 )
+_HUNDREDS = 100
 _NEAR = 4
 """A whole number within this factor of a thousands reading makes that reading likely."""
 
@@ -41,14 +43,17 @@ class _Column:
             self.largest = max(self.largest, float(whole))
 
 
-def clear_rows(table: Delimited, numeric: Collection[int]) -> Iterator[Row]:
-    """The table's rows, with thousands separators taken out of the `numeric` columns.
+def clear_rows(table: Delimited, numeric: Mapping[int, str]) -> Iterator[Row]:
+    """The table's rows of values, with thousands separators taken out of the `numeric` columns.
 
     A mark that is left is a decimal mark. Raises `InputError` for a number that stays unclear.
+
+    Args:
+        numeric: Each column's name by its position. It ends in its unit, as `mass_g` does.
     """
     columns = {position: _Column() for position in numeric}
     spills = _Spills(table, numeric) if table.separator == "," else None
-    for row in table.rows():
+    for row in _rows_of_values(table, numeric):
         for position, number in _numbers(row, numeric):
             if not reads_either_way(number):
                 columns[position].note(number)
@@ -57,7 +62,7 @@ def clear_rows(table: Delimited, numeric: Collection[int]) -> Iterator[Row]:
     marks = set().union(*(column.decimal_marks for column in columns.values()))
     if spills:
         spills.check(has_points="." in marks)
-    for row in table.rows():
+    for row in _rows_of_values(table, numeric):
         for position, number in _numbers(row, numeric):
             if reads_either_way(number):
                 mark, plain = number[-4], number[:-4] + number[-3:]
@@ -71,6 +76,30 @@ def clear_rows(table: Delimited, numeric: Collection[int]) -> Iterator[Row]:
         yield row
     if spills and "." not in marks:
         spills.check_last_values()  # After the reader's own checks: a value may just be missing.
+
+
+def _rows_of_values(table: Delimited, numeric: Mapping[int, str]) -> Iterator[Row]:
+    """Without a row of totals or of units, and without the unit after a number.
+
+    Only the unit that the column's own name ends in is dropped. Any other is left to be refused.
+    """
+    units = {at: plain_name(name).rpartition("_")[2] for at, name in numeric.items()}
+    for row in table.rows():
+        has_values = has_units = False
+        for at, unit in units.items():
+            cell = row.cells[at].strip() if at < len(row.cells) else ""
+            if cell[-1:].isdigit():
+                has_values = True
+            elif (found := _UNIT_AFTER.fullmatch(cell)) and found[2].lower() == unit:
+                row.cells[at] = found[1] or cell
+                has_values |= bool(found[1])
+                has_units = True
+            else:
+                has_values |= bool(cell)
+        first = row.cells[0].strip().lower()
+        is_total = first in SUMMARIES and not any(map(str.isalpha, row.cells[1:]))
+        if not (is_total or first.startswith("```") or (has_units and not has_values)):
+            yield row
 
 
 def _numbers(row: Row, numeric: Collection[int]) -> Iterator[tuple[int, str]]:
@@ -87,7 +116,9 @@ def _is_grouping(
     if mark in column.decimal_marks:
         return False if len(column.decimal_marks) == 1 else None
     if table_marks == {_OTHER_MARK[mark]}:
-        return True if column.largest * _NEAR >= 1000 else None
+        return True if column.decimal_marks or column.largest >= _HUNDREDS else None
+    if _OTHER_MARK[mark] in table_marks and column.largest >= _HUNDREDS:
+        return None
     if column.largest * _NEAR >= grouped or mark == separator:
         return None
     return False

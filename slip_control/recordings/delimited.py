@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from slip_control.errors import InputError
 from slip_control.limits import TABLE_COLUMNS, TABLE_LINE, InputLimit, check_file
@@ -18,7 +18,7 @@ _TITLE_LINES = 50
 _BLOCK_LINES = 256
 _SAMPLE_BYTES = 1 << 20
 """Of a table's start, from which its encoding is found."""
-_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
+SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _NOT_TEXT = {
     b"PK\3\4": "is a zip archive or a workbook; unpack it or save it as CSV",
     b"\xd0\xcf\x11\xe0": "is a workbook; save it as CSV",
@@ -101,21 +101,19 @@ class Delimited:
     def _is_one_row(self, lines: list[str]) -> bool:
         """Whether a quoted value really spans these lines, as a note with a line break does.
 
-        After a stray quote the file ends, or another quote closes it: that one opens a value, or
-        stands in a line that is as wide as a row.
+        After a stray quote the file ends, or another quote closes it. That one opens a value, or
+        else the two enclose the separators of a whole row.
         """
+        options: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": True}
         try:
-            next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
+            cells = next(csv.reader(lines, strict=True, **options))
         except csv.Error:
             return False
-        in_prose = f"{self.separator} "  # A row has it only where the first line does too.
-        widths = [
-            1 + line.count(self.separator) - (in_prose not in lines[0]) * line.count(in_prose)
-            for line in lines
-        ]
-        opening = len(next(csv.reader(lines[:1], delimiter=self.separator, skipinitialspace=True)))
-        as_a_row = max(min(widths[0], len(trimmed(self.header.cells))), opening, 2)
-        return widths[0] < as_a_row or max(widths[1:]) < as_a_row
+        enclosed = "".join(cell for cell in cells if "\n" in cell)
+        separators = enclosed.count(self.separator)
+        if (as_in_prose := f"{self.separator} ") not in lines[0].partition('"')[0]:
+            separators -= enclosed.count(as_in_prose)
+        return separators < max(len(cells) - 1, 1)
 
     def _open_quote(self, line: int) -> InputError:
         cause = "opens a quote that is never closed in its row; close it or remove it"
@@ -165,7 +163,7 @@ def trimmed(cells: list[str]) -> list[str]:
 
 def without_totals(rows: Iterable[Row], warn: Warn) -> Iterator[Row]:
     for row in rows:
-        if row.cells[0].strip().lower() in _SUMMARIES:
+        if row.cells[0].strip().lower() in SUMMARIES:
             warn(f"line {row.line} is a row of totals or means, and is left out")
         else:
             yield row

@@ -163,7 +163,7 @@ class _RowParser:
         for name in self._names:
             if name in COLUMNS and self._names.count(name) > 1:
                 raise self._error(table.header, name, "is given more than once")
-        self.times = [at for at, name in enumerate(self._names) if name in _TIMES]
+        self.times = {at: name for at, name in enumerate(self._names) if name in _TIMES}
         for position, name in enumerate(self._names):
             if name not in COLUMNS:
                 self._refuse_a_lost_time(position)

@@ -34,7 +34,8 @@ def plain_bytes(path: Path) -> bytes:
             return header.decode("ascii", errors="ignore").encode() + end + body
     for mark in _COUNTED.get(suffix, ()):
         MESH_FACES.check(raw.count(mark), path)
-    raw = raw.decode(text_encoding(raw), errors="replace").encode("ascii", errors="ignore")
+    text = raw.decode(text_encoding(raw), errors="replace").replace("\u00a0", " ")
+    raw = text.encode("ascii", errors="ignore").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if suffix == ".obj":
         lines = (line.partition(b"#")[0].split() for line in raw.splitlines())
         kept = (words for words in lines if words[:1] in ([b"v"], [b"f"]))

@@ -316,7 +316,7 @@ def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
     section, _, rest = str(key).partition(".")
     name, _, entry = rest.partition(".")
     if key == "name":
-        content["name"] = str(value)
+        content["name"] = content["name"] if value is None else str(value)
     elif key in content:
         if not isinstance(value, dict | None):
             known = ", ".join(full for full in fields if full.startswith(f"{key}."))

@@ -110,6 +110,8 @@ def test_thousands_are_known_by_the_tables_decimal_mark(read, mark, point):
     [
         (f"{LOADS},trial\nff,2,4,1,1\nff,5,7,2,2\n", [1, 2]),
         (f"{LOADS},note\nff,2,4,1.0,5\nff,5,7,2,5\n", [1, 2]),
+        (f"{LOADS}\n,s,s,(N)\nff,2 s,4,1 N\nff,5,7,2N\nTotal,,,3\n", [1, 2]),
+        ('finger,note,start,end,force_n\nff,"old\nweight",2,4,1\n', [1]),
         (f"{LOADS}\nff,2,4,1,\nff,5,7,2,\n", [1, 2]),
         (f'{LOADS}\nff,2,4,"1,5"\nff,5,7,"2,250"\n', [1.5, 2.25]),
         ("finger;start;end;force_n\nff;2;4;1,500\n", [1.5]),

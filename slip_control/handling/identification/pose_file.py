@@ -73,7 +73,7 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
             check_version(path, mark[1], VERSION)
         column_indices, scales = _layout(table, length_unit)
         numeric = {*column_indices.values(), *time_positions(table.header.cells)}
-        rows = list(clear_rows(table, numeric))
+        rows = list(clear_rows(table, {at: table.header.cells[at] for at in numeric}))
     if rows and not rows[-1].ended and len(rows[-1].cells) <= max(column_indices.values()):
         rows.pop()  # The logger was stopped in the middle of a line.
     values = np.array([_numbers(table, row, column_indices) for row in rows]).reshape(

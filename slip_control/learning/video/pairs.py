@@ -118,7 +118,7 @@ def read_pairs(path: Path, options: Mapping[str, Any]) -> list[Pair]:
                 raise InputError(
                     path, f"column {name}", f"is not known; give {meant}, or remove it"
                 )
-        numeric = [at for at, name in enumerate(names) if name in _NUMERIC]
+        numeric = {at: name for at, name in enumerate(names) if name in _NUMERIC}
         pairs = [_pair(table, names, row, options) for row in clear_rows(table, numeric)]
     if not pairs:
         raise InputError(path, None, "has a header but no rows")

@@ -83,7 +83,7 @@ class _RowParser:
             if column in _NEEDED and column not in self._names:
                 raise self._missing(column)
         numbers = {*_NEEDED[1:], *_NEWTONS_PER_UNIT}
-        self.numeric = [at for at, name in enumerate(self._names) if name in numbers]
+        self.numeric = {at: name for at, name in enumerate(self._names) if name in numbers}
         self._units = [name for name in self._names if name in _NEWTONS_PER_UNIT]
         if not self._units:
             vague = next((name for name in plain if name.startswith(_QUANTITIES)), None)
@@ -124,7 +124,7 @@ class _RowParser:
 
     def _force_n(self, row: Row, unit: str, cell: str) -> float:
         amount = self._number(row, unit, cell)
-        if unit == "mass_g" and reads_either_way(cell.rstrip("gG")) and 0 < amount < 10:
+        if unit == "mass_g" and reads_either_way(cell) and 0 < amount < 10:
             cause = f"{quoted(cell)} is unclear; write it without a thousands separator"
             raise self._error(row, unit, cause)
         force_n = amount * _NEWTONS_PER_UNIT[unit]
@@ -136,9 +136,8 @@ class _RowParser:
     def _number(self, row: Row, column: str, cell: str) -> float:
         if is_blank(cell):
             raise self._error(row, column, "has no value")
-        unit = column.rpartition("_")[2]
         try:
-            return float(parse_number(cell.removesuffix(unit).removesuffix(unit.upper()) or cell))
+            return float(parse_number(cell))
         except ValueError as error:
             raise self._error(row, column, f"{quoted(cell)} is not a number") from error
 

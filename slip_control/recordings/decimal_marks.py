@@ -95,7 +95,7 @@ def _rows_of_values(table: Delimited, numeric: Mapping[int, str]) -> Iterator[Ro
                 has_values |= bool(found[1])
                 has_units = True
             else:
-                has_values |= bool(cell)
+                has_values |= not is_blank(cell)
         first = row.cells[0].strip().lower()
         is_total = first in SUMMARIES and not any(map(str.isalpha, row.cells[1:]))
         if not (is_total or first.startswith("```") or (has_units and not has_values)):

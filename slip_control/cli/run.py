@@ -21,6 +21,7 @@ from slip_control.cli.common import (
     warn,
 )
 from slip_control.cli.printing import show_figures, show_result, show_slip, show_stage
+from slip_control.files import require_new_file
 from slip_control.reports.figure_files import COLUMN_MM, FIGURES, figure_formats
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def run(
     )
 
     from slip_control.reports.monitoring.address import browser_address
-    from slip_control.trials.outputs import fresh_folder
+    from slip_control.trials.outputs import RESULT, fresh_folder
     from slip_control.trials.scenario import load_scenario
 
     address = browser_address(listen or "", "--listen") if browser or listen else None
@@ -94,6 +95,7 @@ def run(
     if model is not None:
         chosen = chosen.with_settings({"detector.model": model}, "--model")
     folder = out or fresh_folder(chosen.name, seed)
+    require_new_file(folder / RESULT)  # Before a first run spends its time compiling.
 
     from slip_control.reports.trial_files import run_into
     from slip_control.trials.trial import Trial
@@ -127,7 +129,6 @@ def _film(options: "FilmOptions") -> "Film":
 
 
 def _in_browser(stack: ExitStack, trial: "Trial", address: "Address", folder: Path) -> "Observer":
-    from slip_control.files import require_new_file
     from slip_control.reports.monitoring.browser import new_stream
     from slip_control.reports.monitoring.server import ViewServer
     from slip_control.reports.monitoring.sources import TrialView

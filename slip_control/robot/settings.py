@@ -94,7 +94,8 @@ class RobotSettings(Settings):
             return plain
         file = Path(self.description)
         if self.description and not os.path.isfile(file):  # noqa: PTH113 (it never raises)
-            raise InputError("robot.description", None, f"{file}: no such file")
+            cause = "no such file, or it cannot be read"
+            raise InputError("robot.description", None, f"{file}: {cause}")
         edition = file.stat().st_mtime_ns if self.description else 0
         return _adapted(plain, self.model_dump_json(), edition)
 

@@ -43,8 +43,9 @@ def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
         return numba.njit(**options)(function)
     except RuntimeError:
         folder = private_folder()
-        if folder is None or str(folder / "numba") == numba.config.CACHE_DIR:
-            return numba.njit(**options | {"cache": False})(function)
+        if folder is None or os.environ.get("NUMBA_CACHE_DIR") == str(folder / "numba"):
+            uncached: dict[str, Any] = options | {"cache": False}
+            return numba.njit(**uncached)(function)
         os.environ["NUMBA_CACHE_DIR"] = str(folder / "numba")
         numba.config.reload_config()
         return _dispatcher(function, options)

@@ -5,9 +5,19 @@ Each reader holds its own limits too. This makes the refusal quick, and the same
 
 import os
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
-from slip_control.limits import JSON_BYTES, MESH_BYTES, XML_BYTES, YAML_BYTES, check_file
+from slip_control.limits import (
+    JSON_BYTES,
+    LIST_BYTES,
+    MESH_BYTES,
+    SERIES_BYTES,
+    XML_BYTES,
+    YAML_BYTES,
+    InputLimit,
+    check_file,
+)
 
 _SIZES = {
     **dict.fromkeys((".yaml", ".yml"), YAML_BYTES),
@@ -15,18 +25,29 @@ _SIZES = {
     **dict.fromkeys((".stl", ".obj", ".ply"), MESH_BYTES),
     ".json": JSON_BYTES,
 }
+_TABLES = {
+    **dict.fromkeys(("train", "evaluate", "--loads", "--pairs"), LIST_BYTES),
+    "--forces": SERIES_BYTES,
+}
+"""By the word before it, since a table's suffix does not tell it from a recording."""
 
 
 def check_named_files(arguments: Sequence[str]) -> None:
     """Refuse a device, a pipe, or a file past a limit, alone or after an equals sign."""
-    for argument in arguments:
+    for before, argument in pairwise(["", *arguments]):
+        option, _, value = argument.partition("=")
+        table = _TABLES.get(before) or _TABLES.get(option)
+        if before == "--set" and value.lstrip().startswith(("[", "{", "&")):
+            from slip_control.yaml_text import check_yaml
+
+            check_yaml(value, "--set", option.strip())
         for name in {argument, argument.rpartition("=")[2]}:
             if os.path.exists(name) and not os.path.isdir(name):  # noqa: PTH110, PTH112 (they never raise)
-                _check(Path(name))
+                _check(Path(name), table)
 
 
-def _check(path: Path) -> None:
-    size = _SIZES.get(path.suffix.lower())
+def _check(path: Path, table: InputLimit | None) -> None:
+    size = table or _SIZES.get(path.suffix.lower())
     if not check_file(path, size):
         return
     if size is YAML_BYTES:

@@ -123,8 +123,9 @@ def _within_limits(path: Path) -> Iterator[None]:
             raise _PastLimit(error) from None
         return parse(text, filename)
 
-    hooks = {"eval_all": counted_expand, "handle_macro_call": counted_call, "parse": checked_parse}
-    with mock.patch.multiple(xacro, **hooks):
+    with mock.patch.multiple(
+        xacro, eval_all=counted_expand, handle_macro_call=counted_call, parse=checked_parse
+    ):
         yield
 
 

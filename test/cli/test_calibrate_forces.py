@@ -148,10 +148,10 @@ def test_a_map_moves_with_its_sensor(cli, bench):
         ("time_s,fx_n,fy_n\n0,1,2\n", "column fz_n: is missing"),
         (f"{HEADER}\n0,1,2,x\n", "line 2, column fz_n: 'x' is not a number"),
         (f"{HEADER}\n0,1,2,4000\n", "is the unit right"),
-        (f"{HEADER}\n1,1,2,3\n0,1,2,3\n", "line 3, column time_s: runs backwards"),
+        (f"{HEADER}\n1,1,2,3\n0,1,2,3\n", "column time_s: runs backwards"),
         (f"{HEADER}\n0,1,2\n", "has 3 values"),
         (f"{HEADER}\n", "no forces"),
-        (f"{HEADER}\n0,1,2,3\n1,1,2,4\n", "covers under 5 s"),
+        (f"{HEADER}\n0,1,2,3\n0.1,1,2,4\n", "covers under 5 s"),
         (HEADER + "".join(f"\n{n / 10},0,0,3" for n in range(150)), "hardly changes"),
     ],
     ids=range(8),
@@ -171,7 +171,8 @@ def test_forces_of_another_run_are_refused(bench, tmp_path):
 def test_forces_read_the_same_in_any_order_of_columns_and_any_dialect(tmp_path):
     for seed in seeds(10):
         rng = np.random.default_rng(seed)
-        rows, order = np.c_[np.arange(5), rng.normal(0, 5, (5, 3)).round(2)], rng.permutation(4)
+        rows = np.c_[np.arange(5) / 10, rng.normal(0, 5, (5, 3)).round(2)]
+        order = rng.permutation(4)
         lines = [np.array(["Time (s)", "Fx", "FY [N]", "fz_n"])[order], *rows[:, order].astype(str)]
         separator = rng.choice([",", ";", "\t"])
         text = "\n".join(map(separator.join, lines))

@@ -81,6 +81,11 @@ def check_file(path: str | Path, size: InputLimit | None = None) -> int:
     return status.st_size
 
 
+def is_shell_pipe(path: str | Path) -> bool:
+    """Whether it is `<(command)` or a piped `/dev/stdin`. Unlike a named pipe, it has a writer."""
+    return os.path.exists(path) and "/fd/pipe:" in os.path.realpath(path)  # noqa: PTH110 (it never raises)
+
+
 # Descriptions
 
 YAML_BYTES = InputLimit(

@@ -11,7 +11,14 @@ from pydantic import BaseModel, ValidationError
 
 from slip_control.errors import InputError
 from slip_control.files import new_file
-from slip_control.limits import JSON_BYTES, NESTING, SERIES_BYTES, InputLimit, check_file
+from slip_control.limits import (
+    JSON_BYTES,
+    NESTING,
+    SERIES_BYTES,
+    InputLimit,
+    check_file,
+    is_shell_pipe,
+)
 
 Model = TypeVar("Model", bound=BaseModel)
 _JSON_TOKENS = re.compile(r'[][{}]|"(?:[^"\\]|\\.)*+"?')
@@ -30,11 +37,15 @@ def text_encoding(data: bytes) -> str:
 
 def read_text(path: Path, size: InputLimit = SERIES_BYTES) -> str:
     """A text file as editors save it: UTF-8, Windows-1252, or Unicode with a byte-order mark."""
-    check_file(path, size)
+    if not is_shell_pipe(path):
+        check_file(path, size)
     try:
-        raw = path.read_bytes()
+        with path.open("rb") as stream:
+            raw = stream.read(size.most + 1)
     except OSError as error:
         raise InputError(path, None, f"cannot be read: {error.strerror}") from error
+    if not size.allows(len(raw)):
+        raise InputError(path, None, size.cause())
     text = raw.decode(text_encoding(raw), errors="replace").removeprefix("\ufeff")
     if "\0" in text:
         raise InputError(path, None, "is not a text file")

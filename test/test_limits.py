@@ -4,6 +4,7 @@ import gzip
 import http.client
 import os
 import struct
+import subprocess
 import threading
 from contextlib import contextmanager
 from xmlrpc.client import dumps
@@ -239,3 +240,13 @@ def test_xml_rpc_messages_have_a_limit_both_ways():
         assert len(rpc.call(f"http://{host}:{port}/", "text", 10**6)) == 10**6
         with pytest.raises(rpc.RpcError, match="the limit for an XML-RPC message"):
             rpc.call(f"http://{host}:{port}/", "text", limits.XML_RPC_BYTES.most)
+
+
+def test_a_scenario_may_be_piped_in_up_to_the_limit():
+    with subprocess.Popen(["echo", "object: {mass_kg: 0.07}"], stdout=subprocess.PIPE) as writer:
+        assert load_scenario(f"/dev/fd/{writer.stdout.fileno()}").object.mass_kg == 0.07
+    with (
+        subprocess.Popen(["yes", "# More"], stdout=subprocess.PIPE) as writer,
+        pytest.raises(InputError, match="the limit for a YAML file"),
+    ):
+        load_scenario(f"/dev/fd/{writer.stdout.fileno()}")

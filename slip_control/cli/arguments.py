@@ -17,6 +17,7 @@ from slip_control.limits import (
     YAML_BYTES,
     InputLimit,
     check_file,
+    is_shell_pipe,
 )
 
 _SIZES = {
@@ -33,7 +34,7 @@ _TABLES = {
 
 
 def check_named_files(arguments: Sequence[str]) -> None:
-    """Refuse a device, a pipe, or a file past a limit, alone or after an equals sign."""
+    """Refuse a device, a named pipe, or a file past a limit, alone or after an equals sign."""
     for before, argument in pairwise(["", *arguments]):
         option, _, value = argument.partition("=")
         table = _TABLES.get(before) or _TABLES.get(option)
@@ -48,7 +49,7 @@ def check_named_files(arguments: Sequence[str]) -> None:
 
 def _check(path: Path, table: InputLimit | None) -> None:
     size = table or _SIZES.get(path.suffix.lower())
-    if not check_file(path, size):
+    if is_shell_pipe(path) or not check_file(path, size):
         return
     if size is YAML_BYTES:
         from slip_control.stored import read_text

@@ -58,7 +58,9 @@ class GripSettings(Settings):
     @field_validator("rule")
     @classmethod
     def _is_a_rule(cls, name: str) -> str:
-        return name if names_a_policy_file(name) else POLICY_PLUGINS.check(name, RULES)
+        if names_a_policy_file(name):
+            return name
+        return POLICY_PLUGINS.check(name, (*RULES, "FILE.json"))
 
     @field_validator("load_source")
     @classmethod

@@ -9,6 +9,7 @@ from slip_control.grip.policies.agent import NO_LIFT_S, AgentLink, AgentSettings
 from slip_control.grip.policies.protocol import GripState
 from slip_control.learning.envs.snapshot import Snapshot
 from slip_control.learning.envs.tally import Tally
+from slip_control.sim import truth
 from slip_control.sim.noise import DrawnAhead
 from slip_control.sim.simulator import SimStep
 from slip_control.trials.scenario import Scenario
@@ -61,6 +62,10 @@ class Episode:
         self.running = self._run_until_due()
         if not self.running:
             raise self._no_start()
+        row = self._step.truth[-1]
+        if not truth.in_fingertips(row) or row[truth.layout_of(row).support] > truth.TOUCH_N:
+            self.running = False
+            raise NoStartError("the object slid out of the grip in the lift")
 
     def advance(self, action: Any) -> None:
         """Act, and run until the agent is due again or the trial is over."""

@@ -43,9 +43,9 @@ class Pose(NamedTuple):
         return cls(qpos, scenario.contents_kg(seed) + row[at.added], stand_height_m)
 
 
-def drawn_spec(settings: SimSettings) -> mujoco.MjSpec:
+def drawn_spec(settings: SimSettings, *, rough: bool = False) -> mujoco.MjSpec:
     parts = (settings.object, settings.hand, settings.lab, settings.robot.load())
-    return scene.build_spec(*parts, visuals=True, contacts=False)
+    return scene.build_spec(*parts, visuals=True, contacts=False, rough=rough)
 
 
 class DrawnScene:

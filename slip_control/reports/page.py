@@ -29,6 +29,8 @@ _SHORT_S = 3.0
 
 
 class Picture(NamedTuple):
+    """An image for the top of a report."""
+
     caption: str
     image: Image.Image
 

@@ -145,6 +145,8 @@ def _grip(signals: Signals) -> Iterator[Panel]:
         series.append(Series("least that holds", "least_grip_n", needed_n, VERMILION, 1.2, True))
         meaning += " The least grip that holds is the load divided by the friction coefficient, "
         meaning += "if the pads share the load evenly; otherwise a slip can come sooner."
+    else:
+        meaning += " It counts from the tare, and is only nominal without a calibration."
     yield Panel(
         name="grip",
         title="Grip against load" if signals.truth else "Grip",

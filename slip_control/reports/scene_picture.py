@@ -21,8 +21,12 @@ _LAMP_FROM_OBJECT_M = np.array([0.5, 1.0, 3.0])
 
 
 def scene_picture(scenario: Scenario, pose: Pose, scale: int = 1) -> Picture:
-    """The lab beside a close-up of the hand and the object. `scale` multiplies the pixels."""
-    drawn = DrawnScene(drawn_spec(scenario).compile(), scenario)
+    """The lab beside a close-up of the hand and the object.
+
+    Args:
+        scale: Multiplies the pixels. Above 1, a vendor's robot is drawn with its finer meshes.
+    """
+    drawn = DrawnScene(drawn_spec(scenario, rough=scale == 1).compile(), scenario)
     subject = drawn.put(pose)
     held = drawn.data.body(BODY).xpos
     apart_m = float(np.linalg.norm(held - subject.hand))
@@ -64,4 +68,6 @@ class RayCamera:
 def _caster(drawn: DrawnScene) -> RayCaster:
     model = drawn.model
     lamp = model.body(BODY).pos + _LAMP_FROM_OBJECT_M
-    return RayCaster(model, model.geom_group != SOLID_GROUP, _SKY, lamp)
+    shown = model.geom_group != SOLID_GROUP
+    shown |= ~np.isin(model.geom_bodyid, model.geom_bodyid[shown])  # Links with no other looks.
+    return RayCaster(model, shown, _SKY, lamp)

@@ -25,6 +25,8 @@ class Tick(NamedTuple):
 
 
 class Line(NamedTuple):
+    """A series, with the paths of its line and of its band."""
+
     series: Series
     path: str
     band: str

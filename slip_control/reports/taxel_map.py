@@ -108,7 +108,7 @@ class PadMaps:
                 self._taxel_n = columns["taxel_n"]
         elif signals.is_biotac:
             self._values = signals.electrode_drop()
-            self.quantity, self.unit, self._least = "Electrode drop from rest", "counts", 20.0
+            self.quantity, self.unit, self._least = "Electrode drop since start", "counts", 20.0
         elif "strain" in columns:
             self._values = columns["strain"]
             self.quantity, self.unit, self._least = "Taxel strain", "1 is a firm press", 0.04

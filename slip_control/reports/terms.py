@@ -9,7 +9,8 @@ from slip_control.trials.measures import is_alarm
 GENERAL = {
     "pad": "The part of a finger that carries a tactile sensor.",
     "taxel": "One sensing element of a pad. Those of a BioTac are its electrodes.",
-    "alarm": "A report of a slip, or a warning of one. The grip answers it by closing further.",
+    "alarm": "A report of a slip, or a warning of one. Correction answers it with more grip.",
+    "correction": "Tightening the grip, as the load grows and at an alarm.",
     "cue": "One sign of a slip in the sensor's signals.",
 }
 KINDS = {

@@ -40,14 +40,18 @@ _UNSEEN = {"contype": 0, "conaffinity": 0, "group": SOLID_GROUP}
 
 
 def robot_spec(
-    lab: LabSettings | None = None, robot: Robot | None = None, *, visuals: bool = False
+    lab: LabSettings | None = None,
+    robot: Robot | None = None,
+    *,
+    visuals: bool = False,
+    rough: bool = False,
 ) -> mujoco.MjSpec:
     """The robot's URDF, or the one that `lab.robot` names, with every link kept as a body."""
     if lab and lab.robot:
-        return vendor_spec(Path(lab.robot), lab.robot_arguments, visuals=visuals)
+        return vendor_spec(Path(lab.robot), lab.robot_arguments, visuals=visuals, rough=rough)
     if robot is None or robot.is_reference:
         return urdf_spec(reference_robot().urdf, visuals=visuals)
-    return assembled_spec(robot, visuals=visuals)
+    return assembled_spec(robot, visuals=visuals, rough=rough)
 
 
 def pad_geoms(model: mujoco.MjModel, hand: HandSpec) -> list[np.ndarray]:
@@ -81,14 +85,16 @@ def build_spec(
     *,
     visuals: bool = False,
     contacts: bool = True,
+    rough: bool = False,
 ) -> mujoco.MjSpec:
     """The scene before it is compiled, and before the pads get their stiffness.
 
     Args:
         contacts: Without them it cannot be simulated, but keeps every collision shape.
+        rough: Draw a vendor's meshes as they collide, since its finer ones take seconds to read.
     """
     robot = robot or reference_robot()
-    spec = robot_spec(lab, robot, visuals=visuals)
+    spec = robot_spec(lab, robot, visuals=visuals, rough=rough)
     spec.option.timestep = STEP_S
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     # Without these three a held object creeps, or slips at the wrong load.

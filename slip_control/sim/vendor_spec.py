@@ -44,8 +44,8 @@ def urdf_spec(urdf: str, *, visuals: bool, options: str = "") -> mujoco.MjSpec:
     return mujoco.MjSpec.from_string(urdf.replace("</robot>", f"<mujoco>{keep}</mujoco></robot>"))
 
 
-def vendor_spec(path: Path, arguments: str, *, visuals: bool) -> mujoco.MjSpec:
-    return _spec(import_robot(path, arguments), visuals)
+def vendor_spec(path: Path, arguments: str, *, visuals: bool, rough: bool = False) -> mujoco.MjSpec:
+    return _spec(import_robot(path, arguments), visuals, rough)
 
 
 @lru_cache(maxsize=4)
@@ -61,8 +61,8 @@ def import_assembled(robot: Robot) -> Imported:
     return _import(robot.urdf, robot.hand.model.path, robot.joints, ())
 
 
-def assembled_spec(robot: Robot, *, visuals: bool) -> mujoco.MjSpec:
-    return _spec(import_assembled(robot), visuals)
+def assembled_spec(robot: Robot, *, visuals: bool, rough: bool = False) -> mujoco.MjSpec:
+    return _spec(import_assembled(robot), visuals, rough)
 
 
 def _import(urdf: str, path: Path, joints: tuple[str, ...], changes: tuple[str, ...]) -> Imported:
@@ -99,7 +99,8 @@ def _import(urdf: str, path: Path, joints: tuple[str, ...], changes: tuple[str, 
     return imported
 
 
-def _spec(robot: Imported, visuals: bool) -> mujoco.MjSpec:
+def _spec(robot: Imported, visuals: bool, rough: bool = False) -> mujoco.MjSpec:
+    robot = robot._replace(looks={}) if rough else robot
     spec = urdf_spec(robot.urdf, visuals=visuals, options='balanceinertia="true"')
     for index, (link, mesh, solid) in enumerate(
         (*robot.pieces, *(_drawn(robot) if visuals else ()))

@@ -106,7 +106,7 @@ class Overlay:
         for label, colour in keys.items():
             pen.line(self._at(left, 18, left + 16, 18), colour, round(3 * self._zoom))
             self._text(pen, (left + 21, 18), label, 14, _INK, "lm")
-            left += 34 + font(14).getlength(label)
+            left += 34 + round(font(14).getlength(label))
         return image
 
     def _curves(self) -> Image.Image:

@@ -96,8 +96,8 @@ def panels(signals: Signals) -> list[Panel]:
 def close_up(shown: list[Panel], span_s: Span) -> list[Panel]:
     """The few panels that tell a slip's story, over that time; none if it holds too few frames."""
     names = {one.name for one in shown}
-    wanted = ("grip", "evidence", "displacement" if "displacement" in names else "shear")
-    wanted += ("vibration",)
+    movement = "displacement" if "displacement" in names else "shear"
+    wanted = ("grip", "evidence", movement, "vibration")
     near = [one.during(span_s) for one in shown if one.name in wanted]
     return [one for one in near if len(one.time_s) >= 10]
 

@@ -1,5 +1,6 @@
 """The URDF, xacro or MJCF that a hand file or an arm file names."""
 
+import hashlib
 import shlex
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -20,7 +21,6 @@ from slip_control.robot.model_repair import (
 from slip_control.robot.placement import Name
 from slip_control.robot.vendor_file import MissingPackageError, mesh_path, read_model
 from slip_control.settings import Settings
-from slip_control.software import file_digest
 
 _PACKAGE = "package://"
 _OURS = f"{_PACKAGE}slip_control/"
@@ -83,7 +83,7 @@ class ModelFile(Settings):
             raise InputError(path, None, f"no such file; it comes with {self.source}")
         arguments = shlex.join(f"{name}:={value}" for name, value in self.arguments.items())
         if self.is_ours and path.resolve().is_relative_to(_our_models().resolve()):
-            root = ET.fromstring(_expanded(path, arguments, _digests_of_ours()))
+            root = ET.fromstring(_expanded(path, arguments, _digest_of_ours()))
         else:
             root = read_model(path, arguments, self.search)
         if self.is_ours and not (self.root or self.joints or self.links):
@@ -122,13 +122,14 @@ class ModelFile(Settings):
 
 
 @remembered
-def _expanded(path: Path, arguments: str, digests: list[str | None]) -> str:
-    """One of our own models, whose macros take xacro a while. `digests` tells when they change."""
+def _expanded(path: Path, arguments: str, digest: str) -> str:
+    """One of our own models, whose macros take xacro a while. `digest` tells when they change."""
     return ET.tostring(read_model(path, arguments), "unicode")
 
 
-def _digests_of_ours() -> list[str | None]:
-    return [file_digest(path) for path in sorted(_our_models().rglob("*.*"))]
+def _digest_of_ours() -> str:
+    files = filter(Path.is_file, sorted(_our_models().rglob("*")))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
 
 
 def _our_models() -> Path:

@@ -58,7 +58,7 @@ def _named_files(source: Path, keyword: bytes, suffixes: tuple[str, ...]) -> dic
     for line in re.findall(lines, source.read_bytes(), re.IGNORECASE | re.MULTILINE):
         text = line.decode(errors="replace").strip()
         name = Path(text.replace("\\", "/"))
-        places = [source.parent / one for one in (name, name.name, *name.name.split()[-1:])]
+        places = [source.parent / one for one in (str(name), name.name, *name.name.split()[-1:])]
         if name.suffix.lower() in suffixes and (there := list(filter(os.path.isfile, places))):
             found[text] = there[0]
     return found

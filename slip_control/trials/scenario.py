@@ -213,7 +213,7 @@ def setting_fields() -> dict[str, FieldInfo]:
 def setting_meaning(key: str) -> str:
     """What the setting of that dotted key is for, in a sentence or two."""
     section, name = key.split(".")
-    group = Scenario.model_fields[section].annotation
+    group: Any = Scenario.model_fields[section].annotation
     return meanings(group).get(name, "")
 
 

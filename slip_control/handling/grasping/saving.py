@@ -84,7 +84,7 @@ def _object_files(scenario: Scenario) -> dict[str, Path | bytes]:
     path = Path(scenario.object.mesh)
     name = f"object{path.suffix.lower()}"
     if path.suffix.lower() != urdf_object.SUFFIX:
-        return {name: path} | {one.name: one for one in texture_files(path).values()}
+        return {name: path, **{one.name: one for one in texture_files(path).values()}}
     text, meshes = urdf_object.portable(path, "object")
     return {name: text.encode(), **meshes}
 

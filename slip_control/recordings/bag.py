@@ -17,7 +17,7 @@ from slip_control.recordings.cloud import cloud_to_columns
 from slip_control.recordings.efforts import HandEfforts, decode_joints, with_efforts
 from slip_control.recordings.frame_times import PROBE_FRAMES, FrameOrder, frame_rate_hz
 from slip_control.recordings.message_block import Block
-from slip_control.recordings.pairing import pair_by_stamp
+from slip_control.recordings.pairing import pair_blocks, pair_by_stamp
 from slip_control.recordings.recording import Recording, Sample, bare_samples, reading
 from slip_control.recordings.rig import RigSpec
 from slip_control.recordings.sliced import BlockDecoder, FrameDecoder, HandDecoder, in_order
@@ -102,16 +102,17 @@ class BagRecording(Recording):
             wanted = hand_topic and not self._is_ours
             joints_topic = self._beside(bag, topics.JOINTS_TOPIC) if wanted else []
             blocks = self._decoded(bag, [self._topic, *hand_topic, *joints_topic])
-            if hand_topic:
-                messages: Iterator[Any] = chain.from_iterable(starmap(zip, blocks))
-                if joints_topic:
-                    messages = with_efforts(messages, HandEfforts(self.rig.robot, self.path))
-                yield from pair_by_stamp(messages)
-                return
-            frames: Iterator[list[Any]] = (values for _, values in blocks)
-            if self._is_drivers(bag):
-                frames = FrameOrder(self.path, self._warn, closes_leaps=True)(frames)
-            yield from bare_samples(frames)
+            if joints_topic:
+                messages = chain.from_iterable(starmap(zip, blocks))
+                efforts = HandEfforts(self.rig.robot, self.path)
+                yield from pair_by_stamp(with_efforts(messages, efforts))
+            elif hand_topic:
+                yield from chain.from_iterable(pair_blocks(blocks))
+            else:
+                frames: Iterator[list[Any]] = (values for _, values in blocks)
+                if self._is_drivers(bag):
+                    frames = FrameOrder(self.path, self._warn, closes_leaps=True)(frames)
+                yield from bare_samples(frames)
 
     def _is_drivers(self, bag: Storage) -> bool:
         """Whether the frames are a BioTac's as they came, and not as a loop of ours saw them."""

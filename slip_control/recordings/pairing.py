@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, starmap
+from typing import Any
 
-from slip_control.recordings.recording import Sample
+from slip_control.recordings.recording import Sample, samples_of
 from slip_control.robot.hand_state import HandState
 from slip_control.tactile.sensor_frame import Frame
 
@@ -19,6 +21,27 @@ class _Waiting:
     stamp: Stamp
     frame: Frame
     hand: HandState | None
+
+
+def pair_blocks(blocks: Iterator[tuple[list[int], list[Any]]]) -> Iterator[Iterable[Sample]]:
+    """`pair_by_stamp` of blocks of stamps and messages.
+
+    It is quick for as long as each hand state comes right before its frame.
+    """
+    stamps: list[int] = []
+    messages: list[Any] = []
+    for more_stamps, more_messages in blocks:
+        stamps += more_stamps
+        messages += more_messages
+        even = len(messages) & ~1
+        hands, frames = messages[:even:2], messages[1::2]
+        in_turn = set(map(type, hands)) <= {HandState} and HandState not in set(map(type, frames))
+        if not in_turn or stamps[:even:2] != stamps[1::2]:
+            break
+        yield samples_of(frames, hands)
+        stamps, messages = stamps[even:], messages[even:]
+    rest = chain.from_iterable(starmap(zip, blocks))
+    yield pair_by_stamp(chain(zip(stamps, messages, strict=True), rest))
 
 
 def pair_by_stamp(messages: Iterable[tuple[Stamp, Frame | HandState]]) -> Iterator[Sample]:

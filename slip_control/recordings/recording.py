@@ -25,10 +25,14 @@ class Sample(NamedTuple):
     hand: HandState | None
 
 
+def samples_of(frames: Iterable[Any], hands: Iterable[HandState | None]) -> Iterator[Sample]:
+    """As `map(Sample, frames, hands)`, in half the time."""
+    return map(tuple.__new__, repeat(Sample), zip(frames, hands, strict=False))
+
+
 def bare_samples(blocks: Iterable[list[Any]]) -> Iterator[Sample]:
     """The samples of frames without a hand state, which come in lists."""
-    pairs = zip(chain.from_iterable(blocks), repeat(None))
-    return map(tuple.__new__, repeat(Sample), pairs)  # `Sample(...)` takes twice as long.
+    return samples_of(chain.from_iterable(blocks), repeat(None))
 
 
 class Recording(ABC):

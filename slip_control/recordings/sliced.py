@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.recordings.bulk import make_many
 from slip_control.recordings.cdr import MAX_LAYOUTS, START, CloudDecoder
 from slip_control.recordings.cloud import (
     PHASES,
@@ -140,7 +141,7 @@ class FrameCutter:
             if len(missing):
                 counts.reshape(len(rows), -1)[:, missing] = MISSING
             channels.append(counts)
-        return list(map(TactileFrame, times_s, *channels))
+        return make_many(TactileFrame, len(rows), times_s, *channels)
 
 
 class _CloudBlockDecoder(BlockDecoder):
@@ -179,11 +180,11 @@ class FrameDecoder(_CloudBlockDecoder):
     def _values(self, records: np.ndarray, times_s: list[float]) -> list[Any]:
         if self._rig.channels:
             values = np.stack([records[name] for name in self._rig.channels], axis=-1)
-            return list(map(SensorFrame, times_s, values))
+            return make_many(SensorFrame, len(records), times_s, values)
         has_pac = "pac" in (records.dtype.names or ())
         pac = records["pac"].copy() if has_pac else np.empty((*records.shape, 0), np.int16)
         slow = (records[name].copy() for name in ("pdc", "tac", "tdc"))
-        return list(map(TactileFrame, times_s, records["electrodes"].copy(), pac, *slow))
+        return make_many(TactileFrame, len(pac), times_s, records["electrodes"].copy(), pac, *slow)
 
 
 class HandDecoder(_CloudBlockDecoder):
@@ -203,4 +204,4 @@ class HandDecoder(_CloudBlockDecoder):
         efforts = records["efforts"].copy() if has_efforts else repeat(None)
         tares = (records["tare"] != 0).tolist()
         joints, targets = records["joints"].copy(), records["target"].copy()
-        return list(map(HandState, joints, targets, phases, tares, efforts))
+        return make_many(HandState, len(records), joints, targets, phases, tares, efforts)

@@ -1,5 +1,6 @@
 """The quick way through a table: many rows at once, where they hold only plain whole numbers."""
 
+import re
 from collections.abc import Mapping
 from itertools import compress
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from slip_control.recordings.biotac.columns import FingerColumns
 from slip_control.recordings.biotac.tips import FrameBuilder, Tip, without_empty_pac
+from slip_control.recordings.bulk import make_many
 from slip_control.recordings.integer_rows import IntegerRows
 from slip_control.recordings.time_column import TimeColumn
 from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, MISSING, TactileFrame
 
 RATE_HZ = round(1 / FRAME_PERIOD_S)
+_DECIMALS = re.compile(r"(?:\d{1,12}\.\d+(?: |$))+", re.ASCII)
 
 
 class PlainRows:
@@ -64,7 +67,8 @@ class PlainRows:
         self.shortest = len(str(least)) if self._ends_in_count and not has_blanks else 0
         where = self._where
         channels = (where.electrodes, where.pac, where.pdc, where.tac, where.tdc)
-        frames = list(map(TactileFrame, times, *(table.take(one, axis=1) for one in channels)))
+        parts = (table.take(channel, axis=1) for channel in channels)
+        frames = make_many(TactileFrame, len(times), times, *parts)
         return list(map(without_empty_pac, frames)) if has_blanks else frames
 
     def _places(self, finger: FingerColumns | None) -> Tip:
@@ -79,4 +83,9 @@ class PlainRows:
             return [(first_index + row) / self._rate_hz for row in range(len(lines))]
         cells = max(time.position, time.nanoseconds or 0) + 1
         separator = self._separator.strip(" ") or None
-        return [time.seconds(line.split(separator, cells)) for line in lines]
+        rows = [line.split(separator, cells) for line in lines]
+        if time.ticks_per_s == 1 and time.nanoseconds is None:
+            texts = [row[time.position] for row in rows]
+            if _DECIMALS.fullmatch(" ".join(texts)):
+                return list(map(float, texts))
+        return list(map(time.seconds, rows))

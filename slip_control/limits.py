@@ -169,7 +169,7 @@ SERIES_BYTES = InputLimit(
 )
 BAG_CHUNK = InputLimit(
     "a chunk of a bag",
-    256 * _MB,
+    128 * _MB,
     _BYTES,
     "One chunk or one compressed message, unpacked. Recorders write chunks of about 1 MiB.",
 )

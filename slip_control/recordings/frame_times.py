@@ -155,7 +155,9 @@ class FrameOrder:
         if at and _is_copy(frame, waiting[at - 1]):
             self._warn(COPIES)
             return
-        if is_late:
+        if at and frame.time_s == waiting[at - 1].time_s:
+            self._warn("has different frames with one stamp, from a coarse clock or two sensors")
+        elif is_late:
             self._warn(OUT_OF_ORDER)
         elif waiting and frame.time_s - self._newest_s > _GAP_S:
             self._gaps += 1

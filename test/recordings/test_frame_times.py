@@ -102,6 +102,7 @@ STEPS = np.arange(30)
     [
         ("time_rel", STEPS / 50, "'time_rel' looks like a time"),
         ("Elapsed since start", STEPS / 50, "looks like a time"),
+        ("time", [f"{step}0 ms" for step in STEPS], "neither a number nor an ISO date"),
         ("time_s", STEPS / 5, "has 5 frames a second, too few"),
         ("time_s", STEPS * 10, "has 0.1 frames a second.*time_ms"),
         ("time_ms", STEPS / 100, "too many.*time_s"),

@@ -169,13 +169,18 @@ class TableRecording(Recording):
     def _filled(self, row: Row) -> list[int]:
         return [slot for slot, one in self._fingers.items() if self._has_values(row, one.positions)]
 
+    def _source(self, row: Row) -> str:
+        return cell_at(row, self._pad_column).lower().rstrip(".")
+
     def _find_sources(self, probe: list[Row], column_map: ColumnMap) -> None:
         """Whether rows take turns: by a column that names their finger or topic, or by gaps."""
         self._pad_column = find_pad_column(self._header, probe, column_map)
-        names = sorted({cell_at(row, self._pad_column) for row in probe})
+        names = sorted(set(map(self._source, probe)))
         self._row_slots: dict[str, int | None] = {}
         if self._pad_column is not None and len(self._fingers) == 1 and len(names) <= len(FINGERS):
             slots = list(map(slot_named, names))
+            if None in slots and set(slots) != {None}:
+                raise ValueError(f"{quoted(names[slots.index(None)])} is no finger, as others are")
             is_named = None not in slots and len(set(slots)) == len(slots)
             self._row_slots = dict(
                 zip(names, slots if is_named else range(len(names)), strict=True)
@@ -211,7 +216,7 @@ class TableRecording(Recording):
         tips = {slot: self._tip(row, self._fingers[slot]) for slot in slots}
         if not self._row_slots:
             return tips
-        if (name := cell_at(row, self._pad_column)) not in self._row_slots:
+        if (name := self._source(row)) not in self._row_slots:
             if len(self._row_slots) > 1:
                 self._warn(f"the sensor {quoted(name)} is not in the first rows, and is left out")
             return {}

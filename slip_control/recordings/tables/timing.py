@@ -2,7 +2,9 @@
 
 import re
 
+from slip_control.recordings.cells import is_blank, quoted
 from slip_control.recordings.delimited import Warn
+from slip_control.recordings.stamps import NS_PER_S
 from slip_control.recordings.tables.column_map import SETTING, TICKS_PER_S, ColumnMap, position_of
 from slip_control.recordings.time_column import TimeColumn, find_time, time_positions
 from slip_control.recordings.time_names import like_a_time
@@ -31,8 +33,16 @@ def choose_time(
         header = [name * (at == positions[0]) for at in range(len(header))]
     if time := find_time(header, _distinct(rows, header)):
         return time
+    for at in time_positions(header):
+        if (
+            len(rows) > 1
+            and _varies(rows, at)
+            and not _is_time(cell := "".join(rows[0][at : at + 1]))
+        ):
+            cause = "which is neither a number nor an ISO date and time; save it as a number"
+            raise ValueError(f"column {header[at].strip()!r} holds {quoted(cell)}, {cause}")
     for at in sorted(set(range(len(header))) - taken - set(time_positions(header))):
-        varies = len(rows) == 1 or len({tuple(cells[at : at + 1]) for cells in rows}) > 1
+        varies = len(rows) == 1 or _varies(rows, at)
         name = header[at][:100]
         if varies and (like_a_time([name]) or re.search("time|elapsed|stamp", name.lower())):
             raise ValueError(
@@ -50,6 +60,18 @@ def warn_of_stuck_time(
     positions = [position_of(one, header) for one in named if not isinstance(one, tuple)]
     if not column_map.rate_hz and (positions := positions or time_positions(header)):
         warn(f"column {header[positions[0]].strip()!r} holds no advancing times{then}")
+
+
+def _varies(rows: list[list[str]], position: int) -> bool:
+    return len({tuple(cells[position : position + 1]) for cells in rows}) > 1
+
+
+def _is_time(cell: str) -> bool:
+    try:
+        TimeColumn(0, NS_PER_S).seconds([cell])
+    except ValueError:
+        return is_blank(cell)
+    return True
 
 
 def _distinct(rows: list[list[str]], header: list[str]) -> list[list[str]]:

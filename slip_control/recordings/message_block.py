@@ -39,7 +39,7 @@ class Block(NamedTuple):
 
     def only(self, chosen: np.ndarray | slice) -> "Block":
         """The messages that an index or a mask picks."""
-        return Block(self.data, *(one[chosen] for one in self[1:]))  # type: ignore[arg-type]
+        return Block(self.data, *(one[chosen] for one in self[1:]))
 
     def raw(self, index: int) -> bytes:
         start = self.starts[index]

@@ -11,7 +11,7 @@ _SIZES = {
     **dict.fromkeys(("int32", "uint32", "float32"), 4),
     **dict.fromkeys(("int64", "uint64", "float64"), 8),
 }
-_TIMES = {
+_TIMES: dict[str, Any] = {
     f"builtin_interfaces/msg/{name}": (
         [],
         [(field, (Nodetype.BASE, ("int32", 0))) for field in ("sec", "nanosec")],

@@ -129,7 +129,7 @@ class FrameCutter:
     def __init__(self, offsets: TactileFrame, is_little_endian: bool = True) -> None:
         order = [0, 1] if is_little_endian else [1, 0]
         parts = offsets.electrodes, offsets.pac, offsets.pdc, offsets.tac, offsets.tdc
-        self._parts = [
+        self._parts: list[tuple[np.ndarray, np.ndarray]] = [
             (np.maximum(part[..., None], 0) + order, np.flatnonzero(part == MISSING))
             for part in parts
         ]

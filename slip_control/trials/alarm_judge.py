@@ -105,7 +105,7 @@ class AlarmJudge:
 
     - Release: the grasp ends, and the alarm began only as the grip eased, or the load came off.
     - Contact: the force is still rising after the first touch.
-    - Noise: the skin is still, and a later contact proves that the pads were free.
+    - Noise: the pads are free, as a release or a still skin before a contact shows.
     - Motion: the alarm is faint and brief, and either follows the grip by under 2.5 s or comes
       with little shear; and the object stays in the hand.
     - Otherwise it is a slip. Without a grasp, as in a clip that starts in contact, that is every
@@ -303,7 +303,7 @@ def _is_slight(alarm: _Alarm, score: float) -> bool:
 def _is_still(touch: ContactState, strain: float) -> bool:
     """A lone pad whose strain is exactly 0 has electrodes that show nothing."""
     largest = float(np.abs(touch.strain).max(initial=0.0))
-    return largest < strain and (largest > 0 or np.count_nonzero(touch.working) > 1)
+    return largest < strain and (largest > 0 or int(touch.working.sum()) > 1)
 
 
 def _entry(time_s: float, kind: str, fingers: Sequence[str]) -> dict[str, Any]:

@@ -61,6 +61,7 @@ endif
 test-oldest: $(READY) .venv-oldest/.installed
 	PYTHONPATH=$(CURDIR)/.venv-oldest NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/compiled $(PYTEST) \
 		test/test_imports.py test/cli/test_run.py test/reports/test_legend.py test/reports/test_page.py \
+		test/reports/test_figures.py \
 		test/mechanics/test_fingertip_command.py test/mechanics/test_grasp_forces.py \
 		test/studies/sweeps/test_analysis.py test/recordings/test_bag.py test/ros_shadow/test_codec.py $(ARGS)
 

@@ -122,9 +122,10 @@ def _finite(series: Series) -> Series:
 
 
 def _true(signals: Signals, name: str) -> np.ndarray:
-    """One of the truth's arrays, at the times of the frames."""
+    """One of the truth's arrays, at the times of the frames; NaN once the truth has ended."""
     assert signals.truth
-    return np.interp(signals.time_s, signals.truth.time_s, getattr(signals.truth, name))
+    values = np.interp(signals.time_s, signals.truth.time_s, getattr(signals.truth, name))
+    return np.where(signals.time_s <= signals.truth.time_s[-1] + 1e-6, values, np.nan)
 
 
 def _by_pad(signals: Signals, values: np.ndarray, column: str) -> tuple[Series, ...]:

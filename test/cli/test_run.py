@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from slip_control.learning.video.clip import Clip
-from slip_control.reports import terms
+from slip_control.reports import figure_files, terms
 from slip_control.reports.monitoring.summary import GREEN
 from slip_control.trials.criteria import MEANINGS, Verdict
 from slip_control.trials.event_text import kind_text
@@ -94,7 +94,8 @@ def test_the_first_tutorial_explains_every_label_of_the_report(trial):
     assert [label for label in labels if label.lower() not in tutorial] == []
 
 
-def test_a_saved_trial_gives_the_figures_of_its_report(trial, cli, tmp_path):
+def test_a_saved_trial_gives_the_figures_of_its_report(trial, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(figure_files, "figure_bytes", lambda *_: b"")  # The tutorial draws them.
     assert cli("figures", trial[0], "--format", "pdf", "--out", "paper")[0] == 0
     result, folder = json.loads(trial[1].stdout), tmp_path / "paper"
     assert {"grip", "pads", "slip", "overview"} <= {path.stem for path in folder.glob("*.pdf")}

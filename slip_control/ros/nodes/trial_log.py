@@ -112,11 +112,14 @@ class TrialLog:
             # A recording loads no class of a user's unless it is named.
             ours = self._rig.sensor.driver in DRIVERS
             named = {} if ours else {"robot.sensor": self._scenario.robot.sensor}
+            # The recording goes on while the object is set down, and the truth does not.
+            ended_s = self._rows[-1][-1, truth.TIME] if self._rows else 0.0
             hands: deque[HandState] = deque(maxlen=1)
 
             def gather(sample: Sample, percept: Percept) -> None:
                 traces.add(sample.frame, percept)
-                hands.extend([sample.hand] if sample.hand else [])
+                if sample.hand and sample.frame.time_s <= ended_s:
+                    hands.append(sample.hand)
 
             found = detect(folder / RECORDING, named, gather)
             if isinstance(result, TrialResult):

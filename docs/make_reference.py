@@ -4,7 +4,6 @@ A page marks each such part with `<!-- generated: NAME -->` and `<!-- end -->`.
 """
 
 import re
-import textwrap
 from functools import cache
 from pathlib import Path
 
@@ -59,20 +58,12 @@ def commands():
     for job, names in command_help.commands_by_job(rows).items():
         yield from (f"## {job}", "")
         for name in names:
-            yield from (f"### {name}", "", f"`{usages[name]}`", "")
-            yield from _paragraphs(program.commands[name].help)
+            summary = command_help.summary(program.commands[name])
+            yield from (f"### {name}", "", f"`{usages[name]}`", "", summary, "")
             if own := [row for row in rows[name] if row not in shared]:
                 yield from (*_table(("Option", "Meaning"), _as_code(own)), "")
             if also := [f"`{row[0].split()[0]}`" for row in rows[name] if row in shared]:
                 yield from (f"Shared: {', '.join(also)}.", "")
-
-
-def _paragraphs(text):
-    for paragraph in text.split("\n\n"):
-        if paragraph.startswith(" "):
-            yield from ("```sh", textwrap.dedent(paragraph), "```", "")
-        else:
-            yield from (_one_line(paragraph), "")
 
 
 def api():

@@ -3,6 +3,22 @@
 Each cantilever runs from the tip's flat base to its surface. Those that touch are compressed, which
 gives the pressure, and bend when the object drags their ends. Everything is given per unit of area,
 so that no result depends on how many cantilevers a mesh has.
+
+This module and `stick_slip` depart from the paper as follows:
+
+- The bending stiffness is a quarter of equation 4's 3 E π r⁴ / l³: a round beam has I = π r⁴ / 4.
+- Mindlin's shift, in equation 3, is over the contact radius a, as in his result, and not over the
+  tip's radius.
+- Equation 3 does not set the bending from the force, since the nodes already compute partial slip.
+  Travel is imposed, and it gives only the first stiffness, 8 G a / (2 - nu).
+- There is not one cantilever a node, or a finer mesh would be softer. The cantilevers' radius
+  belongs to the tip, and by default gives Mindlin's stiffness.
+- The cantilevers are viscous too, with τ = C / E, since they and the mesh are one material.
+- A cylinder is triangles and not a chain of links, so that it can slide any way, and twist.
+- Backward Euler replaces Runge-Kutta at 1 µs. It is stable at any step, and stuck nodes do not
+  creep.
+- In torsion no centre is assumed. The object turns under the same friction law, and the centre
+  comes out of the solution.
 """
 
 import math

@@ -19,7 +19,7 @@ def driver_type(sensor: SensorSpec) -> type:
         cause = "is needed; name the type of its driver's messages in the sensor file"
         raise InputError(sensor.name, "ros.type", cause)
     if not (named := _TYPE.fullmatch(stated)) or kind_of(stated) is None:
-        cause = f"{stated} is no tactile message that we read; see docs/recordings.md"
+        cause = f"{stated} is no tactile message that we read; see docs/drivers.md"
         raise InputError(sensor.name, "ros.type", cause)
     package, name = named.groups()
     way = "install its driver and source that workspace, or correct ros.type in the sensor file"

@@ -19,6 +19,7 @@ from slip_control.tactile.biotac.frame import FINGERS, FRAME_PERIOD_S, SP_ELECTR
 
 
 def equipment(bench: Bench) -> Outcome:
+    """The model has 6 + 24 joints, and all five sensors feel the grasp."""
     run = bench.low_friction
     model = run.trial.sim.model
     names = {model.joint(index).name for index in range(model.njnt)}
@@ -40,6 +41,7 @@ def equipment(bench: Bench) -> Outcome:
 
 
 def cup(bench: Bench) -> Outcome:
+    """The cup rises with the hand, and weighs what it should."""
     run = bench.low_friction
     held = run.trial.scenario.object
     lift_m = run.trial.scenario.lab.lift_m
@@ -53,6 +55,7 @@ def cup(bench: Bench) -> Outcome:
 
 
 def laboratory(bench: Bench) -> Outcome:
+    """The cup stands on the stand, and the stand on the table."""
     run = bench.low_friction
     table, stand = (run.trial.sim.model.geom(name) for name in ("table", "stand"))
     on_table = np.all(np.abs(stand.pos - table.pos)[:2] + stand.size[:2] < table.size[:2])
@@ -67,6 +70,7 @@ def laboratory(bench: Bench) -> Outcome:
 
 
 def urdf(_: Bench) -> Outcome:
+    """Every joint of the URDF arrives in MuJoCo with its limits."""
     model = robot_spec().compile()
     root = ET.fromstring(robot_urdf())
     stated = {
@@ -82,6 +86,7 @@ def urdf(_: Bench) -> Outcome:
 
 
 def kinematics(bench: Bench) -> Outcome:
+    """MuJoCo's fingertips match a separate calculation."""
     model = robot_spec().compile()
     data = mujoco.MjData(model)
     errors_m = []
@@ -101,6 +106,7 @@ def kinematics(bench: Bench) -> Outcome:
 
 
 def dynamics(bench: Bench) -> Outcome:
+    """A cup falls at g."""
     sim = _dropped(bench, height_m=1.0, frames=10)
     fall_m_s2 = -sim.data.joint(BODY).qvel[2] / sim.time_s
     return Outcome(
@@ -110,6 +116,7 @@ def dynamics(bench: Bench) -> Outcome:
 
 
 def engine(bench: Bench) -> Outcome:
+    """A dropped cup lands, and rests on a force equal to its weight."""
     body = _dropped(bench, height_m=0.02, frames=60).data.joint(BODY)
     weight_n = SimSettings().object.mass_kg * GRAVITY
     support_n = body.qfrc_constraint[2]
@@ -121,6 +128,7 @@ def engine(bench: Bench) -> Outcome:
 
 
 def arm_motion(bench: Bench) -> Outcome:
+    """The lift ends within 2 mm of its goal."""
     lift_m = bench.low_friction.trial.scenario.lab.lift_m
     error_m = np.linalg.norm(_shift_m(bench.low_friction, truth.PALM_POSE) - [0, 0, lift_m])
     return Outcome(
@@ -131,6 +139,7 @@ def arm_motion(bench: Bench) -> Outcome:
 
 
 def hand_motion(bench: Bench) -> Outcome:
+    """The digits close within 5 % of the speed asked."""
     settings = SimSettings()
     asked_rad_s = 0.5
     closed = []
@@ -150,6 +159,7 @@ def hand_motion(bench: Bench) -> Outcome:
 
 
 def weight_force(bench: Bench) -> Outcome:
+    """The contact forces balance an added pull within 3 %."""
     run = bench.high_friction
     snapshot = _half_loaded(run)
     asked_n = snapshot.truth[truth.ADDED] * GRAVITY
@@ -162,6 +172,7 @@ def weight_force(bench: Bench) -> Outcome:
 
 
 def friction(bench: Bench) -> Outcome:
+    """At two frictions, the cup slides within 10 % of Coulomb's limit."""
     stated = []
     found = []
     for run in (bench.low_friction, bench.high_friction):
@@ -177,6 +188,7 @@ def friction(bench: Bench) -> Outcome:
 
 
 def friction_force(bench: Bench) -> Outcome:
+    """Friction carries the load within 10 %."""
     snapshot = _half_loaded(bench.high_friction)
     load_n = snapshot.truth[truth.LOAD]
     return Outcome(

@@ -19,6 +19,7 @@ _SAME = 1e-6
 
 
 def autonomy(bench: Bench) -> Outcome:
+    """The hand tightens by itself, and holds a load that its first grip could not."""
     run = bench.poured
     if not run.during("lifted"):
         return Outcome(
@@ -42,6 +43,7 @@ def autonomy(bench: Bench) -> Outcome:
 
 
 def outside_control(bench: Bench) -> Outcome:
+    """Another program, Octave wherever it is installed, starts the trial of `autonomy`."""
     reply = bench.reply
     result = bench.poured.result
     return Outcome(
@@ -54,12 +56,14 @@ def outside_control(bench: Bench) -> Outcome:
 
 
 def position_out(bench: Bench) -> Outcome:
+    """That program receives the simulator's position of the object."""
     got = bench.reply["position_m"]
     error = np.abs(bench.poured.snapshots[-1].truth[truth.OBJECT_POSE][:3] - got).max()
     return _received(bench, f"{np.round(got, 4).tolist()} m", error)
 
 
 def orientation_out(bench: Bench) -> Outcome:
+    """That program receives the simulator's orientation of the object."""
     got = bench.reply["orientation_deg"]
     w, *axis = bench.poured.snapshots[-1].truth[truth.OBJECT_POSE][3:]
     turn = Rotation.from_euler("xyz", got, degrees=True) * Rotation.from_quat([*axis, w]).inv()
@@ -67,17 +71,20 @@ def orientation_out(bench: Bench) -> Outcome:
 
 
 def force_out(bench: Bench) -> Outcome:
+    """That program receives the simulator's fingertip forces."""
     got = bench.reply["force_n"]
     error = np.abs(bench.poured.snapshots[-1].truth[truth.NORMAL] - got).max()
     return _received(bench, f"{np.round(got, 2).tolist()} N", error)
 
 
 def held_out(bench: Bench) -> Outcome:
+    """That program is told whether the object was held."""
     got = int(bench.reply["held"])
     return _received(bench, str(got), abs(got - bench.poured.result.held))
 
 
 def matlab(bench: Bench) -> Outcome:
+    """Octave starts that trial through the MATLAB function, and receives its values."""
     if not bench.octave:
         return Outcome(
             passed=False, evidence="Not run: no Octave 7 or later is installed.", missing="Octave"
@@ -92,6 +99,7 @@ def matlab(bench: Bench) -> Outcome:
 
 
 def ros(bench: Bench) -> Outcome:
+    """`slip-control live` holds the cup in that trial."""
     if importlib.util.find_spec("rclpy") is None:
         return Outcome(passed=False, evidence="Not run: rclpy is not installed.", missing="ROS 2")
     with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,9 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_serializer, model_validator
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats, Floats2D
+from slip_control.kernels import kernel
+from slip_control.kernels.products import add_products
 from slip_control.settings import Settings
 
 _LARGEST_WEIGHT = 1e6
@@ -111,17 +113,13 @@ def outputs(packed: tuple[np.ndarray, np.ndarray], inputs: np.ndarray) -> np.nda
     return flat.reshape(*inputs.shape[:-1], -1)
 
 
-@in_place
-def forward(
-    hidden: np.ndarray, output: np.ndarray, inputs: np.ndarray, units: np.ndarray, out: np.ndarray
-) -> None:
+@kernel
+def forward(hidden: Floats2D, output: Floats2D, inputs: Floats, units: Floats, out: Floats) -> None:
     """Run `Network.layers` on one input, into `out`. `units` is scratch space, one a unit."""
     count = len(units)
     for unit in range(count):
         units[unit] = hidden[len(inputs), unit]
-    for index in range(len(inputs)):
-        for unit in range(count):
-            units[unit] += hidden[index, unit] * inputs[index]
+    add_products(inputs[np.newaxis], hidden, units[np.newaxis])
     for row in range(len(out)):
         total = output[row, count]
         for unit in range(count):

@@ -1,17 +1,19 @@
 """Compiled methods that read and write the slots of Python objects."""
 
 import copy
+import math
 import pickle
 import sys
 from dataclasses import dataclass
+from enum import Enum
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from slip_control.arrays import Floats, Singles2D, StridedFloats
-from slip_control.kernels import helper, kernel, slotted
-from slip_control.products import add_products
+from slip_control.kernels import copied, helper, hypot, kernel, slotted
+from slip_control.kernels.products import add_products
 
 
 @dataclass(slots=True)
@@ -130,6 +132,89 @@ def test_a_strided_view_is_written_through():
     double(table[:, 1])
     double(table[0])
     assert table.tolist() == [[2, 4, 2], [1, 2, 1]]
+
+
+class Mode(Enum):
+    KEEP = "keep"
+    SKIP = "skip"
+
+
+KEEP = Mode.KEEP
+
+
+@slotted
+class Keeper:
+    summer: Summer
+    blank: Reading
+    readings: list[Reading]
+    sizes: list[float]
+    label: str | None
+
+    def __init__(self):
+        self.summer, self.blank, self.label = Summer(), Reading(np.zeros(0), 7.0), None
+        self.readings, self.sizes = [], []
+
+    @kernel
+    def keep(self, reading: Reading, mode: Mode, label: str) -> list[Reading]:
+        """Calls another kernel and Python, and makes new lists, objects and arrays."""
+        if mode is KEEP and self._has_room(len(self.readings)):
+            self.summer.add(reading, reading.values, 1)
+            self.readings = copied(self.readings)
+            self.readings.append(copied(self.blank))
+            newest = self.readings[len(self.readings) - 1]
+            newest.values = copied(self.summer.sums[:2])
+            newest.offsets = reading.values
+            self.sizes.append(hypot(newest.values[0], newest.values[1]))
+            self.label = label
+        return self.readings
+
+    def _has_room(self, count: int) -> bool:
+        return count < 2
+
+
+def test_a_kernel_hands_out_copies_that_later_calls_leave_alone():
+    keeper, reading = Keeper(), Reading(np.array([1.0, 2.0]))
+    assert keeper.keep(reading, Mode.SKIP, "no") == []
+    first, second, third = (keeper.keep(reading, KEEP, label) for label in "abc")
+    assert (len(first), len(second), keeper.label) == (1, 2, "b")
+    assert third is second
+    assert [(one.values.tolist(), one.gain) for one in second] == [([1, 4], 7), ([2, 8], 7)]
+    assert second[0].offsets is reading.values
+    assert keeper.sizes == [math.hypot(1, 4), math.hypot(2, 8)]
+    assert keeper.blank.offsets is None
+
+
+def test_the_copies_are_freed_with_their_holder():
+    reading = Reading(np.ones(2))
+    Keeper().keep(reading, KEEP, "first")
+    before = sys.getrefcount(reading.values), sys.getallocatedblocks()
+    for _ in range(3000):
+        Keeper().keep(reading, KEEP, "again")
+    after = sys.getrefcount(reading.values), sys.getallocatedblocks()
+    assert after[0] == before[0]
+    assert after[1] < before[1] + 1000
+
+
+def test_an_error_in_an_inner_kernel_reaches_the_caller():
+    with pytest.raises(TypeError):
+        Keeper().keep(Reading(ONES, None), KEEP, "")
+
+
+@slotted
+class Camera:
+    picture: Singles2D
+
+    @kernel
+    def take(self, scene: Singles2D) -> None:
+        self.picture = copied(scene[1:])
+
+
+def test_a_copy_keeps_its_rows_and_its_dtype():
+    camera, scene = Camera(), np.arange(12, dtype="f4").reshape(4, 3)
+    camera.take(scene)
+    np.testing.assert_array_equal(camera.picture, scene[1:], strict=True)
+    assert camera.picture.flags.c_contiguous
+    assert not np.shares_memory(camera.picture, scene)
 
 
 @kernel

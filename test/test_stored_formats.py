@@ -31,7 +31,7 @@ from slip_control.robot.joints import closure
 from slip_control.software import software
 from slip_control.stand_in.log import read_log
 from slip_control.stored import load_json
-from slip_control.tactile.biotac.hum import HumCanceller
+from slip_control.tactile.biotac import hum
 
 STORED = Path(__file__).parent / "stored"
 MODELS = {
@@ -204,7 +204,7 @@ def test_a_state_file_gives_back_the_grip(tmp_path):
 )
 def test_a_trained_model_scores_as_it_did(name, detector, score, monkeypatch):
     """On the same input: version 0.1.0 took no hum out of Pac."""
-    monkeypatch.setattr(HumCanceller, "cancel", lambda *_: None)
+    monkeypatch.setattr(hum, "_TONES", np.zeros_like(hum._TONES))
     assert load_template(STORED / name).learned.trained_on["groups"] == ["cup", "mug"]
     settings = {"detector.name": detector, "detector.model": STORED / name}
     percepts = list(sc.perceive(open_recording(STORED / "recording_v1.mcap"), settings))

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats3D, Ints, Singles, Singles2D, Singles3D
+from slip_control.kernels import helper, kernel, slotted
 
 AT_REST = math.log(2)
 """What `CourseMatch.update` gives, at most, for changes like those that it has learned."""
@@ -18,6 +19,7 @@ _MOST_OF_A_PAD = 3.0
 """One pad of five cannot raise an alarm alone, as a loose electrode on it would."""
 
 
+@slotted
 class CourseMatch:
     """An adaptive matched filter on each pad's taxels.
 
@@ -38,25 +40,38 @@ class CourseMatch:
         by_pad: Each pad's term of the last match; 0 for one that did not count.
     """
 
+    by_pad: Floats
+    _course: Singles
+    _variance: float
+    _correlations: Singles2D
+    _pending: Singles3D
+    _covariance: Floats3D
+    _factor: Floats3D
+    _whitened: Floats
+    _rounds: Ints
+    _due: int
+    _slot: int
+
     def __init__(self, course: np.ndarray, noise: float, shape: tuple[int, int]) -> None:
         centred = course - course.mean()
         self._course = (centred / np.linalg.norm(centred)).astype(np.float32)
         self._variance = noise**2
         pads, taxels = shape
         self.by_pad = np.zeros(pads)
-        self._correlations = np.zeros(pads * taxels, np.float32)
-        self._by_taxel = self._correlations.reshape(shape)
+        self._correlations = np.zeros(shape, np.float32)
         self._pending = np.zeros((_PENDING, pads, taxels), np.float32)
         self._covariance, self._factor = np.zeros((2, pads, taxels, taxels))
         self._whitened = np.zeros(taxels)
         self._rounds = np.zeros(pads, np.int64)
         self._due = self._slot = 0
 
+    @helper
     def forget(self) -> None:
         """The grasp is over, and the next may touch elsewhere."""
         self._rounds[:] = 0
 
-    def update(self, window: np.ndarray, pads: np.ndarray, steps: int) -> float:
+    @kernel
+    def update(self, window: Singles2D, pads: Bools, steps: int) -> float:
         """The match; 0 until a pad has been learned.
 
         Args:
@@ -64,16 +79,18 @@ class CourseMatch:
             pads: Bool: those that count.
             steps: The samples that are new in it.
         """
-        _cross_correlate(window, self._course, self._correlations)
+        correlations = self._correlations
+        _cross_correlate(window, self._course, correlations.reshape(-1))
         self._due -= steps
         if self._due <= 0:
-            self._due, self._slot = _LEARN_EVERY, (self._slot + 1) % _PENDING
+            self._due = _LEARN_EVERY
+            self._slot = (self._slot + 1) % _PENDING
             learned = self._rounds, self._covariance, self._factor
-            _learn(self._by_taxel, pads, self._variance, self._pending[self._slot], *learned)
-        return _match(self._by_taxel, pads, self._rounds, self._factor, self._whitened, self.by_pad)
+            _learn(correlations, pads, self._variance, self._pending[self._slot], *learned)
+        return _match(correlations, pads, self._rounds, self._factor, self._whitened, self.by_pad)
 
 
-@in_place
+@helper
 def _cross_correlate(window: np.ndarray, course: np.ndarray, out: np.ndarray) -> None:
     out[:] = 0.0
     start = len(window) - len(course)
@@ -84,7 +101,7 @@ def _cross_correlate(window: np.ndarray, course: np.ndarray, out: np.ndarray) ->
             out[column] += weight * (seen[column] - first[column])
 
 
-@in_place
+@helper
 def _learn(
     newest: np.ndarray,
     pads: np.ndarray,
@@ -109,26 +126,36 @@ def _learn(
             old[taxel] = newest[pad, taxel]
 
 
-@in_place
+@helper
 def _add(
-    sample: np.ndarray, gain: float, variance: float, mean: np.ndarray, lower: np.ndarray
+    sample: np.ndarray, gain: float, variance: float, mean: np.ndarray, upper: np.ndarray
 ) -> None:
-    """Update the lower half of a mean outer product, and the Cholesky factor of it plus noise."""
-    for row in range(len(sample)):
-        for column in range(row + 1):
-            mean[row, column] += gain * (
-                np.float64(sample[row]) * sample[column] - mean[row, column]
-            )
-            rest = mean[row, column] + variance * (row == column)
-            for k in range(column):
-                rest -= lower[row, k] * lower[column, k]
-            if row == column:
-                lower[row, row] = math.sqrt(max(rest, variance))
-            else:
-                lower[row, column] = rest / lower[column, column]
+    """Update the upper half of a mean outer product, and factorise it plus noise as Uᵀ U.
+
+    This form of Cholesky's method works along rows, so that no term waits for the one before.
+    """
+    count = len(sample)
+    for row in range(count):
+        for column in range(row, count):
+            product = np.float64(sample[column]) * sample[row]
+            mean[row, column] += gain * (product - mean[row, column])
+            upper[row, column] = mean[row, column] + variance * (row == column)
+    for row in range(count):
+        rest = upper[row, row:]
+        for earlier in range(row):
+            _subtract(upper[earlier, row], upper[earlier, row:], rest)
+        rest[0] = diagonal = math.sqrt(max(rest[0], variance))
+        for column in range(1, len(rest)):
+            rest[column] /= diagonal
 
 
-@in_place
+@helper
+def _subtract(weight: float, values: np.ndarray, rest: np.ndarray) -> None:
+    for index in range(len(rest)):
+        rest[index] -= values[index] * weight
+
+
+@helper
 def _match(
     correlations: np.ndarray,
     pads: np.ndarray,
@@ -142,12 +169,12 @@ def _match(
         by_pad[pad] = 0.0
         if not pads[pad] or rounds[pad] < _LEAST_ROUNDS:
             continue
-        lower, squares = factor[pad], 0.0
+        upper, squares = factor[pad], 0.0
         for row in range(len(whitened)):
-            rest = float(correlations[pad, row])
-            for k in range(row):
-                rest -= lower[row, k] * whitened[k]
-            whitened[row] = rest / lower[row, row]
+            whitened[row] = correlations[pad, row]
+        for row in range(len(whitened)):
+            whitened[row] /= upper[row, row]
+            _subtract(whitened[row], upper[row, row + 1 :], whitened[row + 1 :])
             squares += whitened[row] ** 2
         by_pad[pad] = min(math.log1p(squares / len(whitened)), _MOST_OF_A_PAD)
         total += by_pad[pad]

@@ -2,17 +2,24 @@
 
 import math
 
+import numpy as np
+
+from slip_control.arrays import Floats
 from slip_control.detection.correlation import ALARM_S, CorrelationDetector
 from slip_control.detection.electrodes_only import ElectrodesOnly
 from slip_control.detection.incipient import IncipientSlip
+from slip_control.detection.learned.detector import TRACE as LEARNED_TRACE
 from slip_control.detection.learned.detector import LearnedDetector
 from slip_control.detection.pad_features import PadFeatures
 from slip_control.detection.protocol import Evidence, Observation
+from slip_control.detection.sliding import TRACE as SLIDING_TRACE
 from slip_control.detection.sliding import SlidingDetector
+from slip_control.detection.vibration import TRACE as VIBRATION_TRACE
 from slip_control.detection.vibration import VibrationDetector
+from slip_control.kernels import copied, kernel, slotted
 from slip_control.tactile.contact_state import ELECTRODES
 from slip_control.tactile.sensor_spec import FusionWeights
-from slip_control.tactile.vibration import VibrationMode
+from slip_control.tactile.vibration import FULL_RATE
 
 _HOLD_S = 0.035
 _CONE_IS_NEAR = 0.9
@@ -22,6 +29,7 @@ _BACKSTOP = 0.45
 _INCIPIENT = ("incipient",)
 
 
+@slotted
 class FusedDetector:
     """The sliding network, backed by a weighted sum of the other detectors' scores.
 
@@ -40,6 +48,25 @@ class FusedDetector:
 
     needs = frozenset({ELECTRODES})
 
+    _correlation: CorrelationDetector
+    _vibration: VibrationDetector
+    _learned: LearnedDetector
+    _features: PadFeatures
+    _sliding: SlidingDetector
+    _incipient: IncipientSlip
+    _electrodes_only: ElectrodesOnly
+    _weights: Floats
+    """Of vibration, the learned detector, correlation and being near the limit."""
+    _backstop: float
+    _parts: Floats
+    """The first three of those times their scores."""
+    _incipient_score: float
+    _was_deaf: bool
+    _blank: Evidence
+    _found: Evidence
+    _last: Evidence
+    _hold_until_s: float
+
     def __init__(
         self,
         correlation: CorrelationDetector,
@@ -56,20 +83,26 @@ class FusedDetector:
         self._features = PadFeatures(pads)
         self._sliding = SlidingDetector(self._features)
         self._incipient = IncipientSlip(self._features)
-        self._weights = weights
+        self._weights = np.array(
+            [weights.vibration, weights.learned, weights.correlation, weights.near_limit], float
+        )
+        self._parts = np.zeros(3)
+        self._incipient_score = 0.0
+        self._was_deaf = False
         self._backstop = 1.0 if own_model else _BACKSTOP
         self._electrodes_only = ElectrodesOnly()
-        self._last = Evidence()
+        self._blank = self._found = self._last = Evidence()
         self._hold_until_s = -math.inf
 
     def update(self, seen: Observation) -> Evidence:
-        pattern, motion = self._correlation.update(seen), self._vibration.update(seen)
+        time_s = seen.touch.time_s
         self._features.update(seen)
-        incipient, time_s = self._incipient.score(), seen.touch.time_s
-        if seen.touch.vibration_mode is VibrationMode.FULL:
-            self._electrodes_only.interrupt()
-            found, hold_s = self._with_vibration(seen, pattern, motion, incipient), _HOLD_S
+        self._incipient_score = self._incipient.score()
+        if self._step(seen):
+            found, hold_s = self._with_vibration(seen), _HOLD_S
         else:
+            self._was_deaf = True
+            pattern, motion = self._correlation.evidence(), self._vibration.evidence()
             found, hold_s = self._electrodes_only.update(seen, pattern, motion), ALARM_S
         # Correlation marks an onset, so its alarm has to outlast one frame.
         if found.slipping:
@@ -77,38 +110,60 @@ class FusedDetector:
                 self._last, self._hold_until_s = found, time_s + hold_s
         elif time_s < self._hold_until_s:
             found.slipping, found.fingers, found.cues = True, self._last.fingers, self._last.cues
-        elif incipient >= 1:
+        elif self._incipient_score >= 1:
             found.warning, found.cues = True, _INCIPIENT
             found.fingers = self._incipient.fingers()
         return found
 
-    def _with_vibration(
-        self, seen: Observation, pattern: Evidence, motion: Evidence, incipient: float
-    ) -> Evidence:
-        learned, sliding = self._learned.update(seen), self._sliding.update(seen)
-        warned, at_cone = incipient >= 1, bool(seen.friction_used >= _CONE_IS_NEAR)
-        weights = self._weights
-        parts = (
-            weights.vibration * motion.score,
-            weights.learned * learned.score,
-            weights.correlation * max(pattern.score, 0.0),
-        )
-        weighed = max(sum(parts) + weights.near_limit * (warned or at_cone), motion.score)
+    @kernel
+    def _step(self, seen: Observation) -> bool:
+        """Show the frame to the detectors. With full-rate vibration, weigh them and return True."""
+        pattern, motion = self._correlation, self._vibration
+        learned, sliding = self._learned, self._sliding
+        pattern.step(seen)
+        motion.step(seen)
+        if seen.touch.vibration_mode is not FULL_RATE:
+            return False
+        learned.step(seen)
+        sliding.step()
+        parts, weights = self._parts, self._weights
+        parts[0] = weights[0] * motion.score
+        parts[1] = weights[1] * learned.score
+        parts[2] = weights[2] * max(pattern.score, 0.0)
+        near = self._incipient_score >= 1 or seen.friction_used >= _CONE_IS_NEAR
+        weighed = max(parts[0] + parts[1] + parts[2] + weights[3] * near, motion.score)
         weighed *= self._backstop if self._features.ready else 1.0
-        traces = {**pattern.traces, **motion.traces, **learned.traces, **sliding.traces}
-        traces["incipient_score"] = incipient
-        found = Evidence(
-            slipping=sliding.slipping or weighed >= 1,
-            score=max(weighed, sliding.score),
-            traces=traces,
-            limitation=pattern.limitation,
-            speed_m_s=motion.speed_m_s,
-        )
+        self._found = copied(self._blank)
+        found = self._found
+        found.slipping = sliding.slipping or weighed >= 1
+        found.score = max(weighed, sliding.score)
+        found.limitation = pattern.limitation
+        found.speed_m_s = motion.speed_m_s
+        return True
+
+    def _with_vibration(self, seen: Observation) -> Evidence:
+        if self._was_deaf:
+            self._was_deaf = False
+            self._electrodes_only.interrupt()
+        found = self._found
+        traces = found.traces = self._correlation.traces()
+        traces[VIBRATION_TRACE] = self._vibration.score
+        traces[LEARNED_TRACE] = self._learned.score
+        traces[SLIDING_TRACE] = self._sliding.score
+        traces["incipient_score"] = self._incipient_score
         if found.slipping:
-            signs = sorted(zip(parts, (motion, learned, pattern), strict=True), key=lambda s: -s[0])
-            signs = [(1.0, sliding)] * sliding.slipping + signs
-            cues = [cue for part, sign in signs if part >= _NAMED for cue in sign.cues]
-            found.cues = (*cues, *_INCIPIENT * warned, *("friction_cone",) * at_cone)
-            found.fingers = next((sign.fingers for _, sign in signs if sign.slipping), seen.watched)
-            found.direction = learned.direction
+            self._explain(found, seen)
         return found
+
+    def _explain(self, found: Evidence, seen: Observation) -> None:
+        """Give an alarm the cues of the signs behind it, and the pads of the strongest."""
+        learned = self._learned.evidence()
+        answers = self._vibration.evidence(), learned, self._correlation.evidence()
+        signs = sorted(zip(self._parts, answers, strict=True), key=lambda sign: -sign[0])
+        if self._sliding.slipping:
+            signs.insert(0, (1.0, self._sliding.evidence()))
+        cues = [cue for part, sign in signs if part >= _NAMED for cue in sign.cues]
+        warned, at_cone = self._incipient_score >= 1, bool(seen.friction_used >= _CONE_IS_NEAR)
+        found.cues = (*cues, *_INCIPIENT * warned, *("friction_cone",) * at_cone)
+        found.fingers = next((sign.fingers for _, sign in signs if sign.slipping), seen.watched)
+        found.direction = learned.direction

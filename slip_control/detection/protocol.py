@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from slip_control.arrays import Bools, Floats
 from slip_control.estimation.background import Sound
 from slip_control.estimation.load import Load
 from slip_control.tactile.contact_state import ContactState, Shear
@@ -35,8 +36,8 @@ class Observation:
     """
 
     touch: ContactState
-    force_n: np.ndarray
-    watched: np.ndarray
+    force_n: Floats
+    watched: Bools
     since_squeeze_s: float
     since_eased_s: float
     arm_speed_rad_s: float
@@ -45,9 +46,9 @@ class Observation:
     shear: Shear | None = None
     shear_trusted: bool = False
     friction_used: float = 0.0
-    target: np.ndarray | None = None
+    target: Floats | None = None
     sounds: list[Sound] = field(default_factory=list)
-    motors_running: np.ndarray | None = None
+    motors_running: Bools | None = None
     rigid: bool = False
     load: Load = field(default_factory=Load)
 

@@ -1,10 +1,12 @@
 """The force with which each actuator presses, by its servo's deflection and by its effort."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D
+from slip_control.kernels import helper, kernel, slotted
 from slip_control.robot.hand_state import HandState, Phase
 from slip_control.robot.robot import Robot
 
@@ -18,7 +20,6 @@ _LAG_ERROR, _DRAG = 0.12, 0.5
 """Shares of the travel under way that may pass for deflection, and for effort."""
 _DEFLECTION_FLOOR_N, _EFFORT_FLOOR_N = 0.05, 0.15
 _MOST_EFFORT_N = 500.0
-_GRIPPING = Phase.CLOSING, Phase.HOLDING
 _ACTUATOR = np.dtype(
     [(name, np.int64) for name in ("joint", "coupled")]
     + [
@@ -34,6 +35,7 @@ _ACTUATOR = np.dtype(
 )
 
 
+@slotted
 class ActuatorForces:
     """Two estimates of the normal force on each actuator's pads, which need no tactile sensor.
 
@@ -47,6 +49,18 @@ class ActuatorForces:
     Attributes:
         force_n, doubt_n: Shape (2, actuators): by deflection, and by effort.
     """
+
+    force_n: Floats2D
+    doubt_n: Floats2D
+    travel: Floats
+    """Each actuator's closing, as far as it can be felt by now, in travel."""
+    _robot: Robot
+    _period_s: float
+    _state: Annotated[np.ndarray, _ACTUATOR, 1]
+    _stated_lag_s: Floats
+    _targets: Floats2D
+    _frames: int
+    _no_efforts: Floats
 
     def __init__(self, robot: Robot, period_s: float) -> None:
         self._robot = robot
@@ -68,7 +82,6 @@ class ActuatorForces:
         self.force_n = np.zeros((2, len(actuators)))
         self.doubt_n = np.full((2, len(actuators)), np.inf)
         self.travel = np.zeros(len(actuators))
-        """Each actuator's closing, as far as it can be felt by now, in travel."""
 
     @property
     def lag_s(self) -> float:
@@ -89,15 +102,17 @@ class ActuatorForces:
         self._targets[:] = hand.target
         self._frames = 0
 
-    def update(self, hand: HandState, on_air: np.ndarray, dt_s: float) -> None:
+    @kernel
+    def update(self, hand: HandState, on_air: Bools, dt_s: float) -> None:
         """Take one frame. `on_air`, shape (actuators,), marks those that have touched nothing."""
-        efforts = self._no_efforts if hand.efforts is None else hand.efforts
-        gripping = hand.phase in _GRIPPING
-        self._frames += gripping
-        reports = np.asarray(hand.joints, float), np.asarray(efforts, float), hand.target, on_air
-        history = self._targets, self._frames, self._period_s
-        out = self.travel, self.force_n, self.doubt_n
-        _update(self._state, gripping, dt_s, *reports, *history, *out)
+        state = self._state
+        efforts = hand.efforts
+        _read(state, hand.joints, self._no_efforts if efforts is None else efforts, dt_s)
+        if hand.phase == Phase.CLOSING or hand.phase == Phase.HOLDING:
+            self._frames += 1
+            history = self._targets, self._frames, self._period_s
+            _follow(state, hand.target, on_air, *history, self.travel)
+            _estimate(state, dt_s, self.force_n, self.doubt_n)
 
     def state(self) -> np.ndarray:
         """What a restarted process cannot measure again, shape (2, actuators)."""
@@ -132,29 +147,7 @@ def _levers(robot: Robot, joints: np.ndarray) -> np.ndarray:
     return np.array(levers)
 
 
-@in_place
-def _update(
-    state: np.ndarray,
-    gripping: bool,
-    dt_s: float,
-    joints: np.ndarray,
-    efforts: np.ndarray,
-    target: np.ndarray,
-    on_air: np.ndarray,
-    targets: np.ndarray,
-    frame: int,
-    period_s: float,
-    travel: np.ndarray,
-    force_n: np.ndarray,
-    doubt_n: np.ndarray,
-) -> None:
-    _read(state, joints, efforts, dt_s)
-    if gripping:
-        _follow(state, target, on_air, targets, frame, period_s, travel)
-        _estimate(state, dt_s, force_n, doubt_n)
-
-
-@in_place
+@helper
 def _read(state: np.ndarray, joints: np.ndarray, efforts: np.ndarray, dt_s: float) -> None:
     """Take in the readings, and follow the positions' noise by their second difference."""
     for index in range(len(state)):
@@ -180,7 +173,7 @@ def _read(state: np.ndarray, joints: np.ndarray, efforts: np.ndarray, dt_s: floa
         one["effort"] = effort
 
 
-@in_place
+@helper
 def _follow(
     state: np.ndarray,
     target: np.ndarray,
@@ -229,7 +222,7 @@ def _follow(
         travel[index] = one["felt"] / one["gear"]
 
 
-@in_place
+@helper
 def _estimate(state: np.ndarray, dt_s: float, force_n: np.ndarray, doubt_n: np.ndarray) -> None:
     for index in range(len(state)):
         one = state[index]

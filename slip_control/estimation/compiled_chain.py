@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats, Floats2D, Floats4D
+from slip_control.kernels import kernel
 from slip_control.robot.chain import Chain
 
 _ORIGIN, _BY_SINE, _BY_VERSINE, _BY_SLIDE, _JOINT = range(5)
@@ -31,8 +32,8 @@ def chain_table(chain: Chain) -> np.ndarray:
     return table
 
 
-@in_place
-def pose_into(table: np.ndarray, joints: np.ndarray, out: np.ndarray) -> None:
+@kernel
+def pose_into(table: Floats4D, joints: Floats, out: Floats2D) -> None:
     """Fill `out`, shape (3, 4), with the top of `Chain.pose`. All is NaN if a joint is."""
     for row in range(3):
         for column in range(4):

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from slip_control.kernels import helper, slotted
 from slip_control.robot.robot import Robot
 
 ContainerClass = Literal["rigid", "soft"]
@@ -19,6 +20,7 @@ _REST_S = 0.22
 _LEAST_STIFFNESS = 0.35
 
 
+@slotted
 class ContainerClassifier:
     """A classifier that adds two log-odds of rigid, each clipped to ±3.
 
@@ -31,10 +33,21 @@ class ContainerClassifier:
     thud. So with no cue, or in doubt, the verdict is soft.
 
     Attributes:
+        verdict, rigid: The class, and whether it is `rigid`.
         compliance_m_n: Measured in the first grip; None without one, or without live joint states.
         stiffness_share: Of the hand file's stiffness, what a slow hand need count on. It could
             not follow a load on a soft wall if it took every step for one on a rigid wall.
     """
+
+    verdict: ContainerClass
+    rigid: bool
+    compliance_m_n: float | None
+    stiffness_share: float
+    _robot: Robot
+    _felt: "_ComplianceFit"
+    _by_servos: "_ComplianceFit"
+    _from_grip: float
+    _from_impacts: float
 
     def __init__(self, robot: Robot, period_s: float) -> None:
         self._robot = robot
@@ -42,15 +55,11 @@ class ContainerClassifier:
         self._felt, self._by_servos = _ComplianceFit(robot, lag_frames), _ComplianceFit(robot, 0)
         if robot.hand.moves_in_steps:
             self._felt, self._by_servos = _FitAtRests(robot, period_s), _FitAtRests(robot, period_s)
-        self.compliance_m_n: float | None = None
+        self.compliance_m_n = None
         self.stiffness_share = 1.0
         self._from_grip = 0.0
         self._from_impacts = 0.0
-
-    @property
-    def verdict(self) -> ContainerClass:
-        rigid = self._from_grip >= 0 and self._from_grip + max(self._from_impacts, 0.0) > 1.0
-        return "rigid" if rigid else "soft"
+        self._judge()
 
     def update_grip(
         self,
@@ -88,13 +97,25 @@ class ContainerClassifier:
         self.compliance_m_n = compliance_m_n
         boundary_m_n = self._robot.hand.softness.soft_above_m_n
         self._from_grip = _log_odds(boundary_m_n, max(compliance_m_n, 1e-6), 6.0)
+        self._judge()
 
+    @helper
     def update_impacts(self, impact_power: tuple[float, float]) -> None:
         """Weigh the impacts' power so far in the thud and ring bands."""
         thud, ring = impact_power
         if thud + ring > _ENOUGH_IMPACT_POWER:
             boundary = BOUNDARY_RING_TO_THUD * max(thud, 1.0)
             self._from_impacts = _log_odds(max(ring, 1.0), boundary, 2.0)
+            if self._seems_rigid() != self.rigid:
+                self._judge()
+
+    @helper
+    def _seems_rigid(self) -> bool:
+        return self._from_grip >= 0 and self._from_grip + max(self._from_impacts, 0.0) > 1.0
+
+    def _judge(self) -> None:
+        self.rigid = bool(self._seems_rigid())
+        self.verdict = "rigid" if self.rigid else "soft"
 
 
 class _ComplianceFit:
@@ -122,8 +143,10 @@ class _ComplianceFit:
         return self._fit(samples, contact) if len(samples) >= _FEWEST_SAMPLES else None
 
     def _is_pressed(self, force_n: np.ndarray, contact: np.ndarray) -> bool:
-        pressing = [side for side in self._sides if force_n[side].sum() > _LEAST_FORCE_N]
-        return len(pressing) >= 2 and bool(contact.any())
+        if not any(contact.tolist()):
+            return False
+        of_pad = force_n.tolist().__getitem__
+        return sum(sum(map(of_pad, side)) > _LEAST_FORCE_N for side in self._sides) >= 2
 
     def _fit(
         self, samples: list[tuple[np.ndarray, np.ndarray]], contact: np.ndarray
@@ -199,5 +222,6 @@ def _dents(
     return np.cumsum(sunk_m), np.cumsum(rise_n)
 
 
+@helper
 def _log_odds(above: float, below: float, slope: float) -> float:
     return min(max(slope * math.log(above / below), -_SURE), _SURE)

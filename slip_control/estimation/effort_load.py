@@ -1,9 +1,9 @@
 """The weight that the fingers bear, from their joints' efforts. It needs no tactile sensor."""
 
-from operator import mul
-
 import numpy as np
 
+from slip_control.arrays import Floats, Ints
+from slip_control.kernels import kernel, slotted
 from slip_control.rates import gain_at
 from slip_control.robot.robot import Robot
 
@@ -17,6 +17,7 @@ _MOST_N = 100.0
 """More than this, and the efforts are in other units than N m."""
 
 
+@slotted
 class EffortLoad:
     """A static estimate of how much weight the fingers have taken on since the grasp.
 
@@ -35,26 +36,36 @@ class EffortLoad:
             posture leaves the weight to its links rather than its motors.
     """
 
-    def __init__(self, robot: Robot, joints: np.ndarray, up: np.ndarray) -> None:
-        self._joints, weights = _weights(robot, joints, up)
-        self._weights: list[float] = weights.tolist()
-        self._zero_n: float | None = None
-        self._smooth_n = 0.0
-        self._frames = 0
-        self.weight_n: float | None = None
+    weight_n: float | None
+    _joints: Ints
+    _weights: Floats
+    _zero_n: float
+    _smooth_n: float
+    _frames: int
 
-    def update(self, efforts: np.ndarray | None, dt_s: float) -> None:
+    def __init__(self, robot: Robot, joints: np.ndarray, up: np.ndarray) -> None:
+        used, self._weights = _weights(robot, joints, up)
+        self._joints = np.array(used, np.int64)
+        self._zero_n = self._smooth_n = 0.0
+        self._frames = 0
         self.weight_n = None
-        if efforts is None or not self._joints:
+
+    @kernel
+    def update(self, efforts: Floats | None, dt_s: float) -> None:
+        self.weight_n = None
+        joints = self._joints
+        weights = self._weights
+        if efforts is None or not len(joints):
             return
-        borne_n = sum(map(mul, self._weights, map(efforts.tolist().__getitem__, self._joints)))
+        borne_n = 0.0
+        for index in range(len(joints)):
+            borne_n += weights[index] * efforts[joints[index]]
         if not abs(borne_n) < _MOST_N:
             return
         self._frames += 1
-        self._smooth_n += max(gain_at(_SMOOTHING, dt_s), 1 / self._frames) * (
-            borne_n - self._smooth_n
-        )
-        if self._zero_n is None or self._frames * _SMOOTHING < 0.5:
+        gain = max(gain_at(_SMOOTHING, dt_s), 1 / self._frames)
+        self._smooth_n += gain * (borne_n - self._smooth_n)
+        if self._frames * _SMOOTHING < 0.5:
             self._zero_n = self._smooth_n
         self.weight_n = (self._smooth_n - self._zero_n) / _REACHES_GAUGES
 

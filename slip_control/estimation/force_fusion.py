@@ -1,10 +1,12 @@
 """Each pad's normal force, from up to four sources whose gains are learned from one another."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats2D
+from slip_control.kernels import helper, kernel, slotted
 
 PAD, PRESSURE, DEFLECTION, EFFORT = range(4)
 """The sources: the sensor's own estimate, its fluid's pressure, and `ActuatorForces`' two."""
@@ -77,6 +79,7 @@ GRIP = np.dtype(
 )
 
 
+@slotted
 class ForceFusion:
     """A robust Kalman filter of the force F on each side, with a gain g for each of its sources.
 
@@ -97,9 +100,14 @@ class ForceFusion:
 
     Attributes:
         sources: `SOURCE`s, shape (sides, 4).
-        verdicts: A view of their `gain`, `prior_sd`, `evidence` and `wrong_by`.
         sides, pads, grip: `SIDE`s, `PAD_STATE`s and one `GRIP`.
     """
+
+    sources: Annotated[np.ndarray, SOURCE, 2]
+    sides: Annotated[np.ndarray, SIDE, 1]
+    pads: Annotated[np.ndarray, PAD_STATE, 1]
+    grip: Annotated[np.ndarray, GRIP, 1]
+    _linear: bool
 
     def __init__(
         self,
@@ -123,14 +131,14 @@ class ForceFusion:
             sources["prior_sd"] = np.sqrt((own**2).mean(axis=1))
             # Pads err one by one, but one hand file states the gain of all of a side's servos.
             sources["prior_sd"][:DEFLECTION] /= math.sqrt(own.shape[1])
-        self.verdicts = self.sources[["gain", "prior_sd", "evidence", "wrong_by"]]
         self.grip = np.zeros(1, GRIP)
         self.grip["sd"] = math.inf
 
+    @kernel
     def update(
         self,
-        readings: np.ndarray,
-        doubts: np.ndarray,
+        readings: Floats2D,
+        doubts: Floats2D,
         rise_n: float,
         dt_s: float,
         opposed: bool,
@@ -143,44 +151,31 @@ class ForceFusion:
             rise_n: What the closing since the last frame should add to each side.
             opposed: The hand presses from two sides, so that gains can be learned.
         """
-        state = self.sources, self.sides, self.pads, self.grip
-        _update(readings, doubts, rise_n, dt_s, opposed, holding, self._linear, *state)
+        sources = self.sources
+        sides = self.sides
+        pads = self.pads
+        grips = self.grip
+        linear = self._linear
+        grip = grips[0]
+        if holding and not grip["holding"]:
+            for side in range(len(sides)):
+                for kind in range(SOURCES):
+                    sources[side, kind]["reference"] = sources[side, kind]["gain"]
+        grip["holding"] = holding
+        grip["held_s"] += dt_s * holding
+        grip["opposed"] = opposed
+        _gather(readings, doubts, sources, sides, pads)
+        _filter(rise_n, dt_s, sources, sides, grips)
+        _share(readings, doubts, dt_s, sources, sides, pads, grips)
+        if opposed:
+            _learn(dt_s, sources, sides, grips)
+            _rescale(0.0 if linear and holding else dt_s, linear, sources, sides, grips)
+            if grip["held_s"] > _LONG_HOLD_S:
+                _anchor(dt_s, sources, sides)
+        _compare(dt_s, sources, sides, grips)
 
 
-@in_place
-def _update(
-    readings: np.ndarray,
-    doubts: np.ndarray,
-    rise_n: float,
-    dt_s: float,
-    opposed: bool,
-    holding: bool,
-    linear: bool,
-    sources: np.ndarray,
-    sides: np.ndarray,
-    pads: np.ndarray,
-    grips: np.ndarray,
-) -> None:
-    grip = grips[0]
-    if holding and not grip["holding"]:
-        for side in range(len(sides)):
-            for kind in range(SOURCES):
-                sources[side, kind]["reference"] = sources[side, kind]["gain"]
-    grip["holding"] = holding
-    grip["held_s"] += dt_s * holding
-    grip["opposed"] = opposed
-    _gather(readings, doubts, sources, sides, pads)
-    _filter(rise_n, dt_s, sources, sides, grips)
-    _share(readings, doubts, dt_s, sources, sides, pads, grips)
-    if opposed:
-        _learn(dt_s, sources, sides, grips)
-        _rescale(0.0 if linear and holding else dt_s, linear, sources, sides, grips)
-        if grip["held_s"] > _LONG_HOLD_S:
-            _anchor(dt_s, sources, sides)
-    _compare(dt_s, sources, sides, grips)
-
-
-@in_place
+@helper
 def _gather(
     readings: np.ndarray,
     doubts: np.ndarray,
@@ -217,12 +212,12 @@ def _gather(
             source["sd"] = unknown + (source["scatter"] + unlearned) * sides[side]["force"] + 0.01
 
 
-@in_place
+@helper
 def _loss(miss: float, width: float) -> float:
     return miss * miss / (miss * miss + width * width)
 
 
-@in_place
+@helper
 def _filter(
     rise_n: float, dt_s: float, sources: np.ndarray, sides: np.ndarray, grips: np.ndarray
 ) -> None:
@@ -256,7 +251,7 @@ def _filter(
         _balance(sides, grips)
 
 
-@in_place
+@helper
 def _balance(sides: np.ndarray, grips: np.ndarray) -> None:
     """Two sides press alike, unless they plainly differ, as under a sideways load."""
     first, second, grip = sides[0], sides[1], grips[0]
@@ -271,7 +266,7 @@ def _balance(sides: np.ndarray, grips: np.ndarray) -> None:
     grip["covariance"] += one * other / total
 
 
-@in_place
+@helper
 def _vote(sources: np.ndarray, predicted_n: float, predicted_sd: float) -> tuple[float, float]:
     """One side's force by its sources, and its variance."""
     best_n, least = predicted_n, np.inf
@@ -294,7 +289,7 @@ def _vote(sources: np.ndarray, predicted_n: float, predicted_sd: float) -> tuple
     return (total / information, 1 / information) if information > 0 else (0.0, np.inf)
 
 
-@in_place
+@helper
 def _share(
     readings: np.ndarray,
     doubts: np.ndarray,
@@ -348,7 +343,7 @@ def _share(
                 pad["relative"] = ratio ** _loss(pad["prior_sd"], _SHARE_SD)
 
 
-@in_place
+@helper
 def _learn(dt_s: float, sources: np.ndarray, sides: np.ndarray, grips: np.ndarray) -> None:
     """Let each gain follow its reading, and leave out a source that strays."""
     grip = grips[0]
@@ -381,13 +376,13 @@ def _learn(dt_s: float, sources: np.ndarray, sides: np.ndarray, grips: np.ndarra
         grip["balance"] += dt_s / (dt_s + _LEARNING_S[0]) * (balance - grip["balance"])
 
 
-@in_place
+@helper
 def _log_gain(source: np.ndarray) -> float:
     """The first grip's counts too: it was light, but no load's friction bent the fingers then."""
     return math.log(source["gain"] * source["reference"]) / 2
 
 
-@in_place
+@helper
 def _rescale(
     dt_s: float, linear: bool, sources: np.ndarray, sides: np.ndarray, grips: np.ndarray
 ) -> None:
@@ -445,7 +440,7 @@ def _rescale(
             sources[side, kind]["reference"] /= factor
 
 
-@in_place
+@helper
 def _anchor(dt_s: float, sources: np.ndarray, sides: np.ndarray) -> None:
     """Undo a rise that a side's gains share, which only ever raises its force.
 
@@ -467,7 +462,7 @@ def _anchor(dt_s: float, sources: np.ndarray, sides: np.ndarray) -> None:
                 sources[side, kind]["gain"] /= factor
 
 
-@in_place
+@helper
 def _is_borne_out(sources: np.ndarray) -> bool:
     """Whether the servos of one side and a tactile source of it both vouch for its force."""
     tactile = servos = False
@@ -479,7 +474,7 @@ def _is_borne_out(sources: np.ndarray) -> bool:
     return tactile and servos
 
 
-@in_place
+@helper
 def _compare(dt_s: float, sources: np.ndarray, sides: np.ndarray, grips: np.ndarray) -> None:
     """Find whether the mechanics bear the force out, and how much more they may be saying."""
     grip = grips[0]

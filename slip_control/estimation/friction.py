@@ -1,8 +1,9 @@
 """The load on the pads, and the friction that they can count on."""
 
 import math
-from collections import deque
 
+from slip_control.estimation.row_queue import RowQueue
+from slip_control.kernels import helper, kernel, slotted
 from slip_control.rates import REFERENCE_PERIOD_S, TIME_TOLERANCE_S, gain_at
 from slip_control.tactile.pad_contacts import TYPICAL_FRICTION
 
@@ -18,6 +19,7 @@ _QUICK = 0.5
 _NEAR_HIGHEST, _FORGETTING_S = 0.85, 20.0
 
 
+@slotted
 class AlphaBetaFilter:
     """An alpha-beta filter, which tracks a level x that is never negative, and its rate v.
 
@@ -28,16 +30,23 @@ class AlphaBetaFilter:
     α and β are given for dt = 10 ms, and are rescaled to keep the response at any other.
     """
 
+    level: float
+    rate: float
+    _alpha: float
+    _beta: float
+
     def __init__(self, alpha: float, beta: float) -> None:
         self._alpha = alpha
         self._beta = beta
         self.level = 0.0
         self.rate = 0.0
 
+    @helper
     def reset(self, level: float) -> None:
         self.level = level
         self.rate = 0.0
 
+    @helper
     def update(self, measured: float, dt_s: float) -> None:
         alpha = gain_at(self._alpha, dt_s)
         predicted = self.level + self.rate * dt_s
@@ -46,6 +55,7 @@ class AlphaBetaFilter:
         self.rate += self._beta * (alpha / self._alpha) * innovation / REFERENCE_PERIOD_S
 
 
+@slotted
 class FrictionEstimator:
     """An estimate of the friction coefficient μ from the slips that have been felt.
 
@@ -62,37 +72,61 @@ class FrictionEstimator:
         friction: The coefficient; None until something has slipped.
     """
 
+    load: AlphaBetaFilter
+    ratio: float
+    friction: float | None
+    _bound: float | None
+    _abrupt: bool
+    _before: tuple[float | None, float | None]
+    _elapsed_s: float
+    _settled_s: float
+    _ratios: RowQueue
+    """The elapsed time and the quick ratio of each recent frame."""
+    _alarm_s: float
+    _onset_s: float
+    _quick_ratio: float
+    _highest_ratio: float
+    _ratio_at_onset: float
+
     def __init__(self) -> None:
         self.load = AlphaBetaFilter(_ALPHA, _BETA)
         self.ratio = 0.0
-        self.friction: float | None = None
-        self._bound: float | None = None
+        self.friction = None
+        self._bound = None
         self._abrupt = False
-        self._before: tuple[float | None, float | None] = None, None
+        self._before = None, None
         self._elapsed_s = 0.0
         self._settled_s = _SETTLING_S
-        self._ratios: deque[tuple[float, float]] = deque([(0.0, 0.0)], maxlen=1000)
+        self._ratios = RowQueue(2, most=1000)
+        self._ratios.push()
         self._alarm_s = self._onset_s = -float("inf")
         self._quick_ratio = self._highest_ratio = self._ratio_at_onset = 0.0
 
+    @helper
     def settle(self) -> None:
         """The next readings may jump by a load that was there all along, which is no rise."""
         self._settled_s = self._elapsed_s + _SETTLING_S
 
+    @helper
     def rescale(self, factor: float) -> None:
         """The loads so far should have read that many times as much."""
         self.load.level *= factor
         self.load.rate *= factor
+        if self.friction is not None:
+            self._rescale_friction(factor)
+        self._quick_ratio *= factor
+        self._highest_ratio *= factor
+        self._ratio_at_onset *= factor
+
+    def _rescale_friction(self, factor: float) -> None:
         self.friction = self.friction and self.friction * factor
         friction, bound = self._before
         self._before = friction and friction * factor, bound and bound * factor
         if self._bound:
             self._bound *= factor
             self.friction = _from_bound(self._bound)
-        self._quick_ratio *= factor
-        self._highest_ratio *= factor
-        self._ratio_at_onset *= factor
 
+    @kernel
     def update(self, load_n: float, grip_n: float, dt_s: float) -> None:
         """Take one frame's friction and normal force, each summed over the pads."""
         self._elapsed_s += dt_s
@@ -102,9 +136,14 @@ class FrictionEstimator:
         self.ratio = self.load.level / grip_n if grip_n > 0 else 0.0
         now = load_n / grip_n if grip_n > 0 else 0.0
         self._quick_ratio += gain_at(_QUICK, dt_s) * (now - self._quick_ratio)
-        self._ratios.append((self._elapsed_s, self._quick_ratio))
-        while self._elapsed_s - self._ratios[0][0] > _LOOK_BACK_S - TIME_TOLERANCE_S:
-            _, held = self._ratios.popleft()
+        ratios = self._ratios
+        newest = ratios.push()
+        rows = ratios.rows
+        rows[newest, 0] = self._elapsed_s
+        rows[newest, 1] = self._quick_ratio
+        while self._elapsed_s - rows[ratios.at(0), 0] > _LOOK_BACK_S - TIME_TOLERANCE_S:
+            held = rows[ratios.at(0), 1]
+            ratios.pop()
             self._highest_ratio = max(self._highest_ratio * (1 - dt_s / _FORGETTING_S), held)
 
     def note_jump(self, time_s: float) -> None:
@@ -118,7 +157,7 @@ class FrictionEstimator:
         if time_s - self._alarm_s > _NEW_EPISODE_S:
             self._onset_s, self._abrupt = time_s, abrupt
             self._before = self.friction, self._bound
-            self._ratio_at_onset = max(ratio for _, ratio in self._ratios)
+            self._ratio_at_onset = float(self._ratios.ordered()[:, 1].max())
         self._alarm_s = time_s
         if time_s - self._onset_s > _FIRST_MOMENTS_S:
             return

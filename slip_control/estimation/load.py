@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from slip_control.arrays import Floats, Floats2D
 from slip_control.estimation.friction import AlphaBetaFilter, FrictionEstimator
 from slip_control.estimation.load_reading import LoadCues, LoadReading, LoadSource
 from slip_control.estimation.pour_ramp import PourRamp
 from slip_control.estimation.shear_load import ShearLoad
+from slip_control.kernels import copied, helper, kernel, slotted
 from slip_control.tactile.pad_contacts import TYPICAL_FRICTION
 
 SETTLE_S = 0.25
@@ -61,8 +63,8 @@ class Load:
     weight_n: float = 0.0
     arm_factor_now: float = 1.0
     arm_factor: float = 1.0
-    up: np.ndarray = field(default_factory=_UNKNOWN_UP.copy)
-    down: np.ndarray | None = None
+    up: Floats = field(default_factory=_UNKNOWN_UP.copy)
+    down: Floats2D | None = None
     gain: float = 1.0
 
     def friction_or(self, guess: float) -> float:
@@ -74,12 +76,28 @@ class Load:
         return self.friction_or(friction_guess) * self.grip_n - self.load_n
 
 
+@slotted
 class LoadEstimator:
     """A load source's readings, filtered, with the friction that they show. One for each object."""
+
+    friction: FrictionEstimator
+    _guess_share: float
+    _source: LoadSource
+    _shear: ShearLoad | None
+    """The source, if it is that one, which kernels call without Python."""
+    _reading: LoadReading
+    _blank: Load
+    _load: Load
+    _quick: AlphaBetaFilter
+    _gain: float
+    _weight_n: float
 
     def __init__(self, source: LoadSource, guess_share: float = 1.0) -> None:
         self._guess_share = guess_share
         self._source = source
+        self._shear = source if isinstance(source, ShearLoad) else None
+        self._reading = LoadReading(0.0, 0.0)
+        self._blank = self._load = Load()
         self.friction = FrictionEstimator()
         self._quick = AlphaBetaFilter(_QUICK_ALPHA, _QUICK_BETA)
         self._gain = self._weight_n = 0.0
@@ -87,56 +105,69 @@ class LoadEstimator:
     @property
     def shear_kg(self) -> float:
         """The added weight by shear alone, which `restore` takes."""
-        return self._source.scale.added_kg if isinstance(self._source, ShearLoad) else 0.0
+        return self._shear.scale.added_kg if self._shear else 0.0
 
     @property
     def ramp(self) -> PourRamp | None:
         """The shear's check by the funnel's rate, if it has one."""
-        return self._source.ramp if isinstance(self._source, ShearLoad) else None
+        return self._shear.ramp if self._shear else None
 
     def restore(self, friction: float | None, shear_kg: float) -> None:
         """Go on from an earlier estimate."""
         self.friction.friction = friction
-        if isinstance(self._source, ShearLoad):
-            self._source.scale.added_kg = shear_kg
+        if self._shear:
+            self._shear.scale.added_kg = shear_kg
 
+    @kernel
     def update(self, cues: LoadCues) -> Load:
-        reading = self._source.update(cues)
-        friction = self.friction
-        self._filter(reading, cues.touch.dt_s)
-        level_n = friction.load.level
-        if cues.arm_at_rest:
-            self._weight_n = level_n
-        jumps = self._quick.level > level_n * (1 + _SUDDEN_SHARE) + _SUDDEN_N
-        limit_n = (friction.friction or TYPICAL_FRICTION) * reading.grip_n
-        return Load(
-            load_n=level_n,
-            load_n_s=friction.load.rate,
-            grip_n=reading.grip_n,
-            friction=friction.friction,
-            measured=reading.measured,
-            steady=cues.arm_at_rest,
-            added_kg=reading.added_kg,
-            added_sd_kg=reading.added_sd_kg,
-            followable=cues.touch.followable,
-            problem=reading.problem,
-            guess_share=self._guess_share * reading.guess_share,
-            sudden=jumps and self._quick.level > _SUDDEN_USE * limit_n,
-            quick_n=self._quick.level,
-            quick_n_s=max(self._quick.rate, 0.0),
-            weight_n=self._weight_n,
-            gain=reading.gain,
-        )
-
-    def _filter(self, reading: LoadReading, dt_s: float) -> None:
+        shear = self._shear
+        if shear is None:
+            self._ask_source(cues)
+        else:
+            self._reading = shear.update(cues)
+        reading = self._reading
         if self._gain and reading.gain != self._gain:  # The load has not changed; its unit has.
             factor = self._gain / reading.gain
             self.friction.rescale(factor)
             self._quick.level *= factor
             self._weight_n *= factor
         self._gain = reading.gain
+        self._load = copied(self._blank)
+        self._filter(cues, reading, self._load)
+        return self._load
+
+    def _ask_source(self, cues: LoadCues) -> None:
+        self._reading = self._source.update(cues)
+
+    @helper
+    def _filter(self, cues: LoadCues, reading: LoadReading, load: Load) -> None:
+        """Take the reading, and fill in `load`."""
+        friction = self.friction
+        quick = self._quick
         if reading.jumped:
-            self.friction.settle()
-            self._quick.reset(reading.load_n)
-        self.friction.update(reading.load_n, reading.grip_n, dt_s)
-        self._quick.update(reading.load_n, dt_s)
+            friction.settle()
+            quick.reset(reading.load_n)
+        friction.update(reading.load_n, reading.grip_n, cues.touch.dt_s)
+        quick.update(reading.load_n, cues.touch.dt_s)
+        level_n = friction.load.level
+        if cues.arm_at_rest:
+            self._weight_n = level_n
+        jumps = quick.level > level_n * (1 + _SUDDEN_SHARE) + _SUDDEN_N
+        learned = friction.friction
+        limit_n = (TYPICAL_FRICTION if learned is None else learned) * reading.grip_n
+        load.load_n = level_n
+        load.load_n_s = friction.load.rate
+        load.grip_n = reading.grip_n
+        load.friction = learned
+        load.measured = reading.measured
+        load.steady = cues.arm_at_rest
+        load.added_kg = reading.added_kg
+        load.added_sd_kg = reading.added_sd_kg
+        load.followable = cues.touch.followable
+        load.guess_share = self._guess_share * reading.guess_share
+        load.sudden = jumps and quick.level > _SUDDEN_USE * limit_n
+        load.quick_n = quick.level
+        load.quick_n_s = max(quick.rate, 0.0)
+        load.weight_n = self._weight_n
+        load.gain = reading.gain
+        load.problem = reading.problem

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
+from slip_control.arrays import Floats2D
 from slip_control.estimation.shear_weight import GRAVITY, timed_alone
+from slip_control.kernels import copied, helper, slotted
 from slip_control.tactile.contact_state import ContactState
 from slip_control.tactile.sensor import SensorSetup
 
@@ -35,13 +35,17 @@ class LoadCues:
     shear_vouched: bool = False
     shear_validated: bool = False
     effort_n: float | None = None
-    down: np.ndarray | None = None
+    down: Floats2D | None = None
     funnel_rate_kg_s: float = 0.0
 
     @property
+    @helper
     def grip_n(self) -> float:
         """The sum of the normal forces."""
-        return float(sum(self.touch.normal_n.tolist()))
+        total_n = 0.0
+        for force_n in self.touch.normal_n:
+            total_n += force_n
+        return float(total_n)
 
 
 @dataclass(slots=True)
@@ -87,13 +91,21 @@ class NoLoad:
         return LoadReading(0.0, cues.grip_n, added_sd_kg=math.inf)
 
 
+@slotted
 class PourLoad:
     """The load source that times the pour: load = g × the weight that was felt to land."""
 
-    def __init__(self, sensor: SensorSetup) -> None:
-        pass
+    _blank: LoadReading
+    _reading: LoadReading
 
+    def __init__(self, sensor: SensorSetup) -> None:
+        self._blank = self._reading = LoadReading(0.0, 0.0)
+
+    @helper
     def update(self, cues: LoadCues) -> LoadReading:
-        added_kg, sd_kg = timed_alone(cues.timed_kg)
-        load_n = GRAVITY * cues.timed_kg
-        return LoadReading(load_n, cues.grip_n, added_kg=added_kg, added_sd_kg=sd_kg)
+        self._reading = copied(self._blank)
+        reading = self._reading
+        reading.load_n = GRAVITY * cues.timed_kg
+        reading.grip_n = cues.grip_n
+        reading.added_kg, reading.added_sd_kg = timed_alone(cues.timed_kg)
+        return reading

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats
 from slip_control.estimation.load_reading import LoadCues, LoadReading, PourLoad
 from slip_control.estimation.pour_ramp import PourRamp
-from slip_control.estimation.shear_gain import TRUSTED_SD, Gain, GainFit
+from slip_control.estimation.shear_gain import TRUSTED_SD, Gain, GainFit, contradict, fused
 from slip_control.estimation.shear_weight import GRAVITY, ShearScale
+from slip_control.kernels import helper, hypot, kernel, slotted
 from slip_control.rates import TIME_TOLERANCE_S
 from slip_control.tactile.calibration import Calibration
 from slip_control.tactile.contact_state import VIBRATION
@@ -28,6 +29,7 @@ _INTERNAL_SHARE = 0.3
 """Of the grip: the level shear that fingers cause by closing along their arcs."""
 
 
+@slotted
 class ShearLoad:
     """The load source that feels shear: load = √(V² + max(H - 0.3 × grip, 0)²).
 
@@ -45,9 +47,23 @@ class ShearLoad:
     that the funnel was the cause, so that check only tightens the grip and widens the interval.
 
     Attributes:
-        gain: As it is known now.
         ramp: None where the pour is heard, or the gain was calibrated.
     """
+
+    scale: ShearScale
+    ramp: PourRamp | None
+    _overread: float
+    _pour: PourLoad
+    _by_efforts: GainFit
+    _by_pour: GainFit
+    _stated: Floats
+    _without_pour: Floats
+    _gain: Floats
+    """These three each hold a `Gain`."""
+    _contradicted: bool
+    _weighs: bool
+    _pads: int
+    _same_pads_s: float
 
     def __init__(self, sensor: SensorSetup) -> None:
         self._overread = sensor.spec.shear.load_overread
@@ -57,23 +73,31 @@ class ShearLoad:
         self.scale = ShearScale(
             len(sensor.pads), sensor.spec.shear, timed=timed, checked=funnel_known
         )
-        self.gain = self._stated = _calibrated_gain(sensor.calibration)
+        stated = _calibrated_gain(sensor.calibration)
+        self._stated, self._without_pour, self._gain = np.array([stated] * 3, float)
         self._by_efforts, self._by_pour = GainFit(*_BY_EFFORTS), GainFit(*_BY_POUR)
         self.ramp = None if timed or sensor.calibration.shear_gain else PourRamp()
-        self._without_pour = self._stated
-        self._beliefs: tuple[Gain | None, ...] = ()
-        self._weighs = False
+        self._contradicted = self._weighs = False
         self._pads = 0
         self._same_pads_s = 0.0
 
+    @property
+    @helper
+    def gain(self) -> Gain:
+        """As it is known now."""
+        return _as_gain(self._gain)
+
+    @kernel
     def update(self, cues: LoadCues) -> LoadReading:
+        """The timed pour's reading, with what the shear tells in place of its parts."""
+        reading = self._pour.update(cues)
         if not cues.shear_trusted:
-            reading = self._pour.update(cues)
             if self._weighs:
-                reading.added_kg, reading.added_sd_kg = self._added_kg(cues)
+                self._weigh(cues, reading)
             return reading
-        if cues.shear_validated and self._stated == _UNKNOWN:
-            self._stated = Gain(1.0, _CALIBRATED_SD)
+        if cues.shear_validated and _as_gain(self._stated) == _UNKNOWN:
+            self._stated[0], self._stated[1] = 1.0, _CALIBRATED_SD
+            self._believe()
         shear, dt_s = cues.touch.shear, cues.touch.dt_s
         # When a pad drops out, its part of the weight goes unfelt.
         jumped = shear.pads > self._pads
@@ -82,68 +106,85 @@ class ShearLoad:
         self._weighs = True
         steady = not cues.slipping and shear.pads > 1
         moved = not cues.arm_at_rest or self._same_pads_s < _PADS_SETTLE_S - TIME_TOLERANCE_S
-        self.scale.update(
-            shear.shear_n, cues.timed_kg, dt_s, steady=steady, moved=moved, down=cues.down
-        )
-        self._learn_gain(cues, weighing=steady and not moved)
+        self.scale.update(shear.shear_n, cues.timed_kg, dt_s, steady, moved, cues.down)
+        self._learn_gain(cues, steady and not moved)
         if self._is_refuted() and not cues.shear_vouched:
-            reading = self._pour.update(cues)
-            reading.problem = "the shear does not follow the weight, so the grip does not use it"
+            self._name_refutation(reading)
             return reading
-        added_kg, sd_kg = self._added_kg(cues)
-        reading = LoadReading(
-            load_n=self._load_n(cues),
-            grip_n=cues.grip_n,
-            measured=cues.shear_vouched or self.gain.sd < TRUSTED_SD,
-            added_kg=added_kg,
-            added_sd_kg=sd_kg,
-            jumped=jumped,
-            problem=self._contradiction(),
-            gain=self.gain.value,
-        )
-        if self.ramp:
-            felt_kg = self.scale.since_grasp_n / (GRAVITY * self._overread)
-            self.ramp.update(None if moved else felt_kg, cues.funnel_rate_kg_s, dt_s)
-            if self.ramp.ratio:
-                _allow_for(self.ramp.ratio / self.gain.value, reading)
+        self._weigh(cues, reading)
+        reading.load_n = self._load_n(cues)
+        reading.measured = cues.shear_vouched or self.gain.sd < TRUSTED_SD
+        reading.jumped = jumped
+        reading.gain = self.gain.value
+        if self._contradicted:
+            self._name_contradiction(reading)
+        if self.ramp is not None:
+            self._check_by_ramp(cues, moved, reading)
         return reading
 
+    @helper
     def _load_n(self, cues: LoadCues) -> float:
         shear, gain = cues.touch.shear, self._overread * self.gain.value
-        if cues.down is None:
+        down = cues.down
+        if down is None:
             return shear.ratio * shear.grip_n / gain
-        vertical_n, level_n = _split(shear.shear_n, cues.down)
-        return math.hypot(vertical_n / gain, max(level_n / gain - _INTERNAL_SHARE * cues.grip_n, 0))
+        vertical_n, level_n = _split(shear.shear_n, down)
+        return hypot(vertical_n / gain, max(level_n / gain - _INTERNAL_SHARE * cues.grip_n, 0))
 
-    def _learn_gain(self, cues: LoadCues, *, weighing: bool) -> None:
-        if self._by_efforts.gain is None or all(cues.touch.working.tolist()):
-            self._by_efforts.update(cues.effort_n, self.scale.since_grasp_n / self._overread)
+    @helper
+    def _learn_gain(self, cues: LoadCues, weighing: bool) -> None:
+        fitted = False
+        if not self._by_efforts.follows or cues.touch.working.all():
+            felt_n = self.scale.since_grasp_n / self._overread
+            fitted |= self._by_efforts.update(cues.effort_n, felt_n)
         if weighing and cues.timed_kg:
-            self._by_pour.update(GRAVITY * cues.timed_kg, GRAVITY * self.scale.added_kg)
-        by_efforts, by_pour = self._by_efforts.gain, self._by_pour.gain
-        if (beliefs := (self._stated, by_efforts, by_pour)) == self._beliefs:
-            return
-        self._beliefs = beliefs
-        gain = self._without_pour = self._stated.with_evidence(by_efforts)
+            fitted |= self._by_pour.update(GRAVITY * cues.timed_kg, GRAVITY * self.scale.added_kg)
+        if fitted:
+            self._believe()
+
+    @helper
+    def _believe(self) -> None:
+        efforts, pour = self._by_efforts, self._by_pour
+        stated = _as_gain(self._stated)
+        gain = fused(stated, efforts.line) if efforts.follows else stated
+        self._without_pour[0], self._without_pour[1] = gain
         # A hum can pass for a pour, and pellets can go unheard, so the pour overrules nothing.
-        self.gain = (
-            gain if by_pour is None or gain.contradicts(by_pour) else gain.with_evidence(by_pour)
-        )
+        if pour.follows and not contradict(gain, pour.line):
+            gain = fused(gain, pour.line)
+        self._gain[0], self._gain[1] = gain
+        checked = efforts.follows and stated.sd < TRUSTED_SD
+        self._contradicted = checked and contradict(stated, efforts.line)
 
-    def _added_kg(self, cues: LoadCues) -> tuple[float, float]:
-        return self.scale.estimate(cues.timed_kg, self._without_pour)
+    @helper
+    def _weigh(self, cues: LoadCues, reading: LoadReading) -> None:
+        gain = _as_gain(self._without_pour)
+        reading.added_kg, reading.added_sd_kg = self.scale.estimate(cues.timed_kg, gain)
 
+    @helper
     def _is_refuted(self) -> bool:
         efforts, pour = self._by_efforts, self._by_pour
-        unproven = self._stated.sd >= TRUSTED_SD and not (efforts.gain or pour.gain)
+        unproven = _as_gain(self._stated).sd >= TRUSTED_SD and not (efforts.follows or pour.follows)
         return unproven and (efforts.refuted or pour.refuted)
 
-    def _contradiction(self) -> str | None:
-        found = self._by_efforts.gain
-        if found is None or self._stated.sd >= TRUSTED_SD or not self._stated.contradicts(found):
-            return None
-        way = "more" if found.value > self._stated.value else "less"
-        return f"the shear reads much {way} than the joints' efforts show; calibrate it again"
+    def _name_refutation(self, reading: LoadReading) -> None:
+        reading.problem = "the shear does not follow the weight, so the grip does not use it"
+
+    def _name_contradiction(self, reading: LoadReading) -> None:
+        way = "more" if self._by_efforts.line.value > _as_gain(self._stated).value else "less"
+        cause = f"the shear reads much {way} than the joints' efforts show"
+        reading.problem = f"{cause}; calibrate it again"
+
+    def _check_by_ramp(self, cues: LoadCues, moved: bool, reading: LoadReading) -> None:
+        assert self.ramp
+        felt_kg = self.scale.since_grasp_n / (GRAVITY * self._overread)
+        self.ramp.update(None if moved else felt_kg, cues.funnel_rate_kg_s, cues.touch.dt_s)
+        if self.ramp.ratio:
+            _allow_for(self.ramp.ratio / reading.gain, reading)
+
+
+@helper
+def _as_gain(pair: np.ndarray) -> Gain:
+    return Gain(float(pair[0]), float(pair[1]))
 
 
 def _allow_for(ratio: float, reading: LoadReading) -> None:
@@ -157,7 +198,7 @@ def _allow_for(ratio: float, reading: LoadReading) -> None:
         reading.problem = reading.problem or f"{cause}; calibrate the pads, or set pour.rate_kg_s"
 
 
-@in_place
+@helper
 def _split(shear_n: np.ndarray, down: np.ndarray) -> tuple[float, float]:
     vertical_n = level_n = 0.0
     for pad in range(len(shear_n)):

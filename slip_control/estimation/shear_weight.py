@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats2D
 from slip_control.estimation.shear_gain import Gain
+from slip_control.kernels import helper, hypot, kernel, slotted
 from slip_control.rates import gain_at
 from slip_control.tactile.sensor_spec import ShearTuning
 
@@ -22,6 +23,7 @@ _SMOOTHING = 0.08
 _EXACT = Gain(1.0, 0.0)
 
 
+@slotted
 class ShearScale:
     """A scale that weighs by how far each pad's shear has grown since it was zeroed.
 
@@ -38,11 +40,31 @@ class ShearScale:
         since_grasp_n: The same sum from the first frame on, whatever the hand has done.
     """
 
+    added_kg: float
+    since_grasp_n: float
+    _sd_share: float
+    _sd_kg: float
+    _smooth_overread: float
+    _pellets_overread: float
+    _holds: float
+    _timed: bool
+    _gain: float
+    _at_zero_kg: float
+    _timed_kg: float
+    _timed_at_zero_kg: float
+    _smooth: Floats2D
+    _zero: Floats2D
+    _at_grasp: Floats2D
+    _zeroed: bool
+    _grasped: bool
+
     def __init__(
         self, pads: int, tuning: ShearTuning, *, timed: bool, checked: bool = False
     ) -> None:
         self._holds = _MEASURED_HOLDS if checked else _STATED_HOLDS
-        self._tuning = tuning
+        self._sd_share = tuning.weight_sd_share
+        self._sd_kg = tuning.weight_sd_kg
+        self._smooth_overread, self._pellets_overread = tuning.weight_overread
         self._timed = timed
         self.added_kg = self._at_zero_kg = 0.0
         self._timed_kg = self._timed_at_zero_kg = math.nan
@@ -51,26 +73,26 @@ class ShearScale:
         self.since_grasp_n = 0.0
         self._gain = 1.0
 
+    @helper
     def estimate(self, timed_kg: float, gain: Gain = _EXACT) -> tuple[float, float]:
         """The added weight and its standard deviation, kg."""
         self._gain = gain.value
         shear_kg = max(self.added_kg, 0.0) / gain.value
         # Two of these reach as far up as two of the gain's own, which is log-normal.
-        sd_share = math.hypot(self._tuning.weight_sd_share, math.expm1(2 * gain.sd) / 2)
-        sd_kg = self._tuning.weight_sd_kg
+        sd_share = hypot(self._sd_share, math.expm1(2 * gain.sd) / 2)
         if not self._timed:
-            return shear_kg, math.hypot(sd_share * shear_kg, sd_kg)
-        return combine(timed_kg, shear_kg, sd_share, sd_kg, self._holds)
+            return shear_kg, hypot(sd_share * shear_kg, self._sd_kg)
+        return combine(timed_kg, shear_kg, sd_share, self._sd_kg, self._holds)
 
+    @kernel
     def update(
         self,
-        shear_n: np.ndarray,
+        shear_n: Floats2D,
         timed_kg: float,
         dt_s: float,
-        *,
         steady: bool,
         moved: bool,
-        down: np.ndarray | None = None,
+        down: Floats2D | None = None,
     ) -> None:
         """Take one frame's shear, shape (pads, 3), and the timed pour so far.
 
@@ -80,7 +102,9 @@ class ShearScale:
             down: Gravity's direction in each pad's axes, shape (pads, 3).
         """
         if not self._grasped:
-            self._at_grasp[:], self._smooth[:], self._grasped = shear_n, shear_n, True
+            _copy(shear_n, self._at_grasp)
+            _copy(shear_n, self._smooth)
+            self._grasped = True
         smoothing = gain_at(_SMOOTHING, dt_s)
         along = self._smooth if down is None else down
         zeros = self._zero, self._at_grasp
@@ -92,19 +116,22 @@ class ShearScale:
                 0.0 if math.isnan(self._timed_kg) else (timed_kg - self._timed_kg) * self._gain
             )
         elif not self._zeroed:
-            self._zero[:], self._zeroed = self._smooth, True
-            self._at_zero_kg, self._timed_at_zero_kg = self.added_kg, timed_kg
+            _copy(self._smooth, self._zero)
+            self._zeroed = True
+            self._at_zero_kg = self.added_kg
+            self._timed_at_zero_kg = timed_kg
         else:
             grown_kg = grown_n / GRAVITY
             heard = min(
                 (timed_kg - self._timed_at_zero_kg) / (0.4 * abs(grown_kg) / self._gain + 1e-3), 1.0
             )
-            smooth, pellets = self._tuning.weight_overread
-            overread = smooth + (pellets - smooth) * max(heard, 0.0)
+            smooth = self._smooth_overread
+            overread = smooth + (self._pellets_overread - smooth) * max(heard, 0.0)
             self.added_kg = self._at_zero_kg + grown_kg / overread
         self._timed_kg = timed_kg
 
 
+@helper
 def timed_alone(timed_kg: float) -> tuple[float, float]:
     """The estimate and its standard deviation, kg, where nothing can check the funnel's rate.
 
@@ -112,10 +139,10 @@ def timed_alone(timed_kg: float) -> tuple[float, float]:
     """
     if not timed_kg:
         return 0.0, math.inf
-    return timed_kg, math.hypot(_UNCHECKED_SHARE * timed_kg, _TIMED_KG)
+    return timed_kg, hypot(_UNCHECKED_SHARE * timed_kg, _TIMED_KG)
 
 
-@in_place
+@kernel
 def combine(
     timed_kg: float, shear_kg: float, sd_share: float, sd_kg: float, holds: float
 ) -> tuple[float, float]:
@@ -144,7 +171,14 @@ def combine(
     return mean, math.sqrt(max(square / total - mean**2, 0.0))
 
 
-@in_place
+@helper
+def _copy(source: np.ndarray, into: np.ndarray) -> None:
+    for pad in range(len(into)):
+        for axis in range(3):
+            into[pad, axis] = source[pad, axis]
+
+
+@helper
 def _grown(
     shear_n: np.ndarray,
     gain: float,

@@ -5,8 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slip_control.compiled import in_place
-from slip_control.tactile.vibration import BLOCK_S, LOAD, RING, SLIDE, THUD, VibrationMode
+from slip_control.arrays import Bools, Floats, Floats2D
+from slip_control.kernels import helper, kernel, slotted
+from slip_control.tactile.vibration import (
+    BLOCK_S,
+    FULL_RATE,
+    LOAD,
+    RING,
+    SLIDE,
+    SPARSE_RATE,
+    THUD,
+    VibrationMode,
+)
 
 LONGEST_PAUSE_S = 0.2
 """Impacts closer together than this belong to one pour."""
@@ -16,6 +26,7 @@ LONGEST_BLIND_S = 1.0
 _SLIDE_LEAK, _LOAD_LEAK = 0.6, 0.002
 
 
+@slotted
 class WeightEstimator:
     """A pour timer: added weight = the funnel's rate × the time for which impacts are felt.
 
@@ -26,14 +37,23 @@ class WeightEstimator:
 
     Args:
         rest_power: Of an untouched pad, in each band.
-
-    Attributes:
-        impact_power: In the thud and ring bands, above rest, summed over every impact felt.
     """
+
+    rate_kg_s: float
+    _thud: float
+    _ring: float
+    _nominal: Floats
+    _nominal_rest: float
+    _rest: Floats
+    _recent: float
+    _poured_s: float
+    _burst_s: float
+    _quiet_s: float
+    _blind_s: float
 
     def __init__(self, rate_kg_s: float, pads: int, rest_power: Sequence[float]) -> None:
         self.rate_kg_s = rate_kg_s
-        self.impact_power = 0.0, 0.0
+        self._thud = self._ring = 0.0
         self._nominal = np.array(rest_power, float)
         self._nominal_rest = float(rest_power[THUD] + rest_power[RING])
         self._rest = np.full(pads, self._nominal_rest)
@@ -42,15 +62,28 @@ class WeightEstimator:
         self._burst_s = self._quiet_s = self._blind_s = 0.0
 
     @property
+    @helper
+    def impact_power(self) -> tuple[float, float]:
+        """In the thud and ring bands, above rest, summed over every impact felt."""
+        return self._thud, self._ring
+
+    @impact_power.setter
+    def impact_power(self, power: tuple[float, float]) -> None:
+        self._thud, self._ring = power
+
+    @property
+    @helper
     def pouring(self) -> bool:
         return self._burst_s >= SHORTEST_POUR_S
 
     @property
+    @helper
     def hears_impacts(self) -> bool:
         """A pour, a knock, or the pause after one."""
         return self._burst_s > 0
 
     @property
+    @helper
     def added_kg(self) -> float:
         under_way_s = self._burst_s + self._blind_s if self.pouring else 0.0
         return (self._poured_s + under_way_s) * self.rate_kg_s
@@ -59,20 +92,22 @@ class WeightEstimator:
         """Go on from an earlier estimate."""
         self._poured_s = added_kg / self.rate_kg_s
 
-    def update(self, power: np.ndarray, pads: np.ndarray, mode: VibrationMode) -> None:
+    @kernel
+    def update(self, power: Floats2D, pads: Bools, mode: VibrationMode) -> None:
         """Add one block of band power, shape (pads, 4), as felt by `pads`, shape (pads,), bool."""
         count, level, spill, thud, ring = _impact_level(power, pads, self._rest, self._nominal)
         if count == 0:
             self._end_burst(self._blind_s)
             return
-        sparse = mode is VibrationMode.SPARSE
+        sparse = mode is SPARSE_RATE
         if sparse:  # One difference a frame is noisy; average over 100 ms.
             level = self._recent = self._recent + 0.1 * (min(level, 8.0) - self._recent)
         if level > 1.3 + 1.6 / math.sqrt(count):
             self._burst_s += self._quiet_s + self._blind_s + BLOCK_S
             self._quiet_s = self._blind_s = 0.0
-            if mode is VibrationMode.FULL:
-                self.impact_power = self.impact_power[0] + thud, self.impact_power[1] + ring
+            if mode is FULL_RATE:
+                self._thud += thud
+                self._ring += ring
         elif self._burst_s == 0:
             clip, gain = (8.0, 0.003) if sparse else (3.0, 0.01)
             _learn_rest(power, self._rest, self._nominal_rest, clip, gain)
@@ -84,13 +119,14 @@ class WeightEstimator:
             if self._quiet_s > LONGEST_PAUSE_S or self._blind_s > LONGEST_BLIND_S:
                 self._end_burst(0.0)
 
+    @helper
     def _end_burst(self, credit_s: float) -> None:
         if self.pouring:
             self._poured_s += self._burst_s + credit_s
         self._burst_s = self._quiet_s = self._blind_s = 0.0
 
 
-@in_place
+@helper
 def _impact_level(
     power: np.ndarray, pads: np.ndarray, rest: np.ndarray, nominal: np.ndarray
 ) -> tuple[int, float, float, float, float]:
@@ -106,7 +142,7 @@ def _impact_level(
     return count, level / max(count, 1), spills, thud, ring
 
 
-@in_place
+@helper
 def _learn_rest(
     power: np.ndarray, rest: np.ndarray, nominal: float, clip: float, rate: float
 ) -> None:

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats, Floats2D, Floats4D
 from slip_control.estimation.compiled_chain import chain_table, pose_into
 from slip_control.estimation.shear_weight import GRAVITY
+from slip_control.kernels import copied, helper, kernel, slotted
 from slip_control.robot.assembly import WORLD
 from slip_control.robot.robot import Robot
 
@@ -19,6 +20,7 @@ _MOST_FACTOR = 2.5
 _SURE_SDS = 2.0
 
 
+@slotted
 class ArmLoad:
     """A feed-forward of the arm's acceleration a: load over weight = |a + g| / g.
 
@@ -32,46 +34,63 @@ class ArmLoad:
         up: Against gravity, in the palm's axes, shape (3,); NaN without the arm's joints.
     """
 
+    factor: float
+    foreseen_factor: float
+    up: Floats
+    _palm: Floats4D
+    _pose: Floats2D
+    _point: Floats
+    _positions: Floats2D
+    _count: int
+    _rested: int
+    _readouts: Floats2D
+    _residuals: Floats2D
+    _sds: Floats
+
     def __init__(self, robot: Robot, period_s: float) -> None:
         self._palm = chain_table(robot.chain(WORLD, robot.hand.palm))
         self._point = np.append(robot.hand.grasp.object_position_m, 1.0)
         samples = max(round(_SPAN_S / period_s) + 1, _FEWEST_SAMPLES)
         self._positions = np.zeros((samples, 3))  # The newest is last.
         self._count = self._rested = 0
-        self._fit = _cubic_fit(samples, period_s)
+        self._pose = np.zeros((3, 4))
+        self._readouts, self._residuals, self._sds = _cubic_fit(samples, period_s)
         self.factor = self.foreseen_factor = 1.0
         self.up = np.full(3, np.nan)
 
-    def update(self, joints: np.ndarray, *, gap: bool) -> None:
+    @kernel
+    def update(self, joints: Floats, gap: bool) -> None:
         """Take a frame's joints. For one in which the arm is at rest, `rest` is quicker."""
-        pose = np.empty((3, 4))
-        pose_into(self._palm, np.asarray(joints, float), pose)
-        self.up = pose[2, :3]
+        pose = self._pose
+        pose_into(self._palm, joints, pose)
+        self.up = copied(pose[2][:3])
         self.factor = self.foreseen_factor = 1.0
         rested, self._rested = self._rested, 0
         if math.isnan(pose[0, 3]):
             self._count = 0
             return
         self._count = 1 if gap or not self._count else self._count + rested + 1
-        now, ahead = _add(pose, self._point, rested, self._positions, *self._fit)
+        fit = self._readouts, self._residuals, self._sds
+        now, ahead = _add(pose, self._point, rested, self._positions, *fit)
         if self._count >= len(self._positions):
             self.factor, self.foreseen_factor = now, max(now, ahead)
 
+    @helper
     def rest(self) -> None:
         """Take a frame in which the arm has not moved."""
         self.factor = self.foreseen_factor = 1.0
         self._rested += 1
 
 
-@in_place
+@helper
 def _add(
-    pose: np.ndarray,
-    point: np.ndarray,
+    pose: Floats2D,
+    point: Floats,
     rested: int,
-    positions: np.ndarray,
-    readouts: np.ndarray,
-    residuals: np.ndarray,
-    sds: np.ndarray,
+    positions: Floats2D,
+    readouts: Floats2D,
+    residuals: Floats2D,
+    sds: Floats,
 ) -> tuple[float, float]:
     """Repeat the newest position `rested` times, add the point's, and give both factors."""
     last, scatter = len(positions) - 1, 0.0
@@ -88,7 +107,7 @@ def _add(
     )
 
 
-@in_place
+@helper
 def _factor(readout: np.ndarray, positions: np.ndarray, doubt: float) -> float:
     x, y = _dot(readout, positions[:, 0]), _dot(readout, positions[:, 1])
     z = _dot(readout, positions[:, 2])
@@ -97,7 +116,7 @@ def _factor(readout: np.ndarray, positions: np.ndarray, doubt: float) -> float:
     return min(size / GRAVITY, _MOST_FACTOR)
 
 
-@in_place
+@helper
 def _dot(first: np.ndarray, second: np.ndarray) -> float:
     total = 0.0
     for index in range(len(first)):

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D
 from slip_control.estimation.actuator_force import ActuatorForces
 from slip_control.estimation.force_fusion import (
     DEFLECTION,
@@ -22,8 +23,9 @@ from slip_control.estimation.force_fusion import (
 from slip_control.grip.force_faults import force_faults
 from slip_control.grip.joint_monitor import JointMonitor
 from slip_control.grip.pressure_monitor import PressureMonitor
+from slip_control.kernels import copied, helper, kernel, slotted
 from slip_control.robot.hand_spec import HandSpec
-from slip_control.robot.hand_state import HandState, Phase
+from slip_control.robot.hand_state import CLOSING, HOLDING, OPEN, HandState, Phase
 from slip_control.robot.robot import Robot
 from slip_control.tactile.calibration import UNCALIBRATED_SHARE
 from slip_control.tactile.contact_state import ContactState
@@ -38,13 +40,13 @@ _PRESSURE_NOISE_N = 0.01
 _USUAL_STIFFNESS = 0.65
 """As a share of the hand file's bound."""
 _REVIEW_S = 0.1
-_GRIPPING = Phase.CLOSING, Phase.HOLDING
 _FAINT_TOUCH_N, _PLAIN_TOUCH_N = 0.1, 0.25
 _SPRING = np.dtype(
     [(name, float) for name in ("travel", "touching", "unconfirmed", "confirmed_n", "disputed")]
 )
 
 
+@slotted
 class ForceCheck:
     """A cross-check of each pad's force by closing travel, joint efforts and the opposing side.
 
@@ -60,6 +62,30 @@ class ForceCheck:
         problems: What disagrees in this grasp, for the user.
     """
 
+    actuators: ActuatorForces
+    fusion: ForceFusion
+    joints: JointMonitor
+    pressures: PressureMonitor
+    problems: list[str]
+    _robot: Robot
+    _hand: HandSpec
+    _sides: list[int]
+    _actuators: list[int]
+    _stiffness: float
+    _named: dict[object, str]
+    _defects: Sequence[str | None]
+    _sound: Bools
+    _readings: Floats2D
+    _doubts: Floats2D
+    _most_n: Floats
+    _touched: Bools
+    _on_air: Bools
+    _spring: Annotated[np.ndarray, _SPRING, 1]
+    _phase: int
+    _saved: np.ndarray | None
+    _review_s: float
+    _lag_s: float
+
     def __init__(self, robot: Robot, period_s: float) -> None:
         self._robot = robot
         self._hand = hand = robot.hand
@@ -73,86 +99,49 @@ class ForceCheck:
         )
         self.joints = JointMonitor(robot)
         self.pressures = PressureMonitor(hand.pad_names)
-        self.problems: list[str] = []
-        self._named: dict[object, str] = {}
-        self._defects: Sequence[str | None] = ()
+        self.problems = []
+        self._named = {}
+        self._defects = ()
         self._sound = np.ones(len(hand.pads), dtype=bool)
         self._readings, self._doubts = np.zeros((2, SOURCES, len(hand.pads)))
+        self._most_n = np.zeros(len(hand.pads))
         self._touched = np.zeros(len(hand.pads), dtype=bool)
         self._on_air = np.ones(len(names), dtype=bool)
-        self._none = np.full(len(hand.pads), np.inf)
-        self._zeros = np.zeros(len(hand.pads))
         self._spring = np.zeros(1, _SPRING)
         self._phase = Phase.OPEN
-        self._saved: np.ndarray | None = None
+        self._saved = None
         self._review_s = -math.inf
         self._lag_s = 0.0
 
+    @kernel
     def update(self, touch: ContactState, hand: HandState) -> None:
         """Take one frame, and change `touch`."""
-        phase, before, self._phase = hand.phase, self._phase, hand.phase
-        gripping = phase in _GRIPPING and len(hand.target) == len(self._on_air)
-        if gripping and phase is not before and before is not Phase.CLOSING:
+        phase = hand.phase
+        before = self._phase
+        self._phase = phase
+        holding = phase == HOLDING
+        gripping = (holding or phase == CLOSING) and len(hand.target) == len(self._on_air)
+        if gripping and phase != before and before != CLOSING:
             self._start(touch, hand)
         self.actuators.update(hand, self._on_air, touch.dt_s)
         if not gripping:
-            if phase is Phase.OPEN:
-                self.problems = []
+            if phase == OPEN and len(self.problems):
+                self._forget_problems()
             return
         self.joints.update(touch.time_s, touch.dt_s, hand)
         if touch.defects is not self._defects:
             self._note_defects(touch.defects)
-        pressure_n = self._none if touch.pressure_n is None else touch.pressure_n
-        if touch.pressure_n is not None and (phase is Phase.CLOSING or phase is not before):
-            self.pressures.update(touch.time_s, pressure_n, touch.normal_n, touch.working)
-        fusion, holding = self.fusion, phase is Phase.HOLDING
-        travel, opposed = _take_in(
-            touch.normal_n,
-            self._zeros if touch.normal_doubt_n is None else touch.normal_doubt_n,
-            pressure_n,
-            float(touch.normal_noise_n),
-            self._sound,
-            self.pressures.failed,
-            self.joints.failed,
-            touch.working,
-            touch.tared,
-            touch.contact,
-            self.actuators.force_n,
-            self.actuators.doubt_n,
-            self.actuators.travel,
-            fusion.pads,
-            self._touched,
-            self._on_air,
-            self._spring,
-            self._readings,
-            self._doubts,
-        )
-        rise_n = _USUAL_STIFFNESS * self._stiffness * travel
-        fusion.update(self._readings, self._doubts, rise_n, touch.dt_s, opposed, holding)
-        out = np.empty((3, len(self._touched)))
-        touch.confirmed = _bound(
-            touch.force_safety_factor,
-            self.joints.failed,
-            self._stiffness,
-            fusion.sources,
-            fusion.sides,
-            fusion.pads,
-            fusion.grip,
-            self._spring,
-            out,
-        )
-        touch.normal_n, touch.force_safety_factor, touch.most_n = out[0], out[1], out[2]
+        if touch.pressure_n is not None and (not holding or phase != before):
+            self.pressures.update(touch.time_s, touch.pressure_n, touch.normal_n, touch.working)
+        rise_n, opposed = self._take_in(touch)
+        self.fusion.update(self._readings, self._doubts, rise_n, touch.dt_s, opposed, holding)
+        self._correct(touch)
         if not holding:
-            self._lag_s = self.actuators.lag_s
+            self._note_lag()
         touch.command_lag_s = self._lag_s
-        if touch.pressure_n is not None and not all(touch.contact.tolist()):
-            touch.contact = touch.contact.copy()
-            _keep_contact(self._readings[PRESSURE], touch.normal_n, touch.contact)
         if touch.time_s >= self._review_s:
             self._review_s = touch.time_s + _REVIEW_S
-            if holding:
-                self._named = force_faults(fusion, self._hand) | self._named
-            self._list_problems()
+            self._review(holding)
 
     @property
     def by_servos_n(self) -> np.ndarray:
@@ -163,6 +152,17 @@ class ForceCheck:
     def in_doubt(self) -> bool:
         """Whether the positions have failed, or no two kinds of source agree."""
         return bool(self.joints.failed.any() or self._spring["disputed"][0])
+
+    def _note_lag(self) -> None:
+        self._lag_s = self.actuators.lag_s
+
+    def _review(self, holding: bool) -> None:
+        if holding:
+            self._named = force_faults(self.fusion, self._hand) | self._named
+        self._list_problems()
+
+    def _forget_problems(self) -> None:
+        self.problems = []
 
     def _note_defects(self, defects: Sequence[str | None]) -> None:
         self._defects = defects
@@ -226,124 +226,106 @@ class ForceCheck:
                 start += part.size
             self.actuators.restore(actuators)
             self._saved = None
-        self._lag_s = self.actuators.lag_s
+        self._note_lag()
 
+    @helper
+    def _take_in(self, touch: ContactState) -> tuple[float, bool]:
+        """Fill the readings and their doubts.
 
-@in_place
-def _take_in(
-    normal_n: np.ndarray,
-    doubt_n: np.ndarray,
-    pressure_n: np.ndarray,
-    noise_n: float,
-    sound: np.ndarray,
-    pressure_failed: np.ndarray,
-    joint_failed: np.ndarray,
-    working: np.ndarray,
-    tared: np.ndarray,
-    contact: np.ndarray,
-    mechanical_n: np.ndarray,
-    mechanical_doubt_n: np.ndarray,
-    travel: np.ndarray,
-    pads: np.ndarray,
-    touched: np.ndarray,
-    on_air: np.ndarray,
-    springs: np.ndarray,
-    readings: np.ndarray,
-    doubts: np.ndarray,
-) -> tuple[float, bool]:
-    """Fill `readings` and `doubts`. Returns this frame's travel, and whether two sides touch."""
-    spring, touching, side, opposed = springs[0], 0, -1, False
-    closed, weights = 0.0, 1e-12
-    for index in range(len(pads)):
-        pad, believed = pads[index], working[index] and tared[index]
-        touched[index] |= contact[index]
-        readings[PAD, index] = normal_n[index]
-        doubts[PAD, index] = noise_n + doubt_n[index] if believed and sound[index] else np.inf
-        believed &= pressure_n[index] < np.inf and not pressure_failed[index]
-        readings[PRESSURE, index] = pressure_n[index] if believed else 0.0
-        doubts[PRESSURE, index] = _PRESSURE_NOISE_N if believed else np.inf
-        # An actuator's force is shared among its pads as it was at the last frame.
-        carried_n, alike = 0.0, 0
-        for other in range(len(pads)):
-            if pads[other]["actuator"] == pad["actuator"]:
-                carried_n += pads[other]["force"] + 0.05
-            alike += pads[other]["side"] == pad["side"]
-        share = (pad["force"] + 0.05) / carried_n
-        for kind in range(2):
-            readings[DEFLECTION + kind, index] = share * mechanical_n[kind, pad["actuator"]]
-            doubts[DEFLECTION + kind, index] = share * mechanical_doubt_n[kind, pad["actuator"]]
-        if joint_failed[pad["actuator"]]:
-            doubts[DEFLECTION, index] = np.inf
-        # A touch that the electrodes miss would pass for a long lag.
-        if touched[index] or readings[PRESSURE, index] > _FAINT_TOUCH_N:
-            on_air[pad["actuator"]] = False
-        if touched[index]:
-            touching += 1
-            opposed |= side not in (-1, pad["side"])
-            side = pad["side"]
-            closed += travel[pad["actuator"]] / alike
-            weights += 1 / alike
-    closed /= weights
-    step = closed - spring["travel"] if opposed and touching == spring["touching"] else 0.0
-    spring["travel"], spring["touching"] = closed, touching
-    spring["unconfirmed"] += step
-    return step, opposed
+        Returns:
+            What this frame's travel should add to the force, and whether two sides touch.
+        """
+        readings = self._readings
+        doubts = self._doubts
+        touched = self._touched
+        pads = self.fusion.pads
+        mechanical_n = self.actuators.force_n
+        mechanical_doubt_n = self.actuators.doubt_n
+        by_shear_n = touch.normal_doubt_n
+        pressures_n = touch.pressure_n
+        spring, touching, side, opposed = self._spring[0], 0, -1, False
+        closed, weights = 0.0, 1e-12
+        for index in range(len(pads)):
+            pad, believed = pads[index], touch.working[index] and touch.tared[index]
+            touched[index] |= touch.contact[index]
+            readings[PAD, index] = touch.normal_n[index]
+            doubt_n = touch.normal_noise_n + (0.0 if by_shear_n is None else by_shear_n[index])
+            doubts[PAD, index] = doubt_n if believed and self._sound[index] else np.inf
+            pressure_n = np.inf if pressures_n is None else pressures_n[index]
+            believed &= pressure_n < np.inf and not self.pressures.failed[index]
+            readings[PRESSURE, index] = pressure_n if believed else 0.0
+            doubts[PRESSURE, index] = _PRESSURE_NOISE_N if believed else np.inf
+            # An actuator's force is shared among its pads as it was at the last frame.
+            carried_n, alike = 0.0, 0
+            for other in range(len(pads)):
+                if pads[other]["actuator"] == pad["actuator"]:
+                    carried_n += pads[other]["force"] + 0.05
+                alike += pads[other]["side"] == pad["side"]
+            share = (pad["force"] + 0.05) / carried_n
+            for kind in range(2):
+                readings[DEFLECTION + kind, index] = share * mechanical_n[kind, pad["actuator"]]
+                doubts[DEFLECTION + kind, index] = share * mechanical_doubt_n[kind, pad["actuator"]]
+            if self.joints.failed[pad["actuator"]]:
+                doubts[DEFLECTION, index] = np.inf
+            # A touch that the electrodes miss would pass for a long lag.
+            if touched[index] or readings[PRESSURE, index] > _FAINT_TOUCH_N:
+                self._on_air[pad["actuator"]] = False
+            if touched[index]:
+                touching += 1
+                opposed |= side not in (-1, pad["side"])
+                side = pad["side"]
+                closed += self.actuators.travel[pad["actuator"]] / alike
+                weights += 1 / alike
+        closed /= weights
+        step = closed - spring["travel"] if opposed and touching == spring["touching"] else 0.0
+        spring["travel"], spring["touching"] = closed, touching
+        spring["unconfirmed"] += step
+        return _USUAL_STIFFNESS * self._stiffness * step, opposed
 
+    @helper
+    def _correct(self, touch: ContactState) -> None:
+        """Give `touch` each pad's fused force, its safety factor, its bound and its contact."""
+        sources = self.fusion.sources
+        sides = self.fusion.sides
+        pads = self.fusion.pads
+        grip = self.fusion.grip[0]
+        spring = self._spring[0]
+        joint_failed = self.joints.failed
+        force_n = 0.0
+        tactile = deflection = effort = mechanical = 0.0
+        for side in range(len(sides)):
+            force_n += sides[side]["force"] / len(sides)
+            for kind in range(SOURCES):
+                source = sources[side, kind]
+                support = source["trust"] * source["evidence"] * (not source["wrong_by"])
+                tactile = max(tactile, support * (kind < DEFLECTION))
+                deflection = max(deflection, support * (kind == DEFLECTION))
+                effort = max(effort, support * (kind == EFFORT))
+                mechanical = max(mechanical, source["evidence"] * (kind == DEFLECTION))
+        second = max(min(tactile, deflection), min(tactile, effort), min(deflection, effort))
+        earned = min(max(second - 0.2, 0.0) / 0.2, 1.0)
+        factor = min(
+            max(math.exp(6 * (min(grip["sd"], 1.0) - _EARNED_SD)), 1.0), 1 / UNCALIBRATED_SHARE
+        )
 
-@in_place
-def _bound(
-    own_factor: np.ndarray,
-    joint_failed: np.ndarray,
-    stiffness: float,
-    sources: np.ndarray,
-    sides: np.ndarray,
-    pads: np.ndarray,
-    grips: np.ndarray,
-    springs: np.ndarray,
-    out: np.ndarray,
-) -> bool:
-    """Fill `out` with each pad's force, safety factor and bound.
-
-    Returns:
-        Whether the bound holds without the pads.
-    """
-    grip, spring = grips[0], springs[0]
-    force_n = 0.0
-    tactile = deflection = effort = mechanical = 0.0
-    for side in range(len(sides)):
-        force_n += sides[side]["force"] / len(sides)
-        for kind in range(SOURCES):
-            source = sources[side, kind]
-            support = source["trust"] * source["evidence"] * (not source["wrong_by"])
-            tactile = max(tactile, support * (kind < DEFLECTION))
-            deflection = max(deflection, support * (kind == DEFLECTION))
-            effort = max(effort, support * (kind == EFFORT))
-            mechanical = max(mechanical, source["evidence"] * (kind == DEFLECTION))
-    second = max(min(tactile, deflection), min(tactile, effort), min(deflection, effort))
-    earned = min(max(second - 0.2, 0.0) / 0.2, 1.0)
-    factor = min(
-        max(math.exp(6 * (min(grip["sd"], 1.0) - _EARNED_SD)), 1.0), 1 / UNCALIBRATED_SHARE
-    )
-
-    spring["disputed"] = mechanical > 0.5 and earned < 1 and force_n > 0
-    checked = max(deflection, effort) > 0.3
-    if grip["confirmed"] or not checked:
-        spring["confirmed_n"], spring["unconfirmed"] = force_n * grip["excess"], 0.0
-    foreseen_n = spring["confirmed_n"] + stiffness * max(spring["unconfirmed"], 0.0)
-    excess = max(grip["excess"], (foreseen_n + 0.05) / (force_n + 0.05))
-    for index in range(len(joint_failed)):
-        if joint_failed[index]:
-            factor = max(factor, _WITHOUT_POSITIONS)
-    for index in range(len(pads)):
-        own = own_factor[index]
-        out[0, index] = pads[index]["force"]
-        out[1, index] = own + earned * (min(factor, own) - own)
-        out[2, index] = out[0, index] * out[1, index] * excess
-    return checked and grip["holding"] > 0
-
-
-@in_place
-def _keep_contact(pressure_n: np.ndarray, force_n: np.ndarray, contact: np.ndarray) -> None:
-    """Shear or a defect may hide a touch from the electrodes, but not from the fluid."""
-    for pad in range(len(contact)):
-        contact[pad] |= min(pressure_n[pad], force_n[pad]) > _PLAIN_TOUCH_N
+        spring["disputed"] = mechanical > 0.5 and earned < 1 and force_n > 0
+        checked = max(deflection, effort) > 0.3
+        if grip["confirmed"] or not checked:
+            spring["confirmed_n"], spring["unconfirmed"] = force_n * grip["excess"], 0.0
+        foreseen_n = spring["confirmed_n"] + self._stiffness * max(spring["unconfirmed"], 0.0)
+        excess = max(grip["excess"], (foreseen_n + 0.05) / (force_n + 0.05))
+        for index in range(len(joint_failed)):
+            if joint_failed[index]:
+                factor = max(factor, _WITHOUT_POSITIONS)
+        touch.confirmed = checked and grip["holding"] > 0
+        touch.normal_n = copied(touch.normal_n)
+        touch.force_safety_factor = copied(touch.force_safety_factor)
+        touch.contact = copied(touch.contact)
+        factors = touch.force_safety_factor
+        for index in range(len(pads)):
+            touch.normal_n[index] = pad_n = pads[index]["force"]
+            factors[index] += earned * (min(factor, factors[index]) - factors[index])
+            self._most_n[index] = pad_n * factors[index] * excess
+            # Shear or a defect may hide a touch from the electrodes, but not from the fluid.
+            touch.contact[index] |= min(self._readings[PRESSURE, index], pad_n) > _PLAIN_TOUCH_N
+        touch.most_n = copied(self._most_n)

@@ -1,10 +1,12 @@
 """Whether the closing joints' reports can be believed."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Bools2D, Floats
+from slip_control.kernels import helper, kernel, slotted
 from slip_control.robot.hand_state import HandState
 from slip_control.robot.robot import Robot
 
@@ -42,6 +44,7 @@ _JOINT = np.dtype(
 )
 
 
+@slotted
 class JointMonitor:
     """A watchdog for joint readings that freeze, jump, grow noisy or stop. It serves one grasp.
 
@@ -54,6 +57,13 @@ class JointMonitor:
         problem: What has gone wrong so far, for the user.
         failed: Shape (actuators,), bool: those whose positions are not to be believed.
     """
+
+    problem: str | None
+    failed: Bools
+    _names: list[str]
+    _state: Annotated[np.ndarray, _JOINT, 1]
+    _no_efforts: Floats
+    _found: Bools2D
 
     def __init__(self, robot: Robot) -> None:
         self._names = [robot.joints[joint] for joint in robot.commanded]
@@ -71,22 +81,26 @@ class JointMonitor:
             state["furthest"] = -math.inf
         self._no_efforts = np.full(len(robot.joints), np.nan)
         self._found = np.zeros((len(_TEXTS), len(self._names)), dtype=bool)
-        self.problem: str | None = None
-        self.failed: np.ndarray = np.zeros(len(self._names), dtype=bool)
+        self.problem = None
+        self.failed = np.zeros(len(self._names), dtype=bool)
 
+    @kernel
     def update(self, time_s: float, dt_s: float, hand: HandState) -> None:
-        efforts = self._no_efforts if hand.efforts is None else hand.efforts
-        reports = np.asarray(hand.joints, float), np.asarray(efforts, float)
-        if _update(float(time_s), dt_s, *reports, hand.target, self._state, self._found):
-            self.failed = np.asarray(self._found[:_EFFORT_FROZEN].any(axis=0))
-            self.problem = "; ".join(
-                text.format(", ".join(np.compress(found, self._names)))
-                for text, found in zip(_TEXTS, self._found, strict=True)
-                if found.any()
-            )
+        efforts = hand.efforts
+        reports = hand.joints, self._no_efforts if efforts is None else efforts
+        if _update(time_s, dt_s, *reports, hand.target, self._state, self._found):
+            self._describe()
+
+    def _describe(self) -> None:
+        self.failed = np.asarray(self._found[:_EFFORT_FROZEN].any(axis=0))
+        self.problem = "; ".join(
+            text.format(", ".join(np.compress(found, self._names)))
+            for text, found in zip(_TEXTS, self._found, strict=True)
+            if found.any()
+        )
 
 
-@in_place
+@helper
 def _update(
     now_s: float,
     dt_s: float,

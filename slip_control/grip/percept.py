@@ -10,6 +10,7 @@ import numpy as np
 from slip_control.detection.protocol import Evidence
 from slip_control.estimation.container_class import ContainerClass
 from slip_control.estimation.load import Load
+from slip_control.kernels import slotted
 from slip_control.tactile.contact_state import ContactState
 
 EVENT_GAP_S = 0.25
@@ -70,6 +71,7 @@ class Percept:
     stiffness_share: float = 1.0
 
 
+@slotted
 class EventMaker:
     """A debouncer, which turns the frames of one alarm or one warning into one event.
 
@@ -77,6 +79,13 @@ class EventMaker:
         alarms: How many slips there have been.
         alarm_s: When the alarm was last raised.
     """
+
+    alarms: int
+    alarm_s: float
+    _pads: Sequence[str]
+    _warned_s: float
+    _hinted_s: float
+    _loaded_s: float
 
     def __init__(self, pads: Sequence[str]) -> None:
         self._pads = pads

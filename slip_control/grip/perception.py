@@ -9,20 +9,17 @@ from slip_control.detection.factory import DetectorSettings, make_detector, read
 from slip_control.detection.protocol import Evidence, Observation
 from slip_control.detection.template import Template, load_template
 from slip_control.errors import InputError
-from slip_control.estimation.background import Sound
 from slip_control.estimation.container_class import ContainerClassifier
 from slip_control.estimation.cross_talk import CrossTalk
-from slip_control.estimation.load import Load
-from slip_control.estimation.load_reading import LoadCues
+from slip_control.estimation.load import Load, LoadEstimator
 from slip_control.estimation.weight import WeightEstimator
+from slip_control.grip.estimators import Estimators
 from slip_control.grip.force_check import ForceCheck
 from slip_control.grip.hearing import Hearing
-from slip_control.grip.load_tracker import LoadTracker
-from slip_control.grip.percept import EVENT_GAP_S, EventMaker, Percept
-from slip_control.grip.runaway import RUNAWAY, RunawayGuard
-from slip_control.grip.self_motion import SelfMotion
+from slip_control.grip.percept import EventMaker, Percept
+from slip_control.grip.runaway import RUNAWAY
 from slip_control.grip.status import RefusedError
-from slip_control.robot.hand_state import HandState, Phase
+from slip_control.robot.hand_state import HOLDING, OPEN, HandState, Phase
 from slip_control.robot.robot import Robot, reference_robot
 from slip_control.tactile.calibration import SIMULATED, Calibration
 from slip_control.tactile.contact_state import ContactState
@@ -35,7 +32,6 @@ REWIND_S = 0.1
 """A stamp this far back starts afresh, as when a bag loops. Less is only jitter."""
 _WARM_UP_S = 1.1
 """Long enough for a block of the tare to end."""
-_RINGS_S = 0.05
 
 
 class Perception:
@@ -50,7 +46,6 @@ class Perception:
 
     Attributes:
         detector: Built from the settings.
-        seen: What the detector was last given.
     """
 
     _warm: ClassVar[set[type[Sensor]]] = set()
@@ -85,18 +80,50 @@ class Perception:
         """How many slips there have been."""
         return self._events.alarms
 
+    @property
+    def seen(self) -> Observation:
+        """What the detector was last given."""
+        return self._estimators.seen
+
+    @property
+    def force_check(self) -> ForceCheck:
+        return self._estimators.force_check
+
+    @property
+    def hearing(self) -> Hearing:
+        return self._estimators.hearing
+
+    @property
+    def weight(self) -> WeightEstimator:
+        return self._estimators.weight
+
+    @property
+    def classifier(self) -> ContainerClassifier:
+        return self._estimators.classifier
+
+    @property
+    def loads(self) -> LoadEstimator:
+        return self._estimators.loads
+
+    @property
+    def cross_talk(self) -> CrossTalk:
+        return self._estimators.cross_talk
+
     def reset(self) -> None:
         """Forget everything, the tare included."""
         self.sensor = self.setup.build()
-        self.hearing = Hearing(self.setup)
         self.detector = make_detector(self._settings, self.template, self.setup)
-        self._motion = SelfMotion(self.robot)
-        self.force_check = ForceCheck(self.robot, self.setup.spec.period_s)
         self._events = EventMaker(self.setup.pads)
-        self._phase = Phase.OPEN
+        self._estimators = Estimators(
+            self.robot,
+            self.setup,
+            self._events,
+            funnel_rate_kg_s=self._funnel_rate_kg_s,
+            load_source=self._load_source,
+            shear=self._settings.shear,
+        )
         self._time_s = -math.inf
         self._channels = 0
-        self._new_object()
 
     def starts_afresh(self, frame: Frame) -> bool:
         """Whether this frame belongs to another run than the last: earlier, or another sensor."""
@@ -115,46 +142,26 @@ class Perception:
     def update(self, frame: Frame, hand: HandState | None) -> Percept:
         """Take one frame. Without `hand`, every working pad is watched, touching or not."""
         touch = self._sense(frame, hand)
-        if hand is not None:
-            self.force_check.update(touch, hand)
-        self._motion.update(touch, hand)
-        felt_s = touch.time_s if self.weight.hears_impacts else self._events.alarm_s
-        sounds = self.hearing.update(touch, hand, self._motion.arm_moved_s, felt_s)
-        holding = hand is not None and hand.phase is Phase.HOLDING
-        if hand is None:
-            watched = touch.working
-        else:
-            self._follow_first_grip(touch, hand)
-            self._remove_cross_talk(touch, hand.phase)
-            watched = _watched(touch) if holding else self._no_pads
-        self._time_pour(touch, watched)
-        with_shear = holding and touch.shear.available
-        load = self._estimate_load(touch, hand, with_shear and self._settings.shear != "ignored")
-        evidence = self._detect(touch, hand, watched, load, sounds)
+        estimators = self._estimators
+        estimators.shear_validated = self.sensor.shear_validated
+        percept = estimators.update(touch, hand)
+        evidence = percept.evidence = self.detector.update(estimators.seen)
+        load = percept.load
+        holding = hand is not None and hand.phase is HOLDING
+        if evidence.slipping or evidence.warning or evidence.hint or load.sudden:
+            if holding:
+                self._guard_against_runaway(touch, evidence, load)
+                self._learn_friction(evidence, load)
+            sudden = holding and load.sudden and load.steady
+            percept.event = self._events.update(self._time_s, evidence, sudden=sudden)
         if holding:
-            self._guard_against_runaway(touch, evidence, load)
-            self._learn_friction(evidence, load)
-            self._name_blind_spots(evidence, load)
-        if self.force_check.problems:
-            evidence.add_limitations(*self.force_check.problems)
-        return Percept(
-            touch=touch,
-            force_n=touch.normal_n,
-            felt_at_s=touch.felt_at_s,
-            contact=touch.contact,
-            tared=touch.tared,
-            faults=touch.faults,
-            evidence=evidence,
-            event=self._events.update(
-                touch.time_s, evidence, sudden=holding and load.sudden and load.steady
-            ),
-            added_kg=load.added_kg,
-            container=self.classifier.verdict,
-            caution=touch.force_safety_factor,
-            load=load,
-            fault=RUNAWAY if holding and self._runaway.is_faulty(touch.time_s) else None,
-            stiffness_share=self.classifier.stiffness_share,
-        )
+            if load.problem or not estimators.motion.arm_reported:
+                self._name_blind_spots(evidence, load)
+            if estimators.runaway.is_faulty(self._time_s):
+                percept.fault = RUNAWAY
+        if problems := estimators.force_check.problems:
+            evidence.add_limitations(*problems)
+        return percept
 
     def _starts_afresh(self, time_s: float, channels: int) -> bool:
         return self._channels not in (0, channels) or time_s < self._time_s - REWIND_S
@@ -170,81 +177,13 @@ class Perception:
             return sensor.update(frame, ~sensor.contact, self._reads_shear)
         if hand.tare and sensor.baseline is not None:
             sensor.baseline.restart()
-        return sensor.update(frame, ~sensor.contact if hand.phase is Phase.OPEN else self._no_pads)
-
-    def _follow_first_grip(self, touch: ContactState, hand: HandState) -> None:
-        if hand.phase is Phase.CLOSING:
-            if self._phase is not Phase.CLOSING:
-                self._new_object()
-            by_servos_n = self.force_check.by_servos_n
-            self.classifier.update_grip(hand.joints, touch.normal_n, touch.contact, by_servos_n)
-        elif self._phase is Phase.CLOSING:
-            self.classifier.finish_grip(touch.contact, in_doubt=self.force_check.in_doubt)
-        self._phase = hand.phase
-
-    def _remove_cross_talk(self, touch: ContactState, phase: Phase) -> None:
-        if not self.setup.spec.shear.cross_talk or self.calibration.maps_by_pad(self.setup.pads):
-            return
-        if phase is Phase.CLOSING:
-            self.cross_talk.learn(touch.shear, touch.dt_s)
-        self.cross_talk.remove(touch.shear)
-
-    def _time_pour(self, touch: ContactState, watched: np.ndarray) -> None:
-        # The arm's gears and a slip both sound like pellets, so neither may begin a pour.
-        noisy_s = max(self._motion.arm_moved_s, self._events.alarm_s)
-        if touch.time_s - noisy_s < _RINGS_S and not self.weight.pouring:
-            watched = self._no_pads
-        for power in touch.vibration:
-            self.weight.update(power, watched, touch.vibration_mode)
-        if self.weight.pouring:
-            self.classifier.update_impacts(self.weight.impact_power)
-
-    def _estimate_load(self, touch: ContactState, hand: HandState | None, by_shear: bool) -> Load:
-        cues = LoadCues(
-            touch=touch,
-            shear_trusted=by_shear,
-            timed_kg=self.weight.added_kg,
-            arm_at_rest=True,
-            slipping=touch.time_s - self._events.alarm_s < EVENT_GAP_S,
-            shear_vouched=self._settings.shear == "trusted",
-            shear_validated=self.sensor.shear_validated,
-            funnel_rate_kg_s=self._funnel_rate_kg_s,
-        )
-        return self._tracker.update(cues, hand, self._motion)
-
-    def _detect(
-        self,
-        touch: ContactState,
-        hand: HandState | None,
-        watched: np.ndarray,
-        load: Load,
-        sounds: list[Sound],
-    ) -> Evidence:
-        motion = self._motion
-        self.seen = Observation(
-            touch=touch,
-            force_n=touch.normal_n,
-            watched=watched,
-            since_squeeze_s=touch.time_s - motion.squeezed_s,
-            since_eased_s=touch.time_s - motion.eased_s,
-            arm_speed_rad_s=motion.arm_speed_rad_s,
-            since_arm_moved_s=touch.time_s - motion.arm_moved_s,
-            arm_acceleration_rad_s2=motion.arm_acceleration_rad_s2,
-            shear=touch.shear,
-            shear_trusted=load.measured,
-            friction_used=self.loads.friction.ratio / load.friction if load.friction else 0.0,
-            target=None if hand is None else hand.target,
-            sounds=sounds,
-            motors_running=self.hearing.running,
-            rigid=self.classifier.verdict == "rigid",
-            load=load,
-        )
-        return self.detector.update(self.seen)
+        return sensor.update(frame, ~sensor.contact if hand.phase is OPEN else self._no_pads)
 
     def _guard_against_runaway(self, touch: ContactState, evidence: Evidence, load: Load) -> None:
         if evidence.slipping:
-            evidence.slipping = self._runaway.believes(touch.time_s, touch.dt_s, load)
-            if self._runaway.tripped:
+            runaway = self._estimators.runaway
+            evidence.slipping = runaway.believes(touch.time_s, touch.dt_s, load)
+            if runaway.tripped:
                 self.hearing.background.relearn()
 
     def _learn_friction(self, evidence: Evidence, load: Load) -> None:
@@ -255,26 +194,13 @@ class Perception:
             self.loads.friction.learn(self._time_s, slipping=evidence.slipping, abrupt=abrupt)
 
     def _name_blind_spots(self, evidence: Evidence, load: Load) -> None:
-        if self._motion.arm_reported and not load.problem:
-            return
         arm = self.robot.arm
         no_arm = (
             f"the joints of the arm {arm.name} ({arm.joints[0]}...) are not reported, so its "
             "motion may pass for slip or load; for another arm, set robot.arm"
         )
-        evidence.add_limitations(load.problem, None if self._motion.arm_reported else no_arm)
-
-    def _new_object(self) -> None:
-        spec = self.setup.spec
-        pads = len(self.setup.pads)
-        self.weight = WeightEstimator(self._funnel_rate_kg_s, pads, spec.vibration.rest_power)
-        self.classifier = ContainerClassifier(self.robot, spec.period_s)
-        self._tracker = LoadTracker(self._load_source, self.setup, self.robot)
-        self.loads = self._tracker.estimator
-        matrices = self.calibration.matrices_by_pad(self.setup.pads)
-        sheared = [pad for pad, one in matrices.items() if one.measured_axes]
-        self.cross_talk = CrossTalk(self.robot.hand, spec.shear.cross_talk, sheared)
-        self._runaway = RunawayGuard()
+        reported = self._estimators.motion.arm_reported
+        evidence.add_limitations(load.problem, None if reported else no_arm)
 
     def _warm_up(self) -> None:
         """Pass a made-up grasp through the compiled code, so that no real frame waits for it."""
@@ -288,11 +214,3 @@ class Perception:
             pressed = time_s > spec.tare_s
             hand = HandState(joints, target, Phase.HOLDING if pressed else Phase.OPEN)
             spare.update(spare.sensor.warm_up_frame(time_s, pressed), hand)
-
-
-def _watched(touch: ContactState) -> np.ndarray:
-    """The working pads that touch, or that cannot tell for want of a tare."""
-    if all(touch.tared.tolist()):
-        all_work = all(touch.working.tolist())
-        return touch.contact.copy() if all_work else touch.working & touch.contact
-    return touch.working & (touch.contact | ~touch.tared)

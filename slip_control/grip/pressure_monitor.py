@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Ints
+from slip_control.kernels import helper, kernel, slotted
 
 _TEXTS = (None, "has frozen", "has jumped, as by an offset")
 _FROZEN, _JUMPED = 1, 2
@@ -20,6 +22,7 @@ _PAD = np.dtype(
 )
 
 
+@slotted
 class PressureMonitor:
     """A watchdog that holds the pressure against the same pad's electrodes. It serves one grasp.
 
@@ -32,35 +35,45 @@ class PressureMonitor:
         problems: What has gone wrong so far, for the user.
     """
 
+    failed: Bools
+    problems: list[str]
+    _pads: Sequence[str]
+    _state: Annotated[np.ndarray, _PAD, 1]
+    _found: Ints
+
     def __init__(self, pads: Sequence[str]) -> None:
         self._pads = pads
         self._state = np.zeros(len(pads), _PAD)
         self._state["pressure"] = math.nan
         self._found = np.zeros(len(pads), np.int64)
         self.failed = self._found > 0
-        self.problems: list[str] = []
+        self.problems = []
 
+    @helper
     def update(
         self, time_s: float, pressure_n: np.ndarray, force_n: np.ndarray, working: np.ndarray
     ) -> None:
         """Take one frame. `force_n` is the electrodes' own estimate."""
-        if _update(float(time_s), pressure_n, force_n, working, self._state, self._found):
-            self.failed = self._found > 0
-            self.problems = [
-                f"the fluid pressure of {pad} {_TEXTS[fault]}; check the sensor and its fluid"
-                for pad, fault in zip(self._pads, self._found.tolist(), strict=True)
-                if fault
-            ]
+        if _update(time_s, pressure_n, force_n, working, self._state, self._found):
+            self._describe()
+
+    def _describe(self) -> None:
+        self.failed = self._found > 0
+        self.problems = [
+            f"the fluid pressure of {pad} {_TEXTS[fault]}; check the sensor and its fluid"
+            for pad, fault in zip(self._pads, self._found.tolist(), strict=True)
+            if fault
+        ]
 
 
-@in_place
+@kernel
 def _update(
     now_s: float,
-    pressure_n: np.ndarray,
-    force_n: np.ndarray,
-    working: np.ndarray,
-    state: np.ndarray,
-    found: np.ndarray,
+    pressure_n: Floats,
+    force_n: Floats,
+    working: Bools,
+    state: Annotated[np.ndarray, _PAD, 1],
+    found: Ints,
 ) -> bool:
     """Add to `found`, and say whether anything is new."""
     new = False

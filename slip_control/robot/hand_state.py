@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-import numpy as np
+from slip_control.arrays import Floats
 
 
 class Phase(IntEnum):
@@ -14,6 +14,10 @@ class Phase(IntEnum):
     HOLDING = 2
     RELEASING = 3
     DROPPED = 4
+
+
+OPEN, CLOSING, HOLDING = Phase.OPEN, Phase.CLOSING, Phase.HOLDING
+"""For the steps of every frame, since looking a member up in an enum is slow."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +32,8 @@ class HandState:
         efforts: Reported with the joints, in N m or N; NaN where unknown, and None if all are.
     """
 
-    joints: np.ndarray
-    target: np.ndarray
+    joints: Floats
+    target: Floats
     phase: Phase
     tare: bool = False
-    efforts: np.ndarray | None = None
+    efforts: Floats | None = None

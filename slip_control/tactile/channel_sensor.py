@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D, Ints
 from slip_control.errors import InputError
+from slip_control.kernels import kernel
 from slip_control.plugins import describe
 from slip_control.rates import REFERENCE_PERIOD_S, gain_at
 from slip_control.tactile.contact_state import ContactState, Shear
@@ -271,14 +272,14 @@ def _calibrated(felt: PadForces, matrices: PadMatrices) -> PadForces:
     )
 
 
-@in_place
+@kernel
 def _keep_good(
-    values: np.ndarray,
-    limits: np.ndarray,
+    values: Floats2D,
+    limits: Floats2D,
     gain: float,
-    ranges: np.ndarray,
-    good: np.ndarray,
-    averaged: np.ndarray,
+    ranges: Ints,
+    good: Floats2D,
+    averaged: Floats2D,
 ) -> None:
     """Fill `ranges`, copy the pads that are in range to `good`, and low-pass that."""
     pads, channels = values.shape
@@ -297,15 +298,15 @@ def _keep_good(
             averaged[pad, channel] += gain * (good[pad, channel] - averaged[pad, channel])
 
 
-@in_place
+@kernel
 def _filter_shear(
-    shear_n: np.ndarray,
-    normal_n: np.ndarray,
-    contact: np.ndarray,
+    shear_n: Floats2D,
+    normal_n: Floats,
+    contact: Bools,
     gain: float,
-    filtered: np.ndarray,
-    shear_out: np.ndarray,
-    normal_out: np.ndarray,
+    filtered: Floats2D,
+    shear_out: Floats2D,
+    normal_out: Floats,
 ) -> tuple[float, int, float]:
     """Returns the `grip_n`, `pads` and `ratio` of `Shear`."""
     grip_n, friction_n, pads = 0.0, 0.0, 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from slip_control.arrays import Bools, Floats, Floats2D
 from slip_control.tactile.vibration import VibrationMode
 
 SHEAR, TORSION, VIBRATION, TAXELS = "shear", "torsion", "vibration", "taxels"
@@ -26,8 +27,8 @@ class Shear:
         ratio: Σ |shear_n| / Σ normal_n: the least friction coefficient that could hold.
     """
 
-    shear_n: np.ndarray
-    normal_n: np.ndarray
+    shear_n: Floats2D
+    normal_n: Floats
     available: bool = False
     grip_n: float = 0.0
     pads: int = 0
@@ -88,29 +89,29 @@ class ContactState:
     dt_s: float
     steps: int
     gap: bool
-    working: np.ndarray
+    working: Bools
     faults: list[str | None]
-    tared: np.ndarray
-    contact: np.ndarray
-    normal_n: np.ndarray
+    tared: Bools
+    contact: Bools
+    normal_n: Floats
     normal_noise_n: float
     normal_error_share: float
-    force_safety_factor: np.ndarray
+    force_safety_factor: Floats
     felt_at_s: list[float]
     shear: Shear
-    taxels: np.ndarray
-    despiked: np.ndarray
-    strain: np.ndarray
-    pressure: np.ndarray
+    taxels: Floats2D
+    despiked: Floats2D
+    strain: Floats2D
+    pressure: Floats
     torsion_nm: np.ndarray | None = None
-    vibration: list[np.ndarray] = field(default_factory=list)
-    spectrum: list[np.ndarray] = field(default_factory=list)
+    vibration: list[Floats2D] = field(default_factory=list)
+    spectrum: list[Floats2D] = field(default_factory=list)
     vibration_mode: VibrationMode = VibrationMode.NONE
     followable: bool = True
     defects: Sequence[str | None] = ()
-    normal_doubt_n: np.ndarray | None = None
-    pressure_n: np.ndarray | None = None
-    most_n: np.ndarray | None = None
+    normal_doubt_n: Floats | None = None
+    pressure_n: Floats | None = None
+    most_n: Floats | None = None
     confirmed: bool = False
     command_lag_s: float = 0.0
     normals: np.ndarray | None = None

@@ -1,5 +1,6 @@
 """The time between frames, from their stamps."""
 
+from slip_control.kernels import kernel, slotted
 from slip_control.rates import REFERENCE_PERIOD_S, TIME_TOLERANCE_S
 
 GAP_S = 0.1
@@ -12,20 +13,31 @@ def gap_s(period_s: float) -> float:
     return max(GAP_S, 2.9 * period_s)
 
 
+@slotted
 class FrameClock:
     """The clock of a stream of frames, with the `dt_s`, `steps` and `gap` of a `ContactState`."""
+
+    dt_s: float
+    steps: int
+    gap: bool
+    _period_s: float
+    _gap_s: float
+    _last_s: float | None
+    _grid_s: float
 
     def __init__(self, period_s: float) -> None:
         self._period_s = period_s
         self._gap_s = gap_s(period_s)
-        self._last_s: float | None = None
+        self._last_s = None
         self._grid_s = 0.0
         self.dt_s = period_s
         self.steps = 1
         self.gap = False
 
+    @kernel
     def update(self, time_s: float) -> None:
-        last_s, self._last_s = self._last_s, time_s
+        last_s = self._last_s
+        self._last_s = time_s
         if last_s is None:
             self._grid_s = time_s
             return

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D, Ints
+from slip_control.kernels import kernel, slotted
 from slip_control.tactile.sensor_spec import HealthTuning
 
 ABSENT = "no data"
@@ -13,10 +14,10 @@ FROZEN = "frozen: its electrodes no longer change"
 IN_RANGE, NO_VALUES, OUT_OF_RANGE = range(3)
 """What a sensor says of one pad's values in one frame."""
 _STUCK = 3
-_CHANGED_S, _REPEATS, _FAULTY_S, _FAULT = range(4)
 _FEWEST_REPEATS = 5
 
 
+@slotted
 class SensorHealth:
     """A monitor that leaves out a pad whose values are missing, out of range or frozen.
 
@@ -32,6 +33,18 @@ class SensorHealth:
         changed_s: When each pad's channels last changed, shape (pads,).
     """
 
+    faults: list[str | None]
+    working: Bools
+    changed_s: Floats
+    _texts: tuple[str | None, ...]
+    _frozen_after_s: float
+    _recovery_s: float
+    _quorum: int
+    _last: Floats2D
+    _repeats: Ints
+    _faulty_s: Floats
+    _codes: Ints
+
     def __init__(
         self,
         pads: int,
@@ -41,61 +54,54 @@ class SensorHealth:
         quorum: int = 1,
         junk: str = JUNK,
     ) -> None:
-        self.faults: list[str | None] = [None] * pads
-        self.working = np.ones(pads, dtype=bool)
+        self.changed_s = np.zeros(pads)
         self._texts = (None, ABSENT, junk, frozen)
-        self._waits_s = float(tuning.frozen_after_s or math.inf), float(tuning.recovery_s)
+        self._frozen_after_s = tuning.frozen_after_s or math.inf
+        self._recovery_s = tuning.recovery_s
         self._quorum = quorum
         self._last = np.full((pads, channels), np.nan)
-        self._state = np.zeros((4, pads))
-        self._state[_FAULTY_S] = -np.inf
-        self.changed_s = self._state[_CHANGED_S]
+        self._repeats = np.zeros(pads, np.int64)
+        self._faulty_s = np.full(pads, -np.inf)
+        self._codes = np.full(pads, IN_RANGE, np.int64)
+        self._describe()
 
-    def update(self, time_s: float, values: np.ndarray, ranges: np.ndarray) -> None:
+    @kernel
+    def update(self, time_s: float, values: Floats2D, ranges: Ints) -> None:
         """Take one frame.
 
         Args:
-            values: Shape (pads, channels or more), float; the live channels come first.
-            ranges: Shape (pads,), int: `IN_RANGE`, `NO_VALUES` or `OUT_OF_RANGE`.
+            values: Shape (pads, channels or more); the live channels come first.
+            ranges: Shape (pads,): `IN_RANGE`, `NO_VALUES` or `OUT_OF_RANGE`.
         """
-        now_s, quorum = float(time_s), self._quorum
-        if _update(now_s, values, ranges, *self._waits_s, quorum, self._last, self._state):
-            self.faults = [self._texts[int(code)] for code in self._state[_FAULT]]
-            self.working = self._state[_FAULT] == IN_RANGE
-
-
-@in_place
-def _update(
-    now_s: float,
-    values: np.ndarray,
-    ranges: np.ndarray,
-    frozen_after_s: float,
-    recovery_s: float,
-    quorum: int,
-    last: np.ndarray,
-    state: np.ndarray,
-) -> bool:
-    """Update `last` and `state`, and say whether any pad's fault changed."""
-    changed = False
-    for pad in range(len(values)):
-        differing = 0
-        for channel in range(last.shape[1]):
-            differing += values[pad, channel] != last[pad, channel]
-        moved = frozen_after_s == np.inf or differing >= quorum
-        state[_REPEATS, pad] = 0 if moved else state[_REPEATS, pad] + 1
-        if moved:
-            state[_CHANGED_S, pad] = now_s
+        last = self._last
+        repeats = self._repeats
+        changed_s = self.changed_s
+        codes = self._codes
+        changed = False
+        for pad in range(len(values)):
+            differing = 0
             for channel in range(last.shape[1]):
-                last[pad, channel] = values[pad, channel]
-        fault = ranges[pad]
-        # Counting repeats too keeps a pause in the stream from passing for a freeze.
-        still = now_s - state[_CHANGED_S, pad] >= frozen_after_s
-        if fault == IN_RANGE and still and state[_REPEATS, pad] >= _FEWEST_REPEATS:
-            fault = _STUCK
-        if fault != IN_RANGE:
-            state[_FAULTY_S, pad] = now_s
-        elif now_s - state[_FAULTY_S, pad] < recovery_s:
-            continue
-        changed |= fault != state[_FAULT, pad]
-        state[_FAULT, pad] = fault
-    return changed
+                differing += values[pad, channel] != last[pad, channel]
+            moved = self._frozen_after_s == np.inf or differing >= self._quorum
+            repeats[pad] = 0 if moved else repeats[pad] + 1
+            if moved:
+                changed_s[pad] = time_s
+                for channel in range(last.shape[1]):
+                    last[pad, channel] = values[pad, channel]
+            fault = ranges[pad]
+            # Counting repeats too keeps a pause in the stream from passing for a freeze.
+            still = time_s - changed_s[pad] >= self._frozen_after_s
+            if fault == IN_RANGE and still and repeats[pad] >= _FEWEST_REPEATS:
+                fault = _STUCK
+            if fault != IN_RANGE:
+                self._faulty_s[pad] = time_s
+            elif time_s - self._faulty_s[pad] < self._recovery_s:
+                continue
+            changed |= fault != codes[pad]
+            codes[pad] = fault
+        if changed:
+            self._describe()
+
+    def _describe(self) -> None:
+        self.faults = [self._texts[code] for code in self._codes]
+        self.working = self._codes == IN_RANGE

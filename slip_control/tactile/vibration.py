@@ -22,3 +22,7 @@ class VibrationMode(Enum):
     SPARSE = "sparse"
     """Only the two newest samples of each frame."""
     NONE = "none"
+
+
+FULL_RATE, SPARSE_RATE, NO_RATE = VibrationMode.FULL, VibrationMode.SPARSE, VibrationMode.NONE
+"""Kernels know a member only by a name of its own."""

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from slip_control.detection.learned.detector import LearnedDetector
-from slip_control.detection.learned.features import Features, slip_outputs
+from slip_control.detection.learned.features import Features, slip_outputs, slip_scratch
 from slip_control.detection.learned.model import shipped_learned_model
 from slip_control.detection.protocol import Observation
 from slip_control.detection.template import load_template
@@ -58,7 +58,7 @@ def test_the_compiled_network_is_the_matrix_product():
     rng, watched = np.random.default_rng(0), np.array([1, 0, 1, 0, 1], dtype=bool)
     own, context = rng.normal(size=(5, 34)).astype("f4"), np.array([1 / 3, 0.5, 0, 1], "f4")
     packed, found = shipped_learned_model().pac.network.packed(), np.zeros(5)
-    highest = slip_outputs(*packed, own, context, watched, packed[0][:2].copy(), found)
+    highest = slip_outputs(*packed, own, context, watched, slip_scratch(5, packed[0]), found)
     rows = [np.r_[row, own[watched].mean(axis=0), context] for row in own[watched]]
     np.testing.assert_allclose(found[watched], outputs(packed, np.array(rows))[:, 0], atol=1e-3)
     assert highest == found.max()

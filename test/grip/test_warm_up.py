@@ -13,10 +13,12 @@ IN_A_NEW_PROCESS = """
 import sys
 from numba.core.dispatcher import Dispatcher
 from slip_control.grip.loop import GripLoop
+from slip_control.kernels.calls import all_kernels
 from slip_control.trials.scenario import load_scenario
 from slip_control.trials.trial import Trial
 
 def compiled():
+    yield from (one.dispatcher for one in all_kernels())
     for name, module in list(sys.modules.items()):
         if name.startswith("slip_control."):
             yield from (one for one in vars(module).values() if isinstance(one, Dispatcher))

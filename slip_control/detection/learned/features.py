@@ -5,9 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slip_control.compiled import compiled, in_place
+from slip_control.arrays import Bools, Floats, Floats2D, Floats3D, Floats4D, Singles, Singles2D
+from slip_control.compiled import compiled
 from slip_control.detection.protocol import Observation
-from slip_control.tactile.vibration import BANDS, VibrationMode
+from slip_control.kernels import helper, kernel, slotted
+from slip_control.kernels.products import add_products
+from slip_control.tactile.vibration import BANDS, FULL_RATE
 
 LONGEST_SPAN = 23
 """Despiked samples. With the two that despiking looks back, they hold 250 ms."""
@@ -38,6 +41,7 @@ def level_width(electrodes: int) -> int:
     return 2 * electrodes + 4
 
 
+@slotted
 class Features:
     """The learned detector's inputs, from running sums over the last `span` samples.
 
@@ -49,6 +53,17 @@ class Features:
         change: Each electrode's trend over the span, shape (pads, electrodes), counts.
         samples: How many have come since the last gap.
     """
+
+    span: int
+    own: Singles2D
+    context: Singles
+    change: Floats2D
+    samples: int
+    _blocks: int
+    _rest_power: Floats
+    _ring: Floats3D
+    _sums: Floats4D
+    _powers: Floats3D
 
     def __init__(
         self, shape: tuple[int, ...], rest_power: Sequence[float], span: int = LONGEST_SPAN
@@ -65,23 +80,17 @@ class Features:
         self._sums = np.zeros((2, 2, fingers, electrodes))
         self._powers = np.zeros((PAC_BLOCKS, fingers, BANDS))
 
+    @kernel
     def update(self, seen: Observation) -> None:
         touch = seen.touch
         if touch.gap:
             self.samples = self._blocks = 0
-        if touch.vibration_mode is VibrationMode.FULL:
-            for power in touch.vibration:
-                _add_bands(self._powers, self._blocks, power, self._rest_power, self.own)
-                self._blocks += 1
+        if touch.vibration_mode is FULL_RATE:
+            for block in range(len(touch.vibration)):
+                self._add_bands(touch.vibration[block])
         else:
             self._blocks = 0
-        steps = min(touch.steps, self.span) if self.samples else self._fill(touch.despiked)
-        _add_sample(
-            self._ring, self._sums, self.samples, steps, touch.despiked, seen.watched,
-            seen.since_squeeze_s, seen.since_eased_s, seen.since_arm_moved_s, seen.arm_speed_rad_s,
-            self.change, self.own, self.context,
-        )  # fmt: skip
-        self.samples += steps
+        self._add_sample(seen, touch.steps if self.samples else self._fill(touch.despiked))
 
     def _fill(self, counts: np.ndarray) -> int:
         """Start as if the skin had been still until now, and give the steps to take."""
@@ -91,69 +100,76 @@ class Features:
         return 1
 
     @property
+    @helper
     def heard(self) -> bool:
         """Whether the Pac features hold."""
         return self._blocks > 0
 
+    @helper
+    def _add_bands(self, power: Floats2D) -> None:
+        powers = self._powers
+        own = self.own
+        blocks = self._blocks
+        for finger in range(power.shape[0]):
+            for band in range(power.shape[1]):
+                level = math.log(0.5 + power[finger, band] / self._rest_power[band])
+                for age in range(1 if blocks else PAC_BLOCKS):
+                    powers[(blocks - age) % PAC_BLOCKS, finger, band] = level
+                at, total = MOTION + 5 * band, 0.0
+                for age in range(PAC_BLOCKS):
+                    value = powers[(blocks - age) % PAC_BLOCKS, finger, band]
+                    total += value
+                    if age < 3:
+                        own[finger, at + age] = value
+                    elif age == 5:
+                        own[finger, at + 3] = total / 6
+                own[finger, at + 4] = total / PAC_BLOCKS
+        self._blocks = blocks + 1
 
-@in_place
-def _add_bands(
-    powers: np.ndarray, blocks: int, power: np.ndarray, rest: np.ndarray, own: np.ndarray
-) -> None:
-    for finger in range(power.shape[0]):
-        for band in range(power.shape[1]):
-            level = math.log(0.5 + power[finger, band] / rest[band])
-            for age in range(1 if blocks else PAC_BLOCKS):
-                powers[(blocks - age) % PAC_BLOCKS, finger, band] = level
-            at, total = MOTION + 5 * band, 0.0
-            for age in range(PAC_BLOCKS):
-                value = powers[(blocks - age) % PAC_BLOCKS, finger, band]
-                total += value
-                if age < 3:
-                    own[finger, at + age] = value
-                elif age == 5:
-                    own[finger, at + 3] = total / 6
-            own[finger, at + 4] = total / PAC_BLOCKS
-
-
-@in_place
-def _add_sample(
-    ring: np.ndarray, sums: np.ndarray, samples: int, steps: int, counts: np.ndarray,
-    watched: np.ndarray, squeezed_s: float, eased_s: float, moved_s: float, arm_rad_s: float,
-    change: np.ndarray, own: np.ndarray, context: np.ndarray,
-) -> None:  # fmt: skip
-    span, fingers, electrodes = ring.shape
-    for scale in range(2):
-        length = min(SHORT_SPAN, span) if scale == 0 else span
-        plain, aged = sums[scale, 0], sums[scale, 1]  # Of each value, and of it times its age.
+    @helper
+    def _add_sample(self, seen: Observation, steps: int) -> None:
+        counts = seen.touch.despiked
+        watched = seen.watched
+        ring = self._ring
+        change = self.change
+        context = self.context
+        samples = self.samples
+        span, fingers, electrodes = ring.shape
+        steps = min(steps, span)
+        for scale in range(2):
+            length = min(SHORT_SPAN, span) if scale == 0 else span
+            # Of each value, and of it times its age.
+            plain, aged = self._sums[scale, 0], self._sums[scale, 1]
+            for step in range(steps):
+                leaving = ring[(samples + step - length) % span]
+                for finger in range(fingers):
+                    for e in range(electrodes):
+                        old = leaving[finger, e] if step < length else counts[finger, e]
+                        aged[finger, e] += plain[finger, e] - length * old
+                        plain[finger, e] += counts[finger, e] - old
+            middle, gain = (length - 1) / 2, 12 / (length * length - 1)
+            for finger in range(fingers):
+                if watched[finger]:
+                    for e in range(electrodes):
+                        change[finger, e] = gain * (middle * plain[finger, e] - aged[finger, e])
+                    _summarise(change[finger], self.own[finger], 7 * (1 - scale))
         for step in range(steps):
-            leaving = ring[(samples + step - length) % span]
+            newest = ring[(samples + step) % span]
             for finger in range(fingers):
                 for e in range(electrodes):
-                    old = leaving[finger, e] if step < length else counts[finger, e]
-                    aged[finger, e] += plain[finger, e] - length * old
-                    plain[finger, e] += counts[finger, e] - old
-        middle, gain = (length - 1) / 2, 12 / (length * length - 1)
+                    newest[finger, e] = counts[finger, e]
+        count = 0
         for finger in range(fingers):
-            if watched[finger]:
-                for e in range(electrodes):
-                    change[finger, e] = gain * (middle * plain[finger, e] - aged[finger, e])
-                _summarise(change[finger], own[finger], 7 * (1 - scale))
-    for step in range(steps):
-        newest = ring[(samples + step) % span]
-        for finger in range(fingers):
-            for e in range(electrodes):
-                newest[finger, e] = counts[finger, e]
-    count = 0
-    for finger in range(fingers):
-        count += watched[finger]
-    context[0] = 1 / max(count, 1)
-    context[1] = max(1 - squeezed_s / OWN_MOTION_S, 0)
-    context[2] = max(1 - eased_s / OWN_MOTION_S, 0)
-    context[3] = max(1 - moved_s / OWN_MOTION_S, 0) * (1 + min(arm_rad_s, 1))
+            count += watched[finger]
+        context[0] = 1 / max(count, 1)
+        context[1] = max(1 - seen.since_squeeze_s / OWN_MOTION_S, 0)
+        context[2] = max(1 - seen.since_eased_s / OWN_MOTION_S, 0)
+        moving = max(1 - seen.since_arm_moved_s / OWN_MOTION_S, 0)
+        context[3] = moving * (1 + min(seen.arm_speed_rad_s, 1))
+        self.samples = samples + steps
 
 
-@in_place
+@helper
 def _summarise(change: np.ndarray, out: np.ndarray, at: int) -> None:
     """Seven sizes of a change that do not depend on where on the skin it happens."""
     rise = fall = total = size = squares = 0.0
@@ -169,55 +185,52 @@ def _summarise(change: np.ndarray, out: np.ndarray, at: int) -> None:
     out[at + 6] = mean / (2 + size)
 
 
-@in_place
+@kernel
 def slip_outputs(
-    first: np.ndarray, output: np.ndarray, own: np.ndarray, context: np.ndarray,
-    watched: np.ndarray, scratch: np.ndarray, out: np.ndarray,
+    first: Singles2D, output: Singles2D, own: Singles2D, context: Singles,
+    watched: Bools, scratch: Singles2D, out: Floats,
 ) -> float:  # fmt: skip
     """Put each finger's output into `out`, and give the highest; -inf where none is watched.
 
     Args:
-        scratch: Two rows, each as long as one of `first`, or longer.
+        scratch: From `slip_scratch`.
     """
+    out[:] = highest = -np.inf
+    if not watched.any():
+        return highest
     width, units = (len(first) - 1 - CONTEXT) // 2, len(output)
-    shared, sums = scratch[0, : units + 1], scratch[1, : units + 1]
-    for unit in range(units + 1):
-        shared[unit] = first[-1, unit]
+    if len(scratch) < len(own) + 2 or scratch.shape[1] < max(units + 1, width + CONTEXT):
+        raise ValueError("the scratch space is too small")
+    common = scratch[-1:, : width + CONTEXT]
+    shared = scratch[-2:-1, : units + 1]
+    sums = scratch[: len(own), : units + 1]
     for index in range(width):
-        value = np.float32(0)
+        mean = np.float32(0)
         for finger in range(len(own)):
-            value += own[finger, index] * context[0] * watched[finger]
-        row = first[width + index]
-        for unit in range(units + 1):
-            shared[unit] += value * row[unit]
-    _add_rows(first[2 * width :], context, shared)
-    highest = -np.inf
+            mean += own[finger, index] * context[0] * watched[finger]
+        common[0, index] = mean
+    for index in range(CONTEXT):
+        common[0, width + index] = context[index]
+    for unit in range(units + 1):
+        shared[0, unit] = first[-1, unit]
+    add_products(common, first[width:], shared)
     for finger in range(len(own)):
-        out[finger] = -np.inf
+        for unit in range(units + 1):
+            scratch[finger, unit] = scratch[-2, unit]
+    add_products(own[:, :width], first, sums)
+    for finger in range(len(own)):
         if watched[finger]:
-            for unit in range(units + 1):
-                sums[unit] = shared[unit]
-            _add_rows(first, own[finger, :width], sums)
-            total = np.float64(sums[units])
+            total = np.float64(sums[finger, units])
             for unit in range(units):
-                total += max(sums[unit], 0) * output[unit, 0]
+                total += max(sums[finger, unit], 0) * output[unit, 0]
             out[finger] = total
-            highest = max(highest, out[finger])
+            highest = max(highest, total)
     return highest
 
 
-@in_place
-def _add_rows(rows: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
-    """sums += values @ rows, in order. Four rows at a time share each load and store of a sum."""
-    whole = len(values) // 4 * 4
-    for index in range(0, whole, 4):
-        a, b, c, d = values[index], values[index + 1], values[index + 2], values[index + 3]
-        w, x, y, z = rows[index], rows[index + 1], rows[index + 2], rows[index + 3]
-        for at in range(len(sums)):
-            sums[at] = sums[at] + a * w[at] + b * x[at] + c * y[at] + d * z[at]
-    for index in range(whole, len(values)):
-        for at in range(len(sums)):
-            sums[at] += values[index] * rows[index, at]
+def slip_scratch(fingers: int, *first: np.ndarray) -> np.ndarray:
+    """Scratch space for `slip_outputs` with any of those first layers."""
+    return np.zeros((fingers + 2, max(max(one.shape) for one in first)), np.float32)
 
 
 @compiled

@@ -1,17 +1,19 @@
 """A BioTac's electrodes and Pdc, checked, despiked and tared."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Bools2D, Floats, Floats2D, Floats3D, Ints
+from slip_control.kernels import copied, helper, kernel, slotted
 from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.tactile.biotac.drift import ElectrodeBaseline
 from slip_control.tactile.biotac.electrode_health import ElectrodeHealth
 from slip_control.tactile.biotac.frame import FULL_SCALE, MISSING, SP_ELECTRODES, TactileFrame
 from slip_control.tactile.health import IN_RANGE, NO_VALUES, OUT_OF_RANGE, SensorHealth
 from slip_control.tactile.sensor_spec import SensorSpec
-from slip_control.tactile.tare import BLOCK_S
+from slip_control.tactile.tare import BLOCK_S, Baseline
 
 ODD_ELECTRODE_COUNTS = 500
 """An electrode that rests below this has little range left, and is kept out of the strain."""
@@ -19,6 +21,9 @@ _SP_QUORUM = SP_ELECTRODES // 4
 """So many of an SP's electrodes must change for it to be live, and so many at 0 or at full scale
 make it faulty. In real recordings ten or more change together, and none reaches either end. The
 older BioTac is much quieter, and rectified recordings of it do hold zeros."""
+_COUNTS = np.dtype(np.int16)
+_Counts = Annotated[np.ndarray, _COUNTS, 1, "A"]
+_Counts2D = Annotated[np.ndarray, _COUNTS, 2, "A"]
 
 
 @dataclass(slots=True)
@@ -33,15 +38,28 @@ class Conditioned:
         restarted: A channel has its first value, so windows over the past no longer hold.
     """
 
-    electrodes: np.ndarray
-    despiked: np.ndarray
-    strain: np.ndarray
-    pressure: np.ndarray
-    restarted: bool
+    electrodes: Floats2D
+    despiked: Floats2D
+    strain: Floats2D
+    pressure: Floats
+    restarted: bool = False
 
 
+@slotted
 class Conditioner:
     """The conditioning of the slow channels. `update` must be given the first frame too."""
+
+    health: SensorHealth
+    electrode_health: ElectrodeHealth
+    baseline: Baseline
+    _is_sp: bool
+    _values: Floats2D
+    """The frame's electrodes, Pdc, Tac and Tdc, side by side."""
+    _ranges: Ints
+    _history: Floats3D
+    """The newest good counts, the two frames before them, and the three despiked. Pdc is last."""
+    _first_seen: Bools2D
+    _out: Conditioned
 
     def __init__(self, first: TactileFrame, spec: SensorSpec) -> None:
         pads, electrodes = first.electrodes.shape
@@ -54,42 +72,68 @@ class Conditioner:
         self.baseline = ElectrodeBaseline(
             counts, round(spec.tare_s / sample_s), round(BLOCK_S / sample_s)
         )
-        # The newest good counts, the two frames before them, and the three despiked. Pdc is last.
         self._history = np.array([counts] * 4, order="C")
-        self._counts, self._despiked = self._history[0], self._history[3]
         self._first_seen = np.zeros(counts.shape, dtype=bool)
-        self._shape = (3, pads, electrodes)
+        blank = np.zeros((pads, electrodes))
+        self._out = Conditioned(blank, blank, blank, np.zeros(pads))
         self._values = np.empty((pads, electrodes + 3))
-        self._parts = self._values[:, :electrodes], *self._values[:, electrodes:].T
         self._ranges = np.zeros(pads, np.int64)
 
     def update(self, frame: TactileFrame, untouched: np.ndarray, steps: int) -> Conditioned:
         """Condition a frame. The other arguments are those of `Sensor.update` and `FrameClock`."""
-        baseline = self.baseline
-        electrodes, pdc, tac, tdc = self._parts
-        electrodes[...] = frame.electrodes
-        pdc[...] = frame.pdc
-        tac[...] = frame.tac
-        tdc[...] = frame.tdc
-        restarted = _take_in(self._values, steps > 0, self._ranges, self._history, self._first_seen)
-        self.health.update(frame.time_s, self._values, self._ranges)
-        if self._is_sp:
-            self.electrode_health.update(frame.time_s, self._values, baseline, self.health.working)
-        if restarted:
-            baseline.adopt(self._counts, self._first_seen)
-        if steps:
-            baseline.update(self._despiked, untouched, self.health.working)
-        out, pressure = np.empty(self._shape), np.empty(self._shape[1])
-        _tared(self._history, baseline.level, baseline.at_tare, out, pressure)
-        return Conditioned(out[0], out[1], out[2], pressure, restarted)
+        self.take(frame)
+        return self.condition(frame.time_s, untouched, steps)
+
+    def take(self, frame: TactileFrame) -> None:
+        """The first half of `update`: note the frame's values."""
+        electrodes, pdc, tac, tdc = frame.electrodes, frame.pdc, frame.tac, frame.tdc
+        if electrodes.dtype is pdc.dtype is tac.dtype is tdc.dtype is _COUNTS:
+            self._take_counts(electrodes, pdc, tac, tdc)
+        else:
+            self._values[:] = np.column_stack((electrodes, pdc, tac, tdc))
 
     def restore(self, level: np.ndarray, ready: np.ndarray) -> None:
         """Go on from an earlier tare. A channel that has no value yet keeps its level too."""
         self.baseline.restore(level, ready)
         self._history[:] = np.where(self._history < 0, level, self._history)
 
+    @kernel
+    def _take_counts(self, electrodes: _Counts2D, pdc: _Counts, tac: _Counts, tdc: _Counts) -> None:
+        values = self._values
+        pads, count = electrodes.shape
+        if (pads, count + 3) != values.shape or not pads == len(pdc) == len(tac) == len(tdc):
+            raise ValueError("the frame's arrays do not have the shapes of the first frame's")
+        for pad in range(pads):
+            for channel in range(count):
+                values[pad, channel] = electrodes[pad, channel]
+            values[pad, -3] = pdc[pad]
+            values[pad, -2] = tac[pad]
+            values[pad, -1] = tdc[pad]
 
-@in_place
+    @kernel
+    def condition(self, time_s: float, untouched: Bools, steps: int) -> Conditioned:
+        """The second half of `update`."""
+        self._out = copied(self._out)
+        out = self._out
+        values = self._values
+        health = self.health
+        baseline = self.baseline
+        out.restarted = _take_in(values, steps > 0, self._ranges, self._history, self._first_seen)
+        health.update(time_s, values, self._ranges)
+        if self._is_sp:
+            self.electrode_health.update(time_s, values, baseline, health.working)
+        if out.restarted:
+            self._adopt_new_channels()
+        if steps:
+            baseline.update(self._history[3], untouched, health.working)
+        _tared(self._history, baseline.level, baseline.at_tare, out)
+        return out
+
+    def _adopt_new_channels(self) -> None:
+        self.baseline.adopt(self._history[0], self._first_seen)
+
+
+@helper
 def _range_of(values: np.ndarray) -> int:
     """Of one pad's electrodes, Pdc, Tac and Tdc."""
     electrodes, low, high, at_ends = len(values) - 3, np.inf, -np.inf, 0
@@ -103,7 +147,7 @@ def _range_of(values: np.ndarray) -> int:
     return NO_VALUES if high == MISSING else OUT_OF_RANGE if junk else IN_RANGE
 
 
-@in_place
+@helper
 def _take_in(
     values: np.ndarray, step: bool, ranges: np.ndarray, history: np.ndarray, first_seen: np.ndarray
 ) -> bool:
@@ -127,22 +171,23 @@ def _take_in(
     return any_new
 
 
-@in_place
-def _tared(
-    history: np.ndarray,
-    level: np.ndarray,
-    at_tare: np.ndarray,
-    out: np.ndarray,
-    pressure: np.ndarray,
-) -> None:
-    """Fill `out` with the electrodes' counts, despiked counts and strain, and `pressure`."""
-    for finger in range(out.shape[1]):
-        pressure[finger] = history[3, finger, -1] - level[finger, -1]
-        for channel in range(out.shape[2]):
+@helper
+def _tared(history: np.ndarray, level: np.ndarray, at_tare: np.ndarray, out: Conditioned) -> None:
+    """Give `out` new arrays."""
+    out.electrodes = copied(out.electrodes)
+    out.despiked = copied(out.despiked)
+    out.strain = copied(out.strain)
+    out.pressure = copied(out.pressure)
+    electrodes = out.electrodes
+    despiked = out.despiked
+    strain = out.strain
+    for finger in range(len(strain)):
+        out.pressure[finger] = history[3, finger, -1] - level[finger, -1]
+        for channel in range(strain.shape[1]):
             counts, rest = history[3, finger, channel], at_tare[finger, channel]
             # Drift is taken as an offset. Were it to shrink the headroom, it would magnify noise.
             fall = level[finger, channel] - counts
             headroom = max(rest - fall, 50) * max(FULL_SCALE - rest, 100)
-            out[0, finger, channel] = history[0, finger, channel]
-            out[1, finger, channel] = counts
-            out[2, finger, channel] = fall * (rest > ODD_ELECTRODE_COUNTS) * FULL_SCALE / headroom
+            electrodes[finger, channel] = history[0, finger, channel]
+            despiked[finger, channel] = counts
+            strain[finger, channel] = fall * (rest > ODD_ELECTRODE_COUNTS) * FULL_SCALE / headroom

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D
+from slip_control.kernels import helper, kernel
 from slip_control.tactile.tare import Baseline
 
 DRIFT_LIMIT_COUNTS = 7.0
@@ -33,7 +34,7 @@ class ElectrodeBaseline(Baseline):
         _follow(*block, *learned, self._scratch)
 
 
-@in_place
+@helper
 def _sort(values: np.ndarray) -> None:
     """An insertion sort: NumPy's takes seconds to compile."""
     for index in range(1, len(values)):
@@ -43,21 +44,21 @@ def _sort(values: np.ndarray) -> None:
         values[at] = value
 
 
-@in_place
+@kernel
 def _follow(
-    mean: np.ndarray,
-    squares: np.ndarray,
+    mean: Floats2D,
+    squares: Floats2D,
     frames: int,
-    last: np.ndarray,
+    last: Floats2D,
     follows: bool,
-    tracked: np.ndarray,
-    untouched: np.ndarray,
-    steady: np.ndarray,
-    rates_seen: np.ndarray,
-    rate: np.ndarray,
-    own: np.ndarray,
-    level: np.ndarray,
-    ordered: np.ndarray,
+    tracked: Bools,
+    untouched: Bools,
+    steady: Bools,
+    rates_seen: Floats,
+    rate: Floats2D,
+    own: Floats2D,
+    level: Floats2D,
+    ordered: Floats,
 ) -> None:
     """Take in a block. One that `follows` no `last` mean only shows how steady each pad is."""
     channels = len(ordered)

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D, Floats3D
+from slip_control.kernels import copied, helper, kernel, slotted
 from slip_control.resources import resource
 from slip_control.settings import Settings
 from slip_control.stored import load_json
@@ -53,15 +54,23 @@ def nominal_force_model(electrodes: int = SP_ELECTRODES) -> ForceModel:
     return load_json(resource("config", "models", model_file("force", electrodes)), ForceModel)
 
 
+@slotted
 class ForceEstimator:
     """Each pad's normal force: F = curve(Σ weights × strains), with one `ForceModel` a pad.
 
     For frames with other electrodes than the models', F = Pdc / 80 counts a newton.
 
     Attributes:
-        doubt_n: How much of the last estimate may be shear; inf where it is Pdc's. Shape (pads,).
-        pressure_n: The last force by Pdc, likewise.
+        force_n: The last estimate, shape (pads,); 0 for a pad that is not working or not tared.
+        doubt_n: How much of it may be shear; inf where it is Pdc's.
+        pressure_n: The force by Pdc.
     """
+
+    force_n: Floats
+    doubt_n: Floats
+    pressure_n: Floats
+    _weights: Floats2D
+    _curves: Floats3D
 
     def __init__(self, models: list[ForceModel]) -> None:
         self._weights = np.array([model.weights for model in models])
@@ -73,60 +82,49 @@ class ForceEstimator:
             ],
             float,
         )
-        self.doubt_n, self.pressure_n = np.zeros((2, len(models)))
+        self.force_n, self.doubt_n, self.pressure_n = np.zeros((3, len(models)))
 
     def estimate(
         self, strain: np.ndarray, pressure: np.ndarray, working: np.ndarray, tared: np.ndarray
     ) -> np.ndarray:
-        """Shape (pads,), N; 0 for a pad that is not working or not tared."""
-        force_n = np.empty(len(strain))
-        out = force_n, self.doubt_n, self.pressure_n
-        _estimate(strain, pressure, working, tared, self._weights, self._curves, *out)
-        return force_n
+        """Take one frame, and give `force_n`."""
+        self.step(strain, pressure, working, tared)
+        return self.force_n
+
+    @kernel
+    def step(self, strain: Floats2D, pressure: Floats, working: Bools, tared: Bools) -> None:
+        """Take one frame. `force_n` becomes a new array."""
+        self.force_n = copied(self.force_n)
+        force_n = self.force_n
+        weights = self._weights
+        fits = strain.shape[1] == weights.shape[1]
+        for finger in range(len(strain)):
+            self.doubt_n[finger] = _DOUBT_N * _lifted(strain[finger]) if fits else np.inf
+            self.pressure_n[finger] = pressure[finger] / OLDER_BIOTAC_PDC_PER_N
+            if not (working[finger] and tared[finger]):
+                force_n[finger] = 0.0
+            elif fits:
+                force_n[finger] = _on_curve(strain[finger], weights[finger], self._curves[finger])
+            else:
+                force_n[finger] = max(pressure[finger], 0.0) / OLDER_BIOTAC_PDC_PER_N
 
 
-@in_place
-def _second_opinion(
-    strain: np.ndarray,
-    pressure: np.ndarray,
-    fits: bool,
-    doubt_n: np.ndarray,
-    pressure_n: np.ndarray,
-) -> None:
-    for finger in range(len(strain)):
-        lifted = 0.0
-        for electrode in range(strain.shape[1]):
-            lifted += max(-strain[finger, electrode] - _BULGE, 0.0) ** 2
-        doubt_n[finger] = _DOUBT_N * lifted**0.5 if fits else np.inf
-        pressure_n[finger] = pressure[finger] / OLDER_BIOTAC_PDC_PER_N
+@helper
+def _lifted(strain: np.ndarray) -> float:
+    """The norm of the strains by which shear has lifted one pad's skin."""
+    squares = 0.0
+    for electrode in range(len(strain)):
+        squares += max(-strain[electrode] - _BULGE, 0.0) ** 2
+    return squares**0.5
 
 
-@in_place
-def _estimate(
-    strain: np.ndarray,
-    pressure: np.ndarray,
-    working: np.ndarray,
-    tared: np.ndarray,
-    weights: np.ndarray,
-    curves: np.ndarray,
-    force_n: np.ndarray,
-    doubt_n: np.ndarray,
-    pressure_n: np.ndarray,
-) -> None:
-    fits = strain.shape[1] == weights.shape[1]
-    _second_opinion(strain, pressure, fits, doubt_n, pressure_n)
-    for finger in range(len(strain)):
-        if not (working[finger] and tared[finger]):
-            force = 0.0
-        elif fits:
-            sums, forces, total, knot = curves[finger, 0], curves[finger, 1], 0.0, 1
-            for electrode in range(strain.shape[1]):
-                total += strain[finger, electrode] * weights[finger, electrode]
-            total = min(max(total, sums[0]), sums[-1])
-            while sums[knot] < total:
-                knot += 1
-            share = (total - sums[knot - 1]) / (sums[knot] - sums[knot - 1])
-            force = forces[knot - 1] + share * (forces[knot] - forces[knot - 1])
-        else:
-            force = max(pressure[finger], 0.0) / OLDER_BIOTAC_PDC_PER_N
-        force_n[finger] = force
+@helper
+def _on_curve(strain: np.ndarray, weights: np.ndarray, curve: np.ndarray) -> float:
+    sums, forces, total, knot = curve[0], curve[1], 0.0, 1
+    for electrode in range(len(strain)):
+        total += strain[electrode] * weights[electrode]
+    total = min(max(total, sums[0]), sums[-1])
+    while sums[knot] < total:
+        knot += 1
+    share = (total - sums[knot - 1]) / (sums[knot] - sums[knot - 1])
+    return forces[knot - 1] + share * (forces[knot] - forces[knot - 1])

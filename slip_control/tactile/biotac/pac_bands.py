@@ -4,7 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Floats, Floats2D, Singles2D, Singles3D
+from slip_control.kernels import copied, helper, kernel, slotted
+from slip_control.kernels.products import add_products
 from slip_control.remembered import remembered
 from slip_control.tactile.biotac.frame import FULL_SCALE, PAC_RATE_HZ
 from slip_control.tactile.biotac.hum import HumCanceller
@@ -14,20 +16,21 @@ from slip_control.tactile.vibration import (
     BLOCK_S,
     FINE_BANDS,
     FINE_HZ,
+    FULL_RATE,
     LOAD,
+    NO_RATE,
     RING,
     SLIDE,
+    SPARSE_RATE,
     VibrationMode,
 )
 
 BLOCK = round(BLOCK_S * PAC_RATE_HZ)
 
 _TAPS = 160
-_LANES = 16
-"""The filters run over a multiple of so many outputs, which leaves no scalar remainder."""
 _MID_SCALE = 2048
 _SPLICE_BLOCKS = 4
-_SLIDING = [SLIDE, *FINE_BANDS]
+_SLIDING = (SLIDE, *FINE_BANDS)
 _LONGEST_BATCH_S = 0.15
 """The Shadow driver's buffer holds 135 ms."""
 
@@ -35,10 +38,10 @@ _LONGEST_BATCH_S = 0.15
 @cache
 @remembered
 def _filter_bank(bands_hz: tuple[Band, ...]) -> np.ndarray:
-    """The first taps of each band's Butterworth filter, newest sample last, shape (8, taps)."""
+    """The first taps of each band's Butterworth filter, newest sample last, shape (taps, 8)."""
     from scipy import signal  # It is slow to import, and most commands need no filter.
 
-    bank = np.zeros((len(bands_hz), _TAPS), np.float32)
+    bank = np.zeros((_TAPS, len(bands_hz)), np.float32)
     fade = np.minimum(np.linspace(4, 0, _TAPS), 1)
     for band, edges in enumerate(bands_hz):
         order = 1 if band == LOAD else 3
@@ -46,10 +49,11 @@ def _filter_bank(bands_hz: tuple[Band, ...]) -> np.ndarray:
         response = signal.sosfilt(sections, signal.unit_impulse(_TAPS)) * fade
         window = np.hanning(_TAPS)
         response -= window * response.sum() / window.sum()  # Cutting it short must let no DC in.
-        bank[band] = response[::-1]
+        bank[:, band] = response[::-1]
     return bank
 
 
+@slotted
 class PacBands:
     """A bank of FIR filters on each pad's Pac, whose mean square is taken in 10 ms blocks.
 
@@ -58,76 +62,135 @@ class PacBands:
         hum: Takes the mains out first.
     """
 
+    mode: VibrationMode
+    hum: HumCanceller
+    _bank: Singles2D
+    _samples: Singles2D
+    """A row an instant and a column a pad. The first `_filled` rows hold."""
+    _filled: int
+    _filtered: Singles3D
+    _newest: Floats
+    _last_s: float
+    _changed_s: float
+    _sparse_frames: int
+    _spliced_blocks: int
+    _most_made_up: float
+    _power: Floats2D
+    _sparse: Floats2D
+    _last_power: Floats2D
+    _blocks: list[Floats2D]
+    _no_blocks: list[Floats2D]
+
     def __init__(self, pads: int, tuning: VibrationTuning) -> None:
         self.mode = VibrationMode.NONE
         self._bank = _filter_bank(tuning.bands_hz + FINE_HZ)
         self.hum = HumCanceller(pads)
         # Single precision is ample for counts from mid-scale, and filters twice as fast.
-        self._samples = np.zeros((_TAPS + BLOCK) * pads + _LANES, np.float32)
-        self._filtered = np.zeros((2, -(-BLOCK * pads // _LANES) * _LANES), np.float32)
+        self._samples = np.zeros((_TAPS + BLOCK, pads), np.float32)
+        self._filtered = np.zeros((BLOCK, pads, self._bank.shape[1]), np.float32)
         self._filled = 0
         self._last_s = self._changed_s = -np.inf
         self._newest = np.zeros(pads)
         self._sparse_frames = self._spliced_blocks = 0
         self._most_made_up = 0.0
-        self._last_power = np.full((pads, len(self._bank)), np.inf)
+        self._blocks, self._no_blocks = [], []
+        self._power = np.zeros((pads, self._bank.shape[1]))
+        self._sparse = np.zeros((pads, BANDS))
+        self._last_power = np.full((pads, self._bank.shape[1]), np.inf)
 
     def update(self, time_s: float, batch: np.ndarray) -> list[np.ndarray]:
         """The power in each block that this batch completes, counts squared.
 
         A block has shape (pads, 8), or (pads, 4) where the samples are sparse.
         """
-        count, since_s = batch.shape[1], time_s - self._last_s
+        return self.listen(time_s, batch.astype(float, "C"))
+
+    @kernel
+    def listen(self, time_s: float, fresh: Floats2D) -> list[Floats2D]:
+        """As `update`, for a copy of the batch, which it overwrites."""
+        self._blocks = copied(self._no_blocks)
+        count = fresh.shape[1]
+        since_s = time_s - self._last_s
         if count == 0:
             if since_s > _LONGEST_BATCH_S:
-                self.mode = VibrationMode.NONE
-            return []
-        if len(batch) != len(self._newest):
-            pads = len(self._newest)
-            raise ValueError(f"pac must have a row for each of {pads} fingers, not {batch.shape}")
+                self.mode = NO_RATE
+            return self._blocks
+        if len(fresh) != len(self._newest):
+            self._refuse(len(fresh), count)
         self._last_s = time_s
-        fresh = np.array(batch, float, order="C")
-
         if _changes(fresh, self._newest) or self._changed_s == -np.inf:
             self._changed_s = time_s
         elif time_s - self._changed_s > _LONGEST_BATCH_S:  # Noise never stops on a live channel.
-            self.mode, self._filled = VibrationMode.NONE, 0
-            return []
+            self.mode = NO_RATE
+            self._filled = 0
+            return self._blocks
 
         # Two samples may also be a short batch of the full stream, so wait for a few in a row.
         self._sparse_frames = self._sparse_frames + 1 if count <= 2 and since_s > 0.004 else 0
-        if self._sparse_frames >= (5 if self.mode is VibrationMode.FULL else 1):
-            self.mode = VibrationMode.SPARSE
+        if self._sparse_frames >= (5 if self.mode is FULL_RATE else 1):
+            self.mode = SPARSE_RATE
             self._filled = 0
-            return [_sparse_power(fresh)] if count == 2 else []
-        self.mode = VibrationMode.FULL
+            if count == 2:
+                _sparse_power(fresh, self._sparse)
+                self._blocks.append(copied(self._sparse))
+            return self._blocks
+        self.mode = FULL_RATE
 
         splice = self._filled > 0 and self._lost_samples(since_s, count)
         if splice:
             self._spliced_blocks = _SPLICE_BLOCKS
             self.hum.skip(round(since_s * PAC_RATE_HZ) - count)
-        self.hum.cancel(fresh, _MID_SCALE)
-        waiting = max(self._filled - _TAPS, 0) + count
-        power = np.empty((waiting // BLOCK, len(batch), len(self._bank)))
-        _filter(fresh, splice, self._samples, self._filled, self._bank, self._filtered, power)
-        self._filled = _TAPS + waiting % BLOCK
-        blocks = [power[0]] if len(power) == 1 else list(power)
-        for block in blocks:
-            if self._spliced_blocks:  # A cut through an impact's ring would pass for sliding.
-                self._spliced_blocks -= 1
-                block[:, _SLIDING] = np.minimum(block, self._last_power)[:, _SLIDING]
-            else:
-                self._last_power = block
-        return blocks
+        self.hum.cancel(fresh, float(_MID_SCALE))
+        filled = self._filled
+        samples = self._samples
+        for index in range(count):
+            filled = _append(fresh[:, index], splice and index == 0, samples, filled)
+            if filled == _TAPS + BLOCK:
+                self._filter(self._power)
+                self._blocks.append(copied(self._power))
+                filled = _TAPS
+        self._filled = filled
+        return self._blocks
 
+    def _refuse(self, *shape: int) -> None:
+        pads = len(self._newest)
+        raise ValueError(f"pac must have a row for each of {pads} fingers, not {shape}")
+
+    @helper
     def _lost_samples(self, since_s: float, count: int) -> bool:
         """Whether a batch is too short for its time, by more than the source has lately made up."""
         short_by = since_s * PAC_RATE_HZ - count
         self._most_made_up = max(0.99 * self._most_made_up, -short_by)
         return short_by > self._most_made_up + 0.85 * BLOCK
 
+    @helper
+    def _filter(self, power: np.ndarray) -> None:
+        """Put the completed block's power in `power`, and drop the oldest samples."""
+        samples = self._samples
+        filtered = self._filtered
+        last_power = self._last_power
+        pads, bands = power.shape
+        filtered[:] = 0.0
+        for sample in range(BLOCK):
+            add_products(samples[sample + 1 : sample + 1 + _TAPS].T, self._bank, filtered[sample])
+        spliced = self._spliced_blocks > 0
+        self._spliced_blocks -= spliced
+        for pad in range(pads):
+            for band in range(bands):
+                total = np.float32(0)
+                for sample in range(BLOCK):
+                    total += filtered[sample, pad, band] ** 2
+                power[pad, band] = total / BLOCK
+                if not spliced:
+                    last_power[pad, band] = power[pad, band]
+                elif band in _SLIDING:  # A cut through an impact's ring would pass for sliding.
+                    power[pad, band] = min(power[pad, band], last_power[pad, band])
+        earlier, later = samples.reshape(-1), samples[BLOCK:].reshape(-1)
+        for index in range(len(later)):
+            earlier[index] = later[index]
 
-@in_place
+
+@helper
 def _changes(fresh: np.ndarray, newest: np.ndarray) -> bool:
     """Whether any finger has a good sample that differs from its last."""
     changed = False
@@ -139,79 +202,27 @@ def _changes(fresh: np.ndarray, newest: np.ndarray) -> bool:
     return changed
 
 
-@in_place
-def _filter(
-    fresh: np.ndarray,
-    splice: bool,
-    samples: np.ndarray,
-    filled: int,
-    bank: np.ndarray,
-    filtered: np.ndarray,
-    power: np.ndarray,
-) -> None:
-    """Add a batch to the `filled` samples, and put each completed block's power in `power`.
-
-    Args:
-        samples: Flat, with all the pads' values of one instant side by side.
-        filtered: Scratch space for two bands.
-    """
-    pads, at, block = len(fresh), filled, 0
-    for index in range(fresh.shape[1]):
-        for pad in range(pads):
-            last = samples[(at - 1) * pads + pad] if at else 0.0
-            value = fresh[pad, index] - _MID_SCALE
-            if not 0 <= fresh[pad, index] <= FULL_SCALE:  # Missing or junk: repeat the last.
-                value = last
-            if at == 0:
-                for earlier in range(_TAPS):
-                    samples[earlier * pads + pad] = value
-            elif splice and index == 0:  # Leave no step, which would ring in every band.
-                for earlier in range(at):
-                    samples[earlier * pads + pad] += value - last
-            samples[(at or _TAPS) * pads + pad] = value
-        at = (at or _TAPS) + 1
-        if at < _TAPS + BLOCK:
-            continue
-        for first in range(0, len(bank), 2):
-            _convolve(samples[pads:], pads, bank[first], bank[first + 1], filtered[0], filtered[1])
-            for band in range(2):
-                for pad in range(pads):
-                    total = np.float32(0)
-                    for sample in range(BLOCK):
-                        total += filtered[band, sample * pads + pad] ** 2
-                    power[block, pad, first + band] = total / BLOCK
-        later = samples[BLOCK * pads :]
-        for earlier in range(_TAPS * pads):
-            samples[earlier] = later[earlier]
-        at, block = _TAPS, block + 1
+@helper
+def _append(instant: np.ndarray, splice: bool, samples: np.ndarray, filled: int) -> int:
+    """Add each pad's next sample to the `filled` instants, and give their new number."""
+    for pad in range(len(instant)):
+        last = samples[filled - 1, pad] if filled else 0.0
+        value = instant[pad] - _MID_SCALE
+        if not 0 <= instant[pad] <= FULL_SCALE:  # Missing or junk: repeat the last.
+            value = last
+        if filled == 0:
+            for earlier in range(_TAPS):
+                samples[earlier, pad] = value
+        elif splice:  # Leave no step, which would ring in every band.
+            for earlier in range(filled):
+                samples[earlier, pad] += value - last
+        samples[filled or _TAPS, pad] = value
+    return (filled or _TAPS) + 1
 
 
-@in_place
-def _convolve(
-    samples: np.ndarray,
-    stride: int,
-    taps: np.ndarray,
-    other_taps: np.ndarray,
-    out: np.ndarray,
-    other_out: np.ndarray,
-) -> None:
-    """Two FIR filters. The outputs are the inner loop, so it vectorises with its sums in order."""
-    for index in range(len(out)):
-        out[index] = other_out[index] = 0.0
-    for tap in range(0, _TAPS, 4):
-        w, x = samples[tap * stride :], samples[(tap + 1) * stride :]
-        y, z = samples[(tap + 2) * stride :], samples[(tap + 3) * stride :]
-        a, b, c, d = taps[tap], taps[tap + 1], taps[tap + 2], taps[tap + 3]
-        e, f, g, h = other_taps[tap], other_taps[tap + 1], other_taps[tap + 2], other_taps[tap + 3]
-        for at in range(len(out)):
-            first = out[at] + w[at] * a + x[at] * b + y[at] * c + z[at] * d
-            other_out[at] = other_out[at] + w[at] * e + x[at] * f + y[at] * g + z[at] * h
-            out[at] = first
-
-
-def _sparse_power(pair: np.ndarray) -> np.ndarray:
+@helper
+def _sparse_power(pair: np.ndarray, power: np.ndarray) -> None:
     """Two neighbouring samples show only that something fast is going on, scaled as `RING`."""
-    power = np.zeros((len(pair), BANDS))
-    good = ((pair >= 0) & (pair <= FULL_SCALE)).all(axis=1)
-    power[:, RING] = 0.38 * (pair[:, 1] - pair[:, 0]) ** 2 * good
-    return power
+    for pad in range(len(pair)):
+        good = 0 <= pair[pad, 0] <= FULL_SCALE and 0 <= pair[pad, 1] <= FULL_SCALE
+        power[pad, RING] = 0.38 * (pair[pad, 1] - pair[pad, 0]) ** 2 * good

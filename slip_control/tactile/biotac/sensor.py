@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slip_control.arrays import Bools, Floats, Floats2D
 from slip_control.errors import InputError
+from slip_control.kernels import copied, helper, kernel, slotted
 from slip_control.tactile.biotac.conditioning import Conditioner
 from slip_control.tactile.biotac.force import PDC_KNEE_N, ForceEstimator, nominal_force_model
 from slip_control.tactile.biotac.frame import PAC_RATE_HZ, SP_ELECTRODES, TactileFrame
@@ -19,7 +21,7 @@ from slip_control.tactile.contact_switch import ContactSwitch
 from slip_control.tactile.frame_clock import FrameClock
 from slip_control.tactile.sensor import Sensor, SensorSetup
 from slip_control.tactile.sensor_frame import Frame
-from slip_control.tactile.vibration import BANDS, VibrationMode
+from slip_control.tactile.vibration import BANDS, FULL_RATE, VibrationMode
 
 ALWAYS_SHEAR = "always_shear"
 """The option to estimate shear even where no detector reads it."""
@@ -63,6 +65,7 @@ class Touch(ContactState):
         return self.vibration_mode
 
 
+@slotted
 class BioTac(Sensor):
     """A BioTac SP, or an older BioTac, on each pad. It reads `TactileFrame`s.
 
@@ -71,8 +74,23 @@ class BioTac(Sensor):
 
     provides = frozenset({SHEAR, VIBRATION, TAXELS, ELECTRODES})
 
+    contact: Bools
+    shear_estimator: ShearEstimator
+    _electrodes: int
+    _force: ForceEstimator
+    _mapped: MappedPads | None
+    _always_shear: bool
+    _switch: ContactSwitch
+    _bands: PacBands
+    _clock: FrameClock
+    _conditioner: Conditioner | None
+    _felt_at_s: Floats
+    _wide_bands: Floats2D
+    _blank: Touch
+    _touch: Touch
+
     def __init__(self, setup: SensorSetup) -> None:
-        super().__init__(setup)
+        Sensor.__init__(self, setup)
         spec, pads, calibration = setup.spec, setup.pads, setup.calibration
         if (highest_hz := max(high for _, high in spec.vibration.bands_hz)) >= PAC_RATE_HZ / 2:
             cause = f"reach {highest_hz:g} Hz, but Pac holds nothing from {PAC_RATE_HZ / 2:g} Hz"
@@ -95,58 +113,17 @@ class BioTac(Sensor):
         self._bands = PacBands(len(pads), spec.vibration)
         self._clock = FrameClock(spec.period_s)
         gauged = np.logical_and(calibration.gauged(pads), fits)
-        self._safety_factor = np.where(gauged, 1.0, 1 / UNCALIBRATED_SHARE)
-        self._error = spec.force_error
-        self._conditioner: Conditioner | None = None
-        self._felt_at_s = [0.0] * len(pads)
+        self._conditioner = None
+        self._felt_at_s = np.zeros(len(pads))
+        self._wide_bands = np.zeros((len(pads), BANDS))
+        self._blank = self._touch = self._blank_touch(np.where(gauged, 1.0, 1 / UNCALIBRATED_SHARE))
 
     def update(self, frame: Frame, untouched: np.ndarray, with_shear: bool = True) -> Touch:
         assert isinstance(frame, TactileFrame)
         conditioner = self._conditioner or self._start(frame)
-        clock, health = self._clock, conditioner.health
-        clock.update(frame.time_s)
-        slow = conditioner.update(frame, untouched, clock.steps)
-        tared = conditioner.baseline.ready
-        force_n = self._force.estimate(slow.strain, slow.pressure, health.working, tared)
-        self.contact = self._switch.update(force_n, clock.dt_s)
-        if with_shear or self._always_shear:
-            self.shear_estimator.update(slow.strain, self.contact, clock.dt_s)
-        is_known = frame.electrodes.shape[1] == self._electrodes
-        if is_known:
-            self._felt_at_s = health.changed_s.tolist()
-        else:  # Past its knee, Pdc tells nothing new of the force.
-            fresh = force_n < PDC_KNEE_N
-            self._felt_at_s = np.where(fresh, health.changed_s, self._felt_at_s).tolist()
-        spectrum = self._bands.update(frame.time_s, frame.pac)
-        touch = Touch(
-            time_s=frame.time_s,
-            dt_s=clock.dt_s,
-            steps=clock.steps,
-            gap=clock.gap or slow.restarted,
-            working=health.working,
-            faults=health.faults,
-            tared=tared,
-            contact=self.contact,
-            normal_n=force_n,
-            normal_noise_n=self._error.noise_n,
-            normal_error_share=self._error.share,
-            force_safety_factor=self._safety_factor,
-            felt_at_s=self._felt_at_s,
-            shear=self.shear_estimator.shear,
-            taxels=slow.electrodes,
-            despiked=slow.despiked,
-            strain=slow.strain,
-            pressure=slow.pressure,
-            laid_out=self._electrodes,
-            defects=conditioner.electrode_health.defects,
-            pressure_n=self._force.pressure_n,
-            normal_doubt_n=self._force.doubt_n,
-            vibration=[power[:, :BANDS] for power in spectrum],
-            spectrum=spectrum,
-            vibration_mode=self._bands.mode,
-            # The electrodes alone find no slip while the hand closes.
-            followable=is_known and self._bands.mode is VibrationMode.FULL,
-        )
+        conditioner.take(frame)
+        pac = frame.pac.astype(float, "C")
+        touch = self._feel(conditioner, frame.time_s, pac, untouched, with_shear)
         if self._mapped:
             self._mapped.correct(touch, conditioner.baseline.level)
             self.contact, touch.least_ratio = touch.contact, self._mapped.least_ratio
@@ -179,3 +156,87 @@ class BioTac(Sensor):
         self._conditioner = Conditioner(first, self.setup.spec)
         self.baseline = self._conditioner.baseline
         return self._conditioner
+
+    def _blank_touch(self, safety_factor: np.ndarray) -> Touch:
+        """What all frames have in common. `_feel` fills in the rest of a copy."""
+        none, error = np.zeros(0), self.setup.spec.force_error
+        return Touch(
+            time_s=0.0,
+            dt_s=0.0,
+            steps=0,
+            gap=False,
+            working=none,
+            faults=[],
+            tared=none,
+            contact=none,
+            normal_n=none,
+            normal_noise_n=error.noise_n,
+            normal_error_share=error.share,
+            force_safety_factor=safety_factor,
+            felt_at_s=[],
+            shear=self.shear_estimator.shear,
+            taxels=none,
+            despiked=none,
+            strain=none,
+            pressure=none,
+            laid_out=self._electrodes,
+        )
+
+    @kernel
+    def _feel(
+        self,
+        conditioner: Conditioner,
+        time_s: float,
+        pac: Floats2D,
+        untouched: Bools,
+        with_shear: bool,
+    ) -> Touch:
+        self._touch = copied(self._blank)
+        touch = self._touch
+        clock = self._clock
+        clock.update(time_s)
+        slow = conditioner.condition(time_s, untouched, clock.steps)
+        touch.time_s = time_s
+        touch.dt_s = clock.dt_s
+        touch.steps = clock.steps
+        touch.gap = clock.gap or slow.restarted
+        touch.working = conditioner.health.working
+        touch.faults = conditioner.health.faults
+        touch.defects = conditioner.electrode_health.defects
+        touch.tared = conditioner.baseline.ready
+        touch.taxels = slow.electrodes
+        touch.despiked = slow.despiked
+        touch.strain = slow.strain
+        touch.pressure = slow.pressure
+        self._force.step(slow.strain, slow.pressure, touch.working, touch.tared)
+        touch.normal_n = self._force.force_n
+        touch.normal_doubt_n = self._force.doubt_n
+        touch.pressure_n = self._force.pressure_n
+        self._switch.step(touch.normal_n, clock.dt_s, 0.0)
+        touch.contact = self.contact = self._switch.contact
+        if with_shear or self._always_shear:
+            self.shear_estimator.update(slow.strain, self.contact, clock.dt_s)
+        is_known = slow.strain.shape[1] == self._electrodes
+        touch.felt_at_s = copied(touch.felt_at_s)
+        for pad in range(len(self._felt_at_s)):
+            # Past its knee, Pdc tells nothing new of the force.
+            if is_known or touch.normal_n[pad] < PDC_KNEE_N:
+                self._felt_at_s[pad] = conditioner.health.changed_s[pad]
+            touch.felt_at_s.append(self._felt_at_s[pad])
+        self._hear(pac, touch)
+        # The electrodes alone find no slip while the hand closes.
+        touch.followable = is_known and touch.vibration_mode is FULL_RATE
+        return touch
+
+    @helper
+    def _hear(self, pac: np.ndarray, touch: Touch) -> None:
+        touch.spectrum = self._bands.listen(touch.time_s, pac)
+        touch.vibration_mode = self._bands.mode
+        touch.vibration = copied(touch.vibration)
+        wide = self._wide_bands
+        for block in range(len(touch.spectrum)):
+            spectrum = touch.spectrum[block]
+            for pad in range(len(wide)):
+                for band in range(BANDS):
+                    wide[pad, band] = spectrum[pad, band]
+            touch.vibration.append(copied(wide))

@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from slip_control.compiled import in_place
+from slip_control.arrays import Bools, Floats, Floats2D
+from slip_control.kernels import kernel, slotted
 from slip_control.network import Network, NetworkFile, forward
 from slip_control.rates import gain_at
 from slip_control.resources import resource
@@ -24,6 +25,7 @@ def nominal_shear_model(electrodes: int = SP_ELECTRODES) -> Network:
     return load_json(resource("config", "models", model_file("shear", electrodes)), NetworkFile)
 
 
+@slotted
 class ShearEstimator:
     """A network from each pad's low-passed strains s to its forces, fitted to the simulated skin.
 
@@ -37,6 +39,15 @@ class ShearEstimator:
         shear: The estimate, which `update` overwrites. It stays 0 for another BioTac's frames.
     """
 
+    shear: Shear
+    _smoothing: float
+    _smooth: Floats2D
+    _hidden: Floats2D
+    _output: Floats2D
+    _inputs: Floats
+    _units: Floats
+    _outputs: Floats
+
     def __init__(
         self,
         pads: int,
@@ -46,29 +57,46 @@ class ShearEstimator:
     ) -> None:
         self._hidden, self._output = (model or nominal_shear_model(electrodes)).layers()
         self._smooth = np.zeros((pads, electrodes))
-        self._scratch = np.zeros(electrodes + 1 + self._hidden.shape[1] + 4)
+        self._inputs = np.zeros(electrodes + 1)
+        self._units = np.zeros(self._hidden.shape[1])
+        self._outputs = np.zeros(len(self._output))
         self._smoothing = smoothing
         self.shear = Shear.zeros(pads)
 
-    def update(self, strain: np.ndarray, contact: np.ndarray, dt_s: float) -> None:
+    @kernel
+    def update(self, strain: Floats2D, contact: Bools, dt_s: float) -> None:
         shear = self.shear
-        shear.available = strain.shape[1] == self._smooth.shape[1]
-        if shear.available:
-            shear.pads, shear.grip_n, shear.ratio = _estimate(
-                strain,
-                contact,
-                gain_at(self._smoothing, dt_s),
-                self._hidden,
-                self._output,
-                self._smooth,
-                self._scratch,
-                shear.shear_n,
-                shear.normal_n,
-            )
+        smooth = self._smooth
+        shear.available = strain.shape[1] == smooth.shape[1]
+        if not shear.available:
+            return
+        out = self._outputs
+        gain = gain_at(self._smoothing, dt_s)
+        pads, friction_n, grip_n = 0, 0.0, 0.0
+        for finger in range(len(strain)):
+            for electrode in range(strain.shape[1]):
+                change = strain[finger, electrode] - smooth[finger, electrode]
+                smooth[finger, electrode] += gain * change
+            normal_n = norm = 0.0
+            out[:] = 0.0
+            if contact[finger]:
+                pattern(smooth[finger], self._inputs)
+                forward(self._hidden, self._output, self._inputs, self._units, out)
+                normal_n = math.exp(min(out[0], 5.0))
+                norm = math.exp(self._inputs[-1])
+                pads += 1
+            shear.normal_n[finger] = normal_n
+            for axis in range(3):
+                shear.shear_n[finger, axis] = norm * out[1 + axis]
+            friction_n += norm * math.sqrt(out[1] * out[1] + out[2] * out[2] + out[3] * out[3])
+            grip_n += normal_n
+        shear.pads = pads
+        shear.grip_n = grip_n
+        shear.ratio = friction_n / grip_n if grip_n > 0 else 0.0
 
 
-@in_place
-def pattern(strain: np.ndarray, out: np.ndarray) -> None:
+@kernel
+def pattern(strain: Floats, out: Floats) -> None:
     """One fingertip's strains over their norm, then the log of that norm."""
     squares = _FLOOR**2
     for value in strain:
@@ -77,42 +105,3 @@ def pattern(strain: np.ndarray, out: np.ndarray) -> None:
     for electrode in range(len(strain)):
         out[electrode] = strain[electrode] / norm
     out[len(strain)] = math.log(norm)
-
-
-@in_place
-def _length(x: float, y: float, z: float) -> float:
-    return math.sqrt(x * x + y * y + z * z)
-
-
-@in_place
-def _estimate(
-    strain: np.ndarray,
-    contact: np.ndarray,
-    gain: float,
-    hidden: np.ndarray,
-    output: np.ndarray,
-    smooth: np.ndarray,
-    scratch: np.ndarray,
-    shear_n: np.ndarray,
-    normal_n: np.ndarray,
-) -> tuple[int, float, float]:
-    electrodes = strain.shape[1]
-    inputs, units, out = scratch[: electrodes + 1], scratch[electrodes + 1 : -4], scratch[-4:]
-    pads, friction, pressure = 0, 0.0, 0.0
-    for finger in range(len(strain)):
-        for electrode in range(electrodes):
-            change = strain[finger, electrode] - smooth[finger, electrode]
-            smooth[finger, electrode] += gain * change
-        normal = norm = 0.0
-        out[:] = 0.0
-        if contact[finger]:
-            pattern(smooth[finger], inputs)
-            forward(hidden, output, inputs, units, out)
-            normal, pads = math.exp(min(out[0], 5.0)), pads + 1
-            norm = math.exp(inputs[electrodes])
-        normal_n[finger] = normal
-        for axis in range(3):
-            shear_n[finger, axis] = norm * out[1 + axis]
-        friction += norm * _length(out[1], out[2], out[3])
-        pressure += normal
-    return pads, pressure, friction / pressure if pressure > 0 else 0.0

@@ -1,10 +1,10 @@
 """The grip's phases: it takes hold, holds, and lets go only when asked."""
 
-from itertools import compress
-from operator import and_
+from functools import cache
 
 import numpy as np
 
+from slip_control.arrays import Bools, Floats
 from slip_control.errors import InputError
 from slip_control.grip.first_grip import CLOSED_ON_NOTHING, FirstGrip
 from slip_control.grip.force_limit import ForceLimit
@@ -16,6 +16,8 @@ from slip_control.grip.policies.factory import make_policy
 from slip_control.grip.policies.protocol import GripPolicy, GripState
 from slip_control.grip.settings import GripSettings
 from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.kernels import kernel
+from slip_control.kernels.calls import all_kernels
 from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.robot.hand_state import Phase
 from slip_control.tactile.contact_state import ContactState
@@ -71,6 +73,7 @@ class GripController:
         self._time_s: float | None = None
         self._dt_s = period_s
         self._new_grip()
+        _load_kernels()
 
     @property
     def settings(self) -> GripSettings:
@@ -204,7 +207,7 @@ class GripController:
         """Follow the policy or, for this frame, another one."""
         move = self._hold.follow(state, self._tuning.dead_band, self._dt_s, stand_in)
         if move.steps is not None:
-            self._move(move.steps, move.travel)
+            self._move(move.steps, move.travel, move.scale)
         self.status = move.status
 
     def _settings_in_force(self) -> GripSettings:
@@ -253,7 +256,7 @@ class GripController:
         self._touched = self._touched or any(touch.contact.tolist())
         until = gripper.upper if self._touched else self.grasp_goal
         free, lag_s = self.target < until, self.limit.lag_s
-        room = self.limit.travel_to_limit(limit_n, self._tuning.stiffness)
+        room = self.limit.travel_to_limit(limit_n, self._tuning.stiffness, 1.0)
         at_limit = self.limit.is_reached(room, self._tuning.dead_band)
         steps = first_grip.step(
             touch,
@@ -286,18 +289,17 @@ class GripController:
 
     def _keep_hold(self, percept: Percept, dt_s: float) -> GripState | None:
         touch = percept.touch
-        gripping = self.gripping.tolist()
-        feeling = [*compress(map(and_, touch.working.tolist(), touch.tared.tolist()), gripping)]
-        if not any(feeling):
+        gripping, feeling, touching = _count_pads(self.gripping, touch)
+        if not feeling:
             self.status = GripStatus(State.FAULT, "no gripping fingertip works; holding still")
             return None
-        if not any(touch.contact.tolist()):
+        if not touching:
             self.status = self._feel_nothing(touch, dt_s)
             return None
         self._untouched_s = 0.0
         self._dt_s = dt_s
         return self._hold.observe(
-            percept, self.target, self.in_force, self._tuning, all_felt=all(feeling)
+            percept, self.target, self.in_force, self._tuning, all_felt=feeling == gripping
         )
 
     def _feel_nothing(self, touch: ContactState, dt_s: float) -> GripStatus:
@@ -322,7 +324,40 @@ class GripController:
         self.gripping = np.zeros_like(self.gripping)
         return _OPEN
 
-    def _move(self, steps: np.ndarray, travel: float) -> None:
+    def _move(self, steps: np.ndarray, travel: float, scale: float = 1.0) -> None:
         gripper = self.gripper
-        self.target = np.minimum(np.maximum(self.target + steps, gripper.lower), gripper.upper)
+        target = np.empty(len(self.target))
+        _add_within(self.target, steps, scale, gripper.lower, gripper.upper, target)
+        self.target = target
         self.limit.closed(self._time_s or 0.0, travel)
+
+
+@kernel
+def _count_pads(gripping: Bools, touch: ContactState) -> tuple[int, int, int]:
+    """How many took hold, how many of those work and are tared, and how many of all touch."""
+    took_hold = feeling = touching = 0
+    for pad in range(len(gripping)):
+        took_hold += gripping[pad]
+        feeling += gripping[pad] and touch.working[pad] and touch.tared[pad]
+        touching += touch.contact[pad]
+    return took_hold, feeling, touching
+
+
+@kernel
+def _add_within(
+    start: Floats, steps: Floats, scale: float, lower: Floats, upper: Floats, end: Floats
+) -> None:
+    """Fill `end`. NaN stays NaN, for the supervisor to see."""
+    if not len(start) == len(steps) == len(lower):
+        raise ValueError("a move needs one step for each actuator")
+    for index in range(len(end)):
+        moved = start[index] + steps[index] * scale
+        end[index] = np.minimum(np.maximum(moved, lower[index]), upper[index])
+
+
+@cache
+def _load_kernels() -> None:
+    """So that no frame has to wait for them."""
+    for one in all_kernels():
+        if one.source.__module__ in (__name__, ForceLimit.__module__):
+            one.load()

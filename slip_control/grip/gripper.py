@@ -100,7 +100,7 @@ class Gripper:
         self._actuators = actuators = [one.in_si() for one in self.hand.actuators]
         ends = np.array([(one.open, one.closed) for one in actuators])
         self._direction = np.sign(ends[:, 1] - ends[:, 0])
-        self.lower, self.upper = ends.T * self._direction
+        self.lower, self.upper = np.ascontiguousarray(ends.T * self._direction)
         self.open = np.full(len(actuators), np.nan) if open_rad is None else open_rad
         self.open = self.lower if self.from_digits else self.open * self._direction
         self.open = np.clip(self.open, self.lower, self.upper)

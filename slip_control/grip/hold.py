@@ -30,13 +30,14 @@ class Move:
     """The outcome of one frame of a hold.
 
     Attributes:
-        steps: Each actuator's closing, shape (actuators,); None to stay.
+        steps, scale: Their product is each actuator's closing, shape (actuators,); None to stay.
         travel: What the force limit is to count for it.
     """
 
     status: GripStatus
     steps: np.ndarray | None = None
     travel: float = 0.0
+    scale: float = 1.0
 
 
 _STAY = Move(HOLDING)
@@ -159,7 +160,7 @@ class Hold:
         self._squeezed = self._squeeze_goal = 0.0  # It is needed now, so it stays.
         travel = min(closing.speed * dt_s, state.travel_to_limit)
         status = GripStatus(State.CORRECTING, f"slip felt; closing {closes}")
-        return Move(status, closing.parts * travel, travel)
+        return Move(status, closing.parts, travel, travel)
 
     def _follow_squeeze(self, state: GripState, dead_band: float, dt_s: float) -> Move | None:
         """None while the squeeze is as it was asked to be."""
@@ -185,7 +186,7 @@ class Hold:
         closing = self._closing(speed)
         if closing.speed:
             travel = min(closing.speed * dt_s, state.travel_to_limit)
-            move = Move(HOLDING, closing.parts * travel, travel) if travel > 0 else Move(_AT_LIMIT)
+            move = Move(HOLDING, closing.parts, travel, travel) if travel > 0 else Move(_AT_LIMIT)
             if isinstance(speed, float):  # One speed cannot open as well.
                 return move
         opening = self._closing(-speed)
@@ -203,8 +204,10 @@ class Hold:
         travel = min(opening.speed, state.max_opening_speed) * dt_s
         steps = np.maximum(state.target - opening.parts * travel, self._loosest) - state.target
         if min(steps.tolist()) >= 0:
-            return Move(status, move.steps, move.travel)
-        return Move(status, steps if move.steps is None else steps + move.steps, move.travel)
+            return Move(status, move.steps, move.travel, move.scale)
+        if move.steps is not None:
+            steps += move.steps * move.scale
+        return Move(status, steps, move.travel)
 
 
 def _capped(state: GripState) -> Move:

@@ -9,7 +9,7 @@ from slip_control.detection.factory import DetectorSettings
 from slip_control.detection.template import Template
 from slip_control.errors import InputError
 from slip_control.grip.controller import GripController
-from slip_control.grip.force_limit import most_forces_n
+from slip_control.grip.force_limit import largest_force_n
 from slip_control.grip.grasp_options import NO_OPTIONS, GraspOptions
 from slip_control.grip.gripper import Gripper
 from slip_control.grip.percept import Percept
@@ -149,9 +149,9 @@ class GripLoop:
         if (softness := controller.in_force.softness) != "auto":
             percept.container = softness
         acts = self.active and not supervisor.stopped
-        if acts:
+        if acts and self._cue:
             self._await_cue(percept, hold)
-        else:
+        elif not acts:
             controller.limit.update(percept.touch)
             controller.status = STOPPED if self.active else INACTIVE
             self._cue = None
@@ -168,7 +168,7 @@ class GripLoop:
         elif not self._planned:
             self._plan_shares()
         limit_n = controller.in_force.limit_n(percept.container)
-        force_n = max(most_forces_n(percept.touch))
+        force_n = largest_force_n(percept.touch)
         if objection := supervisor.check(controller.target, phase, force_n, limit_n):
             controller.target = supervisor.command
             controller.phase = phase

@@ -15,20 +15,12 @@ _CREEP_TIME_CONSTANT_S = 1.5
 class Creep:
     """A viscoelastic reading: y = x + c × (x, low-passed over 1.5 s).
 
-    c is such that 3 s after a step, y has grown by `share`.
+    c is such that 3 s after a step, y has grown by `share`. `add_creep` applies it.
     """
 
     def __init__(self, share: float, period_s: float) -> None:
         self.size = share / -math.expm1(-CREEP_OVER_S / _CREEP_TIME_CONSTANT_S)
         self.gain = -math.expm1(-period_s / _CREEP_TIME_CONSTANT_S)
-        self._crept = np.zeros(0)
-
-    def add_to(self, values: np.ndarray) -> None:
-        """Change one frame's values in place."""
-        if self.size:
-            if not len(self._crept):
-                self._crept = np.zeros(values.size)
-            add_creep(self.size, self.gain, self._crept, values)
 
 
 def shear_errors(mismatch: Mismatch) -> np.ndarray:
@@ -74,7 +66,7 @@ def distorted(vector: Vector, place: np.ndarray, errors: np.ndarray) -> Vector:
 
 @in_place
 def add_creep(size: float, gain: float, crept: np.ndarray, values: np.ndarray) -> None:
-    """`Creep.add_to` for compiled code, which keeps the low-passed values in `crept`, flat."""
+    """Change one frame's values in place, by a `Creep`. `crept` keeps them low-passed, flat."""
     for index in range(len(crept) if size else 0):
         crept[index] += gain * (values.flat[index] - crept[index])
         values.flat[index] += size * crept[index]

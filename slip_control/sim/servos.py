@@ -99,7 +99,6 @@ class Servos:
     _pad_motors: Ints
     _hand_from: int
     _ticks: int
-    _asked: Floats
     _command: Floats
     _in_transit: Floats2D
     """A ring of the last goals, a row longer than the longest delay."""
@@ -154,8 +153,9 @@ class Servos:
         self._report_every = _ticks_apart(hand.report_rate_hz, tick_s)
         self._report_number, self._report = -1, np.zeros(len(robot.hand.joints))
 
-        self._asked, self._command, self._filtered = np.tile(joints, (3, 1))
-        self._set_goals()
+        self._command = joints.copy()
+        self._filtered = joints.copy()
+        self.command(joints)
         motors["setpoint"] = motors["taken"] = motors["goal"]
         self._in_transit = np.tile(motors["goal"], (motors["delay"].max() + 1, 1))
         self._ticks = 0
@@ -166,10 +166,21 @@ class Servos:
         self.take_speeds()
         self._encode(noise, np.empty(count))
 
-    def command(self, targets: np.ndarray) -> None:
+    @kernel
+    def command(self, targets: Floats) -> None:
         """Set position targets, shape (joints,). Where one is not finite, the last stays."""
-        self._asked[:] = targets
-        self._set_goals()
+        motors, command = self._motors, self._command
+        if len(targets) != len(command):
+            raise ValueError("a command must hold a target for each joint")
+        for joint in range(len(targets)):
+            if math.isfinite(targets[joint]):
+                command[joint] = targets[joint]
+        for m in range(len(motors)):
+            motor = motors[m]
+            goal = _travel(motor, command)
+            if motor["count"] > 0:
+                goal = motor["count"] * math.floor(goal / motor["count"] + 0.5)
+            motor["goal"] = min(max(goal, motor["lower"]), motor["upper"])
 
     @kernel
     def tick(self) -> None:
@@ -200,26 +211,13 @@ class Servos:
 
     def reported(self) -> np.ndarray:
         """Joint positions as the drivers would publish them, shape (joints,)."""
-        joints = np.empty(len(self._asked))
+        joints = np.empty(len(self._command))
         self._encode(next(self._noise), joints)
         if self._report_every > 1:
             if (number := self._ticks // self._report_every) != self._report_number:
                 self._report_number, self._report = number, joints[self._hand_from :].copy()
             joints[self._hand_from :] = self._report
         return joints
-
-    @kernel
-    def _set_goals(self) -> None:
-        motors, asked, command = self._motors, self._asked, self._command
-        for joint in range(len(asked)):
-            if math.isfinite(asked[joint]):
-                command[joint] = asked[joint]
-        for m in range(len(motors)):
-            motor = motors[m]
-            goal = _travel(motor, command)
-            if motor["count"] > 0:
-                goal = motor["count"] * math.floor(goal / motor["count"] + 0.5)
-            motor["goal"] = min(max(goal, motor["lower"]), motor["upper"])
 
     @kernel
     def _take_speeds(self, speeds: Floats) -> None:

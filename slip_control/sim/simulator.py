@@ -52,6 +52,7 @@ class Simulator:
         mismatch: How this seed's robot differs from the nominal one.
         outside: The pulls and the second hand that act on the object.
         columns: The names of the values in a row of truth.
+        truth: Writes those rows, and sums up the last one.
     """
 
     def __init__(
@@ -80,7 +81,6 @@ class Simulator:
             home[leader] = home[follower] = (home[leader] + home[follower]) / 2
         self.data.qpos[: len(home)] = home
         self._object_pose = self.data.qpos[len(home) :]
-        self._arm_speeds = self.data.qvel[robot.arm_joints]
         self._object_velocity = self.data.qvel[len(home) :]
         self._object_pose[:2] += placement.uniform(-PLACEMENT_ERROR_M, PLACEMENT_ERROR_M, 2)
 
@@ -114,7 +114,7 @@ class Simulator:
             mismatch,
         )
         self._wrench = self.data.xfrc_applied[self.model.body(BODY).id]
-        self._truth = TruthWriter(self.data, robot, self._contacts, self.sensors.stuck)
+        self.truth = TruthWriter(self.data, robot, self._contacts, self.sensors.stuck)
         self._tap = np.zeros(3)
         self._tap_ticks = self._ticks = self._frames = 0
         mujoco.mj_forward(self.model, self.data)
@@ -203,9 +203,10 @@ class Simulator:
             self._contacts.update()
             self.sensors.touch(self._contacts.now)
             self._write_truth(rows, tick)
-        arm_speed = max(map(abs, self._arm_speeds.tolist()), default=0.0)
-        shaking = impacts, self.mass_kg - self._empty_kg, arm_speed, self.servos.take_speeds()
-        frame = self.sensors.frame(self.time_s, *shaking)
+        arm_speed = self.truth.arm_speed_rad_s
+        added_kg = self.mass_kg - self._empty_kg
+        motor_speed = self.servos.take_speeds()
+        frame = self.sensors.frame(self.time_s, impacts, added_kg, arm_speed, motor_speed)
         efforts = self._gauges.read() if self._gauges else None
         step = SimStep(frame, self.servos.reported(), rows, efforts)
         return step if self._in_transit.maxlen == 1 else self._delayed(step)
@@ -261,7 +262,7 @@ class Simulator:
             load_n = math.hypot(*(outside.wrench[:3] - [0, 0, load_n]))
         time_s = self._ticks * self.tick_s
         added_kg = pour.added_kg + self._dropped_kg
-        self._truth.write(rows, tick, time_s, load_n, added_kg, pour.running, outside.carried_n)
+        self.truth.write(rows, tick, time_s, load_n, added_kg, pour.running, outside.carried_n)
 
 
 @kernel

@@ -16,6 +16,7 @@ from slip_control.robot.robot import reference_robot
 
 TIME = 0
 TOUCH_N = 0.01
+HOLDING_PADS = 2
 PATCH_RADIUS_M = 0.002
 """The mean lever of friction in a pad's patch: a pad twists at a moment of μ Fn times this."""
 _POSE = ("x", "y", "z", "qw", "qx", "qy", "qz")
@@ -105,13 +106,7 @@ def sliding_speed(rows: np.ndarray) -> np.ndarray:
 
 def in_fingertips(rows: np.ndarray) -> np.ndarray:
     """Whether at least two pads press on the object, for rows of shape (..., columns)."""
-    return (rows[..., layout_of(rows).normal] > TOUCH_N).sum(axis=-1) >= 2
-
-
-def ends_in_fingertips(rows: np.ndarray, at: Layout) -> bool:
-    """`in_fingertips` for the last of one frame's rows, at a tenth of the cost."""
-    forces_n: list[float] = sorted(rows[-1, at.normal].tolist())
-    return len(forces_n) >= 2 and forces_n[-2] > TOUCH_N
+    return (rows[..., layout_of(rows).normal] > TOUCH_N).sum(axis=-1) >= HOLDING_PADS
 
 
 # The reference robot's, for the tools that know no other.

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from slip_control.arrays import Floats, Ints
 from slip_control.detection.template import Template
 from slip_control.errors import InputError
 from slip_control.estimation.load import Load
+from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.notices import Notices
 from slip_control.grip.policies.factory import ORACLE
 from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.kernels import kernel, slotted
 from slip_control.rates import REFERENCE_PERIOD_S
-from slip_control.sim import truth
 from slip_control.sim.arm_planner import ArmMove, UnreachableError, path_move, straight_move
 from slip_control.sim.simulator import SimStep, Simulator
 from slip_control.tactile.calibration import GUIDED, Calibration
@@ -82,13 +84,12 @@ class Trial:
         self.loop = build_loop(told, rig=self._spec, template=template, calibration=calibration)
         self.sim = Simulator(scenario, seed, visuals=visuals, occasion=occasion)
         self.start_s = round(self.sim.period_s, 3)
-        commanded = self.loop.robot.commanded
-        directions = self.loop.gripper.positions(np.ones(len(commanded)))
-        self._closers = list(zip(commanded.tolist(), directions.tolist(), strict=True))
         self._corrupt = corrupt
         self.fault = draw_fault(scenario.fault, seed, self.loop.perception.setup, self.loop.robot)
         self._truth_sensor = TruthSensor(self.sim)
         self._rig = _DirectRig(self.sim, self.loop, scenario.home(), self._oracle)
+        self._hand = _HandTargets(self.loop.gripper)
+        self._hand.write(self.loop.supervisor.command, self._rig.targets)  # Compiles.
         self.task = scenario_task(self._rig, scenario, seed)
 
     def run(self, observers: Sequence[Observer] = ()) -> TrialResult:
@@ -141,13 +142,7 @@ class Trial:
             self._oracle.reading = self._truth_sensor.update(step.truth)
         if output.frame is not step.frame:
             step = step._replace(frame=output.frame or step.frame)
-        closures = output.target.tolist()
-        if not math.isnan(closures[0]):
-            targets = self._rig.targets
-            for (joint, direction), closure in zip(self._closers, closures, strict=True):
-                targets[joint] = closure * direction
-            for joint in self.loop.robot.coupled:
-                targets[joint] = 0.0
+        self._hand.write(output.target, self._rig.targets)
         return step, output
 
 
@@ -163,7 +158,6 @@ class TrialLog:
         self.rows: list[np.ndarray] = []
         self._events: list[dict[str, Any]] = []
         self.notices = Notices(trial.loop.robot.hand.pad_names)
-        self._layout = truth.layout(len(trial.sim.robot.hand.pads))
         self._capped = False
         self._fallen_s = 0.0
         tail_s = trial.loop.perception.template.samples_after * REFERENCE_PERIOD_S
@@ -181,7 +175,7 @@ class TrialLog:
         if percept.event:
             self._events.append(percept.event.as_dict(trial.start_s))
         must_hold = trial.task.must_hold
-        if must_hold and not truth.ends_in_fingertips(step.truth, self._layout):
+        if must_hold and not trial.sim.truth.in_fingertips:
             self._fallen_s += trial.sim.period_s
         elif must_hold or "lifted" not in trial.task.began_s:
             self._fallen_s = 0.0
@@ -233,6 +227,31 @@ def rehearse_routine(scenario: Scenario, seed: int, earlier: Calibration) -> Cal
 def run_trial(scenario: Scenario, seed: int = 0) -> TrialResult:
     """Run one trial and keep only its result."""
     return Trial(scenario, seed).run()
+
+
+@slotted
+class _HandTargets:
+    """Turns the loop's closures into the position targets of the hand's joints."""
+
+    _commanded: Ints
+    _directions: Floats
+    _coupled: Ints
+
+    def __init__(self, gripper: Gripper) -> None:
+        self._commanded = gripper.robot.commanded
+        self._directions = gripper.positions(np.ones(len(self._commanded)))
+        self._coupled = np.array(list(gripper.robot.coupled), np.int64)
+
+    @kernel
+    def write(self, closures: Floats, targets: Floats) -> None:
+        """NaN closures are no command, and change nothing."""
+        if len(closures) != len(self._commanded):
+            raise ValueError("the loop's target must hold a closure for each actuator")
+        if not math.isnan(closures[0]):
+            for index, joint in enumerate(self._commanded):
+                targets[joint] = closures[index] * self._directions[index]
+            for joint in self._coupled:
+                targets[joint] = 0.0
 
 
 class _DirectRig:

@@ -8,7 +8,7 @@ from scipy import signal
 
 from slip_control.errors import InputError
 from slip_control.sim.biotac.sensors import BioTacs
-from slip_control.sim.distortion import Creep, distort_shear
+from slip_control.sim.distortion import Creep, add_creep, distort_shear
 from slip_control.sim.mismatch import FIELD, MismatchSettings
 from slip_control.sim.simulator import Simulator
 from slip_control.tactile.pad_contacts import PadContacts
@@ -108,9 +108,9 @@ def test_shear_is_turned_about_the_contacts_normal():
 
 
 def test_creep_reaches_its_share_after_three_seconds():
-    creep = Creep(0.25, 0.01)
+    creep, crept = Creep(0.25, 0.01), np.zeros(1)
     for _ in range(300):
-        creep.add_to(value := np.ones(1))
+        add_creep(creep.size, creep.gain, crept, value := np.ones(1))
     assert value == pytest.approx(1.25)
 
 

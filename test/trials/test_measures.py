@@ -136,9 +136,3 @@ def test_held_means_held_until_the_release_is_due(rows, opened_s, gone_s, held, 
 def test_a_reaction_to_load_is_no_alarm():
     kinds = ("slip", "incipient", "hint", "load")
     assert [is_alarm({"kind": kind}) for kind in kinds] == [True, True, True, False]
-
-
-def test_a_frame_ends_in_the_fingertips_as_its_last_row_is_in_them(rows):
-    rows[:, truth.NORMAL] = np.random.default_rng(0).choice([0, truth.TOUCH_N, 1], (1000, 5))
-    at, held = truth.layout_of(rows), truth.in_fingertips(rows).tolist()
-    assert [truth.ends_in_fingertips(rows[: end + 1], at) for end in range(1000)] == held

@@ -1,14 +1,16 @@
 """Electrodes, Pdc, Tac and Tdc: baselines, noise, spikes, drift, and how they are polled."""
 
 import math
-from functools import cache
+from typing import Annotated
 
 import numpy as np
 
+from slip_control.arrays import Floats, Floats2D
 from slip_control.compiled import in_place
+from slip_control.kernels import kernel, slotted
 from slip_control.mechanics import rim_slip
 from slip_control.sim.biotac import skin
-from slip_control.sim.distortion import Creep, shear_errors
+from slip_control.sim.distortion import Creep, add_creep, shear_errors
 from slip_control.sim.mismatch import Mismatch
 from slip_control.sim.noise import DrawnAhead
 from slip_control.tactile.biotac.frame import (
@@ -44,9 +46,7 @@ OLDER_NOISE = (0.4, 6.0)
 """The older BioTac's electrode noise, in counts, on the quietest and the noisiest real bench."""
 
 
-@cache
 def _record(electrodes: int) -> np.dtype:
-    """Always the same object, which Numba recognises without comparing its fields."""
     return np.dtype(
         [(name, float, electrodes) for name in ("rest", "noisiness", "strain")]
         + [(name, float, electrodes + 3) for name in ("offset", "drift", "clean", "held")]
@@ -56,6 +56,23 @@ def _record(electrodes: int) -> np.dtype:
     )
 
 
+_SENSOR = _record(SP_ELECTRODES)
+
+
+def _in_use(electrodes: int) -> np.dtype:
+    """A view of `_SENSOR` without the last electrodes, which the older BioTac does not have."""
+    fields = _record(electrodes).fields or {}
+    return np.dtype(
+        {
+            "names": list(fields),
+            "formats": [field[0] for field in fields.values()],
+            "offsets": [field[1] for field in (_SENSOR.fields or {}).values()],
+            "itemsize": _SENSOR.itemsize,
+        }
+    )
+
+
+@slotted
 class SlowChannels:
     """Five sensors, each with its own baselines, gains, noise level and drift.
 
@@ -63,6 +80,23 @@ class SlowChannels:
         gain: Of each electrode, relative to a nominal one, shape (5, 24).
         pressure_gain: Of each sensor's pressure transducer, shape (5,).
     """
+
+    gain: Floats2D
+    pressure_gain: Floats
+    _sensors: Annotated[np.ndarray, _SENSOR, 1]
+    _softening: float
+    _shear_errors: Floats2D
+    _creep_size: float
+    _creep_gain: float
+    _crept: Floats
+    _skin_gains: Floats2D
+    _lean: Floats2D
+    _felt: Floats2D
+    _strain: Floats2D
+    _shape: tuple[int, int]
+    _normals: DrawnAhead
+    _uniforms: DrawnAhead
+    _frame: int
 
     def __init__(
         self,
@@ -73,9 +107,13 @@ class SlowChannels:
     ) -> None:
         mismatch = mismatch or Mismatch.none(count)
         self._softening, self._shear_errors = float(mismatch.softening), shear_errors(mismatch)
-        self._creep = Creep(mismatch.creep_share, FRAME_PERIOD_S)
+        creep = Creep(mismatch.creep_share, FRAME_PERIOD_S)
+        self._creep_size = creep.size
+        self._creep_gain = creep.gain
+        self._crept = np.zeros(count * electrodes)
         size = (count, electrodes)
-        self._sensors = sensors = np.zeros(count, _record(electrodes))
+        self._sensors = np.zeros(count, _SENSOR)
+        sensors = self._sensors.view(_in_use(electrodes))
         rest = rng.uniform(3150, 3700, (count, 1)) - rng.gamma(1.6, 170, size)
         sensors["rest"] = impedance_ohm(np.maximum(rest, 1750)) / LOAD_RESISTOR_OHM
         self.gain = rng.lognormal(0, SENSOR_GAIN_SPREAD, (count, 1))
@@ -114,38 +152,33 @@ class SlowChannels:
             pads: The contacts at the end of the frame.
             deformed: `rim_slip`'s output for them. Without it the skin has no memory.
         """
-        normal_n, strain = pads.normal_n, self._strain
+        if len(pads.normal_n) != len(self._strain):
+            raise ValueError("the contacts are of another number of pads than the sensors")
         if deformed is None:
-            normal_n = np.array(normal_n, float)
-            deformed = skin.settled(normal_n, pads.shear_n, pads.friction)
-        _deform(
-            deformed,
-            normal_n,
-            pads.place,
-            pads.shear_n,
-            self._softening,
-            self._shear_errors,
-            self._lean,
-            self._skin_gains,
-            self._felt,
-            strain,
-        )
-        self._creep.add_to(strain)
+            deformed = skin.settled(pads.normal_n, pads.shear_n, pads.friction)
         counts = np.empty(self._shape, np.int16)
+        self._sample(pads, deformed, next(self._normals), next(self._uniforms), counts)
+        return counts
+
+    @kernel
+    def _sample(
+        self,
+        pads: PadContacts,
+        deformed: Floats2D,
+        normals: Floats2D,
+        uniforms: Floats2D,
+        counts: Annotated[np.ndarray, np.int16, 2],
+    ) -> None:
+        normal_n, place, felt, strain = pads.normal_n, pads.place, self._felt, self._strain
+        errors = self._softening, self._shear_errors
+        skin.as_felt(deformed, normal_n, place, pads.shear_n, *errors, felt)
+        skin.strain_electrodes(normal_n, place, felt, self._lean, self._skin_gains, strain)
+        add_creep(self._creep_size, self._creep_gain, self._crept, strain)
+        _wander(self._sensors, pads.speed_m_s, normals, self._lean)
         _read_out(
-            self._sensors,
-            self._frame,
-            self.gain,
-            strain,
-            normal_n,
-            next(self._normals),
-            next(self._uniforms),
-            pads.speed_m_s,
-            self._lean,
-            counts,
+            self._sensors, self._frame, self.gain, strain, normal_n, normals, uniforms, counts
         )
         self._frame += 1
-        return counts
 
 
 def _make_older(sensors: np.ndarray, rng: np.random.Generator) -> None:
@@ -158,24 +191,6 @@ def _make_older(sensors: np.ndarray, rng: np.random.Generator) -> None:
     drift = sensors["drift"]
     drift[:, :-3] = rng.normal(0.05, 0.15, (count, 1)) + rng.normal(0, 0.15, size)
     drift[:, -3:] = rng.normal(0, 0.07, (count, 3))
-
-
-@in_place
-def _deform(
-    deformed: np.ndarray,
-    normal_n: np.ndarray,
-    place: np.ndarray,
-    shear_n: np.ndarray,
-    softening: float,
-    errors: np.ndarray,
-    lean: np.ndarray,
-    gains: np.ndarray,
-    felt: np.ndarray,
-    strain: np.ndarray,
-) -> None:
-    """Fill `felt`, and from that `strain`."""
-    skin.as_felt(deformed, normal_n, place, shear_n, softening, errors, felt)
-    skin.strain_electrodes(normal_n, place, felt, lean, gains, strain)
 
 
 @in_place
@@ -206,8 +221,6 @@ def _read_out(
     normal_n: np.ndarray,
     normals: np.ndarray,
     uniforms: np.ndarray,
-    speed_m_s: np.ndarray,
-    lean: np.ndarray,
     counts: np.ndarray,
 ) -> None:
     """Electrode noise is Gaussian, partly shared within a sensor, with downward dips and spikes.
@@ -216,7 +229,6 @@ def _read_out(
     """
     electrodes = strain.shape[1]
     is_sp = electrodes == SP_ELECTRODES
-    _wander(sensors, speed_m_s, normals, lean)
     warmed_s = -WARM_UP_S * math.expm1(-frame * FRAME_PERIOD_S / WARM_UP_S)
     follow = FRAME_PERIOD_S / (SKIN_LAG_S + FRAME_PERIOD_S)
     for i in range(len(sensors)):

@@ -148,7 +148,7 @@ class GripEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         ended = not (episode.running or lost)
         return episode.observation(), float(self._reward(info)), lost, ended, info
 
-    def render(self) -> np.ndarray | None:  # type: ignore[override]
+    def render(self) -> np.ndarray | None:
         """With `render_mode="rgb_array"`, a picture of shape (height, width, 3), uint8."""
         return self._renderer.picture(self.trial) if self._renderer else None
 

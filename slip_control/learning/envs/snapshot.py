@@ -4,7 +4,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import cache, partial
+from functools import partial
 from inspect import getmembers
 from types import (
     BuiltinMethodType,
@@ -116,7 +116,6 @@ def _refill(clear: Callable[[], None], fill: Callable[[Any], None], contents: An
     fill(contents)
 
 
-@cache
 def _slots(kind: type) -> list[str]:
     members = (vars(base).items() for base in kind.__mro__ if "__slots__" in vars(base))
     return [name for own in members for name, one in own if isinstance(one, MemberDescriptorType)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,8 +14,9 @@ import slip_control as sc
 from slip_control.detection.protocol import Evidence
 from slip_control.estimation.load import Load
 from slip_control.grip.policies.agent import NO_LIFT_S, SHORTEST_LIFT_S, AgentLink, AgentSettings
-from slip_control.grip.policies.observation import BOUND, SIGNALS
+from slip_control.grip.policies.observation import BOUND, SIGNALS, value_names
 from slip_control.grip.status import State
+from slip_control.tactile.registry import set_up_sensor
 from slip_control.trials.scenario import load_scenario
 from support import policies
 from support.springy import JawBench, percept
@@ -57,6 +59,29 @@ def test_an_observation_is_bounded_whatever_the_estimates(load_n, grip_n, score,
     observation = agent.observe(now)
     assert observation.dtype == np.float32
     assert (np.abs(observation) <= BOUND).all()
+
+
+def test_each_value_stands_under_its_name():
+    """A stored policy depends on every one of these."""
+    numbers = {"load_n": 2, "load_n_s": 1, "grip_n": 8, "quick_n": 3, "quick_n_s": 5}
+    numbers |= {"weight_n": 1.5, "added_kg": 0.35, "friction": 0.5, "arm_factor": 1.9}
+    evidence = Evidence(True, 1.7, np.arange(5) == 1, speed_m_s=0.04)
+    now = state(1.0, Load(**numbers, measured=True, steady=False), evidence)
+    now.pending_travel = 0.01
+    now.touch.normal_n[2], now.touch.shear.shear_n[4, 2], now.touch.contact[0] = 6, -4, False
+    signals = AgentSettings(observation=["closure", "pads", "estimates"]).observation
+    agent = link(observation=signals)
+    agent.is_due(now)
+    now.touch.time_s, now.target = 1.5, np.full(5, 0.1)
+    found = dict(zip(value_names(signals, set_up_sensor()), agent.observe(now), strict=True))
+    expected = yaml.safe_load("""{
+        grip: 1.6, load: 0.4, load_rate: 0.2, quick_load: 0.6, quick_load_rate: 0.1, weight: 0.3,
+        added_mass: 0.7, load_measured: 1, sudden_load: 0, friction: 0.5, friction_known: 1,
+        friction_used: 0.5, arm_at_rest: 0, arm_acceleration: 0.9, slipping: 1, slip_warning: 0,
+        slip_score: 1.7, slip_speed: 0.8, soft: 0, pending_force: 0.14, force_to_limit: 2,
+        easing_allowed: 1.4, recent_alarm: 0.368, pad_contact.ff: 0, pad_contact.mf: 1,
+        pad_normal.rf: 1.2, pad_shear.th.z: -0.8, pad_slipping.mf: 1, closure.ff: 0.7}""")
+    assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-3)
 
 
 def test_an_action_is_a_share_of_what_the_hand_may_do():

@@ -101,7 +101,7 @@ class AgentLink:
         if values.dtype.kind not in "fiu" or values.size != self._size:
             found = f"shape {values.shape} and type {values.dtype}"
             raise ValueError(f"an action must be numbers of shape ({self._size},), not {found}")
-        numbers = values.ravel().tolist()
+        numbers = (values if values.ndim == 1 else values.ravel()).tolist()
         self._action = numbers if all(map(math.isfinite, numbers)) else None
 
     def update(self, state: GripState) -> ClosingSpeed:

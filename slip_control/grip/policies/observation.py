@@ -1,12 +1,16 @@
 """A `GripState` as the vector of numbers that a learned policy sees."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from slip_control.arrays import Bools, Floats, Floats2D, Ints, Singles
+from slip_control.detection.protocol import Evidence
 from slip_control.errors import InputError
+from slip_control.estimation.load import Load
 from slip_control.grip.policies.protocol import GripState
+from slip_control.kernels import kernel, slotted
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.tactile.contact_state import TAXELS, TORSION, VIBRATION
 from slip_control.tactile.sensor import SensorSetup
@@ -26,36 +30,19 @@ _DECADES = 3.0
 _LEAST_POWER = 1e-12
 
 # A stored policy depends on these definitions: add a name rather than change one.
-_ESTIMATES: dict[str, Callable[[GripState], float]] = {
-    "grip": lambda now: now.load.grip_n / _FORCE_N,
-    "load": lambda now: now.load.load_n / _FORCE_N,
-    "load_rate": lambda now: now.load.load_n_s / _RATE_N_S,
-    "quick_load": lambda now: now.load.quick_n / _FORCE_N,
-    "quick_load_rate": lambda now: now.load.quick_n_s / _QUICK_RATE_N_S,
-    "weight": lambda now: now.load.weight_n / _FORCE_N,
-    "added_mass": lambda now: now.load.added_kg / _MASS_KG,
-    "load_measured": lambda now: now.load.measured,
-    "sudden_load": lambda now: now.load.sudden,
-    "friction": lambda now: now.friction,
-    "friction_known": lambda now: now.load.friction is not None,
-    "friction_used": lambda now: now.load.load_n / (now.friction * now.load.grip_n or math.inf),
-    "arm_at_rest": lambda now: now.load.steady,
-    "arm_acceleration": lambda now: now.load.arm_factor - 1,
-    "slipping": lambda now: now.evidence.slipping,
-    "slip_warning": lambda now: now.evidence.warning or now.evidence.hint,
-    "slip_score": lambda now: now.evidence.score,
-    "slip_speed": lambda now: now.evidence.speed_m_s / _SPEED_M_S,
-    "soft": lambda now: now.container == "soft",
-    "pending_force": lambda now: now.pending_travel * now.stiffness / _FORCE_N,
-    "force_to_limit": lambda now: min(now.travel_to_limit * now.stiffness, _FAR_N) / _FORCE_N,
-    "easing_allowed": lambda now: now.max_opening_speed * now.stiffness / _RATE_N_S,
-}
-_SCALARS = (*_ESTIMATES, "recent_alarm")
-_PADS = ("pad_contact", "pad_normal", "pad_shear", "pad_slipping")
-_ARRAYS = (*_PADS, "pad_torsion", "pad_vibration", "taxels", "closure")
+_SCALARS = (
+    *("grip", "load", "load_rate", "quick_load", "quick_load_rate", "weight", "added_mass"),
+    *("load_measured", "sudden_load", "friction", "friction_known", "friction_used"),
+    *("arm_at_rest", "arm_acceleration", "slipping", "slip_warning", "slip_score", "slip_speed"),
+    *("soft", "pending_force", "force_to_limit", "easing_allowed", "recent_alarm"),
+)
+_PADS = {"pad_contact": 1, "pad_normal": 1, "pad_shear": 3, "pad_slipping": 1}
+"""With their values for each pad. These and the scalars are in the order of `_encode`."""
+_OTHERS = ("pad_torsion", "pad_vibration", "taxels", "closure")
+_NO_OTHERS = np.zeros(0)
 _NEEDS = {"pad_torsion": TORSION, "pad_vibration": VIBRATION, "taxels": TAXELS}
-GROUPS = {"estimates": _SCALARS, "pads": _PADS}
-SIGNALS = (*_SCALARS, *_ARRAYS)
+GROUPS = {"estimates": _SCALARS, "pads": tuple(_PADS)}
+SIGNALS = (*_SCALARS, *_PADS, *_OTHERS)
 
 
 def signals_of(chosen: Sequence[str]) -> tuple[str, ...]:
@@ -64,7 +51,7 @@ def signals_of(chosen: Sequence[str]) -> tuple[str, ...]:
         if name not in SIGNALS and name not in GROUPS:
             raise ValueError(f"{name!r} is not known; choose from {', '.join([*GROUPS, *SIGNALS])}")
     signals = dict.fromkeys(signal for name in chosen for signal in GROUPS.get(name, [name]))
-    return tuple(sorted(signals, key=_ARRAYS.__contains__))
+    return tuple(sorted(signals, key=lambda name: (name in _OTHERS, name in _PADS)))
 
 
 def value_names(signals: Sequence[str], setup: SensorSetup) -> list[str]:
@@ -90,6 +77,7 @@ def value_names(signals: Sequence[str], setup: SensorSetup) -> list[str]:
     return names
 
 
+@slotted
 class ObservationEncoder:
     """The chosen signals of one hold, scaled to about 1; docs/environments.md defines each.
 
@@ -97,62 +85,133 @@ class ObservationEncoder:
         signals: From `signals_of`.
     """
 
+    _values: Floats
+    _chosen: Ints
+    _others: list[str]
+    _no_pads: Bools
+    _stiffness: Floats
+    _alarm_s: float
+    _power: Floats2D
+    _first_target: Floats | None
+
     def __init__(self, signals: Sequence[str], hand: HandSpec) -> None:
-        scalars = _ESTIMATES | {"recent_alarm": self._recent_alarm}
-        self._scalars = [scalars[name] for name in signals if name in scalars]
-        self._arrays = [getattr(self, f"_{name}") for name in signals if name in _ARRAYS]
-        self._zeros = [0.0] * len(hand.pads)
+        pads = len(hand.pads)
+        owners = [*_SCALARS, *(name for name, each in _PADS.items() for _ in range(each * pads))]
+        chosen = [at for name in signals for at, owner in enumerate(owners) if owner == name]
+        self._values = np.zeros(len(owners))
+        self._chosen = np.array(chosen, np.int64)
+        self._others = [name for name in signals if name in _OTHERS]
+        self._no_pads = none = np.zeros(pads, bool)
         self._stiffness = np.array([actuator.in_si().stiffness for actuator in hand.actuators])
         self._alarm_s = -math.inf
-        self._power = np.zeros((len(hand.pads), BANDS))
-        self._first_target: np.ndarray | None = None
+        self._power = np.zeros((pads, BANDS))
+        self._first_target = None
+        touch = none, np.zeros(pads), np.zeros((pads, 3)), none
+        out = np.empty(len(chosen), np.float32)
+        # Compiles, so that no frame of a hold has to.
+        self._encode(0.0, Load(), Evidence(), 1.0, False, 0.0, 0.0, 0.0, *touch, _NO_OTHERS, out)
 
     def note(self, state: GripState) -> None:
         """Call it at every frame, so that nothing is missed between two observations."""
         evidence = state.evidence
         if evidence.slipping or evidence.warning or evidence.hint:
             self._alarm_s = state.touch.time_s
-        if state.touch.vibration:
-            self._power[:] = state.touch.vibration[-1]
-        if self._first_target is None:
-            self._first_target = state.target.copy()
+        if self._others:
+            if state.touch.vibration:
+                self._power[:] = state.touch.vibration[-1]
+            if self._first_target is None:
+                self._first_target = state.target.copy()
 
     def observe(self, state: GripState) -> np.ndarray:
         """A new float32 vector, within `BOUND`."""
-        values = [read(state) for read in self._scalars]
-        for read in self._arrays:
-            values += read(state)
-        if math.hypot(*values) <= BOUND:  # Quicker than clipping, and false for a NaN.
-            return np.array(values, np.float32)
-        vector = np.array(values)
-        vector[np.isnan(vector)] = 0.0
-        return np.minimum(np.maximum(vector, -BOUND), BOUND).astype(np.float32)
+        touch, evidence, stiffness = state.touch, state.evidence, state.stiffness
+        others = _NO_OTHERS
+        if self._others:
+            others = np.concatenate([self._other(name, state).ravel() for name in self._others])
+        felt = evidence.fingers if evidence.slipping else None
+        out = np.empty(len(self._chosen) + len(others), np.float32)
+        self._encode(
+            touch.time_s,
+            state.load,
+            evidence,
+            state.friction,
+            state.container == "soft",
+            state.pending_travel * stiffness,
+            state.travel_to_limit * stiffness,
+            state.max_opening_speed * stiffness,
+            touch.contact,
+            touch.normal_n,
+            touch.shear.shear_n,
+            self._no_pads if felt is None else felt,
+            others,
+            out,
+        )
+        return out
 
-    def _recent_alarm(self, now: GripState) -> float:
-        return math.exp((self._alarm_s - now.touch.time_s) / _ALARM_FADES_S)
+    def _other(self, name: str, state: GripState) -> np.ndarray:
+        if name == "pad_torsion":
+            torsion_nm = state.touch.torsion_nm
+            return (self._no_pads if torsion_nm is None else torsion_nm) / _TORSION_NM
+        if name == "pad_vibration":
+            return np.log10(self._power + _LEAST_POWER) / _DECADES
+        if name == "taxels":
+            return state.touch.strain
+        return (state.target - self._first_target) * self._stiffness / _FORCE_N
 
-    def _pad_contact(self, now: GripState) -> list[float]:
-        return now.touch.contact.tolist()
-
-    def _pad_normal(self, now: GripState) -> list[float]:
-        return [force_n / _FORCE_N for force_n in now.touch.normal_n.tolist()]
-
-    def _pad_shear(self, now: GripState) -> list[float]:
-        return [force_n / _FORCE_N for pad in now.touch.shear.shear_n.tolist() for force_n in pad]
-
-    def _pad_slipping(self, now: GripState) -> list[float]:
-        felt = now.evidence.fingers
-        return felt.tolist() if now.evidence.slipping and felt is not None else self._zeros
-
-    def _pad_torsion(self, now: GripState) -> list[float]:
-        torsion_nm = now.touch.torsion_nm
-        return self._zeros if torsion_nm is None else (torsion_nm / _TORSION_NM).tolist()
-
-    def _pad_vibration(self, now: GripState) -> list[float]:
-        return (np.log10(self._power + _LEAST_POWER) / _DECADES).ravel().tolist()
-
-    def _taxels(self, now: GripState) -> list[float]:
-        return now.touch.strain.ravel().tolist()
-
-    def _closure(self, now: GripState) -> list[float]:
-        return ((now.target - self._first_target) * self._stiffness / _FORCE_N).tolist()
+    @kernel
+    def _encode(
+        self,
+        time_s: float,
+        load: Load,
+        evidence: Evidence,
+        friction: float,
+        soft: bool,
+        pending_n: float,
+        to_limit_n: float,
+        easing_n_s: float,
+        contact: Bools,
+        normal_n: Floats,
+        shear_n: Floats2D,
+        slipping: Bools,
+        others: Floats,
+        out: Singles,
+    ) -> None:
+        holds_n = friction * load.grip_n
+        scalars = (
+            load.grip_n / _FORCE_N,
+            load.load_n / _FORCE_N,
+            load.load_n_s / _RATE_N_S,
+            load.quick_n / _FORCE_N,
+            load.quick_n_s / _QUICK_RATE_N_S,
+            load.weight_n / _FORCE_N,
+            load.added_kg / _MASS_KG,
+            1.0 * load.measured,
+            1.0 * load.sudden,
+            friction,
+            1.0 * (load.friction is not None),
+            load.load_n / holds_n if holds_n else 0.0,
+            1.0 * load.steady,
+            load.arm_factor - 1,
+            1.0 * evidence.slipping,
+            1.0 * (evidence.warning or evidence.hint),
+            evidence.score,
+            evidence.speed_m_s / _SPEED_M_S,
+            1.0 * soft,
+            pending_n / _FORCE_N,
+            min(to_limit_n, _FAR_N) / _FORCE_N,
+            easing_n_s / _RATE_N_S,
+            math.exp((self._alarm_s - time_s) / _ALARM_FADES_S),
+        )
+        values, chosen = self._values, self._chosen
+        first, pads = len(scalars), len(self._no_pads)
+        for at in range(first):
+            values[at] = scalars[at]
+        for pad in range(pads):
+            values[first + pad] = contact[pad]
+            values[first + pads + pad] = normal_n[pad] / _FORCE_N
+            for axis in range(3):
+                values[first + 2 * pads + 3 * pad + axis] = shear_n[pad, axis] / _FORCE_N
+            values[first + 5 * pads + pad] = pad < len(slipping) and slipping[pad]
+        for at in range(len(out)):
+            value = values[chosen[at]] if at < len(chosen) else others[at - len(chosen)]
+            out[at] = 0.0 if math.isnan(value) else min(max(value, -BOUND), BOUND)

@@ -1,10 +1,12 @@
 """How `slip-control detect` copes with a long five-finger recording: speed, memory and growth.
 
 python benchmarks/long_recording.py [--minutes 6 60] [--formats mcap csv bag] [--keep DIR]
+python benchmarks/long_recording.py --minutes 6 --against ../older
 
 One simulated trial is repeated, with its clock running on, until the recording is long enough.
-The baseline is a process that only reads the same file. Start-up counts in every figure but the
-growth, which compares the time per frame beyond what a one-second recording takes.
+The baselines are a process that only reads the same file and, on request, another checkout's
+`detect`. Start-up counts in the times real time, but not in the time per frame, which is that
+beyond what a one-second recording takes. The joins look like sensor faults, so those paths run too.
 """
 
 import argparse
@@ -22,6 +24,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 RATE_HZ = 100
+THIS_CHECKOUT = Path(__file__).resolve().parents[1]
 READ_ONLY = (
     "import sys; from slip_control.recordings import open_recording; "
     "print(sum(1 for _ in open_recording(sys.argv[1])))"
@@ -95,31 +98,47 @@ def build(path, frames):
     WRITERS[path.suffix[1:]](path, trial, frames)
 
 
-def measure(*arguments):
+def measure(*arguments, checkout=THIS_CHECKOUT):
     """Wall time, CPU time, peak MB and the output of a Python process."""
     began_s = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        output = process.stdout.read()
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
+    where = {"cwd": checkout, "env": os.environ | {"PYTHONPATH": str(checkout)}}
+    with tempfile.TemporaryFile("w+") as errors:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, **where) as process:
+            output = process.stdout.read()
+            _, status, used = os.wait4(process.pid, 0)
+        if status:
+            errors.seek(0)
+            sys.exit(f"{errors.read()}failed: {' '.join(command)}")
     wall_s = time.perf_counter() - began_s
     return wall_s, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6, output
 
 
-def detect(folder, kind, frames):
+def detect(folder, kind, frames, checkout=THIS_CHECKOUT):
     """Files are built in a process of their own: a child's peak memory starts at its parent's."""
     path = folder / f"{frames}.{kind}"
     if not path.exists():
-        measure(__file__, "--build", path, frames)
-    *costs, output = measure("-m", "slip_control", "detect", path, "--json")
+        measure(Path(__file__).resolve(), "--build", path, frames)
+    *costs, output = measure("-m", "slip_control", "detect", path, "--json", checkout=checkout)
     found = json.loads(output)
     assert found["frames"] == frames
     return path, found, *costs
 
 
-def report(folder, kind, minutes):
+def compare(folder, kind, frames, ours, other):
+    """`ours` is what this checkout found, and its microseconds a frame."""
+    detect(folder, kind, RATE_HZ, other)
+    start_s = detect(folder, kind, RATE_HZ, other)[3]
+    _, found, wall_s, cpu_s, _ = detect(folder, kind, frames, other)
+    per_frame = (cpu_s - start_s) / (frames - RATE_HZ) * 1e6
+    print(
+        f"  {other}: {frames / RATE_HZ / wall_s:.0f} times real time, {per_frame:.0f} µs a frame, "
+        f"which is {per_frame / ours[1]:.1f} times as long; "
+        f"{'the same' if found['events'] == ours[0]['events'] else 'other'} events"
+    )
+
+
+def report(folder, kind, minutes, other):
     detect(folder, kind, RATE_HZ)  # Fills Numba's cache.
     short, _, _, start_s, _ = detect(folder, kind, RATE_HZ)
     read_start_s = measure("-c", READ_ONLY, short)[1]
@@ -132,10 +151,13 @@ def report(folder, kind, minutes):
         print(
             f"{kind}, {length:g} min ({path.stat().st_size / 1e6:.0f} MB, "
             f"{len(found['fingers'])} fingers, {len(found['events'])} events): "
-            f"{length * 60 / wall_s:.0f} times real time ({wall_s:.1f} s; {cpu_s:.1f} s of CPU), "
+            f"{length * 60 / wall_s:.0f} times real time ({wall_s:.1f} s; {cpu_s:.1f} s of CPU, "
+            f"{start_s:.1f} s of it to start), "
             f"{per_frame[-1]:.0f} µs a frame, {peak_mb:.0f} MB at most; reading alone "
             f"{(read_s - read_start_s) / (frames - RATE_HZ) * 1e6:.0f} µs, {read_mb:.0f} MB"
         )
+        if other:
+            compare(folder, kind, frames, (found, per_frame[-1]), other.resolve())
     ratio = per_frame[-1] / per_frame[0]
     print(f"{kind}: time per frame, longest over shortest: {ratio:.2f} (1 is linear)")
 
@@ -147,13 +169,15 @@ if __name__ == "__main__":
     parser.add_argument(
         "--keep", type=Path, help="Build the files here, or use those already here."
     )
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="Time that one too.")
     parser.add_argument("--build", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.build:
         build(Path(options.build[0]), int(options.build[1]))
         sys.exit()
     with nullcontext(options.keep) if options.keep else tempfile.TemporaryDirectory() as name:
-        if not Path(name, "trial").exists():
-            measure("-m", "slip_control", "run", "--out", Path(name, "trial"), "--json")
+        folder = Path(name).resolve()
+        if not (folder / "trial").exists():
+            measure("-m", "slip_control", "run", "--out", folder / "trial", "--json")
         for kind in options.formats:
-            report(Path(name), kind, options.minutes)
+            report(folder, kind, options.minutes, options.against)

@@ -50,20 +50,23 @@ def time_loop(samples):
 def beside_baseline(passes):
     import numpy as np
 
+    import slip_control as sc
     from slip_control.experiments.scenario import load_scenario
     from slip_control.experiments.trial import Trial
 
-    samples, loops, bare = [], [], []
+    samples, loops, sensing, bare = [], [], [], []
     trial = Trial(load_scenario(), 0)
     trial.run([lambda _, step, output: samples.append((step.frame, output.hand))])
     for _ in range(passes):
         loops.append(time_loop(samples))
+        sensing.append(microseconds(sc.make_loop().perception.update, samples))
         bare.append(
             microseconds(lambda frame, _: (frame.electrodes.std(), frame.pac.std()), samples)
         )
     mean_us = float(np.median(np.mean(loops, axis=1)))
     print(f"{len(samples)} frames, {passes} passes")
     print(f"the loop: {mean_us:.0f} µs a frame; 99 % within {np.percentile(loops, 99):.0f} µs")
+    print(f"its perception alone: {np.median(np.mean(sensing, axis=1)):.0f} µs")
     print(f"its slowest frame, at its quickest pass: {np.min(loops, axis=0).max() / 1e3:.1f} ms")
     print(
         f"baseline, two NumPy deviations of each frame: {np.median(np.mean(bare, axis=1)):.0f} µs"

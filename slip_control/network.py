@@ -119,7 +119,7 @@ def forward(hidden: Floats2D, output: Floats2D, inputs: Floats, units: Floats, o
     count = len(units)
     for unit in range(count):
         units[unit] = hidden[len(inputs), unit]
-    add_products(inputs[np.newaxis], hidden, units[np.newaxis])
+    add_products(inputs[np.newaxis, :], hidden, units[np.newaxis, :])
     for row in range(len(out)):
         total = output[row, count]
         for unit in range(count):

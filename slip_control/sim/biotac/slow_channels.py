@@ -61,11 +61,12 @@ _SENSOR = _record(SP_ELECTRODES)
 
 def _in_use(electrodes: int) -> np.dtype:
     """A view of `_SENSOR` without the last electrodes, which the older BioTac does not have."""
-    fields = _record(electrodes).fields or {}
+    used = _record(electrodes)
+    names = used.names or ()
     return np.dtype(
         {
-            "names": list(fields),
-            "formats": [field[0] for field in fields.values()],
+            "names": names,
+            "formats": [used[name] for name in names],
             "offsets": [field[1] for field in (_SENSOR.fields or {}).values()],
             "itemsize": _SENSOR.itemsize,
         }

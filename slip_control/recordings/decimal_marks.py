@@ -17,7 +17,7 @@ _WITH_UNIT = re.compile(r"\s*[-+\u2212]?([\d.,]+)\s*[^\W\d]*\s*")
 _UNIT_AFTER = re.compile(r"(.*\d|)\s*[(\[]?([a-zA-Z]+)[)\]]?")
 _WHOLE = re.compile(r"\s*[-+]?\d+\s*")
 _REAL = re.compile(r"\s*[-+]?\d*\.\d+([eE][-+]?\d+)?\s*")
-_FRACTION = re.compile(r"\d+([eE][-+]?\d+)?\s*(s|N|g|kg)?\s*")
+_FRACTION = re.compile(r"(?P<digits>\d+)([eE][-+]?\d+)?\s*(?P<unit>s|N|g|kg)?\s*")
 _FOR_TEXT = re.compile(
     r"(\w+_)?(note|comment|remark|description|info|memo|text|name|label|direction|group|object|"
     r"material|operator)s?"
@@ -83,7 +83,7 @@ def _rows_of_values(table: Delimited, numeric: Mapping[int, str]) -> Iterator[Ro
 
     Only the unit that the column's own name ends in is dropped. Any other is left to be refused.
     """
-    units = {at: plain_name(name).rpartition("_")[2] for at, name in numeric.items()}
+    units = {at: _unit(name) for at, name in numeric.items()}
     for row in table.rows():
         has_values = has_units = False
         for at, unit in units.items():
@@ -102,6 +102,10 @@ def _rows_of_values(table: Delimited, numeric: Mapping[int, str]) -> Iterator[Ro
             yield row
 
 
+def _unit(name: str) -> str:
+    return plain_name(name).rpartition("_")[2]
+
+
 def _numbers(row: Row, numeric: Collection[int]) -> Iterator[tuple[int, str]]:
     """Each numeric cell's digits and marks, without a sign or a unit."""
     for position in numeric:
@@ -117,6 +121,8 @@ def _is_grouping(
         return False if len(column.decimal_marks) == 1 else None
     if table_marks == {_OTHER_MARK[mark]}:
         return True if column.decimal_marks or column.largest >= _HUNDREDS else None
+    if mark == "." and separator == "," and "," not in table_marks:
+        return False  # Where a point groups thousands, a comma does not separate columns.
     if _OTHER_MARK[mark] in table_marks and column.largest >= _HUNDREDS:
         return None
     if column.largest * _NEAR >= grouped or mark == separator:
@@ -127,8 +133,9 @@ def _is_grouping(
 class _Spills:
     """Looks for a decimal comma that has pushed the rest of its row one column to the right."""
 
-    def __init__(self, table: Delimited, numeric: Collection[int]) -> None:
-        self._table, self._numeric = table, set(numeric)
+    def __init__(self, table: Delimited, numeric: Mapping[int, str]) -> None:
+        self._table = table
+        self._numeric = numeric
         self._named = len(trimmed(table.header.cells))
         self._after_numbers = sorted(
             {at + 1 for at in numeric if at + 1 < self._named} - {*numeric}
@@ -144,7 +151,7 @@ class _Spills:
     def note(self, row: Row) -> None:
         cells = [*row.cells, *[""] * self._named]
         for at in self._after_numbers:
-            if not _WHOLE.fullmatch(cells[at]) and not _FRACTION.fullmatch(cells[at]):
+            if not _WHOLE.fullmatch(cells[at]) and not self._may_be_fraction(cells, at - 1):
                 is_number = _REAL.fullmatch(cells[at])
                 (self._holds_numbers if is_number else self._holds_other).add(at)
             elif (split := self._split_before(cells, at)) is None:
@@ -158,7 +165,7 @@ class _Spills:
         elif filled < self._named and (split := self._split_before(cells, filled - 1)) is not None:
             if len(row.cells) > len(self._table.header.cells):
                 self._too_wide = self._too_wide or (row, split)
-            if split == filled - 2 and {filled - 1, filled} <= self._numeric:
+            if split == filled - 2 and {filled - 1, filled} <= self._numeric.keys():
                 self._odd_rows.setdefault(filled, (row, split))
 
     def check(self, has_points: bool) -> None:
@@ -180,10 +187,18 @@ class _Spills:
         while at in self._numeric and not is_blank(cells[at]):
             if not _WHOLE.fullmatch(cells[at]):
                 return None  # Whoever wrote this row used a point.
-            if _FRACTION.fullmatch(cells[at + 1].lstrip()):
+            if self._may_be_fraction(cells, at):
                 return at
             at -= 1
         return None
+
+    def _may_be_fraction(self, cells: list[str], at: int) -> bool:
+        """Not a note such as `50 g` beside a mass of 50, or beside a force."""
+        found = _FRACTION.fullmatch(cells[at + 1].lstrip())
+        if not (found and found["unit"]):
+            return bool(found)
+        is_repeat = found["digits"] == cells[at].strip()
+        return found["unit"].lower() == _unit(self._numeric[at]) and not is_repeat
 
     def _unclear(self, row: Row, at: int) -> InputError:
         whole, fraction = (cell.strip() for cell in row.cells[at : at + 2])

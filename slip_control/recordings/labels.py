@@ -30,8 +30,8 @@ _SPELLINGS = {
 _ALIASES = {other: name for name, others in _SPELLINGS.items() for other in others}
 _TIMES = ("onset_s", "start_s", "end_s")
 _ANY_TIME = re.compile(r".*\d.*")
-_RELATIVE_TIME = re.compile(r"[\d.,]+\s*[a-z]{0,7}")
-"""Not a date or a time of day, as in a note of when the recording was made."""
+_RELATIVE_TIME = re.compile(r"(?!\d{8})[\d.,]+\s*(?![ap]m)[a-z]{0,7}")
+"""Not a date, a Unix time or a time of day, as in a note of when the recording was made."""
 _ROUNDING_S = 0.001
 """Stretches may overlap by this much."""
 
@@ -171,7 +171,7 @@ class _RowParser:
     def _refuse_a_lost_time(self, position: int) -> None:
         """An unknown column is left out, unless it seems to hold a time that no other gives."""
         kind = suggested_time(self._table.header.cells[position])
-        if kind is None:
+        if kind in (None, "offset"):
             return
         meant = "onset_s" if kind == "time" else f"{kind}_s"
         # The end of a slip is not that of a stretch, and no label needs it.

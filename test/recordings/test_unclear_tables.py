@@ -112,6 +112,8 @@ def test_thousands_are_known_by_the_tables_decimal_mark(read, mark, point):
         (f"{LOADS},note\nff,2,4,1.0,5\nff,5,7,2,5\n", [1, 2]),
         (f"{LOADS}\n,s,s,(N)\nff,2 s,4,1 N\nff,5,7,2N\nTotal,,,3\n", [1, 2]),
         ('finger,note,start,end,force_n\nff,"old\nweight",2,4,1\n', [1]),
+        (f"{LOADS},note\nff,2,4,1,100 g\nff,5,7,2,2 N\n", [1, 2]),
+        (f"{LOADS}\nff,1.250,4,1\nff,400,402,2\n", [1, 2]),
         (f"{LOADS}\nff,2,4,1,\nff,5,7,2,\n", [1, 2]),
         (f'{LOADS}\nff,2,4,"1,5"\nff,5,7,"2,250"\n', [1.5, 2.25]),
         ("finger;start;end;force_n\nff;2;4;1,500\n", [1.5]),
@@ -135,6 +137,20 @@ def test_a_number_that_the_table_explains_is_read(read, text, forces_n):
 def test_an_unknown_column_that_seems_to_hold_a_time_is_named(read, name, meant):
     with pytest.raises(InputError, match=f"line 1, column .*: is not known; give {meant}"):
         read(read_labels, f"file,label,{name}\na,slip,1.5\n")
+
+
+def test_a_word_for_a_time_does_not_make_a_column_one(read):
+    names = "time_of_day slips slip_speed_m_s slip_duration_s duration_ms hold_time_s end_effector"
+    names += " start_force_n distance_from_edge_mm sensor_offset_mm"
+    values = dict.fromkeys(names.split(), "1.5") | {"timestamp": "1700000000", "time": "2 pm"}
+    text = f"file,label,{','.join(values)}\na,slip,{','.join(values.values())}\n"
+    assert read(read_labels, text)[0].onset_s is None
+    assert len(read(pairs, "video,recording,sensor_offset_mm,slip_end_mm\na,b,1.5,2\n")) == 1
+
+
+def test_a_plate_may_be_tracked_slowly(read):
+    text = series("time_s,x_m,y_m,z_m", lambda at: f"{at},0,0,0.5")
+    assert read(lambda path: read_poses(path, any_rate=True), text).time_s[-1] == 19
 
 
 def test_other_unknown_columns_are_left_out(read):

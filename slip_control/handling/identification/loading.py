@@ -86,7 +86,9 @@ def _experiment(
         experiment = Press.from_stroke(entry.file, positions[rows], table.force[rows], probe_m_n)
     else:
         sample = Sample.described(entry.sample) if entry.sample else Sample.of_scenario(scenario)
-        plate = read_poses(folder / entry.plate, tracker.length_unit) if entry.plate else None
+        plate = None
+        if entry.plate:
+            plate = read_poses(folder / entry.plate, tracker.length_unit, any_rate=True)
         experiment = _motion(entry, table, plate, rows, tracker, sample)
     if table.unseen:
         experiment.notes.append(f"{table.unseen} rows with blank values were left out")

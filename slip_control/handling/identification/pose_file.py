@@ -58,8 +58,12 @@ class PoseTable:
     unseen: int
 
 
-def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
-    """Read a pose file. `length_unit` is that of the lengths whose column names give none."""
+def read_poses(path: Path, length_unit: str = "m", *, any_rate: bool = False) -> PoseTable:
+    """Read a pose file. `length_unit` is that of the lengths whose column names give none.
+
+    Args:
+        any_rate: Its rows may be far apart, as those of a plate that is tilted slowly.
+    """
     with reading(path):
         table = find_table(
             path,
@@ -91,7 +95,7 @@ def read_poses(path: Path, length_unit: str = "m") -> PoseTable:
     if seen.sum() < MIN_ROWS:
         cause = f"has {seen.sum()} complete rows; at least {MIN_ROWS} are needed"
         raise InputError(path, None, cause)
-    time_s, first_s = _times(table, rows, seen, is_press="force" in columns)
+    time_s, first_s = _times(table, rows, seen, "force" in columns, any_rate)
     columns = {name: column[seen] for name, column in columns.items()}
     return PoseTable(
         path=path,
@@ -171,7 +175,7 @@ def _numbers(table: Delimited, row: Row, column_indices: dict[str, int]) -> list
 
 
 def _times(
-    table: Delimited, rows: list[Row], seen: np.ndarray, is_press: bool
+    table: Delimited, rows: list[Row], seen: np.ndarray, is_press: bool, any_rate: bool
 ) -> tuple[np.ndarray | None, float]:
     """A press needs no times, and may be slow."""
     try:
@@ -199,7 +203,7 @@ def _times(
         if complete:
             kept.append(times[-1])
     lines = np.array([row.line for row in rows])[seen]
-    check_times(table, column.position, np.array(kept), lines, any_rate=is_press)
+    check_times(table, column.position, np.array(kept), lines, any_rate=any_rate or is_press)
     for line in lines[1:][np.diff(kept) == 0][:1]:
         where = f"line {line}, column {table.header.cells[column.position].strip()}"
         raise InputError(table.path, where, "is no later than the row before; keep enough decimals")

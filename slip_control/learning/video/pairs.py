@@ -131,7 +131,7 @@ def _name(cell: str) -> str:
 
 def _lost_time(name: str) -> str | None:
     """The column that an unknown name, such as `video_offset_s`, may stand for."""
-    kind = "offset" if "offset" in name else suggested_time(name)
+    kind = suggested_time(name)
     return f"{kind}_s" if kind in ("offset", "start", "end") else None
 
 

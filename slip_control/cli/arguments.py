@@ -4,6 +4,7 @@ Each reader holds its own limits too. This makes the refusal quick, and the same
 """
 
 import os
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -26,22 +27,26 @@ _SIZES = {
     **dict.fromkeys((".stl", ".obj", ".ply"), MESH_BYTES),
     ".json": JSON_BYTES,
 }
-_TABLES = {
-    **dict.fromkeys(("train", "evaluate", "--loads", "--pairs"), LIST_BYTES),
-    "--forces": SERIES_BYTES,
-}
-"""By the word before it, since a table's suffix does not tell it from a recording."""
+_TABLES = {"--loads": LIST_BYTES, "--pairs": LIST_BYTES, "--forces": SERIES_BYTES}
+"""By the option before it, since a table's suffix does not tell it from a recording."""
+_TAKE_LABELS = ("train", "evaluate")
+_USERS_OPTION = re.compile(r"(--\w+=)?[\w.]*\.options\.[^=]*=")
+"""A user's class reads these, and may well want a device or a large file."""
 
 
 def check_named_files(arguments: Sequence[str]) -> None:
     """Refuse a device, a named pipe, or a file past a limit, alone or after an equals sign."""
-    for before, argument in pairwise(["", *arguments]):
+    for position, (before, argument) in enumerate(pairwise(["", *arguments])):
         option, _, value = argument.partition("=")
         table = _TABLES.get(before) or _TABLES.get(option)
+        if position == 1 and before in _TAKE_LABELS:
+            table = table or LIST_BYTES
         if before == "--set" and value.lstrip().startswith(("[", "{", "&")):
             from slip_control.yaml_text import check_yaml
 
             check_yaml(value, "--set", option.strip())
+        if _USERS_OPTION.match(argument):
+            continue
         for name in {argument, argument.rpartition("=")[2]}:
             if os.path.exists(name) and not os.path.isdir(name):  # noqa: PTH110, PTH112 (they never raise)
                 _check(Path(name), table)

@@ -12,8 +12,11 @@ import numba
 import pytest
 
 from slip_control import caches, compile_notice
+from slip_control.cli.arguments import check_named_files
 from slip_control.compiled import compiled
+from slip_control.errors import InputError
 from slip_control.files import new_file, new_files
+from slip_control.limits import LIST_BYTES
 from slip_control.trials.outputs import fresh_folder
 
 LONG = "x" * 300
@@ -52,6 +55,15 @@ def test_exit_2_with_one_message(cli, arguments, message):
     status, out, err = cli(*arguments.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_the_first_look_leaves_alone_what_is_no_input_of_ours(tmp_path):
+    large = tmp_path / "large.mcap"
+    large.touch()
+    os.truncate(large, LIST_BYTES.most + 1)
+    check_named_files(["detect", "train", str(large), "--set", "grip.options.log=/dev/null"])
+    with pytest.raises(InputError, match="the limit for a table of labels"):
+        check_named_files(["train", str(large)])
 
 
 def test_a_folder_that_cannot_be_entered(cli, monkeypatch):

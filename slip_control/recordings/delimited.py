@@ -161,6 +161,14 @@ def trimmed(cells: list[str]) -> list[str]:
     return cells[:end]
 
 
+def warn_of_lost_rows(table: Delimited, warn: Warn) -> None:
+    """For a table without a header, whose damaged first rows would pass for a title."""
+    above = islice(_lines(table.path, table.encoding), table.header.line - 1)
+    for number, line in enumerate(above, 1):
+        if sum(map(str.isdigit, line)) > 2 * sum(map(str.isalpha, line)) and line[0] != "#":
+            warn(f"line {number} holds numbers but is not a whole row, and is left out")
+
+
 def without_totals(rows: Iterable[Row], warn: Warn) -> Iterator[Row]:
     for row in rows:
         if row.cells[0].strip().lower() in SUMMARIES:

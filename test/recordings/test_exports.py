@@ -91,6 +91,20 @@ def test_tactile_topics_that_take_turns(tmp_path, rows):
     assert len(recording.warnings) == rows.__name__.startswith("two_hands")
 
 
+@pytest.mark.parametrize("name", ["frame_id", "finger"])
+def test_a_column_whose_values_never_come_back_names_no_topic(tmp_path, name):
+    rows = [[f.time_s, 3 * n // len(FRAMES), *counts(f).flat] for n, f in enumerate(FRAMES)]
+    recording = open_recording(write_rows(tmp_path / "a.csv", [["time", name, *names()], *rows]))
+    assert ([contents(*sample) for sample in recording], recording.warnings) == (EXPECTED, [])
+
+
+def test_a_damaged_first_row_does_not_pass_for_a_title(tmp_path):
+    rows = [counts(frame)[0, -24:] for frame in FRAMES]
+    path = write_rows(tmp_path / "a.csv", [["Trial 12"], rows[0][-5:], *rows[1:]])
+    recording = open_recording(path, {"robot.sensor_columns": "{pads: {ff: 1-24}}"})
+    assert recording.warnings == ["line 2 holds numbers but is not a whole row, and is left out"]
+
+
 def test_another_sensors_pads_that_take_turns(tmp_path):
     axes = ("fx", "fy", "fz", "tx", "ty", "tz")
     rows = [["time_s", "joint", *(f"{pad}_{axis}" for pad in ("left", "right") for axis in axes)]]
@@ -153,6 +167,8 @@ def test_the_boards_log_of_samples(tmp_path, electrodes, flag_first, timed, sepa
     assert read[7].time_s == pytest.approx(0.07 if timed else 7 * 2 * slow / 4400)
     np.testing.assert_equal([counts(f)[[0, 2]] for f in read], [counts(f)[[0, 2]] for f in frames])
     assert {*np.ravel([counts(f)[[1, 3, 4]] for f in read])} == {MISSING}
+    garbled = write_rows(tmp_path / "b.btd", [rows[-1][2:5], *rows], separator)
+    assert open_recording(garbled).warnings[0].startswith("line 1 holds numbers")
 
 
 def test_the_quick_parser_agrees_with_the_careful_one_or_declines():

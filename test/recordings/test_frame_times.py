@@ -117,6 +117,11 @@ def test_impossible_times_are_refused_with_their_cause(tmp_path, name, times, ca
         read(table(tmp_path, name, times))
 
 
+def test_a_clock_that_was_rounded_does_not_time_the_frames(tmp_path):
+    frames, warnings = read(table(tmp_path, "time_s", STEPS // 10 / 10))
+    assert (frames[-1].time_s, "100 Hz is assumed" in warnings) == (0.29, True)
+
+
 def test_a_map_names_the_time_column_or_the_rate(tmp_path):
     path = table(tmp_path, "time_rel", STEPS * 20)
     assert read(path, time="time_rel", time_unit="ms")[0][-1].time_s == 0.58

@@ -15,7 +15,7 @@ from slip_control.errors import InputError
 from slip_control.limits import PAC_BATCH
 from slip_control.recordings.biotac.tips import FrameBuilder, Tip, on_board
 from slip_control.recordings.cells import INT16_RANGE, parse_number, quoted
-from slip_control.recordings.delimited import Delimited, Row, find_table, trimmed
+from slip_control.recordings.delimited import Delimited, Row, find_table, trimmed, warn_of_lost_rows
 from slip_control.recordings.frame_times import PROBE_FRAMES, FrameOrder, frame_rate_hz
 from slip_control.recordings.integer_rows import IntegerRows
 from slip_control.recordings.recording import Recording, Sample, bare_samples
@@ -51,6 +51,7 @@ class SampleLog(Recording):
     def __init__(self, table: Delimited) -> None:
         super().__init__(table.path)
         self._table = table
+        warn_of_lost_rows(table, self._warn)
         self._width = len(trimmed(table.header.cells))
         rows = list(islice(table.rows(with_header=True), _PROBE_ROWS))
         probe = np.array([self._numbers(row) for row in rows])

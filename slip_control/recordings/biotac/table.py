@@ -24,6 +24,7 @@ from slip_control.recordings.delimited import (
     find_table,
     plain_name,
     trimmed,
+    warn_of_lost_rows,
     width_problem,
     without_totals,
 )
@@ -95,6 +96,8 @@ class TableRecording(Recording):
             raise InputError(SETTING, others[0], "is not for a BioTac's table")
         table, names, self._has_no_header, fingers = mapped or _find(path)
         self._table = table
+        if self._has_no_header:
+            warn_of_lost_rows(table, self._warn)
         self._is_tac = names is _TAC_HEADER
         self._rate_hz = column_map.rate_hz or RATE_HZ
         if not (first := next(self._rows(), None)):
@@ -108,9 +111,8 @@ class TableRecording(Recording):
             self._usual_width = len(probe[0].cells)
             self._check_width(probe[0])
             self._check_last_column(probe)
-            rows = [row.cells for row in probe]
-            self._time = choose_time(self._header, rows, column_map, set(self._positions))
             self._find_sources(probe, column_map)
+            self._find_time(probe, column_map)
             self._warn_about_time(column_map)
         except InputError:
             raise
@@ -173,7 +175,7 @@ class TableRecording(Recording):
         return cell_at(row, self._pad_column).lower().rstrip(".")
 
     def _find_sources(self, probe: list[Row], column_map: ColumnMap) -> None:
-        """Whether rows take turns: by a column that names their finger or topic, or by gaps."""
+        """The slot of each name, if a column names the finger or topic of each row."""
         self._pad_column = find_pad_column(self._header, probe, column_map)
         names = sorted(set(map(self._source, probe)))
         self._row_slots: dict[str, int | None] = {}
@@ -191,9 +193,19 @@ class TableRecording(Recording):
         elif self._pad_column is not None:
             self._row_slots = {names[0]: None}
             self._warn(f"has several tactile topics; read {names[0]}, not {', '.join(names[1:])}")
+
+    def _find_time(self, probe: list[Row], column_map: ColumnMap) -> None:
+        """Also whether a frame takes several rows: by their names, or by their empty cells."""
         filled = [set(self._filled(row)) for row in probe]
-        takes_turns = self._time is not None and set().union(*filled) not in filled
-        self._has_finger_rows = len(self._row_slots) > 1 or takes_turns
+        takes_turns = set().union(*filled) not in filled
+        self._time = choose_time(
+            self._header,
+            [row.cells for row in probe],
+            column_map,
+            set(self._positions),
+            shares_stamps=takes_turns or bool(self._row_slots),
+        )
+        self._has_finger_rows = len(self._row_slots) > 1 or (takes_turns and bool(self._time))
 
     def _check_times(self, probe: list[Row]) -> None:
         """Also of the first frames, so that most faults are found on opening."""

@@ -1,6 +1,7 @@
 """The column that tells which pad or topic a row is from."""
 
 import re
+from itertools import groupby
 
 from slip_control.recordings.delimited import Row, plain_name
 from slip_control.recordings.tables.column_map import ColumnMap, position_of
@@ -9,13 +10,16 @@ _NAME = re.compile(r"(field_)?(topic|pad|finger|sensor(_id|_pos)?|header_frame_i
 
 
 def find_pad_column(header: list[str], probe: list[Row], column_map: ColumnMap) -> int | None:
-    """The map's, or else one of such a name whose values come again and again."""
+    """The map's, or else one of such a name whose values take turns.
+
+    Those of a remark, or of a camera's `frame_id`, change but do not come back.
+    """
     if column_map.pad_column:
         return position_of(column_map.pad_column, header)
     for position, cell in enumerate(header):
         if _NAME.fullmatch(plain_name(cell)):
-            names = {cell_at(row, position) for row in probe}
-            if 1 < len(names) <= len(probe) // 2:
+            turns = [name for name, _ in groupby(cell_at(row, position) for row in probe)]
+            if len(set(turns)) <= len(turns) // 2:
                 return position
     return None
 

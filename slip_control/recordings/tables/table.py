@@ -16,6 +16,7 @@ from slip_control.recordings.delimited import (
     Warn,
     find_table,
     trimmed,
+    warn_of_lost_rows,
     width_problem,
     without_totals,
 )
@@ -88,6 +89,8 @@ class ChannelTable:
     ) -> None:
         self.path, self._table, self._warn = table.path, table, warn
         self._header, self._has_no_header = column_names(table)
+        if self._has_no_header:
+            warn_of_lost_rows(table, self._warn)
         probe = list(islice(self._rows(), _PROBE_ROWS))
         if not probe:
             raise InputError(self.path, None, "has a header but no rows")

@@ -11,12 +11,19 @@ from slip_control.recordings.time_names import like_a_time
 
 
 def choose_time(
-    header: list[str], rows: list[list[str]], column_map: ColumnMap, taken: set[int]
+    header: list[str],
+    rows: list[list[str]],
+    column_map: ColumnMap,
+    taken: set[int],
+    *,
+    shares_stamps: bool = True,
 ) -> TimeColumn | None:
     """None if the rows have to be counted. Raises `ValueError` if that would be a guess.
 
     Args:
         taken: The positions of the sensor's own columns.
+        shares_stamps: A frame may take several rows. If not, readings that differ under one stamp
+            show a clock too coarse to time them.
     """
     if column_map.rate_hz:
         return None
@@ -31,7 +38,7 @@ def choose_time(
             return TimeColumn(positions[0], TICKS_PER_S[column_map.time_unit])
         name = header[positions[0]] if positions[0] in time_positions(header) else "time"
         header = [name * (at == positions[0]) for at in range(len(header))]
-    if time := find_time(header, _distinct(rows, header)):
+    if time := find_time(header, _distinct(rows, header, set() if shares_stamps else taken)):
         return time
     for at in time_positions(header):
         if (
@@ -43,7 +50,7 @@ def choose_time(
             raise ValueError(f"column {header[at].strip()!r} holds {quoted(cell)}, {cause}")
     for at in sorted(set(range(len(header))) - taken - set(time_positions(header))):
         varies = len(rows) == 1 or _varies(rows, at)
-        name = header[at][:100]
+        name = header[at]
         if varies and (like_a_time([name]) or re.search("time|elapsed|stamp", name.lower())):
             raise ValueError(
                 f"column {header[at].strip()!r} looks like a time, but may not be; name it time_s "
@@ -74,8 +81,8 @@ def _is_time(cell: str) -> bool:
     return True
 
 
-def _distinct(rows: list[list[str]], header: list[str]) -> list[list[str]]:
-    """Without the rows that only repeat the time, as those of several pads or of copies do."""
-    positions = time_positions(header)
+def _distinct(rows: list[list[str]], header: list[str], others: set[int]) -> list[list[str]]:
+    """Without the rows that repeat the time and the `others`, as several pads' or copies do."""
+    positions = [*time_positions(header), *others]
     by_time = {tuple(cells[at] for at in positions if at < len(cells)): cells for cells in rows}
     return list(by_time.values()) if len(by_time) > max(len(rows) // 20, 1) else rows

@@ -42,6 +42,8 @@ _ONE_MOTION_S = 1.0
 _SAFE_RATIO = 0.3
 """Shear over normal force. Hardly any surface slips on a fingertip under this."""
 _LOADED_RATIO = 0.6
+_MEASURED_LOAD_RATIO = 0.15
+"""A pad that measures its shear shows a load from here on; an estimate may be as large without."""
 _OPENING_S = 0.05
 _LOSS_S = 1.2
 _UNLOADED_SHARE = 0.5
@@ -104,6 +106,7 @@ class AlarmJudge:
     """Sorts the alarms of one unbroken stretch of frames. The first rule that fits decides.
 
     - Release: the grasp ends, and the alarm began only as the grip eased, or the load came off.
+      Not so if the pads measure shear and still carried the load, for then the object fell.
     - Contact: the force is still rising after the first touch.
     - Noise: the pads are free, as a release or a still skin before a contact shows.
     - Motion: the alarm is faint and brief, and either follows the grip by under 2.5 s or comes
@@ -114,14 +117,21 @@ class AlarmJudge:
     Args:
         shear_of: The shear at a frame, where the sensor has not estimated it.
         hears_motion: The detector takes the arm's motion for slip unless it is told of it.
+        measures_shear: The pads' shear is a reading, and not an estimate from electrodes.
     """
 
     def __init__(
-        self, pads: Sequence[str], shear_of: Callable[[ContactState], Shear], *, hears_motion: bool
+        self,
+        pads: Sequence[str],
+        shear_of: Callable[[ContactState], Shear],
+        *,
+        hears_motion: bool,
+        measures_shear: bool,
     ) -> None:
         self._pads = pads
         self._shear_of = shear_of
         self._hears_motion = hears_motion
+        self._measures_shear = measures_shear
         self._finder = GraspFinder()
         self._grasps: list[Grasp] = []
         self._shifts = 0
@@ -261,7 +271,8 @@ class AlarmJudge:
         if alarm.time_s > grasp.released_s:
             is_after = alarm.time_s < grasp.released_s + _RECOVERY_S
             return RELEASE if is_after or (alarm.has_vibration and score < _FREE_SCORE) else _SLIP
-        if _is_release(alarm.episode, grasp):
+        is_dropped = self._measures_shear and _is_loaded_to_the_end(alarm.episode, grasp)
+        if _is_release(alarm.episode, grasp) and not is_dropped:
             return RELEASE
         if alarm.time_s <= grasp.closed_s + _CONTACT_MARGIN_S and score < _CONTACT_SCORE:
             return CONTACT
@@ -283,6 +294,12 @@ def _is_release(episode: _Episode, grasp: Grasp) -> bool:
     was_carried = episode.before.ratio >= _SAFE_RATIO and episode.start_s > grasp.closed_s + _LIFT_S
     is_set_down = episode.unloaded_s < grasp.eased_s < episode.loud_s + _OPENING_S
     return was_carried and is_set_down and lead_s <= _LOSS_S
+
+
+def _is_loaded_to_the_end(episode: _Episode, grasp: Grasp) -> bool:
+    """An object that slides off the pads ends the grasp as abruptly as a hand that opens."""
+    is_unloaded = episode.unloaded_s <= max(grasp.eased_s, episode.start_s)
+    return episode.before.ratio >= _MEASURED_LOAD_RATIO and not is_unloaded
 
 
 def _is_motion(alarm: _Alarm, grasp: Grasp, score: float) -> bool:

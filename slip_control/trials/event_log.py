@@ -48,7 +48,12 @@ class EventLog:
                 self.events.append(event.as_dict(percept.touch.time_s - time_s))
             return
         if self._judge is None:
-            self._judge = AlarmJudge(self._pads, self._shear, hears_motion=self._hears_motion)
+            self._judge = AlarmJudge(
+                self._pads,
+                self._shear,
+                hears_motion=self._hears_motion,
+                measures_shear=not self._has_electrodes,
+            )
             self._start_s = percept.touch.time_s - time_s
         self._judge.update(time_s, percept)
         if event and event.kind != "slip":

@@ -4,10 +4,11 @@ import json
 from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
 import pytest
 
 from slip_control.trials.replay import detect
-from support.recordings import write_biotac_bag
+from support.recordings import write_biotac_bag, write_rows
 from support.trials import dropped
 
 
@@ -57,6 +58,22 @@ def test_a_grip_that_is_opened_again_is_no_slip(tmp_path, fall):
     closing = fall[0][: round(100 * dropped().result.lift_off_s) - 30]
     found = detect(bag(tmp_path, closing + closing[::-1]))
     assert stages(found) == ["contact", "release"]
+
+
+@pytest.mark.parametrize(
+    ("shear_n", "kinds"),
+    [((1, 0.7, 0.7, 0), ["contact", "slip", "release"]), ((1, 0, 0, 0), ["contact", "release"])],
+)
+def test_an_object_that_slides_off_the_pads_is_not_one_set_down(tmp_path, shear_n, kinds):
+    time_s = np.arange(700) / 100
+    normal = np.interp(time_s, [1, 1.3, 6.04, 6.07], [0, 3, 3, 0])
+    shear = np.interp(time_s, [2, 2.5, 6, 6.02, 6.04, 6.07], [0, 1, *shear_n])
+    pad = np.column_stack([shear, normal, np.zeros((700, 4))])
+    forces = np.tile(pad, 2) + np.random.default_rng(0).normal(0, 1e-4, (700, 12))
+    axes = ("fx", "fy", "fz", "tx", "ty", "tz")
+    header = ["time_s", *(f"{name}_{axis}" for name in ("left", "right") for axis in axes)]
+    path = write_rows(tmp_path / "a.csv", [header, *np.column_stack([time_s, forces]).tolist()])
+    assert stages(detect(path)) == kinds
 
 
 def test_the_shared_bag_in_text_json_and_report(real_data, cli, tmp_path):

@@ -26,8 +26,10 @@ def run(checkout):
         environment = os.environ | {"PYTHONPATH": str(checkout)}
         began_s = time.perf_counter()
         with subprocess.Popen(command, cwd=checkout, env=environment, **quiet) as process:
-            used = os.wait4(process.pid, 0)[2]
+            _, status, used = os.wait4(process.pid, 0)
         whole_s = time.perf_counter() - began_s
+        if status:
+            sys.exit(f"`slip-control run` fails in {checkout}; run it there to see why")
         stepping_s = json.loads(Path(folder, "result.json").read_text())["wall_s"]
     return whole_s, stepping_s, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6
 

@@ -64,7 +64,7 @@ class Hold:
         self._sides = len(gripper.on_side)
         self._gripping = np.zeros(len(gripper.gear), dtype=bool)
         self._equally = self._as_one = np.zeros(len(gripper.gear))
-        self._loosest: np.ndarray | None = None
+        self._loosest: list[float] | None = None
         self._held_back_s = 0.0
         self._capped_at_n: float | None = None
         self._squeezed = self._squeeze_goal = self._squeeze_speed = 0.0
@@ -91,7 +91,7 @@ class Hold:
     ) -> GripState:
         """What the policy is given at a frame in which the object is felt. `follow` comes next."""
         if self._loosest is None:
-            self._loosest = target.copy()
+            self._loosest = target.tolist()
         limit_n = settings.limit_n(percept.container)
         if self._capped_at_n is not None and limit_n > self._capped_at_n:
             self._capped_at_n = None
@@ -202,9 +202,11 @@ class Hold:
             reason = f"the grip policy {state.settings.rule} asks to open more than is safe"
             status = GripStatus(State.HOLDING, f"{reason}, and is held back", notable=True)
         travel = min(opening.speed, state.max_opening_speed) * dt_s
-        steps = np.maximum(state.target - opening.parts * travel, self._loosest) - state.target
-        if min(steps.tolist()) >= 0:
+        actuators = zip(state.target.tolist(), opening.parts.tolist(), self._loosest, strict=True)
+        eased = [max(at - part * travel, loosest) - at for at, part, loosest in actuators]
+        if min(eased) >= 0:
             return Move(status, move.steps, move.travel, move.scale)
+        steps = np.array(eased)
         if move.steps is not None:
             steps += move.steps * move.scale
         return Move(status, steps, move.travel)

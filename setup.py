@@ -67,7 +67,7 @@ setup(
         "matplotlib>=3.6",
         "mink>=1.3",
         "mujoco>=4.2,<5",
-        "numba>=0.60",
+        "numba>=0.60,<0.69",
         "numpy>=1.26",
         "pillow>=10",
         "pydantic>=2.7",

@@ -125,10 +125,14 @@ def detect(folder, kind, frames, checkout=THIS_CHECKOUT):
     return path, found, *costs
 
 
+def start_up(folder, kind, checkout=THIS_CHECKOUT):
+    """The least CPU time of three runs on one second. The first may fill Numba's cache."""
+    return min(detect(folder, kind, RATE_HZ, checkout)[3] for _ in range(3))
+
+
 def compare(folder, kind, frames, ours, other):
     """`ours` is what this checkout found, and its microseconds a frame."""
-    detect(folder, kind, RATE_HZ, other)
-    start_s = detect(folder, kind, RATE_HZ, other)[3]
+    start_s = start_up(folder, kind, other)
     _, found, wall_s, cpu_s, _ = detect(folder, kind, frames, other)
     per_frame = (cpu_s - start_s) / (frames - RATE_HZ) * 1e6
     print(
@@ -139,9 +143,9 @@ def compare(folder, kind, frames, ours, other):
 
 
 def report(folder, kind, minutes, other):
-    detect(folder, kind, RATE_HZ)  # Fills Numba's cache.
-    short, _, _, start_s, _ = detect(folder, kind, RATE_HZ)
-    read_start_s = measure("-c", READ_ONLY, short)[1]
+    start_s = start_up(folder, kind)
+    short = folder / f"{RATE_HZ}.{kind}"
+    read_start_s = min(measure("-c", READ_ONLY, short)[1] for _ in range(3))
     per_frame = []
     for length in minutes:
         frames = round(length * 60 * RATE_HZ)

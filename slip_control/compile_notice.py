@@ -8,7 +8,7 @@ from functools import cache
 from slip_control.caches import private_folder
 
 NOTICE = (
-    "Compiling the inner loops for this computer, which takes up to a minute. "
+    "Compiling the inner loops for this computer, which takes a minute or two. "
     "Later runs reuse the result."
 )
 _RUN = "SLIP_CONTROL_RUN"

@@ -117,7 +117,7 @@ def test_trials_of_other_software_are_reported_but_never_mixed(verify, asked, mo
         (("--campaign", "task"), "choose from slipping"),
         (("--campaign", "tasks=0"), "needs a count"),
         (("--campaign", "tasks", "--campaign", "tasks=3"), "given twice"),
-        (("--out", "mine.yaml/out"), "not a writable folder"),
+        (("--out", "mine.yaml/out"), "mine.yaml/out: cannot be written"),
     ],
 )
 def test_bad_input_stops_it_before_anything_is_written(verify, arguments, said):

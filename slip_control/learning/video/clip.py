@@ -78,7 +78,7 @@ class Clip:
 
     def _open(self) -> cv2.VideoCapture:
         os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+        getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.10 has no `logging` module.
         return cv2.VideoCapture(str(self.path.resolve()), cv2.CAP_FFMPEG)
 
 

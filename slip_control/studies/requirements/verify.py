@@ -1,6 +1,5 @@
 """The whole of `verify`: demonstrations, trials, verdicts and files."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -89,9 +88,6 @@ def _require_unfinished(folder: Path) -> None:
         raise InputError(folder, None, cause)
     for name in REPORTS:
         require_new_file(folder / name)
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(folder, None, f"cannot be written: {nearest} is not a writable folder")
 
 
 def _possible(campaigns: Sequence[str], current: Plan, earlier: Path) -> list[str]:

@@ -17,6 +17,17 @@ COLUMN_MM = 88.9
 """One column of a two-column paper, such as the IEEE's."""
 NARROWEST_MM, WIDEST_MM = 60, 400
 DOTS_PER_INCH = 300
+STYLE: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "legend.frameon": False,
+    "svg.hashsalt": "slip_control",
+}
+"""Of every Matplotlib figure."""
 REAL_TEXT: Any = {"pdf.fonttype": 42, "svg.fonttype": "none"}
 """Publishers refuse the Type 3 fonts that Matplotlib embeds by default; 42 is TrueType."""
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
@@ -37,8 +48,6 @@ def figure_formats(asked: str | Iterable[str] | None, source: str = "--figures")
 def figure_bytes(figure: "Figure", kind: str) -> bytes:
     """In one of `FORMATS`. They hold no date, so the same figure gives the same file."""
     from matplotlib import rc_context
-
-    from slip_control.reports.plots import STYLE
 
     out = io.BytesIO()
     with rc_context(STYLE | REAL_TEXT):

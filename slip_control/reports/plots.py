@@ -1,4 +1,4 @@
-"""The style of every Matplotlib figure, and the figures of a run, sized for a paper."""
+"""The Matplotlib figures of a run, sized for a paper."""
 
 import io
 from itertools import pairwise
@@ -12,22 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from slip_control.reports.figure_files import COLUMN_MM
+from slip_control.reports.figure_files import STYLE as STYLE
 from slip_control.reports.panels import TIME_LABEL, Mark, Panel, marks, panels
 from slip_control.reports.signals import FINGER_COLOURS as FINGER_COLOURS
 from slip_control.reports.signals import Signals, Span
 from slip_control.reports.signals import Truth as Truth
 from slip_control.reports.taxel_map import PadMaps, Scale, Snapshot, longest_shear_n
 
-STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 10,
-    "axes.titleweight": "bold",
-    "legend.frameon": False,
-    "svg.hashsalt": "slip_control",
-}
 PAPER_STYLE: Any = STYLE | {
     "font.size": 8,
     "legend.fontsize": 7,

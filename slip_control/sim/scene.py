@@ -71,7 +71,7 @@ def build_model(
 ) -> mujoco.MjModel:
     """The whole scene. Visuals cost time and change no result."""
     model = build_spec(held, hand, lab, robot, visuals=visuals).compile()
-    _set_pad_stiffness(model, held, (robot or reference_robot()).hand)
+    set_pad_stiffness(model, held, (robot or reference_robot()).hand)
     if hand.link_friction:
         _set_link_stiffness(model, held, (robot or reference_robot()).hand)
     return model
@@ -95,22 +95,8 @@ def build_spec(
     """
     robot = robot or reference_robot()
     spec = robot_spec(lab, robot, visuals=visuals, rough=rough)
-    spec.option.timestep = STEP_S
-    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    # Without these three a held object creeps, or slips at the wrong load.
-    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    spec.option.impratio = 1e5
-    spec.option.tolerance = 1e-12
-    add_motors(spec, hand, robot)
     links = _all_links(spec, robot.hand) if hand.link_friction else _solid_links(robot.hand)
-    touching = {*(pad.body or pad.link for pad in robot.hand.pads), *links}
-    for body in spec.bodies:
-        for index, geom in enumerate([geom for geom in body.geoms if geom.contype]):
-            geom.group = SOLID_GROUP
-            if body.name in touching:
-                geom.name = f"{body.name}_solid{index or ''}"
-    for geom in spec.geoms:
-        geom.contype = geom.conaffinity = 0
+    drive_robot(spec, hand, robot, links)
     _add_furniture(spec, lab)
     add_object = _add_cylinder if held.shape == "cylinder" else _add_shape
     parts = add_object(spec, held, lab)
@@ -122,6 +108,31 @@ def build_spec(
     if visuals:
         looks.add_visuals(spec, held, lab)
     return spec
+
+
+def drive_robot(
+    spec: mujoco.MjSpec, hand: HandSettings, robot: Robot, links: tuple[str, ...] = ()
+) -> None:
+    """Set the solver and add the motors. The robot's shapes then touch only by explicit pairs.
+
+    Args:
+        links: Besides the pads, those whose shapes are named for such pairs.
+    """
+    spec.option.timestep = STEP_S
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    # Without these three a held object creeps, or slips at the wrong load.
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    spec.option.impratio = 1e5
+    spec.option.tolerance = 1e-12
+    add_motors(spec, hand, robot)
+    touching = {*(pad.body or pad.link for pad in robot.hand.pads), *links}
+    for body in spec.bodies:
+        for index, geom in enumerate([geom for geom in body.geoms if geom.contype]):
+            geom.group = SOLID_GROUP
+            if body.name in touching:
+                geom.name = f"{body.name}_solid{index or ''}"
+    for geom in spec.geoms:
+        geom.contype = geom.conaffinity = 0
 
 
 def _add_furniture(spec: mujoco.MjSpec, lab: LabSettings) -> None:
@@ -188,6 +199,18 @@ def _add_body(
 def _add_contact_pairs(
     spec: mujoco.MjSpec, held: ObjectSettings, hand: HandSpec, parts: list[str]
 ) -> None:
+    add_pad_pairs(spec, hand, parts, held.friction)
+    # What would roll away is steadied by rolling friction, as a ring under it would do.
+    ring_m = ROLLS_WITHIN_M if held.shape != "cylinder" and held.geometry().rolls else 0
+    for support in ("stand", "table"):
+        friction = [STAND_FRICTION, STAND_FRICTION, STAND_FRICTION * ring_m, ring_m, ring_m]
+        condim = 6 if ring_m else 3
+        pair = spec.add_pair(geomname1=support, geomname2=WALL, condim=condim, friction=friction)
+        set_restitution(pair, held.restitution, STEP_S)
+
+
+def add_pad_pairs(spec: mujoco.MjSpec, hand: HandSpec, parts: list[str], friction: float) -> None:
+    """Let each pad touch the geoms of those names, as a soft finger does."""
     for pad in hand.pads:
         if not (geoms := _solids(spec, pad.body or pad.link)):
             cause = (
@@ -200,16 +223,9 @@ def _add_contact_pairs(
                 geomname1=geom,
                 geomname2=part,
                 condim=4,
-                friction=[held.friction, held.friction, held.friction * PATCH_RADIUS_M, 0, 0],
+                friction=[friction, friction, friction * PATCH_RADIUS_M, 0, 0],
                 solimp=[_IMPEDANCE, _IMPEDANCE, 0.001, 0.5, 2],
             )
-    # What would roll away is steadied by rolling friction, as a ring under it would do.
-    ring_m = ROLLS_WITHIN_M if held.shape != "cylinder" and held.geometry().rolls else 0
-    for support in ("stand", "table"):
-        friction = [STAND_FRICTION, STAND_FRICTION, STAND_FRICTION * ring_m, ring_m, ring_m]
-        condim = 6 if ring_m else 3
-        pair = spec.add_pair(geomname1=support, geomname2=WALL, condim=condim, friction=friction)
-        set_restitution(pair, held.restitution, STEP_S)
 
 
 def _add_link_pairs(
@@ -240,16 +256,20 @@ def _solids(spec: mujoco.MjSpec, link: str) -> list[str]:
     return [geom.name for geom in spec.body(link).geoms if geom.group == SOLID_GROUP]
 
 
-def _set_pad_stiffness(model: mujoco.MjModel, held: ObjectSettings, hand: HandSpec) -> None:
+def set_pad_stiffness(
+    model: mujoco.MjModel, held: ObjectSettings, hand: HandSpec, body: int | None = None
+) -> None:
     """MuJoCo's stiffness is per unit mass; undo that, so that a light cup is no softer.
 
-    A pad's geoms share its stiffness and its damping.
+    A pad's geoms share its stiffness and its damping. Among several objects, `body` is this one's.
     """
     stiffness = contact_stiffness_n_m(held, hand)
     for geoms in pad_geoms(model, hand):
         pairs = np.isin(model.pair_geom1, geoms) | np.isin(model.pair_geom2, geoms)
         for pair in np.flatnonzero(pairs):
             bodies = model.geom_bodyid[[model.pair_geom1[pair], model.pair_geom2[pair]]]
+            if body is not None and body not in bodies:
+                continue
             softness = model.body_invweight0[bodies, 0].sum() * (1 - _IMPEDANCE) / len(geoms)
             model.pair_solref[pair] = -stiffness * softness, -CONTACT_DAMPING_N_S_M * softness
 

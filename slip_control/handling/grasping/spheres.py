@@ -49,7 +49,7 @@ def pad_spheres(
             if model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_SPHERE
         ]
         if not domes:
-            balls = (ball for geom in geoms for ball in _fill(model, data, geom))
+            balls = (ball for geom in geoms for ball in filling_spheres(model, data, geom))
             face_m = max((centre - frame.xpos) @ outward + radius for centre, radius in balls)
             domes = [(frame.xpos + (face_m - _FLAT_PAD_RADIUS_M) * outward, _FLAT_PAD_RADIUS_M)]
         rows += [(*dome, links[model.geom_bodyid[geoms[0]]], index) for dome in domes]
@@ -66,7 +66,7 @@ def covering_spheres(
     rows = [
         (*ball, links[model.geom_bodyid[geom]], model.geom_bodyid[geom])
         for geom in np.setdiff1d(hand_geoms(model, robot), domes)
-        for ball in _fill(model, data, geom)
+        for ball in filling_spheres(model, data, geom)
     ]
     palm = data.body(robot.hand.palm)
     rows = sorted(rows, key=lambda row: -row[1]) or [(palm.xpos, 0.005, 0, palm.id)]
@@ -99,7 +99,7 @@ def hand_geoms(model: mujoco.MjModel, robot: Robot) -> np.ndarray:
     return np.flatnonzero(hand_bodies(model, robot)[model.geom_bodyid] & solid)
 
 
-def _fill(
+def filling_spheres(
     model: mujoco.MjModel, data: mujoco.MjData, geom: int
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Spheres that fill it, in the world."""

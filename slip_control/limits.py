@@ -228,6 +228,16 @@ STARTS = InputLimit(
     "an environment", 1000, "starts", "The lifted states that one Gymnasium environment keeps."
 )
 
+# Scenes of many parts
+
+PART_KINDS = InputLimit(
+    "the parts of a command", 1000, "kinds", "MESH arguments, with those that parts files list."
+)
+SCENE_PARTS = InputLimit("a scene", 200, "parts", "In one bin or on one table.")
+CAMERA_SIDE = InputLimit(
+    "a side of a camera's picture", 16384, "pixels", "In a ROS camera file.", least=16
+)
+
 # Films
 
 FILM_SIDE = InputLimit("a side of a film", 4096, "pixels", "`--video-size`.", least=160)

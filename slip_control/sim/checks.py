@@ -27,7 +27,7 @@ def measured_object(
             )
             if held.shape == "cylinder":
                 raise InputError(source, f"object.{name}", cause)
-            _tell(f"object.{name}", (cause,))
+            tell(f"object.{name}", (cause,))
     return held
 
 
@@ -37,7 +37,7 @@ def _measured(held: ObjectSettings, source: str) -> ObjectSettings:
             shape = held.geometry()
         except InputError as error:
             raise InputError(source, "object.mesh", str(error)) from error
-        _tell(object_name(Path(held.mesh)), shape.notes)
+        tell(object_name(Path(held.mesh)), shape.notes)
         sizes = np.ptp(shape.bounds, axis=0).round(6).tolist()
         named = dict(zip(("depth_m", "diameter_m", "height_m"), sizes, strict=True))
         return held.model_copy(update={"shape": "mesh", **named})
@@ -62,11 +62,11 @@ def check_robot(lab: LabSettings, robot: Robot, source: str) -> None:
     if lab.robot:
         from slip_control.sim.vendor_spec import import_robot  # It loads MuJoCo.
 
-        _tell(Path(lab.robot).name, import_robot(Path(lab.robot), lab.robot_arguments).notes)
+        tell(Path(lab.robot).name, import_robot(Path(lab.robot), lab.robot_arguments).notes)
 
 
 @cache
-def _tell(about: str, notes: tuple[str, ...]) -> None:
+def tell(about: str, notes: tuple[str, ...]) -> None:
     """Once in a process."""
     for note in notes:
         logging.getLogger(__name__).warning("warning: %s: %s", about, note)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from slip_control.settings import Settings
+from slip_control.sim.generated import generated_shape, is_generated, number_of
 from slip_control.sim.mesh_file import LONGEST_M, THINNEST_M, load_mesh
 from slip_control.sim.shape import Shape, primitive
 
@@ -34,7 +35,7 @@ class ObjectSettings(Settings):
     top_diameter_m: float = Field(0.0, ge=0, le=LONGEST_M)
     """A cone's diameter at its top; more than `diameter_m` makes a tapered cup."""
     mesh: str = ""
-    """An STL, OBJ, PLY or URDF file, from which the sizes above are measured."""
+    """An STL, OBJ, PLY or URDF file, or a shape such as `generated:17`. It sets the sizes above."""
     mesh_units: Literal["auto", "m", "cm", "mm", "in"] = "auto"
     """`auto` tells metres from millimetres by the size."""
     mesh_scale: float = Field(1.0, ge=1e-6, le=1e6)
@@ -56,6 +57,8 @@ class ObjectSettings(Settings):
 
     def geometry(self) -> Shape:
         """Its triangles and convex parts. A mesh is read now, so this may raise `InputError`."""
+        if is_generated(self.mesh):
+            return generated_shape(number_of(self.mesh), self.mesh_scale)
         if self.mesh:
             return load_mesh(Path(self.mesh), self.mesh_units, self.mesh_scale, self.mesh_up)
         return _primitive(self.shape, tuple(self.size_m()), self.top_diameter_m)

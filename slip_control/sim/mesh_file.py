@@ -5,7 +5,7 @@ import logging
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -43,6 +43,7 @@ _UP_ROTATIONS_DEG = {
 }
 _TIPPING_MARGIN_M = 0.004
 _UPRIGHT_RAD = 0.2
+_ROUNDING_M = 1e-7
 _UNTELLING = re.compile(
     r"((non)?textured|models?|mesh(es)?|object|collision|visual|urdf|simple|normali[sz]ed|google|"
     r"poisson|tsdf|\d+k|[-_.])*",
@@ -51,14 +52,32 @@ _UNTELLING = re.compile(
 """What scanners and data sets call every object's files and folders."""
 
 
-def load_mesh(path: Path, units: str = "auto", scale: float = 1.0, up: str = "z") -> Shape:
+class SizeLimits(NamedTuple):
+    """The least length, the least thickness and the greatest width that `taker` can take."""
+
+    shortest_m: float = SHORTEST_M
+    thinnest_m: float = THINNEST_M
+    widest_m: float = WIDEST_GRASP_M
+    taker: str = "the hand"
+
+
+_FOR_A_HAND = SizeLimits()
+
+
+def load_mesh(
+    path: Path,
+    units: str = "auto",
+    scale: float = 1.0,
+    up: str = "z",
+    limits: SizeLimits = _FOR_A_HAND,
+) -> Shape:
     """The object in metres, closed and standing. Raises `InputError`, naming the cause."""
     try:
         status = path.stat()
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(path, None, f"cannot be read: {cause}") from error
-    return _load(path.resolve(), (status.st_mtime_ns, status.st_size), units, scale, up)
+    return _load(path.resolve(), (status.st_mtime_ns, status.st_size), units, scale, up, limits)
 
 
 def object_name(path: Path) -> str:
@@ -98,8 +117,10 @@ def _as_mesh(geometry: Any) -> Mesh:
     return Mesh(np.asarray(geometry.vertices, float).reshape(-1, 3), faces)
 
 
-@lru_cache(maxsize=16)
-def _load(path: Path, stamp: tuple[int, int], units: str, scale: float, up: str) -> Shape:
+@lru_cache(maxsize=64)
+def _load(
+    path: Path, stamp: tuple[int, int], units: str, scale: float, up: str, limits: SizeLimits
+) -> Shape:
     if path.suffix.lower() == urdf_object.SUFFIX:
         require_extra(str(path), "grasp", "trimesh")
         from slip_control.sim.link_shapes import read_mesh  # It imports this module.
@@ -109,7 +130,7 @@ def _load(path: Path, stamp: tuple[int, int], units: str, scale: float, up: str)
         pieces, inertial, notes = [read_triangles(path)], None, []
     mesh = concatenate([_solid(piece, path, notes) for piece in pieces])
     middle = mesh.vertices.mean(axis=0)
-    scale *= _metres_per_unit(path, scale * np.ptp(mesh.vertices, axis=0), units, notes)
+    scale *= _metres_per_unit(path, scale * np.ptp(mesh.vertices, axis=0), units, notes, limits)
     centre, inertia = _moments(mesh, inertial, notes)
     turn = Rotation.from_euler("xy", _UP_ROTATIONS_DEG[up], degrees=True)
     vertices = (mesh.vertices - middle) * scale
@@ -121,11 +142,11 @@ def _load(path: Path, stamp: tuple[int, int], units: str, scale: float, up: str)
     axes = turn.as_matrix()
     moments = (axes @ centre - origin, scale**2 * axes @ inertia @ axes.T)
     size = np.ptp(mesh.vertices, axis=0)
-    if size.min() < THINNEST_M or size.max() > LONGEST_M:
-        cause = "too thin to pick up" if size.min() < THINNEST_M else "too large for the hand"
+    if (thin := size.min() < limits.thinnest_m - _ROUNDING_M) or size.max() > LONGEST_M:
+        cause = "too thin to pick up" if thin else f"too large for {limits.taker}"
         raise InputError(path, None, f"is {in_mm(size)} as it stands, {cause}")
     parts = convex_parts(mesh, object_name(path))
-    if min(map(narrowest_m, parts)) > WIDEST_GRASP_M:
+    if min(map(narrowest_m, parts)) > limits.widest_m:
         raise InputError(path, None, too_wide(size))
     placement = np.column_stack((scale * axes, -scale * axes @ middle - origin))
     mass_kg = inertial and inertial.mass_kg
@@ -180,20 +201,23 @@ def in_mm(size: np.ndarray) -> str:
     return " x ".join(f"{1e3 * length:.4g}" for length in size) + " mm"
 
 
-def _metres_per_unit(path: Path, size: np.ndarray, units: str, notes: list[str]) -> float:
+def _metres_per_unit(
+    path: Path, size: np.ndarray, units: str, notes: list[str], limits: SizeLimits
+) -> float:
     """Mesh files state no unit. Only metres and millimetres are ever assumed."""
     length = size.max()
-    fits = [name for name, m in UNITS_M.items() if SHORTEST_M <= length * m <= LONGEST_M]
+    shortest_m = limits.shortest_m
+    fits = [name for name, m in UNITS_M.items() if shortest_m <= length * m <= LONGEST_M]
     if units == "auto" and "mm" in fits:
         notes.append(f"is {length:.4g} units long, so it is read in mm (object.mesh_units)")
-    chosen = units if units != "auto" else "mm" if length >= SHORTEST_M / UNITS_M["mm"] else "m"
+    chosen = units if units != "auto" else "mm" if length >= shortest_m / UNITS_M["mm"] else "m"
     if chosen not in fits:
         metres = UNITS_M[chosen]
         fault = "large" if length * metres > LONGEST_M else "small"
         fix = f"if it is in {' or '.join(fits)}, set object.mesh_units" if fits else ""
         cause = (
-            f"read in {chosen}, it is {in_mm(size * metres)}, too {fault} for the hand, which takes"
-            f" lengths of {1e3 * SHORTEST_M:g} to {1e3 * LONGEST_M:g} mm; "
+            f"read in {chosen}, it is {in_mm(size * metres)}, too {fault} for {limits.taker}, "
+            f"which takes lengths of {1e3 * shortest_m:g} to {1e3 * LONGEST_M:g} mm; "
         )
         raise InputError(path, None, cause + (fix or "check object.mesh_units and mesh_scale"))
     return UNITS_M[chosen]

@@ -4,10 +4,10 @@ import difflib
 import os
 import shlex
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
@@ -25,6 +25,7 @@ from slip_control.robot.lab import GraspSettings, hand_grasp
 from slip_control.robot.settings import MOUNTING, NAMING
 from slip_control.settings import meanings
 from slip_control.sim.checks import check_robot, measured_object
+from slip_control.sim.generated import is_generated
 from slip_control.sim.settings import SimSettings
 from slip_control.stored import check_version
 from slip_control.tactile.calibration import GUIDED, NONE, SIMULATED
@@ -45,14 +46,14 @@ DEFAULT = "rigid_cup"
 _FILES = {
     "detector.model": tuple(SHIPPED),
     "grip.calibration": (SIMULATED, NONE, GUIDED),
-    "object.mesh": ("",),
     "lab.robot": ("",),
     "robot.description": ("",),
     "robot.model_path": ("",),
     "task.name": tuple(shipped_names("tasks")),
 }
 """The settings that name a file, each with the values that do not."""
-_TESTED_FILES = {
+_TESTED_FILES: dict[str, Callable[[str], bool]] = {
+    "object.mesh": lambda name: bool(name) and not is_generated(name),
     "robot.hand": lambda name: name not in shipped_names("hands"),
     "robot.arm": lambda name: name not in shipped_names("arms"),
     "robot.sensor": names_a_file,
@@ -68,6 +69,9 @@ _SIZES = ("diameter_m", "height_m", "depth_m")
 class Scenario(SimSettings):
     """Every setting of one trial. The defaults are those of `rigid_cup`."""
 
+    own_files: ClassVar[Mapping[str, Callable[[str], bool]]] = {}
+    """A subclass's settings that may name a file, each with the test of whether its value does."""
+
     name: str = DEFAULT
     task: TaskSettings = Field(default_factory=TaskSettings)
     disturbance: DisturbanceSettings = Field(default_factory=DisturbanceSettings)
@@ -76,7 +80,7 @@ class Scenario(SimSettings):
     gripper: GripperSettings = Field(default_factory=GripperSettings)
     fault: FaultSettings = Field(default_factory=FaultSettings)
 
-    def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> "Scenario":
+    def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> Self:
         """A copy with some settings changed, by their dotted keys. Errors name `source`."""
         changed = self._changed(changes, source)
         if changed.task != self.task:
@@ -100,7 +104,7 @@ class Scenario(SimSettings):
                 raise InputError(source, "task.name", str(error)) from error
             load_task(self.task.name)
 
-    def _checked(self, source: str, before: "Scenario") -> "Scenario":
+    def _checked(self, source: str, before: "Scenario") -> Self:
         """With the object measured, once its mesh and the robot's file have proved readable."""
         folder = os.path.expanduser(self.robot.model_path)  # noqa: PTH111 (it never raises)
         if folder and not os.path.isdir(folder):  # noqa: PTH112 (nor does this)
@@ -118,7 +122,7 @@ class Scenario(SimSettings):
                 raise InputError(source, f"object.{name}", cause)
         return self.model_copy(update={"object": held})
 
-    def _changed(self, changes: Mapping[str, Any], source: str) -> "Scenario":
+    def _changed(self, changes: Mapping[str, Any], source: str) -> Self:
         """Opens no file but those of the hand and the arm."""
         content = self.model_dump()
         keys = dotted({str(key): value for key, value in changes.items()})
@@ -126,8 +130,9 @@ class Scenario(SimSettings):
             for name, default in hand_grasp(self.robot.load().hand).items():
                 if content["grasp"][name] == default:  # So that the new hand brings its own.
                     content["grasp"][name] = {} if isinstance(default, dict) else _HANDS_OWN
+        fields = setting_fields(type(self))
         for key, value in sorted(changes.items(), key=lambda change: _is_entry(change[0])):
-            _assign(content, key, value, source)
+            _assign(content, key, value, source, fields)
         for key, folder in (("hand", "hands"), ("arm", "arms"), ("sensor", "sensors")):
             if _names_a_file(f"robot.{key}", name := content["robot"][key]):
                 try:
@@ -136,7 +141,7 @@ class Scenario(SimSettings):
                     raise InputError(source, f"robot.{key}", str(error)) from error
         content["grasp"] = {k: v for k, v in content["grasp"].items() if v is not _HANDS_OWN}
         try:
-            return Scenario.model_validate(content)
+            return self.model_validate(content)
         except ValidationError as error:
             raise first_error(error, source) from error
 
@@ -161,12 +166,12 @@ class Scenario(SimSettings):
             ]
         return simulated, warnings
 
-    def without_grasp(self) -> "Scenario":
+    def without_grasp(self) -> Self:
         """With the hand's own posture, but no place for the object, so that any size will do."""
         own = hand_grasp(self.robot.load().hand) | {"object_position_m": (0.0, 0.0, 0.0)}
         return self.model_copy(update={"grasp": GraspSettings().model_copy(update=own)})
 
-    def with_absolute_paths(self) -> "Scenario":
+    def with_absolute_paths(self) -> Self:
         """A copy that names the same files from any working directory."""
         files = {
             key: os.path.realpath(Path(name).expanduser()) for key, name in self.files().items()
@@ -175,8 +180,8 @@ class Scenario(SimSettings):
 
     def files(self) -> dict[str, str]:
         """The files that it names, by their settings' keys."""
-        named = {key: attrgetter(key)(self) for key in (*_FILES, *_TESTED_FILES)}
-        return {key: name for key, name in named.items() if _names_a_file(key, name)}
+        named = {key: attrgetter(key)(self) for key in (*_FILES, *_TESTED_FILES, *self.own_files)}
+        return {key: name for key, name in named.items() if _names_a_file(key, name, type(self))}
 
     def rig(self) -> RigSpec:
         """The robot and the sensor. A user's sensor class is imported."""
@@ -199,21 +204,31 @@ class Scenario(SimSettings):
         """As a scenario file holds it."""
         return {"version": VERSION, **self.model_dump(mode="json")}
 
+    @classmethod
+    def from_dict(cls, content: Mapping[str, Any], source: str) -> Self:
+        """The inverse of `as_dict`. Settings that are left out take their defaults."""
+        settings = dict(content)
+        check_version(source, settings.pop("version", VERSION), VERSION)
+        return cls()._changed(settings, source)
 
-def setting_fields() -> dict[str, FieldInfo]:
+
+Kind = TypeVar("Kind", bound=Scenario)
+
+
+def setting_fields(kind: type[Scenario] = Scenario) -> dict[str, FieldInfo]:
     """Every setting by its dotted key."""
     return {
         f"{section}.{name}": field
-        for section, group in Scenario.model_fields.items()
+        for section, group in kind.model_fields.items()
         if isinstance(group.annotation, type) and issubclass(group.annotation, BaseModel)
         for name, field in group.annotation.model_fields.items()
     }
 
 
-def setting_meaning(key: str) -> str:
+def setting_meaning(key: str, kind: type[Scenario] = Scenario) -> str:
     """What the setting of that dotted key is for, in a sentence or two."""
     section, name = key.split(".")
-    group: Any = Scenario.model_fields[section].annotation
+    group: Any = kind.model_fields[section].annotation
     return meanings(group).get(name, "")
 
 
@@ -229,14 +244,21 @@ def load_scenario(
     Args:
         any_grasp: Leave its grasp out, for a caller that will find one.
     """
+    return read_scenario(Scenario, name, overrides, any_grasp=any_grasp)
+
+
+def read_scenario(
+    kind: type[Kind], name: str | Path, overrides: Iterable[str], *, any_grasp: bool = False
+) -> Kind:
+    """As `load_scenario`, for `Scenario` or a subclass that has more sections."""
     path = shipped_or_file("scenarios", name)
     content = read_yaml(path)
     if not isinstance(content, dict):
         raise InputError(path, None, "must hold settings, such as `object: {mass_kg: 0.05}`")
-    scenario = scenario_from_dict(
-        {"name": path.stem} | _from_folder(content, path.parent), str(path)
+    scenario = kind.from_dict(
+        {"name": path.stem} | _from_folder(content, path.parent, kind), str(path)
     )
-    changes = parse_overrides(overrides)
+    changes = parse_overrides(overrides, kind)
     if any_grasp:
         scenario = scenario.without_grasp()
     source = "--set" if any(key.startswith("object") for key in changes) else str(path)
@@ -250,9 +272,7 @@ def scenario_from_dict(content: Mapping[str, Any], source: str) -> Scenario:
 
     It opens none of the files that they name but the robot's.
     """
-    settings = dict(content)
-    check_version(source, settings.pop("version", VERSION), VERSION)
-    return Scenario()._changed(settings, source)
+    return Scenario.from_dict(content, source)
 
 
 def split_overrides(text: str) -> list[str]:
@@ -263,12 +283,12 @@ def split_overrides(text: str) -> list[str]:
         raise InputError("set", text, str(error)) from error
 
 
-def parse_overrides(texts: Iterable[str]) -> dict[str, Any]:
+def parse_overrides(texts: Iterable[str], kind: type[Scenario] = Scenario) -> dict[str, Any]:
     """`KEY=VALUE` texts by their keys. Of two with the same key the later one counts.
 
     A setting that is given both by its own key and inside its group's braces is refused.
     """
-    changes = dict(map(parse_override, texts))
+    changes = dict(parse_override(text, kind) for text in texts)
     keys = Counter(key for given, value in changes.items() for key in dotted({given: value}))
     for key, times in keys.items():
         if times > 1:
@@ -276,32 +296,33 @@ def parse_overrides(texts: Iterable[str]) -> dict[str, Any]:
     return changes
 
 
-def parse_override(text: str) -> tuple[str, Any]:
+def parse_override(text: str, kind: type[Scenario] = Scenario) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     key = key.strip()
     if not equals or not key or not value.strip():
         raise InputError("--set", text, "must be KEY=VALUE, such as grip.enabled=false")
-    field = setting_fields().get(key)
+    field = setting_fields(kind).get(key)
     if field is not None and field.annotation is str:
         return key, value.strip()
     return key, parse_yaml(value, "--set", key)
 
 
-def _names_a_file(key: str, value: Any) -> bool:
+def _names_a_file(key: str, value: Any, kind: type[Scenario] = Scenario) -> bool:
     if not isinstance(value, str):
         return False
-    return (
-        _TESTED_FILES[key](value) if key in _TESTED_FILES else value not in _FILES.get(key, [value])
-    )
+    test = kind.own_files.get(key) or _TESTED_FILES.get(key)
+    return test(value) if test else value not in _FILES.get(key, [value])
 
 
-def _from_folder(content: Mapping[Any, Any], folder: Path, prefix: str = "") -> dict[Any, Any]:
+def _from_folder(
+    content: Mapping[Any, Any], folder: Path, kind: type[Scenario], prefix: str = ""
+) -> dict[Any, Any]:
     """A scenario file's settings, with its paths starting from the file's own folder."""
     moved = dict(content)
     for key, value in content.items():
         if isinstance(value, dict) and not prefix:
-            moved[key] = _from_folder(value, folder, f"{key}.")
-        elif _names_a_file(f"{prefix}{key}", value):
+            moved[key] = _from_folder(value, folder, kind, f"{key}.")
+        elif _names_a_file(f"{prefix}{key}", value, kind):
             moved[key] = str(folder / os.path.expanduser(value))  # noqa: PTH111 (it never raises)
     return moved
 
@@ -311,8 +332,9 @@ def _is_entry(key: Any) -> bool:
     return str(key).count(".") > 1
 
 
-def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
-    fields = setting_fields()
+def _assign(
+    content: dict[str, Any], key: Any, value: Any, source: str, fields: Mapping[str, FieldInfo]
+) -> None:
     section, _, rest = str(key).partition(".")
     name, _, entry = rest.partition(".")
     if key == "name":
@@ -322,7 +344,7 @@ def _assign(content: dict[str, Any], key: Any, value: Any, source: str) -> None:
             known = ", ".join(full for full in fields if full.startswith(f"{key}."))
             raise InputError(source, key, f"is a group of settings, not a value; it has {known}")
         for inner in sorted(value or {}, key=lambda inner: _is_entry(f"{key}.{inner}")):
-            _assign(content, f"{key}.{inner}", (value or {})[inner], source)
+            _assign(content, f"{key}.{inner}", (value or {})[inner], source, fields)
     elif key in fields:
         content[section][name] = value
     elif f"{section}.{name}" in fields and isinstance(content[section][name], dict):

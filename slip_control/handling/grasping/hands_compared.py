@@ -12,7 +12,7 @@ from slip_control.handling.grasping.kinds import TITLES
 from slip_control.handling.grasping.planning import Plan, plan_grasp
 from slip_control.handling.grasping.report import thumbnail
 from slip_control.handling.grasping.search import NoGraspError
-from slip_control.handling.grasping.target import object_scenario
+from slip_control.handling.grasping.target import object_scenario, without_mass
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.templates import template
 from slip_control.trials.outputs import REPORT
@@ -83,13 +83,12 @@ def entries(objects: Iterable[str], hands: Sequence[str], overrides: Sequence[st
     """Reads them all before any is searched. An object may end in `=KG`, its mass."""
     found: dict[str, Entry] = {}
     for text in objects:
-        target, _, mass = text.rpartition("=")
-        weighed = bool(target) and not Path(text).exists()
-        own = [f"object.mass_kg={mass}"] * weighed
+        target, mass = without_mass(text)
+        own = [] if mass is None else [f"object.mass_kg={mass}"]
         number = 1 + len(found) // len(hands)
         for hand in hands:
             settings = [*overrides, *own, f"robot.hand={hand}"]
-            entry = Entry(object_scenario(target if weighed else text, settings), settings)
+            entry = Entry(object_scenario(target, settings), settings)
             if entry.folder in found:
                 name = f"{entry.scenario.name}_{number}"
                 entry = Entry(entry.scenario.model_copy(update={"name": name}), settings)

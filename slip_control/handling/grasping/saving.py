@@ -79,7 +79,7 @@ def warnings(scenario: Scenario, ranking: Ranking) -> list[str]:
 
 def _object_files(scenario: Scenario) -> dict[str, Path | bytes]:
     """The copies of the object's files, by their new names. The scenario names the first."""
-    if not scenario.object.mesh:
+    if "object.mesh" not in scenario.files():
         return {}
     path = Path(scenario.object.mesh)
     name = f"object{path.suffix.lower()}"

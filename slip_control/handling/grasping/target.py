@@ -1,5 +1,6 @@
 """Reads the OBJECT of `slip-control grasp`: a mesh, a URDF, a primitive or a scenario."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from slip_control.errors import InputError
 from slip_control.handling.grasping.loads import CARRY, Changes, pours
-from slip_control.sim import urdf_object
+from slip_control.sim import generated, urdf_object
 from slip_control.sim.mesh_file import SUFFIXES, UNITS_M, object_name
 from slip_control.trials.scenario import (
     DEFAULT,
@@ -53,15 +54,9 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
     overrides = ["grip.split=equal", *overrides]
     path = Path(text)
     changes = parse_overrides(overrides)
-    kind, colon, sizes = text.partition(":")
-    kind = kind.strip().lower().replace("ball", "sphere")
-    if path.suffix.lower() in _FILES:
-        own = {"name": object_name(path), "object.mesh": text}
-    elif kind in PRIMITIVES and not path.is_file():
-        own = {"name": kind, **_primitive(text, kind, sizes if colon else _DEFAULT_SIZES[kind])}
-    elif text in shipped_scenarios() or path.suffix.lower() in (".yaml", ".yml", ".json"):
-        return load_scenario(text, overrides, any_grasp=True)
-    else:
+    if (own := shape_settings(text)) is None:
+        if text in shipped_scenarios() or path.suffix.lower() in (".yaml", ".yml", ".json"):
+            return load_scenario(text, overrides, any_grasp=True)
         cause = (
             f"is not a mesh ({', '.join(SUFFIXES)}), a URDF, a scenario (.yaml, "
             f"{', '.join(shipped_scenarios())}) or a primitive such as box:{_DEFAULT_SIZES['box']} "
@@ -78,10 +73,33 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
     shape = scenario.object.geometry()
     if shape.mass_kg and _MASS not in changes:
         scenario = scenario.with_settings({_MASS: round(shape.mass_kg, 6)}, text)
-    solid = (shape.mass_kg or _MASS in changes) and not (shape.is_vessel or kind == "cylinder")
+    is_cup = own.get("object.shape") == "cylinder"
+    solid = (shape.mass_kg or _MASS in changes) and not (shape.is_vessel or is_cup)
     if solid and not ("task.name" in changes and pours(scenario)) and not asks_for_a_pour(changes):
         return scenario.with_settings(AS_IT_IS | changes, text)
     return scenario if pours(scenario) else scenario.with_settings(_NO_FUNNEL | changes, text)
+
+
+def shape_settings(text: str) -> dict[str, Any] | None:
+    """The name and the settings of a mesh, a URDF, a generated part or a primitive; else None."""
+    path = Path(text)
+    kind, colon, sizes = text.partition(":")
+    kind = kind.strip().lower().replace("ball", "sphere")
+    if path.suffix.lower() in _FILES:
+        return {"name": object_name(path), "object.mesh": text}
+    if generated.is_generated(text):
+        number = generated.number_of(text)
+        own = {"object.mesh": text, "object.friction": generated.friction_of(number)}
+        return {"name": generated.name_of(number), **own}
+    if kind in PRIMITIVES and not path.is_file():
+        return {"name": kind, **_primitive(text, kind, sizes if colon else _DEFAULT_SIZES[kind])}
+    return None
+
+
+def without_mass(text: str) -> tuple[str, str | None]:
+    """The object and the mass of `mug.stl=0.12`. A file's name may itself hold a `=`."""
+    target, _, mass = text.rpartition("=")
+    return (target, mass) if target and not os.path.exists(text) else (text, None)  # noqa: PTH110 (it never raises)
 
 
 def asks_for_a_pour(changes: Changes) -> bool:

@@ -1,0 +1,57 @@
+"""The settings of a cell: a scenario's, with a container of parts and a camera over it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import Field, PrivateAttr
+
+from slip_control.handling.scenes.camera_models import names_a_camera_file, scene_camera
+from slip_control.handling.scenes.settings import CameraSettings, PartSettings, SceneSettings
+from slip_control.recordings.provenance import dotted
+from slip_control.robot.settings import RobotSettings
+from slip_control.sim.checks import check_robot
+from slip_control.trials.scenario import Scenario, parse_overrides, read_scenario
+
+
+class CellScenario(Scenario):
+    """Every setting of `images` and `pick`. Its `object` is what each part starts from."""
+
+    own_files: ClassVar[Mapping[str, Callable[[str], bool]]] = {"camera.model": names_a_camera_file}
+
+    name: str = "cell"
+    robot: RobotSettings = Field(default_factory=lambda: RobotSettings(hand="parallel_jaw"))
+    object: PartSettings = Field(default_factory=PartSettings)
+    scene: SceneSettings = Field(default_factory=SceneSettings)
+    camera: CameraSettings = Field(default_factory=CameraSettings)
+
+    _given: frozenset[str] = PrivateAttr(frozenset())
+
+    def for_all_parts(self) -> dict[str, Any]:
+        """The `object.*` settings that were given, by their names. They overrule a part's own."""
+        changed = self.object.model_dump(exclude_defaults=True)
+        given = (name for name in PartSettings.model_fields if f"object.{name}" in self._given)
+        return changed | {name: getattr(self.object, name) for name in given}
+
+    def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> Self:
+        return self._changed(changes, source)._checked(source, self)
+
+    def _changed(self, changes: Mapping[str, Any], source: str) -> Self:
+        changed = super()._changed(changes, source)
+        changed._given = self._given.union(dotted({str(key): changes[key] for key in changes}))
+        return changed
+
+    def _checked(self, source: str, before: Scenario) -> Self:
+        """No part has to fit the hand's own grasp, and `load_parts` measures each."""
+        check_robot(self.lab, self.robot.load(), source)
+        scene_camera(self.camera, self.scene)
+        return self
+
+
+def load_cell_scenario(
+    overrides: Iterable[str] = (), file: str | Path | None = None
+) -> CellScenario:
+    """The defaults or a scenario file, changed by `KEY=VALUE` texts."""
+    if file is not None:
+        return read_scenario(CellScenario, file, overrides)
+    return CellScenario().with_settings(parse_overrides(overrides, CellScenario))

@@ -1,55 +1,34 @@
 """The simulated lab, stepped one tactile frame at a time."""
 
 import math
-from collections import deque
-from dataclasses import replace
-from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
 
 from slip_control.arrays import Floats
 from slip_control.kernels import kernel
-from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.sim import scene, truth
-from slip_control.sim.contacts import Contacts
 from slip_control.sim.container import BODY, Container
-from slip_control.sim.efforts import effort_gauges
 from slip_control.sim.outside_forces import OutsideForces, Pull, SecondHand
 from slip_control.sim.pour import GRAVITY, Pour
-from slip_control.sim.sensors import simulated_sensors
-from slip_control.sim.servos import Servos
+from slip_control.sim.sensed_robot import TICK_S as TICK_S
+from slip_control.sim.sensed_robot import SensedRobot
+from slip_control.sim.sensed_robot import SimStep as SimStep
 from slip_control.sim.settings import SimSettings
 from slip_control.sim.truth_writer import TruthWriter
-from slip_control.tactile.pad_contacts import PadContacts
-from slip_control.tactile.registry import load_sensor, set_up_sensor
 
-TICK_S = 0.005
-"""Servo inputs, loads and friction are updated, and contacts are read, this often. For a sensor
-whose period is no multiple of it, that is done at every physics step."""
 PLACEMENT_ERROR_M = 0.002
 TAP_N, TAP_S = 0.3, 0.005
 _FILL_STEP = 0.01
 _LOWEST_STAND_M, _LEAST_GAP_M = 0.001, 0.005
 
 
-class SimStep(NamedTuple):
-    """What the robot reports after one frame, and the truth at each of its ticks."""
-
-    frame: Any
-    joints: np.ndarray
-    truth: np.ndarray
-    efforts: np.ndarray | None = None
-
-
-class Simulator:
+class Simulator(SensedRobot):
     """The robot, its sensors, the object and the funnel in MuJoCo.
 
     The seed varies the sensors, their noise, the pellets, the taps and the placement.
 
     Attributes:
-        period_s: Of the sensor's frames.
-        mismatch: How this seed's robot differs from the nominal one.
         outside: The pulls and the second hand that act on the object.
         columns: The names of the values in a row of truth.
         truth: Writes those rows, and sums up the last one.
@@ -59,40 +38,20 @@ class Simulator:
         self, settings: SimSettings, seed: int, *, visuals: bool = False, occasion: int = 0
     ) -> None:
         """Another `occasion` is another placement and pour on the same robot."""
-        *events, slow, fast, gauges = np.random.default_rng(seed).spawn(7)
-        if occasion:
-            events = np.random.default_rng([seed, 6, occasion]).spawn(len(events))
-        placement, servos, pellets, self._taps = events
-        self.robot = robot = settings.robot.load()
-        self.mismatch = mismatch = settings.mismatch.draw(seed, len(robot.hand.pads))
-        sensor = load_sensor(settings.robot.sensor, settings.robot.sensor_rate_hz)
-        self.period_s = sensor.period_s
-        in_ticks = math.isclose(self.period_s / TICK_S, round(self.period_s / TICK_S))
-        self.tick_s = TICK_S if in_ticks else scene.STEP_S
-        self._ticks_per_s = round(1 / self.tick_s)
-        self._steps_per_tick = round(self.tick_s / scene.STEP_S)
+        super().__init__(settings, seed, occasion)
+        placement, _, pellets, self._taps = self._events
+        robot = self.robot
         self.columns = truth.columns(robot.hand.pad_names)
 
         held = settings.felt_object()
-        self.model = scene.build_model(held, settings.hand, settings.lab, robot, visuals=visuals)
-        self.data = mujoco.MjData(self.model)
+        model = scene.build_model(held, settings.hand, settings.lab, robot, visuals=visuals)
         home = settings.home()
-        for follower, leader in robot.coupled.items() if settings.hand.coupling == "even" else ():
-            home[leader] = home[follower] = (home[leader] + home[follower]) / 2
-        self.data.qpos[: len(home)] = home
+        self.mount(model, mujoco.MjData(model), held, home)
         self._object_pose = self.data.qpos[len(home) :]
         self._object_velocity = self.data.qvel[len(home) :]
         self._object_pose[:2] += placement.uniform(-PLACEMENT_ERROR_M, PLACEMENT_ERROR_M, 2)
 
-        self.servos = Servos(
-            self.data, settings.hand, self.tick_s, servos, robot, mismatch.command_delay_s
-        )
-        self._gauges = effort_gauges(self.data, robot, gauges)
-        late_frames = round(mismatch.sensing_delay_s / self.period_s)
-        self._in_transit: deque[SimStep] = deque(maxlen=late_frames + 1)
-        self._arm_command = home[robot.arm_joints].copy()
-        self._arm_goal = self._arm_command.copy()
-        rate_error = (1 + settings.pour.rate_error) * mismatch.funnel_rate - 1
+        rate_error = (1 + settings.pour.rate_error) * self.mismatch.funnel_rate - 1
         self._flow = settings.pour.model_copy(update={"rate_error": rate_error})
         self._poured_kg = settings.poured_kg()
         self.pour = Pour(self._flow, self._poured_kg, pellets)
@@ -105,43 +64,18 @@ class Simulator:
         self.outside = OutsideForces()
         self._blows_n_s: list[float] = []
         self._stand_height_m = settings.lab.stand_height_m
-        self._contacts = Contacts(self.model, self.data, held, robot.hand)
-        self.sensors = simulated_sensors(
-            set_up_sensor(sensor, robot.hand),
-            (slow, fast),
-            held.wall_stiffness_n_m,
-            self.tick_s,
-            mismatch,
-        )
         self._wrench = self.data.xfrc_applied[self.model.body(BODY).id]
         self.truth = TruthWriter(self.data, robot, self._contacts, self.sensors.stuck)
         self._tap = np.zeros(3)
-        self._tap_ticks = self._ticks = self._frames = 0
+        self._tap_ticks = 0
         mujoco.mj_forward(self.model, self.data)
         self._write_truth(np.empty((1, len(self.columns))), 0)  # These compile, so no step has to.
         _push(self._wrench, self.outside.wrench, 0.0)
 
     @property
-    def time_s(self) -> float:
-        return self._ticks / self._ticks_per_s  # Exact to the nanosecond, as a ROS stamp is.
-
-    @property
     def mass_kg(self) -> float:
         """Of the object and all that is in it."""
         return self._empty_kg + self._contents_kg + self._dropped_kg + self.pour.added_kg
-
-    @property
-    def pad_contacts(self) -> PadContacts:
-        """The true contacts at the last tick. The next step overwrites its arrays."""
-        return self._contacts.now
-
-    def command(self, targets: np.ndarray) -> None:
-        """Set position targets, shape (joints,); NaN leaves a joint's target as it is."""
-        if self.period_s > REFERENCE_PERIOD_S:  # The arm's controller is faster than this sensor.
-            arm = self.robot.arm_joints
-            self._arm_goal = np.where(np.isfinite(targets[arm]), targets[arm], self._arm_goal)
-            targets = np.concatenate((self._arm_command, targets[arm.stop :]))
-        self.servos.command(targets)
 
     def redraw_pour(self, rng: np.random.Generator) -> None:
         """Before the pour begins, draw other pellets and pauses."""
@@ -187,43 +121,8 @@ class Simulator:
         gap_m = mujoco.mj_geomDistance(model, self.data, *geoms, 1.0, None)
         scene.set_stand_height(model, min(height_m, was_m + max(gap_m - _LEAST_GAP_M, 0.0)))
 
-    def step(self) -> SimStep:
-        """Advance to the sensor's next frame."""
-        start_s = self._ticks * self.tick_s
-        self._frames += 1
-        ticks = round(self._frames * self.period_s / self.tick_s) - self._ticks
-        impacts: list[tuple[float, float]] = []
-        rows = np.empty((ticks, len(self.columns)))
-        for tick in range(ticks):
-            self._load(impacts, start_s)
-            if self.period_s > REFERENCE_PERIOD_S:
-                self._interpolate_arm(ticks - tick)
-            self.servos.tick()
-            mujoco.mj_step(self.model, self.data, self._steps_per_tick)
-            self._contacts.update()
-            self.sensors.touch(self._contacts.now)
-            self._write_truth(rows, tick)
-        arm_speed = self.truth.arm_speed_rad_s
-        added_kg = self.mass_kg - self._empty_kg
-        motor_speed = self.servos.take_speeds()
-        frame = self.sensors.frame(self.time_s, impacts, added_kg, arm_speed, motor_speed)
-        efforts = self._gauges.read() if self._gauges else None
-        step = SimStep(frame, self.servos.reported(), rows, efforts)
-        return step if self._in_transit.maxlen == 1 else self._delayed(step)
-
-    def _delayed(self, step: SimStep) -> SimStep:
-        """What arrives now. It is stamped as it arrives, so the delay does not show."""
-        self._in_transit.append(step)
-        sent = self._in_transit[0]
-        if sent is step:
-            return step
-        frame = replace(sent.frame, time_s=self.time_s)
-        return SimStep(frame, sent.joints, step.truth, sent.efforts)
-
-    def _interpolate_arm(self, ticks_left: int) -> None:
-        self._arm_command += (self._arm_goal - self._arm_command) / ticks_left
-        hand = np.full(len(self.robot.hand.joints), np.nan)
-        self.servos.command(np.concatenate((self._arm_command, hand)))
+    def _sound_sources(self) -> tuple[float, float]:
+        return self.mass_kg - self._empty_kg, self.truth.arm_speed_rad_s
 
     def _load(self, impacts: list[tuple[float, float]], start_s: float) -> None:
         """Set the next tick's outside force, and list its blows by their time since `start_s`."""

@@ -238,9 +238,13 @@ CAMERA_SIDE = InputLimit(
     "a side of a camera's picture", 16384, "pixels", "In a ROS camera file.", least=16
 )
 
-# Films
+# Films and pictures
 
 FILM_SIDE = InputLimit("a side of a film", 4096, "pixels", "`--video-size`.", least=160)
+PICTURES = InputLimit("a set of pictures", 1_000_000, "pictures", "`images --count`.", least=1)
+PICTURE_SIDE = InputLimit(
+    "a side of a labelled picture", 4096, "pixels", "The camera of `images`, once scaled.", least=9
+)
 FILM_CAMERAS = InputLimit("the cameras of a film", 4, "cameras", "`--camera`.", least=1)
 TEXTURE_BYTES = InputLimit(
     "a texture",

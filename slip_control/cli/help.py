@@ -15,7 +15,14 @@ from typer.core import TyperCommand, TyperGroup
 JOBS = {
     "Simulate a trial": ("run", "figures", "settings", "export", "fingertip"),
     "Find slip in recordings": ("detect", "view"),
-    "Make data and train detectors": ("dataset", "label", "train", "evaluate", "rebuild-models"),
+    "Make data and train detectors": (
+        "dataset",
+        "images",
+        "label",
+        "train",
+        "evaluate",
+        "rebuild-models",
+    ),
     "Run studies of many trials": ("sweep", "compare", "fidelity", "list"),
     "Check requirements": ("verify", "requirements", "exchange"),
     "Add your own hand or object": ("hand", "grasp", "compare-hands", "identify"),

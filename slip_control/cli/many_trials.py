@@ -101,12 +101,14 @@ def by_key(flag: str, texts: list[str] | None) -> dict[str, str]:
 
 
 @contextmanager
-def show_progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None], None]]:
+def show_progress(
+    count: int, things: str = "trials"
+) -> Iterator[Callable[[int, dict[str, Any] | None], None]]:
     """A bar on a terminal; elsewhere, a line every few seconds."""
     from rich.progress import MofNCompleteColumn, Progress
 
     bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=err)
-    task = bar.add_task("trials", total=count)
+    task = bar.add_task(things, total=count)
     kept = 0
     began_s = 0.0
     logged_s = -math.inf
@@ -117,7 +119,9 @@ def show_progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None],
         if row is None:
             kept = done
             began_s = now_s
-            err.print(f"Resuming: {done} of {count} trials are done" if done else f"{count} trials")
+            err.print(
+                f"Resuming: {done} of {count} {things} are done" if done else f"{count} {things}"
+            )
             bar.reset(task, completed=done)
             if err.is_terminal:
                 bar.start()
@@ -128,12 +132,12 @@ def show_progress(count: int) -> Iterator[Callable[[int, dict[str, Any] | None],
         if not err.is_terminal and (now_s - logged_s >= _LOG_EVERY_S or done == count):
             logged_s = now_s
             left_s = (now_s - began_s) / (done - kept) * (count - done)
-            err.print(f"{done}/{count} trials" + f", about {left_s:.0f} s left" * (done < count))
+            err.print(f"{done}/{count} {things}" + f", about {left_s:.0f} s left" * (done < count))
 
     try:
         yield show
     except KeyboardInterrupt:
-        err.print("Stopped. The finished trials are kept; the same command takes up the rest.")
+        err.print(f"Stopped. The finished {things} are kept; the same command takes up the rest.")
         raise typer.Exit(_INTERRUPTED) from None
     finally:
         if err.is_terminal:

@@ -1,9 +1,6 @@
 """Films a trial. Frames are drawn afterwards by another process, which picks its own OpenGL."""
 
-import os
 import pickle
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -16,6 +13,7 @@ from slip_control.recordings.status import Reported
 from slip_control.reports.drawn_scene import Pose
 from slip_control.reports.film_options import FRAMES_PER_S, FilmOptions
 from slip_control.reports.monitoring.summary import GripSummary
+from slip_control.reports.opengl import run_python, working_backend
 from slip_control.reports.overlay import Footage, Take
 from slip_control.reports.signals import Signals, Truth
 from slip_control.reports.traces import Traces
@@ -23,13 +21,6 @@ from slip_control.sim import truth
 from slip_control.sim.simulator import SimStep
 from slip_control.trials.measures import is_alarm
 from slip_control.trials.trial import Trial
-
-_BACKENDS = ("egl", "osmesa", "glfw")
-_TRY_OPENGL = """
-import slip_control  # On a workstation, this is what puts MuJoCo on the path.
-import mujoco
-mujoco.Renderer(mujoco.MjModel.from_xml_string("<mujoco/>"), 16, 16).close()
-"""
 
 
 class Film:
@@ -43,7 +34,7 @@ class Film:
         require_extra("--video", "video", "imageio_ffmpeg")
         self.options = options or FilmOptions()
         self.warnings: list[str] = []
-        self._backend = working_backend()
+        self._backend = working_backend("--video")
         self._step_s = self.options.speed / FRAMES_PER_S[self.options.kind]
         self._takes: list[Take] = []
         self._traces: Traces | None = None
@@ -77,7 +68,7 @@ class Film:
         footage = Footage(trial.scenario, self.options, self._takes, signals)
         with tempfile.TemporaryDirectory() as folder:
             (saved := Path(folder, "footage")).write_bytes(pickle.dumps(footage))
-            drawn = _python(self._backend, "-m", "slip_control.reports.camera", saved, path)
+            drawn = run_python(self._backend, "-m", "slip_control.reports.camera", saved, path)
         if drawn.returncode:
             raise InputError("--video", None, f"drawing failed: {drawn.stderr.strip()[-300:]}")
         self.warnings = drawn.stdout.splitlines()
@@ -104,23 +95,3 @@ class Film:
             onsets_s=[],
         )
         return Signals(traces.columns(), self._alarms_s, known, traces.hand, layout=traces.layout)
-
-
-def working_backend() -> str:
-    """A value of `MUJOCO_GL` under which a new process can draw."""
-    chosen = os.environ.get("MUJOCO_GL")
-    for backend in (chosen,) if chosen else _BACKENDS:
-        if _python(backend, "-c", _TRY_OPENGL).returncode == 0:
-            return backend
-    cause = "found no working OpenGL; on Debian or Ubuntu, install libosmesa6 or libegl1"
-    raise InputError("--video", "MUJOCO_GL" if chosen else None, cause)
-
-
-def _python(backend: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [sys.executable, *arguments],
-        env=os.environ | {"MUJOCO_GL": backend},
-        capture_output=True,
-        text=True,
-        check=False,
-    )

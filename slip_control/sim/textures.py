@@ -30,8 +30,8 @@ def add_textures(spec: mujoco.MjSpec, held: ObjectSettings) -> list[str]:
     if held.shape == "cylinder" and plain.rgba[3] < 1:
         plain.rgba[3] *= 0.55  # OpenGL draws all four surfaces of its wall, hiding the contents.
     floor = next(geom for geom in spec.geoms if geom.type == mujoco.mjtGeom.mjGEOM_PLANE)
-    _cover(floor, _material(spec, "tiles", _tiles(), texrepeat=(16, 16)))
-    _cover(spec.geom("table"), _material(spec, "wood", _wood()))
+    _cover(floor, add_material(spec, "tiles", _tiles(), texrepeat=(16, 16)))
+    _cover(spec.geom("table"), add_material(spec, "wood", _wood()))
     try:
         _add_scan(spec, held, plain)
     except InputError as error:
@@ -40,6 +40,12 @@ def add_textures(spec: mujoco.MjSpec, held: ObjectSettings) -> list[str]:
 
 
 def texture_files(mesh: Path) -> dict[str, Path]:
+    """As `material_files`, but none unless there is a picture among them."""
+    files = material_files(mesh)
+    return files if any(path.suffix.lower() in _PICTURES for path in files.values()) else {}
+
+
+def material_files(mesh: Path) -> dict[str, Path]:
     """The material files and pictures of an OBJ file that exist, by the text that names each."""
     if mesh.suffix.lower() != ".obj":
         return {}
@@ -48,7 +54,7 @@ def texture_files(mesh: Path) -> dict[str, Path]:
     for library in libraries.values():
         check_file(library, TEXTURE_BYTES)
         pictures |= _named_files(library, b"map_kd", _PICTURES)
-    return libraries | pictures if pictures else {}
+    return libraries | pictures
 
 
 def _named_files(source: Path, keyword: bytes, suffixes: tuple[str, ...]) -> dict[str, Path]:
@@ -82,31 +88,38 @@ def _add_scan(spec: mujoco.MjSpec, held: ObjectSettings, plain: mujoco.MjsGeom) 
             inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
         )
         geom = spec.body(BODY).add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, **_DRAWN)
-        _cover(geom, _material(spec, name, pixels, emission=0.25))
+        _cover(geom, add_material(spec, name, pixels, emission=0.25))
 
 
-def _textured_parts(mesh: Path, files: dict[str, Path]) -> list[tuple[Any, np.ndarray, np.ndarray]]:
-    """For each material: its triangles, its picture, and each vertex's place in that."""
+def obj_components(mesh: Path, files: dict[str, Path]) -> list[Any]:
+    """A `Trimesh` for each material. For a damaged file, trimesh may raise any exception."""
     import trimesh
 
     for path in files.values():
         check_file(path, TEXTURE_BYTES)
     resolver: Any = {name: path.read_bytes() for name, path in files.items()}
     text = io.StringIO(mesh.read_text("utf-8-sig", errors="replace"))
+    scene: Any = trimesh.load(text, "obj", resolver, force="scene", process=False)
+    return list(scene.geometry.values())
+
+
+def _textured_parts(mesh: Path, files: dict[str, Path]) -> list[tuple[Any, np.ndarray, np.ndarray]]:
+    """For each material: its triangles, its picture, and each vertex's place in that."""
     try:
-        scene: Any = trimesh.load(text, "obj", resolver, force="scene", process=False)
         parts = []
-        for part in scene.geometry.values():
+        for part in obj_components(mesh, files):
             image = part.visual.material.image.convert("RGB")
             image.thumbnail((_LARGEST_SIDE, _LARGEST_SIDE))
             parts.append((part, np.asarray(image), np.asarray(part.visual.uv, float)[:, :2]))
+    except InputError:
+        raise
     except Exception as error:  # Its parsers raise whatever a damaged file leads them into.
         cause = "a material has no picture that can be read, or a face no texture coordinates"
         raise InputError(mesh, None, cause) from error
     return parts
 
 
-def _material(spec: mujoco.MjSpec, name: str, pixels: np.ndarray, **looks: Any) -> str:
+def add_material(spec: mujoco.MjSpec, name: str, pixels: np.ndarray, **looks: Any) -> str:
     height, width, _ = pixels.shape
     kind = mujoco.mjtTexture.mjTEXTURE_2D
     texture = spec.add_texture(name=name, type=kind, width=width, height=height, nchannel=3)

@@ -27,11 +27,13 @@ class PluginKind:
         noun: What such a class is called in messages.
         group: Its entry-point group.
         setting: The key that names one.
+        method: The one that such a class must have.
     """
 
     noun: str
     group: str
     setting: str
+    method: str = "update"
 
     def knows(self, name: str) -> bool:
         """Whether `load` would know where to look. Nothing is imported."""
@@ -56,8 +58,9 @@ class PluginKind:
         except (Exception, SystemExit) as error:  # Importing runs the user's module.
             cause = f"{reference} cannot be imported: {describe(error)}"
             raise InputError(self.setting, None, cause) from error
-        if not isinstance(found, type) or not callable(getattr(found, "update", None)):
-            cause = f"{reference} is not a class with an `update` method; see docs/architecture.md"
+        if not isinstance(found, type) or not callable(getattr(found, self.method, None)):
+            method = f"{'an' if self.method[0] in 'aeiou' else 'a'} `{self.method}` method"
+            cause = f"{reference} is not a class with {method}; see docs/architecture.md"
             raise InputError(self.setting, None, cause)
         return found
 

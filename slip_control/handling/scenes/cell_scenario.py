@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, PrivateAttr
 
+from slip_control.handling.picking.settings import PickSettings
 from slip_control.handling.scenes.camera_models import names_a_camera_file, scene_camera
 from slip_control.handling.scenes.settings import CameraSettings, PartSettings, SceneSettings
 from slip_control.recordings.provenance import dotted
@@ -24,6 +25,7 @@ class CellScenario(Scenario):
     object: PartSettings = Field(default_factory=PartSettings)
     scene: SceneSettings = Field(default_factory=SceneSettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
+    pick: PickSettings = Field(default_factory=PickSettings)
 
     _given: frozenset[str] = PrivateAttr(frozenset())
 

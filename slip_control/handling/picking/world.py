@@ -1,0 +1,91 @@
+"""The simulated cell: the robot, the container and the parts in one MuJoCo model."""
+
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+
+from slip_control.handling.scenes import CellScenario, Part, PartBodies, add_scene, container_boxes
+from slip_control.handling.scenes.bodies import CONTAINER
+from slip_control.robot.robot import Robot
+from slip_control.sim import scene
+from slip_control.sim.container import ObjectSettings
+
+_STILL_M_S = 0.002
+_SETTLING_STEP_S = 0.004
+LONGEST_SETTLING_S = 3.0
+_STEPS_A_LOOK = 10
+
+
+def driven_robot(scenario: CellScenario, robot: Robot, *, visuals: bool = False) -> mujoco.MjSpec:
+    """The robot with its motors. All its shapes are kept, and none collides yet."""
+    spec = scene.robot_spec(scenario.lab, robot, visuals=visuals)
+    spec.compiler.discardvisual = False
+    scene.drive_robot(spec, scenario.hand, robot)
+    return spec
+
+
+class World:
+    """The truth of a cell. Parts at rest sleep, so that only those that move cost time.
+
+    Attributes:
+        felt: Each part's physics, with the friction that it has against this hand.
+        bodies: Places the parts, and gives their poses in the container's frame.
+    """
+
+    def __init__(
+        self, scenario: CellScenario, parts: Sequence[Part], *, visuals: bool = False
+    ) -> None:
+        self.scenario = scenario
+        self.robot = robot = scenario.robot.load()
+        self.felt: list[ObjectSettings] = [
+            scenario.model_copy(update={"object": part.object}).felt_object() for part in parts
+        ]
+        spec = driven_robot(scenario, robot, visuals=visuals)
+        spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
+        spec.option.sleep_tolerance = _STILL_M_S
+        _let_links_collide(spec, robot)
+        origin_m = scenario.pick.container_m
+        names = add_scene(spec, parts, scenario.scene, origin_m=origin_m, visuals=visuals)
+        solids = [geom.name for name in names for geom in spec.body(name).geoms if geom.contype]
+        scene.add_pad_pairs(spec, robot.hand, [*solids, *container_boxes(scenario.scene)], 1.0)
+        self.model = model = spec.compile()
+        self.data = mujoco.MjData(model)
+        self.bodies = PartBodies(model, self.data, names)
+        for body, held in zip(self.bodies.ids, self.felt, strict=True):
+            scene.set_pad_stiffness(model, held, robot.hand, body)
+        scene.set_pad_stiffness(model, ObjectSettings(), robot.hand, model.body(CONTAINER).id)
+
+    def settle(self, joints: np.ndarray, longest_s: float = LONGEST_SETTLING_S) -> None:
+        """Let the parts come to rest, with the robot out of the way at those joints.
+
+        Nothing is held, so it does without the motors, and the fine step and hard friction of a
+        grasp.
+        """
+        model, data, option = self.model, self.data, self.model.opt
+        kept = option.timestep, option.impratio, option.tolerance, option.disableflags
+        option.timestep, option.impratio, option.tolerance = _SETTLING_STEP_S, 10, 1e-6
+        option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ACTUATION
+        self.bodies.wake()
+        trees = model.body_treeid[self.bodies.ids]
+        for _ in range(round(longest_s / _SETTLING_STEP_S / _STEPS_A_LOOK)):
+            data.qpos[: len(joints)] = joints
+            data.qvel[: len(joints)] = 0
+            mujoco.mj_step(model, data, _STEPS_A_LOOK)
+            if (data.tree_asleep[trees] >= 0).all():
+                break
+        option.timestep, option.impratio, option.tolerance, option.disableflags = kept
+
+    def centres_m(self) -> np.ndarray:
+        """The parts' centres of mass in the container's frame, shape (parts, 3)."""
+        return self.data.xipos[self.bodies.ids] - self.scenario.pick.container_m
+
+
+def _let_links_collide(spec: mujoco.MjSpec, robot: Robot) -> None:
+    """But for its pads, the hand pushes parts and the container without friction."""
+    pads = {pad.body or pad.link for pad in robot.hand.pads}
+    palm = spec.body(robot.hand.palm)
+    for body in (palm, *palm.find_all(mujoco.mjtObj.mjOBJ_BODY)):
+        for geom in body.geoms if body.name not in pads else ():
+            if geom.group == scene.SOLID_GROUP:
+                geom.contype, geom.condim, geom.priority = 1, 1, 1

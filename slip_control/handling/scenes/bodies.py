@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import mujoco
 import numpy as np
+from scipy.spatial import ConvexHull, QhullError
 
 from slip_control.handling.scenes.parts import Part
 from slip_control.handling.scenes.settings import SceneSettings
 from slip_control.sim.scene import SOLID_GROUP
-from slip_control.sim.shape import Mesh, Shape, convex_hull, depth_in
+from slip_control.sim.shape import Mesh, Shape, convex_hull
 
 CONTAINER = "container"
 FLOOR = "container_floor"
@@ -20,7 +21,9 @@ TABLE_MARGIN_M = 0.15
 VISUAL_GROUP = 1
 HULL_ERROR_M = 0.0005
 """What collides lies at most this far inside the convex piece that it stands for."""
-_CORNERS = (12, 18, 26, 36, 50, 70, 100, 140, 200, 300)
+_FEW_CORNERS = 16
+_DIRECTIONS = np.random.default_rng(0).normal(size=(300, 3))
+_DIRECTIONS /= np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
 _ROLLING_M = 0.0005
 """Rolling friction of a round primitive. A mesh comes to rest on its facets."""
 _SOLID = {
@@ -142,11 +145,17 @@ def contact_pieces(shape: Shape) -> tuple[Mesh, ...]:
 
 
 def _coarse(piece: Mesh) -> Mesh:
-    for corners in (corners for corners in _CORNERS if corners < 0.8 * len(piece.vertices)):
-        hull = convex_hull(piece.vertices, corners)
-        if depth_in(hull, piece.vertices).min() > -HULL_ERROR_M:
-            return hull
-    return piece
+    """Qhull leaves out what lies near a face, which could blunt a sharp edge; that is put back."""
+    points = piece.vertices
+    if len(points) <= _FEW_CORNERS or np.ptp(points @ _DIRECTIONS.T, axis=0).min() < 0.003:
+        return piece
+    try:
+        kept = ConvexHull(points, qhull_options=f"W{0.8 * HULL_ERROR_M}").vertices
+    except QhullError:
+        return piece
+    reach = points @ _DIRECTIONS.T
+    short = reach.max(axis=0) - reach[kept].max(axis=0) > 0.8 * HULL_ERROR_M
+    return convex_hull(points[np.union1d(kept, reach[:, short].argmax(axis=0))])
 
 
 class PartBodies:

@@ -28,9 +28,9 @@ PRESETS = {
     camera.name: camera
     for camera in (
         _centred("realsense_d435", 1920, 1080, 1386.0, 0.28, 10.0),
-        _centred("photoneo", 2064, 1544, 2274.0, 0.458, 1.118),
-        _centred("zed2i_4mm", 1920, 1080, 1900.0, 0.5, 35.0),
-        _centred("zed2i_2.1mm", 1920, 1080, 1050.0, 0.3, 20.0),
+        _centred("photoneo", 2064, 1544, 2345.0, 0.458, 1.118),
+        _centred("zed2i_4mm", 2208, 1242, 2000.0, 0.5, 35.0),
+        _centred("zed2i_2.1mm", 2208, 1242, 1050.0, 0.3, 20.0),
     )
 }
 """Nominal values of rectified pictures. Each real camera has a calibration of its own."""

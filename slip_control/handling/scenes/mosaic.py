@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import product
 from math import ceil
 
-import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -41,8 +40,11 @@ def mosaic(parts: Sequence[Part], scene: SceneSettings, rng: np.random.Generator
         else:
             cause = f"{fault} in {_DRAWS} draws of the tolerances; make them smaller"
             raise InputError("scene.layout", None, cause)
-    if not pile.settle():
+    if not (pile.settle() and pile.settle_fully()):
         raise InputError("scene.orientation_deg", None, "the parts do not come to rest like this")
+    if not pile.holds(len(parts)):
+        cause = f"the parts topple like this, and one leaves the {scene.container}"
+        raise InputError("scene.orientation_deg", None, cause)
     return pile.bodies.poses()
 
 
@@ -100,10 +102,8 @@ def _clash(pile: Pile, parts: Sequence[Part], indices: Sequence[int], scene: Sce
             return (
                 f"{_named(parts, index)} reaches {1e3 * over_m:.3g} mm past {edge} (scene.size_m)"
             )
-    mujoco.mj_fwdPosition(pile.model, pile.data)
     numbers = {body: index for index, body in enumerate(pile.bodies.ids)}
-    contacts = pile.data.contact
-    for pair in pile.model.geom_bodyid[contacts.geom[contacts.dist < -_TOUCH_M]]:
+    for pair in pile.overlapping(_TOUCH_M):
         if all(body in numbers for body in pair):
             return " overlaps ".join(_named(parts, numbers[body]) for body in sorted(pair))
     return ""

@@ -13,7 +13,8 @@ from slip_control.handling.scenes.settings import SceneSettings
 STEP_S = 0.004
 _DRAG_HZ = (12.0,) * 3 + (6.0,) * 3
 """Of moving and of turning. It shortens the bouncing, and changes no pose of rest."""
-_STILL_M_S = 0.002
+_STILL_M_S = 0.004
+_QUITE_STILL_M_S = 0.001
 _STEPS_A_LOOK = 10
 _LONGEST_S = 4.0
 
@@ -39,14 +40,15 @@ class Pile:
         spec.option.impratio = 10
         spec.option.tolerance = 1e-6
         spec.option.enableflags |= mujoco.mjtEnableBit.mjENBL_SLEEP
-        spec.option.sleep_tolerance = _STILL_M_S
         names = add_scene(spec, parts, scene)
         self.model = spec.compile()
         self.data = mujoco.MjData(self.model)
         self.bodies = PartBodies(self.model, self.data, names)
-        for body, dofs in zip(self.bodies.ids, self.bodies.dofs, strict=True):
-            inertias = [self.model.body_mass[body]] * 3 + [self.model.body_inertia[body].min()] * 3
-            self.model.dof_damping[dofs] = np.multiply(inertias, _DRAG_HZ)
+        self._awake = mujoco.MjData(self.model)  # Sleeping parts have no contacts to look at.
+        masses = self.model.body_mass[self.bodies.ids]
+        inertias = self.model.body_inertia[self.bodies.ids].min(axis=1)
+        self._drag = np.column_stack([masses] * 3 + [inertias] * 3) * _DRAG_HZ
+        self._area_m = scene.size_m[:2]
         self._corners = [
             np.vstack([piece.vertices for piece in contact_pieces(part.shape)]) for part in parts
         ]
@@ -57,8 +59,31 @@ class Pile:
         points = turned(self._corners[index], pose)
         return np.array([points.min(axis=0), points.max(axis=0)])
 
+    def overlapping(self, depth_m: float) -> np.ndarray:
+        """The pairs of bodies that are deeper than that in each other, shape (k, 2)."""
+        self._awake.qpos[:] = self.data.qpos
+        mujoco.mj_kinematics(self.model, self._awake)
+        mujoco.mj_collision(self.model, self._awake)
+        contacts = self._awake.contact
+        return self.model.geom_bodyid[contacts.geom[contacts.dist < -depth_m]]
+
+    def holds(self, count: int) -> bool:
+        """Whether the first parts are inside. One may stand out, but not with its centre."""
+        centres = self.data.xipos[self.bodies.ids[:count]]
+        return bool((2 * np.abs(centres[:, :2]) < self._area_m).all() and (centres[:, 2] > 0).all())
+
     def settle(self) -> bool:
         """Simulate until every part is still. False if that takes too long."""
+        return self._run(_STILL_M_S, 1.0)
+
+    def settle_fully(self) -> bool:
+        """The same with little drag, which lets a part fall that was only creeping."""
+        self.bodies.wake()
+        return self._run(_QUITE_STILL_M_S, 0.25)
+
+    def _run(self, still_m_s: float, drag: float) -> bool:
+        self.model.opt.sleep_tolerance = still_m_s
+        self.model.dof_damping[self.bodies.dofs] = drag * self._drag
         for _ in range(round(_LONGEST_S / STEP_S / _STEPS_A_LOOK)):
             mujoco.mj_step(self.model, self.data, _STEPS_A_LOOK)
             if not self.data.ntree_awake:

@@ -11,6 +11,8 @@ from slip_control.handling.scenes.pile import Pile, as_pose
 from slip_control.handling.scenes.settings import SceneSettings
 from slip_control.sim.mesh_file import in_mm
 
+OVERLAP_M = 0.001
+"""Contacts are soft, but parts that are deeper than this in each other have jammed."""
 _THROWS = 12
 """Of one part, before the container counts as full."""
 _TURNS = 300
@@ -20,20 +22,21 @@ _CLEAR_M = 0.002
 def throws(
     parts: Sequence[Part], scene: SceneSettings, rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """The poses at rest after each throw. A throw that spills a part is made again."""
+    """The poses at rest after each throw. A throw that spills or jams a part is made again."""
     pile = Pile(parts, scene)
     stages = [np.empty((0, 7))]
     for index, part in enumerate(parts):
         for attempt in range(_THROWS):
             spread = scene.spread + (1 - scene.spread) * attempt / (_THROWS - 1)
             pile.bodies.place(index, _start(pile, part, stages[-1], scene, spread, rng))
-            if pile.settle() and _all_inside(pile, index + 1, scene):
+            still = pile.settle() and (index + 1 < len(parts) or pile.settle_fully())
+            if still and pile.holds(index + 1) and not len(pile.overlapping(OVERLAP_M)):
                 break
             pile.bodies.place_all(stages[-1])
         else:
             cause = (
                 f"the {scene.container} is full after {index} of {len(parts)} parts: {part.name} "
-                f"did not stay in it in {_THROWS} throws; use fewer parts or a larger size"
+                f"found no rest in it in {_THROWS} throws; use fewer parts or a larger size"
             )
             raise InputError("scene.size_m", None, cause)
         stages.append(pile.bodies.poses()[: index + 1])
@@ -73,9 +76,3 @@ def _start(
             top_m = max(top_m, most[2])
     pose[2] = top_m + _CLEAR_M - low[2]
     return pose
-
-
-def _all_inside(pile: Pile, count: int, scene: SceneSettings) -> bool:
-    """A part may stand out over the edge, but its centre of mass may not."""
-    centres = pile.data.xipos[pile.bodies.ids[:count]]
-    return bool((2 * np.abs(centres[:, :2]) < scene.size_m[:2]).all() and (centres[:, 2] > 0).all())

@@ -1,5 +1,6 @@
 """`slip-control settings`."""
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, Annotated, Literal, get_args, get_origin
 
 import typer
@@ -9,12 +10,19 @@ from slip_control.cli.common import Overrides, ScenarioName
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
+    from slip_control.trials.scenario import Scenario
+
+_TABLE_HEAD = "| Key | Default | Range | Meaning |\n|---|---|---|---|"
+
 
 def settings(
     scenario: ScenarioName = "rigid_cup",
     overrides: Overrides = None,
     markdown: Annotated[
         bool, typer.Option("--markdown", help="Print a Markdown table instead.")
+    ] = False,
+    cell: Annotated[
+        bool, typer.Option("--cell", help="Print the further settings of `images` and `pick`.")
     ] = False,
 ) -> None:
     """Print every setting, as a scenario file to start from.
@@ -24,25 +32,45 @@ def settings(
 
         slip-control settings paper_cup > mine.yaml
     """
+    from slip_control.trials.scenario import VERSION, load_scenario, setting_fields
+
+    head = _TABLE_HEAD if markdown else f"version: {VERSION}"
+    if not cell:
+        print(head, *_lines(load_scenario(scenario, overrides or ()), (), markdown), sep="\n")
+    if not (cell or markdown):
+        return
+    from slip_control.handling.scenes.cell_scenario import load_cell_scenario
+
+    if cell:
+        of_cell = load_cell_scenario(overrides or (), scenario)
+    else:
+        of_cell = load_cell_scenario()
+        print("\n`images` and `pick` also take these, and `robot.hand` is `parallel_jaw` there.\n")
+    print(head, *_lines(of_cell, setting_fields(), markdown), sep="\n")
+
+
+def _lines(scenario: "Scenario", left_out: Container[str], markdown: bool) -> list[str]:
     import json
 
-    from slip_control.trials.scenario import VERSION, load_scenario, setting_fields, setting_meaning
+    from slip_control.trials.scenario import setting_fields, setting_meaning
 
-    values = load_scenario(scenario, overrides or ()).as_dict()
-    lines = ["| Key | Default | Range | Meaning |", "|---|---|---|---|"]
-    lines = lines if markdown else [f"version: {VERSION}"]
-    for key, field in setting_fields().items():
+    values = scenario.as_dict()
+    lines: list[str] = []
+    for key, field in setting_fields(type(scenario)).items():
+        if key in left_out:
+            continue
         section, name = key.split(".")
         value, span = json.dumps(values[section][name], ensure_ascii=False), _range(field)
-        meaning = setting_meaning(key)
+        meaning = setting_meaning(key, type(scenario))
         if markdown:
-            shown = "the shipped grasp" if value.startswith('{"') else f"`{value}`".replace('"', "")
+            shown = "the shipped grasp" if value.startswith('{"') and section == "grasp" else ""
+            shown = shown or f"`{value}`".replace('"', "")
             lines.append(f"| `{key}` | {shown} | {span} | {meaning} |")
             continue
         if f"{section}:" not in lines:
             lines.append(f"{section}:")
         lines += [f"  # {meaning} ({span})".removesuffix(" ()"), f"  {name}: {value}"]
-    print("\n".join(lines))
+    return lines
 
 
 def _range(field: "FieldInfo") -> str:

@@ -35,6 +35,13 @@ class CellScenario(Scenario):
         given = (name for name in PartSettings.model_fields if f"object.{name}" in self._given)
         return changed | {name: getattr(self.object, name) for name in given}
 
+    def as_dict(self) -> dict[str, Any]:
+        """With only those `object.*` settings that were given, which it thus keeps apart."""
+        content = super().as_dict()
+        return content | {
+            "object": {name: content["object"][name] for name in self.for_all_parts()}
+        }
+
     def with_settings(self, changes: Mapping[str, Any], source: str = "--set") -> Self:
         return self._changed(changes, source)._checked(source, self)
 

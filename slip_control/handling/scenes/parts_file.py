@@ -81,6 +81,8 @@ def _listed(path: Path, shared: Mapping[str, Any]) -> Iterator[Part]:
         raise InputError(path, None, cause)
     for index, entry in enumerate(parse_spec(content, PartsFile, path).parts):
         own = entry.object or {}
+        if Path(entry.mesh).suffix.lower() in _LISTS:
+            raise InputError(path, f"parts.{index}.mesh", "a parts file cannot list another")
         for name in (name for name in _OF_ONE_PART if name in own):
             raise InputError(path, f"parts.{index}.object.{name}", _NOT_ITS_SHAPE)
         try:

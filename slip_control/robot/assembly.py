@@ -3,6 +3,8 @@
 import xml.etree.ElementTree as ET
 from collections.abc import Iterable
 
+import numpy as np
+
 from slip_control.errors import InputError
 from slip_control.robot import urdf_tree as tree
 from slip_control.robot.arm_spec import ArmSpec
@@ -72,6 +74,7 @@ def assemble(
     solids = hand.simulation.solid_links if hand.simulation else ()
     _check(hand, hand_root, {"palm": [hand.palm], "pads": pads, "simulation.solid_links": solids})
     _check_actuators(hand, hand_root)
+    _check_face(hand, hand_root)
     taken = tree.names(arm_root, "joint")
     for joint in hand_root.findall("joint[@type='fixed']"):
         if joint.get("name") in taken:
@@ -115,6 +118,25 @@ def _check(spec: ArmSpec | HandSpec, root: ET.Element, links: dict[str, Iterable
             cause = "must turn or slide, and state the limits of its effort and its velocity"
             cause += "; model.joints can give them"
             raise InputError(spec.model.file, f"joint {name}", cause)
+
+
+def _check_face(hand: HandSpec, root: ET.Element) -> None:
+    if hand.adhesion is None:
+        return
+    link = hand.adhesion.link
+    joints = {
+        tuple(joint.findall(end)[0].get("link") for end in ("parent", "child")): joint
+        for joint in root.findall("joint")
+    }
+    if (hand.palm, link) not in joints:
+        cause = f"{link} must be a link of {hand.model.file} that is fixed to {hand.palm}"
+        raise InputError(hand.name, "adhesion.link", cause)
+    pose = tree.origin_of(joints[hand.palm, link])
+    if not np.allclose(pose[:3, :3], np.eye(3), atol=1e-4):
+        raise InputError(hand.name, "adhesion.link", f"{link} must have the axes of {hand.palm}")
+    if not np.allclose(pose[:3, 3], hand.adhesion.face_m, atol=1e-5):
+        cause = f"must be where the model has {link}, which is {pose[:3, 3].round(5).tolist()}"
+        raise InputError(hand.name, "adhesion.face_m", cause)
 
 
 def _check_actuators(hand: HandSpec, root: ET.Element) -> None:

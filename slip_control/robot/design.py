@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from slip_control.errors import InputError
+from slip_control.robot.adhesion_design import SETTINGS, with_adhesion_settings
 from slip_control.robot.hand_spec import Design, HandSpec, Skin
 
 MATERIALS = {
@@ -17,6 +18,8 @@ _STIFFNESS_MARGIN = 1.13
 
 def designed(hand: HandSpec, changes: Mapping[str, Any]) -> HandSpec:
     """The hand as its `design`, with those changes, describes it. A second call changes nothing."""
+    hand = with_adhesion_settings(hand, {k: v for k, v in changes.items() if k in SETTINGS})
+    changes = {name: value for name, value in changes.items() if name not in SETTINGS}
     if hand.design is None:
         for name in changes:
             cause = f"is a setting of parallel_jaw and three_finger; {hand.name} has no `design`"

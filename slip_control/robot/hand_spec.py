@@ -4,11 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from slip_control.errors import InputError
 from slip_control.limits import PADS, STROKE_SECONDS
+from slip_control.robot.adhesion_spec import AdhesionSpec, of_its_kind
 from slip_control.robot.model_file import ModelFile
 from slip_control.robot.placement import Attachment, Name
 from slip_control.robot.placement import Mount as Mount
@@ -168,7 +170,7 @@ class Servo(Settings):
 class HandSimulation(Settings):
     """What only the simulator reads, in SI."""
 
-    servos: tuple[Servo, ...] = Field(min_length=1)
+    servos: tuple[Servo, ...] = ()
     dead_band: float = Field(0.0, ge=0)
     encoder_noise: float = Field(0.0, ge=0)
     position_filter_s: float = Field(0.0, ge=0)
@@ -205,17 +207,39 @@ class HandSpec(Settings):
     """The pose of the model's root link on the arm's flange."""
     palm: Name
     """The link that the arm places, and against which the object's movement is measured."""
-    joints: tuple[Name, ...] = Field(min_length=1)
+    joints: tuple[Name, ...] = ()
     """Every joint that moves, a finger at a time from its base to its tip."""
-    actuators: tuple[Actuator, ...] = Field(min_length=1)
+    actuators: tuple[Actuator, ...] = ()
     closes: str = "the hand"
     """What the status says is closing in a slip."""
-    pads: tuple[Pad, ...] = Field(min_length=2, max_length=PADS.most)
+    pads: tuple[Pad, ...] = Field((), max_length=PADS.most)
+    adhesion: AdhesionSpec | None = None
+    """For a gripper without fingers, which has no joints, actuators or pads."""
     skin: Skin = Skin()
     softness: Softness = Softness()
     ros: HandRos = HandRos()
     grasp: HandGrasp
     simulation: HandSimulation | None = None
+
+    @field_validator("adhesion", mode="before")
+    @classmethod
+    def _of_its_kind(cls, section: Any) -> Any:
+        return of_its_kind(section)
+
+    @model_validator(mode="after")
+    def _has_fingers_or_a_face(self) -> Self:
+        for field, least in (("joints", 1), ("actuators", 1), ("pads", 2)):
+            count = len(getattr(self, field))
+            if self.adhesion and count:
+                raise ValueError(f"{field}: a gripper with `adhesion` has none; leave them out")
+            if not self.adhesion and count < least:
+                cause = f"must have at least {least}, not {count}" if count else "is required"
+                raise ValueError(f"{field}: {cause}")
+        if self.adhesion and self.design:
+            raise ValueError("design: is for fingers; a gripper with `adhesion` has none")
+        if self.joints and self.simulation and not self.simulation.servos:
+            raise ValueError("simulation.servos: is required")
+        return self
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -234,9 +258,15 @@ class HandSpec(Settings):
         _require_known("pads", (pad.actuator for pad in self.pads), "actuators", actuators)
         if idle := set(actuators) - {pad.actuator for pad in self.pads}:
             raise ValueError(f"actuators: {min(idle)} carries no pad, so it could not feel a grip")
-        if len(self.sides) < 2:
+        if len(self.sides) == 1:
             raise ValueError("pads: all press from one side, but a grip needs two or more")
         return self
+
+    def require_fingers(self, purpose: str) -> None:
+        """Refuse a gripper without fingers. `purpose` names what needs them, such as a command."""
+        if self.adhesion:
+            cause = f"needs a hand with fingers and tactile pads, and {self.name} has none"
+            raise InputError(purpose, "robot.hand", cause)
 
     @property
     def pad_names(self) -> tuple[str, ...]:
@@ -252,13 +282,15 @@ class HandSpec(Settings):
 
     @property
     def force_lag_s(self) -> float:
-        """That of its slowest actuator."""
+        """That of its slowest actuator, or the time in which its adhesion rises."""
+        if self.adhesion:
+            return self.adhesion.rise_s
         return max(one.force_lag_s for one in self.actuators)
 
     @property
     def force_step_n(self) -> float:
         """What the smallest step that moves the hand may add to one side's force."""
-        return max(one.dead_band * one.stiffness for one in self.actuators)
+        return max((one.dead_band * one.stiffness for one in self.actuators), default=0.0)
 
     @property
     def is_slow(self) -> bool:

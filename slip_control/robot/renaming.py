@@ -86,8 +86,12 @@ def renamed_hand(hand: HandSpec, rename: Rename) -> HandSpec:
         )
         solid_links = tuple(map(rename, simulation.solid_links))
         simulation = simulation.model_copy(update={"servos": servos, "solid_links": solid_links})
+    adhesion = hand.adhesion
+    if adhesion is not None:
+        adhesion = adhesion.model_copy(update={"link": rename(adhesion.link)})
     return hand.model_copy(
         update={
+            "adhesion": adhesion,
             "palm": rename(hand.palm),
             "joints": tuple(map(rename, hand.joints)),
             "actuators": actuators,

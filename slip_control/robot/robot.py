@@ -57,7 +57,7 @@ class Robot:
         self.joints = arm.joints + hand.joints
         self.index = {name: index for index, name in enumerate(self.joints)}
         self.arm_joints = slice(0, len(arm.joints))
-        self.commanded = np.array([self.index[one.joint] for one in hand.actuators])
+        self.commanded = np.array([self.index[one.joint] for one in hand.actuators], dtype=int)
         self.coupled = {
             self.index[joint]: self.index[one.joint]
             for one in hand.actuators
@@ -184,6 +184,8 @@ class Robot:
         """The origins of the pads' frames in the palm frame, shape (..., pads, 3), m."""
         poses = [self.chain(self.hand.palm, pad.link).pose(joints) for pad in self.hand.pads]
         shape = (*joints.shape[:-1], 3)
+        if not poses:
+            return np.zeros((*shape[:-1], 0, 3))
         return np.stack([np.broadcast_to(pose[..., :3, 3], shape) for pose in poses], axis=-2)
 
     def as_dict(self) -> dict[str, Any]:

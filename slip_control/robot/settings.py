@@ -9,6 +9,8 @@ from pydantic import Field
 
 from slip_control.errors import InputError
 from slip_control.limits import SENSOR_RATE
+from slip_control.robot.adhesion_design import SETTINGS as ADHESION
+from slip_control.robot.adhesion_spec import FaceDiameter, MagnetForce, ToolLength, Vacuum, Voltage
 from slip_control.robot.arm_spec import DEFAULT_ARM
 from slip_control.robot.assembly import assemble, read_arm, read_hand
 from slip_control.robot.hand_spec import (
@@ -59,6 +61,17 @@ class RobotSettings(Settings):
     """The most with which each jaw can press: 1 to 500, and 50 by default."""
     pad_material: PadMaterial | None = None
     """It sets the pads' stiffness, and scales `object.friction`. By default, `silicone`."""
+    face_diameter_m: FaceDiameter | None = None
+    """Of the cup, the magnet or the pad of a gripper without fingers: 0.005 to 0.2. By default,
+    0.03, and 0.05 for `electroadhesive`. A cup's bellows and lip are scaled with it."""
+    tool_length_m: ToolLength | None = None
+    """From the flange to the face of such a gripper: 0.1 to 0.5, and 0.25 by default."""
+    vacuum_pa: Vacuum | None = None
+    """Of `suction` at full drive, below the air around it: 5000 to 95000, and 60000 by default."""
+    magnet_force_n: MagnetForce | None = None
+    """Of `magnetic` with its whole face on steel: 1 to 2000, and 40 by default."""
+    voltage_v: Voltage | None = None
+    """Of `electroadhesive` at full drive: 100 to 10000, and 3000 by default."""
     sensor: str = DEFAULT_SENSOR
     """What every pad carries: `biotac_sp`, `biotac`, `uskin`, `papillarray`, `force_torque`, a
     sensor file, or `module:Class`."""
@@ -88,7 +101,7 @@ class RobotSettings(Settings):
 
     def load(self) -> Robot:
         """The arm with the hand on it."""
-        design = {name: getattr(self, name) for name in self.changed(DESIGN)}
+        design = {name: getattr(self, name) for name in self.changed((*DESIGN, *ADHESION))}
         plain = load_robot(self.hand, self.arm, self.model_path, **design)
         if not self.changed(NAMING + MOUNTING):
             return plain

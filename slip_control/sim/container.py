@@ -9,6 +9,7 @@ from pydantic import Field
 
 from slip_control.settings import Settings
 from slip_control.sim.generated import generated_shape, is_generated, number_of
+from slip_control.sim.materials import MATERIALS, Material, MaterialName
 from slip_control.sim.mesh_file import LONGEST_M, THINNEST_M, load_mesh
 from slip_control.sim.shape import Shape, primitive
 
@@ -52,6 +53,14 @@ class ObjectSettings(Settings):
     """Force per depth of a dent under one fingertip. It also sets how the wall rings."""
     restitution: float | None = Field(None, ge=0, le=1)
     """The share of its speed that it keeps when it hits the stand or table; unset, almost none."""
+    material: MaterialName = "plastic"
+    """For grippers without fingers. Only `steel` is ferrous; `wood`, `cardboard`, `foam` and
+    `fabric` let air through. It changes neither the mass nor the friction."""
+    permeance_um_pa_s: float | None = Field(None, ge=0, le=1e5)
+    """The air that leaks through its wall, in µm/(Pa s); by default, its material's. Cardboard
+    has 4, and an airtight part 0."""
+    roughness_m: float | None = Field(None, ge=0, le=0.005)
+    """What its surface adds to an electroadhesive pad's air gap; by default, its material's."""
     look: Literal["plastic_cup", "soft_cup", "paper_cup", "bottle"] = "plastic_cup"
     """How it is drawn."""
 
@@ -62,6 +71,11 @@ class ObjectSettings(Settings):
         if self.mesh:
             return load_mesh(Path(self.mesh), self.mesh_units, self.mesh_scale, self.mesh_up)
         return _primitive(self.shape, tuple(self.size_m()), self.top_diameter_m)
+
+    def made_of(self) -> Material:
+        """Its material's properties, with those that it states itself."""
+        stated = self.model_dump(include={"permeance_um_pa_s", "roughness_m"}, exclude_none=True)
+        return MATERIALS[self.material]._replace(**stated)
 
     def size_m(self) -> np.ndarray:
         """Depth, width and height, shape (3,). Those of a cone are its foot's."""

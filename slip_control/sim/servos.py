@@ -160,7 +160,7 @@ class Servos:
         self._in_transit = np.tile(motors["goal"], (motors["delay"].max() + 1, 1))
         self._ticks = 0
         closers = {one.name: driven.index(robot.index[one.joint]) for one in robot.hand.actuators}
-        self._pad_motors = np.array([closers[pad.actuator] for pad in robot.hand.pads])
+        self._pad_motors = np.array([closers[pad.actuator] for pad in robot.hand.pads], int)
         data.act[:] = motors["goal"][arm]
         self.tick()  # These change nothing at rest, and compile.
         self.take_speeds()

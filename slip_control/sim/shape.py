@@ -146,18 +146,19 @@ def landing(mesh: Mesh, place: np.ndarray) -> tuple[int, float]:
     return (int(np.flatnonzero(hit)[heights.argmax()]), heights.max()) if hit.any() else (0, np.inf)
 
 
-def primitive(kind: str, size: np.ndarray, top_m: float = 0.0) -> Shape:
+def primitive(kind: str, size: np.ndarray, top_m: float = 0.0, sides: int = _SIDES) -> Shape:
     """A box, cylinder, cone, sphere, ellipsoid or capsule that fills `size`, shape (3,), m.
 
     Args:
         top_m: A cone's diameter at its top.
+        sides: Of a cylinder or a cone.
     """
     half = size / 2
     if kind == "box":
         points = half * (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1)
     elif kind in ("cylinder", "cone"):
         top = top_m / 2 if kind == "cone" else half[0]
-        points = _rings(np.array([half[0], top]), np.array([-half[2], half[2]]), _SIDES)
+        points = _rings(np.array([half[0], top]), np.array([-half[2], half[2]]), sides)
     else:
         up = np.linspace(-np.pi / 2, np.pi / 2, 20)
         points = _rings(np.cos(up), np.sin(up), 40)

@@ -11,7 +11,11 @@ from support.seeds import SEED, unless_unlucky
 
 pytestmark = [pytest.mark.seeded, pytest.mark.slow]
 
-HANDS = [name for name in shipped_names("hands") if not name.startswith("shadow")]
+HANDS = [
+    name
+    for name in shipped_names("hands")
+    if not name.startswith("shadow") and load_hand(name).pads
+]
 SENSORS = ("uskin", "papillarray", "force_torque")
 POUR_KG = 0.3
 """The first grip holds 210 g more than the cup."""

@@ -13,7 +13,9 @@ from slip_control.sim.container import ObjectSettings
 from slip_control.yaml_file import shipped_names
 
 WITHOUT_TENDONS = [
-    name for name in shipped_names("hands") if not load_hand(name).actuators[0].coupled
+    name
+    for name in shipped_names("hands")
+    if (hand := load_hand(name)).pads and not hand.actuators[0].coupled
 ]
 OURS = [("parallel_jaw", "foam"), ("three_finger", "plastic")]
 

@@ -88,7 +88,7 @@ class BlowOff:
         self._applied[:] = 0
 
     def _set_spring(self, stiffness: float, damping: float, rest_m: float, load_kg: float) -> None:
-        """A held part steadies the spring itself, so the joint adds only what inertia is missing."""
+        """A held part steadies the spring itself, so the joint adds only the missing inertia."""
         model, joint = self._model, self._joint
         model.jnt_stiffness[joint.id] = stiffness
         model.qpos_spring[joint.qposadr] = rest_m

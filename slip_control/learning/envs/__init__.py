@@ -1,4 +1,4 @@
-"""Gymnasium environments for grip control. Importing this registers one for each shipped task."""
+"""Gymnasium environments for grip control and for picking. Importing this registers them."""
 
 from slip_control.extras import install_command
 from slip_control.lazy import lazy_exports
@@ -17,5 +17,8 @@ ENV_IDS = {
 
 for _task, _id in ENV_IDS.items():
     gymnasium.register(_id, f"{__name__}.grip_env:GripEnv", kwargs={"task": _task})
+
+PICK_ID = "slip_control/Pick-v0"
+gymnasium.register(PICK_ID, "slip_control.handling.picking.env:PickEnv")
 
 __all__, __getattr__, __dir__ = lazy_exports(__name__, grip_env="GripEnv", reward="GripReward")

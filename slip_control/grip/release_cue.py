@@ -13,10 +13,17 @@ Cue = Literal["place", "handover"]
 LEAST_WEIGHT_N = 0.3
 _LASTING_S = {"place": 0.06, "handover": 0.15}
 """A knock unloads the pads too, but only for a moment."""
-_BORNE_SHARE = 0.4
+BORNE_SHARE = 0.4
 _LEAST_VERTICAL_SHARE = 0.25
 _MOST_TURN_RAD = 0.25
 _MOST_ARM_SHARE = 0.25
+
+
+def lasting_s(cue: str) -> float:
+    """How long the object must be borne by something else before the hand lets go."""
+    if cue not in _LASTING_S:
+        raise RefusedError(f"a release can wait for {' or '.join(_LASTING_S)}, not for {cue}")
+    return _LASTING_S[cue]
 
 
 class ReleaseCue:
@@ -34,13 +41,11 @@ class ReleaseCue:
     """
 
     def __init__(self, cue: str, percept: Percept) -> None:
-        if cue not in _LASTING_S:
-            raise RefusedError(f"a release can wait for {' or '.join(_LASTING_S)}, not for {cue}")
+        self._lasting_s = lasting_s(cue)
         if not percept.touch.shear.available:
             raise RefusedError("these fingertips feel no shear, so cannot tell when to let go")
         if percept.load.load_n < LEAST_WEIGHT_N:
             raise RefusedError("the hand bears too little weight to feel it being taken")
-        self._lasting_s = _LASTING_S[cue]
         self._unloaded_s = 0.0
         self._take_reference(percept)
 
@@ -52,7 +57,7 @@ class ReleaseCue:
             self._take_reference(percept)
         way = self._way * touch.working[:, None]
         whole, known = np.vdot(self._bearing_n, self._way), np.vdot(self._bearing_n, way)
-        unloaded = np.vdot(touch.shear.shear_n, way) < _BORNE_SHARE * known
+        unloaded = np.vdot(touch.shear.shear_n, way) < BORNE_SHARE * known
         thrown = abs(load.arm_factor_now - 1) > _MOST_ARM_SHARE
         believed = known > whole / 4 and not (turned or thrown or touch.gap)
         self._unloaded_s = self._unloaded_s + touch.dt_s if unloaded and believed else 0.0

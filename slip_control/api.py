@@ -95,9 +95,9 @@ def run_trial(
     """One simulated trial. With `out`, its recording, result and report go into that folder."""
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError("seed", None, f"must be a whole number from 0, not {seed!r}")
-    from slip_control.trials.trial import Trial  # It loads MuJoCo, which the loop does without.
+    from slip_control.trials.trial import new_trial  # It loads MuJoCo, unlike the loop.
 
-    trial = Trial(load_scenario(scenario, settings), int(seed))
+    trial = new_trial(load_scenario(scenario, settings), int(seed))
     if out is None:
         return trial.run()
     from slip_control.reports.trial_files import run_into

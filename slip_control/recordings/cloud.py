@@ -78,7 +78,7 @@ def cloud_to_frame(
 ) -> TactileFrame | SensorFrame:
     """The frame in `cloud`. `source` names the file or topic in errors."""
     rig = rig or reference_rig()
-    pads = len(rig.robot.hand.pads)
+    pads = len(rig.pads)
     dtype = frame_record(cloud, source, rig)
     records = _records(cloud, dtype, pads, source)
     if rig.channels:

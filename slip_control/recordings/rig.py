@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from slip_control.errors import InputError
+from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.robot import Robot, reference_robot
 from slip_control.tactile.registry import load_sensor, sensor_channels
 from slip_control.tactile.sensor_spec import SensorSpec
@@ -14,6 +15,7 @@ from slip_control.yaml_file import parse_spec
 
 KEY = "rig"
 """Its place in the metadata."""
+FACE = "face"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,8 @@ class RigSpec:
 
     @property
     def pads(self) -> tuple[str, ...]:
-        return self.robot.hand.pad_names
+        """The rows of a frame. A gripper without fingers has one."""
+        return (FACE,) if self.robot.hand.adhesion else self.robot.hand.pad_names
 
     def as_metadata(self) -> dict[str, Any]:
         sensor = {"sensor": self.sensor.model_dump(mode="json"), "channels": list(self.channels)}
@@ -52,6 +55,16 @@ class RigSpec:
         if not isinstance(stored.get("sensor"), dict) or not isinstance(channels, list):
             raise InputError(source, KEY, "the stored one is damaged")
         return cls(robot, parse_spec(stored["sensor"], SensorSpec, source), (*map(str, channels),))
+
+
+def require_pads(hand: HandSpec, source: str | Path) -> None:
+    """Refuse a gripper without fingers, for all that needs tactile frames."""
+    if hand.adhesion:
+        cause = (
+            f"this needs tactile pads, and {hand.name} has none; a gripper without fingers works "
+            "with run, sweep, grasp, compare-hands, pick, figures and export"
+        )
+        raise InputError(source, None, cause)
 
 
 @cache

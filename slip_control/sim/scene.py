@@ -13,6 +13,7 @@ from slip_control.robot.lab import LabSettings
 from slip_control.robot.robot import Robot, reference_robot
 from slip_control.sim import container
 from slip_control.sim import visuals as looks
+from slip_control.sim.adhesion.face import add_gripper
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.restitution import set_restitution
 from slip_control.sim.servos import add_motors
@@ -103,6 +104,8 @@ def build_spec(
     if contacts:
         _add_contact_pairs(spec, held, robot.hand, parts)
         _add_link_pairs(spec, links, parts, held.friction if hand.link_friction else 0.0)
+        if robot.hand.adhesion:
+            add_gripper(spec, robot, parts)
     else:
         spec.compiler.discardvisual = False  # It takes any shape without a contact for a visual.
     if visuals:

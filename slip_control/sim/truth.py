@@ -105,8 +105,9 @@ def sliding_speed(rows: np.ndarray) -> np.ndarray:
 
 
 def in_fingertips(rows: np.ndarray) -> np.ndarray:
-    """Whether at least two pads press on the object, for rows of shape (..., columns)."""
-    return (rows[..., layout_of(rows).normal] > TOUCH_N).sum(axis=-1) >= HOLDING_PADS
+    """Whether two pads, or the only one, press on the object, for rows of shape (..., columns)."""
+    touching = rows[..., layout_of(rows).normal] > TOUCH_N
+    return touching.sum(axis=-1) >= min(HOLDING_PADS, touching.shape[-1])
 
 
 # The reference robot's, for the tools that know no other.

@@ -104,7 +104,8 @@ def ungraded(result: TrialResult) -> list[Row]:
         estimate_kg = result.estimated_added_mass_kg
         values["Added weight"] = f"{1e3 * result.added_mass_kg:.0f} g"
         values["Felt weight"] = "unknown" if estimate_kg is None else f"{1e3 * estimate_kg:z.0f} g"
-    values["Container"] = result.container
+    if result.container:
+        values["Container"] = result.container
     return [Row("", name, value, "", "", "") for name, value in values.items()]
 
 

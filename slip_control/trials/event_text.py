@@ -5,6 +5,9 @@ _KINDS = {
     "incipient": "about to slip",
     "hint": "hint of a slip",
     "load": "change of load",
+    "sag": "the drive level sags",
+    "margin": "little margin left",
+    "drop": "the part is gone",
     "motion": "lift or other motion",
 }
 

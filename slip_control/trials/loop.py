@@ -11,9 +11,10 @@ from slip_control.grip.loop import GripLoop
 from slip_control.grip.perception import Perception
 from slip_control.grip.policies.factory import ORACLE, TIMED
 from slip_control.grip.settings import GripSettings
-from slip_control.recordings.rig import RigSpec
+from slip_control.recordings.rig import RigSpec, require_pads
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.tactile.calibration import Calibration, load_calibration
+from slip_control.trials.adhesion.settings_check import check_settings
 from slip_control.trials.scenario import Scenario
 
 
@@ -31,6 +32,7 @@ def build_loop(
     """
     rig = rig or scenario.rig()
     robot = rig.robot
+    require_pads(robot.hand, "robot.hand")
     open_pose = scenario.grasp.home(robot)[robot.commanded]
     grip = _within_the_hand(scenario.grip, robot.hand)
     return GripLoop(
@@ -53,6 +55,9 @@ def _within_the_hand(grip: GripSettings, hand: HandSpec) -> GripSettings:
 
 def check_simulated_loop(scenario: Scenario) -> None:
     """Raise the `InputError` that a simulated trial would, in which the oracle may run too."""
+    if scenario.robot.load().hand.adhesion:
+        check_settings(scenario)
+        return
     (build_perception if scenario.grip.rule == ORACLE else build_loop)(scenario)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from slip_control.sim.adhesion.protocol import LOSSES
 from slip_control.sim.truth import TOUCH_N
 from slip_control.trials.result import TrialResult
 from slip_control.trials.task_spec import POUR
@@ -20,14 +21,17 @@ def outcome(result: TrialResult) -> str:
     """The sentence says only what the result's fields show."""
     corrects = result.settings.get("grip", {}).get("enabled", True)
     subject = "The hand" if corrects else "With correction off, the hand"
+    if result.not_taken:
+        return f"{subject} did not take the object{_crushing(result, 'but')}: {result.not_taken}."
     if result.held:
         deed = _held(result)
     elif failure := _failure(result):
-        return f"{subject} {failure}{_crushing(result, 'and')}."
+        return f"{subject} {failure}{_crushing(result, 'and')}{_loss(result)}."
     else:
         after = _added(result, "after {} g had been poured in", "after {} g had gone in")
         deed = f"dropped the object{after}"
-    return f"{subject} {deed}{_crushing(result, 'but' if result.held else 'and')}{_slip(result)}."
+    crushing = _crushing(result, "but" if result.held else "and")
+    return f"{subject} {deed}{crushing}{_loss(result)}{_slip(result)}."
 
 
 def let_go_early(result: TrialResult) -> bool:
@@ -65,7 +69,12 @@ def _added(result: TrialResult, poured: str, otherwise: str) -> str:
 
 def _crushing(result: TrialResult, conjunction: str) -> str:
     force = f"{result.peak_force_n:.1f} N"
-    return f", {conjunction} crushed it with {force} on one pad" if result.crushed else ""
+    place = "one pad" if result.container else "a fingertip's area"
+    return f", {conjunction} crushed it with {force} on {place}" if result.crushed else ""
+
+
+def _loss(result: TrialResult) -> str:
+    return f"; {LOSSES.get(result.lost_by, result.lost_by)}" if result.lost_by else ""
 
 
 def _slip(result: TrialResult) -> str:

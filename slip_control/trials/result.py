@@ -79,6 +79,10 @@ class TrialResult(_Weighed):
     """When the table or a second hand first bore any of the object, or a plain `release` came."""
     release_delay_s: float | None = None
     """From then until the hand began to open; negative if it was early."""
+    lost_by: str | None = None
+    """How a gripper without fingers lost it: `seal`, `pull-off`, `peel` or `shear`."""
+    not_taken: str | None = None
+    """Why such a gripper never had hold of it."""
     crushed: bool
     """A pad exceeded `object.crush_force_n`."""
     fault: str | None = None
@@ -95,8 +99,8 @@ class TrialResult(_Weighed):
     """The loop's estimate then; null if it neither heard a pour nor weighed the object."""
     estimated_added_mass_sd_kg: float | None = None
     """That estimate's standard deviation, according to the loop."""
-    container: ContainerClass
-    """The loop's verdict: `rigid` or `soft`."""
+    container: ContainerClass | None
+    """The loop's verdict: `rigid` or `soft`. A gripper without fingers gives none."""
     simulated_s: float
     """The trial's length."""
     wall_s: float

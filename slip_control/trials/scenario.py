@@ -20,7 +20,7 @@ from slip_control.grip.gripper import GripperSettings
 from slip_control.grip.policies.factory import names_a_policy_file
 from slip_control.grip.settings import GripSettings
 from slip_control.recordings.provenance import dotted
-from slip_control.recordings.rig import RigSpec
+from slip_control.recordings.rig import RigSpec, require_pads
 from slip_control.robot.lab import GraspSettings, hand_grasp
 from slip_control.robot.settings import MOUNTING, NAMING
 from slip_control.settings import meanings
@@ -184,7 +184,8 @@ class Scenario(SimSettings):
         return {key: name for key, name in named.items() if _names_a_file(key, name, type(self))}
 
     def rig(self) -> RigSpec:
-        """The robot and the sensor. A user's sensor class is imported."""
+        """The robot and its tactile sensor. A user's sensor class is imported."""
+        require_pads(self.robot.load().hand, "robot.hand")
         sensor = load_sensor(self.robot.sensor, self.robot.sensor_rate_hz)
         return RigSpec.of(self.robot.load(), sensor)
 

@@ -25,6 +25,8 @@ SQUEEZE_RAD, SQUEEZE_RAD_S = 0.03, 0.5
 LOWERING_RAMP_S = 0.2
 AFTER_RELEASE_S = 0.5
 """A task goes on for this long after the hand has opened, to show where the object ends up."""
+PAUSE_S = (0.5, 1.0)
+"""The range of the pause after the lift."""
 _TILT_SPACING_RAD, _LOWERING_SPACING_M = 0.05, 0.01
 
 _LET_GO = frozenset({State.RELEASING, State.OPEN, State.TARING})
@@ -370,6 +372,11 @@ class Task:
                     f"the hand did not {what} in {timeout_s:g} s: {self._rig.status.reason}"
                 )
             yield
+
+
+def draw_pause_s(seed: int) -> float:
+    """The pause after the lift comes from the seed, so that nothing can learn the timing."""
+    return float(np.random.default_rng([seed, 1]).uniform(*PAUSE_S))
 
 
 def _shifted(pose: np.ndarray, offset_m: np.ndarray) -> np.ndarray:

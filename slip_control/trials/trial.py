@@ -21,32 +21,30 @@ from slip_control.rates import REFERENCE_PERIOD_S
 from slip_control.sim.arm_planner import ArmMove, UnreachableError, path_move, straight_move
 from slip_control.sim.simulator import SimStep, Simulator
 from slip_control.tactile.calibration import GUIDED, Calibration
+from slip_control.trials.adhesion.trial import AdhesionTrial
 from slip_control.trials.faults import draw_fault
 from slip_control.trials.guided import RoutineMeter, routine_scenario
 from slip_control.trials.loop import build_loop
 from slip_control.trials.oracle import Oracle, TruthSensor
 from slip_control.trials.result import TrialResult, score_trial
 from slip_control.trials.scenario import Scenario
-from slip_control.trials.task import Rig, Steps, Task, TaskError
+from slip_control.trials.simulated_rig import SimulatedRig
+from slip_control.trials.task import PAUSE_S as PAUSE_S
+from slip_control.trials.task import Rig, Steps, Task, TaskError, draw_pause_s
 from slip_control.trials.task_spec import Cue, load_task
 
 FALLEN_S = 0.1
 """A trial ends once the object has been out of the fingertips for this long, plus the time that
 the template reaches past the onset."""
 
-PAUSE_S = (0.5, 1.0)
-"""The range of the pause after the lift."""
-
 Observer = Callable[["Trial", SimStep, LoopOutput], None]
 """Called after every frame: records, draws, or shows progress."""
 
 
 def scenario_task(rig: Rig, scenario: Scenario, seed: int) -> Task:
-    """Its pause after the lift is drawn from the seed, so that nothing can learn the timing."""
-    pause_s = float(np.random.default_rng([seed, 1]).uniform(*PAUSE_S))
     height_m = scenario.object.height_m
     robot = scenario.robot.load()
-    given = (scenario.lab, scenario.grasp, scenario.disturbance, height_m, pause_s, robot)
+    given = (scenario.lab, scenario.grasp, scenario.disturbance, height_m, draw_pause_s(seed), robot)
     return Task(rig, *given, script=load_task(scenario.task.name), seed=seed)
 
 
@@ -224,9 +222,15 @@ def rehearse_routine(scenario: Scenario, seed: int, earlier: Calibration) -> Cal
     return meter.measured(trial.scenario.pour.total_kg, "the guided routine", earlier)
 
 
+def new_trial(scenario: Scenario, seed: int = 0, *, visuals: bool = False) -> Trial | AdhesionTrial:
+    """The kind of trial that the scenario's hand needs."""
+    kind = AdhesionTrial if scenario.robot.load().hand.adhesion else Trial
+    return kind(scenario, seed, visuals=visuals)
+
+
 def run_trial(scenario: Scenario, seed: int = 0) -> TrialResult:
     """Run one trial and keep only its result."""
-    return Trial(scenario, seed).run()
+    return new_trial(scenario, seed).run()
 
 
 @slotted
@@ -254,18 +258,15 @@ class _HandTargets:
                 targets[joint] = 0.0
 
 
-class _DirectRig:
-    """The task's `Rig`, by plain calls."""
+class _DirectRig(SimulatedRig):
+    """The task's `Rig` for a hand with fingers."""
 
     def __init__(
         self, sim: Simulator, loop: GripLoop, home: np.ndarray, oracle: Oracle | None
     ) -> None:
-        self._sim, self._loop, self._oracle = sim, loop, oracle
-        self.targets = home
-
-    @property
-    def time_s(self) -> float:
-        return self._sim.time_s
+        super().__init__(sim, sim.robot, home, sim.period_s)
+        self._loop = loop
+        self._oracle = oracle
 
     @property
     def status(self) -> GripStatus:
@@ -274,27 +275,6 @@ class _DirectRig:
     @property
     def alarms(self) -> int:
         return self._loop.perception.alarms
-
-    @property
-    def pouring(self) -> bool:
-        return self._sim.pour.running
-
-    def move_palm(self, pose: np.ndarray, duration_s: float, *, straight: bool) -> Steps:
-        move = straight_move(self.targets, pose, duration_s, self._sim.robot)
-        yield from self._follow(move, lambda: False)
-
-    def sweep_palm(
-        self, poses: np.ndarray, duration_s: float, ramp_s: float | None, until: Callable[[], bool]
-    ) -> Generator[None, None, None]:
-        move = path_move(self.targets, poses, duration_s, self._sim.robot, ramp_s)
-        yield from self._follow(move, until)
-
-    def _follow(self, move: ArmMove, until: Callable[[], bool]) -> Steps:
-        robot, start_s, elapsed_s = self._sim.robot, self.time_s, 0.0
-        while elapsed_s < move.duration_s and not until():
-            elapsed_s = self.time_s + self._sim.period_s - start_s
-            self.targets[robot.arm_joints] = move.at(elapsed_s)
-            yield
 
     def grasp(self) -> Steps:
         self._loop.grasp()
@@ -313,32 +293,4 @@ class _DirectRig:
 
     def squeeze(self, extra_rad: float, speed_rad_s: float) -> Steps:
         self._loop.controller.squeeze(extra_rad, speed_rad_s)
-        yield
-
-    def pour(self) -> Steps:
-        self._sim.start_pour()
-        yield
-
-    def tap(self) -> Steps:
-        self._sim.tap()
-        yield
-
-    def add_load(self, mass_kg: float, fall_m: float) -> Steps:
-        self._sim.add_load(mass_kg, fall_m)
-        yield
-
-    def pull(self, force_n: np.ndarray, rise_s: float, duration_s: float) -> Steps:
-        self._sim.pull(force_n, rise_s, duration_s)
-        yield
-
-    def knock(self, force_n: np.ndarray, duration_s: float) -> Steps:
-        self._sim.knock(force_n, duration_s)
-        yield
-
-    def second_hand(self, take_s: float, pull_n: float) -> Steps:
-        self._sim.second_hand(take_s, pull_n)
-        yield
-
-    def move_table(self, up_m: float) -> Steps:
-        self._sim.move_table(up_m)
         yield

@@ -105,6 +105,11 @@ class AdhesionLoop:
         return self._adhesion.rated_force_n * self._adhesion.force_share(max(self._drive.level, 0))
 
     @property
+    def feels_part(self) -> bool:
+        """Whether the part-present signal is on, or a cup has begun to draw a vacuum."""
+        return self._present_s > 0 or (self._is_cup and self._drive.level > _OFF)
+
+    @property
     def weight_n(self) -> float:
         """The size of the force on the wrist, averaged over 0.1 s."""
         return math.hypot(*self._weight_n)

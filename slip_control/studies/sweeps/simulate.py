@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from slip_control.studies.sweeps.plan import scenario_of
-from slip_control.trials.trial import Trial
+from slip_control.trials.trial import new_trial
 
 
 def simulate(settings: dict[str, Any], seed: int, folder: str | None) -> dict[str, Any]:
     """The result's fields, less those that the plan holds. Its files go into `folder`, if any."""
-    trial = Trial(scenario_of(settings), seed)
+    trial = new_trial(scenario_of(settings), seed)
     if folder is None:
         result = trial.run()
     else:

@@ -39,10 +39,9 @@ adhesion:
   damping_n_s_m: 15
   stroke_m: 0.015
 
-# From above, on the middle of the top.
+# From the side, at half the height. The tool goes along its axis until it meets the object.
 grasp:
-  object_position_m: [0, 0, 0.31]
-  object_rotation_rad: [0, 1.5707963267948966, 0]
+  object_position_m: [0, 0, 0.285]
 
 simulation:
   solid_links: [tool_body]

@@ -18,8 +18,8 @@ KINDS = {
     "incipient": "The rim of a contact has begun to slide while its centre still holds.",
     "hint": "A sign too faint for a slip, on which the grip still acts.",
     "load": "The load jumped and the grip answered. That is a reaction, and no alarm.",
-    "sag": "The vacuum, coil or voltage fell under what it had kept. The gripper went to full drive.",
-    "margin": "The load came close to what the gripper held. It went to full drive.",
+    "sag": "The vacuum, coil or voltage fell under what it had kept, and the drive rose.",
+    "margin": "The load came close to what the gripper held, and the drive rose.",
     "drop": "The part-present signal and the load on the wrist have both gone.",
 }
 CONTACTS = {

@@ -69,7 +69,7 @@ class Reach:
         self._configuration = mink.Configuration(model)
         self._task = mink.FrameTask(self._robot.hand.palm, "body", 1.0, 1.0)
         still = range(self._robot.arm_joints.stop, model.nv)
-        self._only_the_arm = mink.DofFreezingTask(model, list(still))
+        self._only_the_arm = [mink.DofFreezingTask(model, list(still))] if still else []
 
     def line(self, joints: np.ndarray, goal: np.ndarray) -> np.ndarray | None:
         """As `follow`, but None too for a path past a joint's limit or near a singularity."""
@@ -127,7 +127,7 @@ class Reach:
                 "daqp",
                 damping=1e-6,
                 limits=[],
-                constraints=[self._only_the_arm],
+                constraints=self._only_the_arm,
             )
             state.integrate_inplace(velocity, 1.0)
         return False

@@ -1,16 +1,9 @@
 """The simulated lab, stepped one tactile frame at a time."""
 
-import math
-
 import mujoco
 import numpy as np
 
-from slip_control.arrays import Floats
-from slip_control.kernels import kernel
 from slip_control.sim import scene, truth
-from slip_control.sim.container import BODY, Container
-from slip_control.sim.outside_forces import OutsideForces, Pull, SecondHand
-from slip_control.sim.pour import GRAVITY, Pour
 from slip_control.sim.object_in_lab import PLACEMENT_ERROR_M as PLACEMENT_ERROR_M
 from slip_control.sim.object_in_lab import TAP_N as TAP_N
 from slip_control.sim.object_in_lab import TAP_S as TAP_S
@@ -20,7 +13,6 @@ from slip_control.sim.sensed_robot import SensedRobot
 from slip_control.sim.sensed_robot import SimStep as SimStep
 from slip_control.sim.settings import SimSettings
 from slip_control.sim.truth_writer import TruthWriter
-
 
 
 class Simulator(ObjectInLab, SensedRobot):
@@ -49,7 +41,7 @@ class Simulator(ObjectInLab, SensedRobot):
         self._put_object(settings, seed, placement, pellets, taps)
         self.truth = TruthWriter(self.data, robot, self._contacts, self.sensors.stuck)
         mujoco.mj_forward(self.model, self.data)
-        self._write_truth(np.empty((1, len(self.columns))), 0)  # It compiles now, so no step has to.
+        self._write_truth(np.empty((1, len(self.columns))), 0)  # So that no step compiles it.
 
     def _sound_sources(self) -> tuple[float, float]:
         return self.mass_kg - self._empty_kg, self.truth.arm_speed_rad_s

@@ -41,7 +41,9 @@ class SimulatedRig:
         move = path_move(self.targets, poses, duration_s, self._robot, ramp_s)
         return (yield from self._follow(move, until))
 
-    def _follow(self, move: ArmMove, until: Callable[[], bool]) -> Generator[None, None, float | None]:
+    def _follow(
+        self, move: ArmMove, until: Callable[[], bool]
+    ) -> Generator[None, None, float | None]:
         robot, start_s, elapsed_s = self._robot, self.time_s, 0.0
         while elapsed_s < move.duration_s and not until():
             elapsed_s = self.time_s + self._period_s - start_s

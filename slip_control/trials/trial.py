@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from slip_control.grip.policies.factory import ORACLE
 from slip_control.grip.status import GripStatus, RefusedError, State
 from slip_control.kernels import kernel, slotted
 from slip_control.rates import REFERENCE_PERIOD_S
-from slip_control.sim.arm_planner import ArmMove, UnreachableError, path_move, straight_move
+from slip_control.sim.arm_planner import UnreachableError
 from slip_control.sim.simulator import SimStep, Simulator
 from slip_control.tactile.calibration import GUIDED, Calibration
 from slip_control.trials.adhesion.trial import AdhesionTrial
@@ -44,7 +44,14 @@ Observer = Callable[["Trial", SimStep, LoopOutput], None]
 def scenario_task(rig: Rig, scenario: Scenario, seed: int) -> Task:
     height_m = scenario.object.height_m
     robot = scenario.robot.load()
-    given = (scenario.lab, scenario.grasp, scenario.disturbance, height_m, draw_pause_s(seed), robot)
+    given = (
+        scenario.lab,
+        scenario.grasp,
+        scenario.disturbance,
+        height_m,
+        draw_pause_s(seed),
+        robot,
+    )
     return Task(rig, *given, script=load_task(scenario.task.name), seed=seed)
 
 

@@ -22,9 +22,12 @@ ERROR_M, ERROR_RAD = 0.002, 0.05
 """How far off, and how slanted, the face is taken to land when its quality is judged."""
 HIDDEN = "another part of it is in the way"
 _TRIES_PER_GRASP = 4
+_HOPELESS = 600
+"""It gives up after this many tries without one place."""
 _NEAR_M = 0.005
 """The surface within this height of a sample sets the face's slant there."""
 _LEAST_SHARE = 0.1
+_MOST_MARGIN = 1000.0
 _OFFSETS = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)], float)
 
 
@@ -87,7 +90,8 @@ class SurfaceGrasps:
 
     def margin(self, down: ArrayLike, acceleration_m_s2: ArrayLike = (0, 0, 0)) -> np.ndarray:
         """The quasi-static margin at full drive, shape (n,): the part comes off under 1."""
-        return self.force_n / np.maximum(self.needs_n(down, acceleration_m_s2).max(axis=1), 1e-6)
+        needed_n = self.needs_n(down, acceleration_m_s2).max(axis=1)
+        return self.force_n / np.maximum(needed_n, self.force_n / _MOST_MARGIN)
 
 
 class _Place(NamedTuple):
@@ -114,7 +118,7 @@ def surface_grasps(
     places: list[_Place] = []
     refused = Counter[str]()
     for point, normal in zip(*_samples(shape, _TRIES_PER_GRASP * count, rng), strict=True):
-        if len(places) == count:
+        if len(places) == count or (not places and refused.total() >= _HOPELESS):
             break
         if isinstance(place := probe.place(point, normal), str):
             refused[place] += 1
@@ -138,7 +142,7 @@ class _Probe:
     def __init__(self, shape: Shape, adhesion: AdhesionSpec) -> None:
         self._adhesion = adhesion
         self._points = adhesion.points()
-        self._landings = (self._points + ERROR_M * _OFFSETS[:, None]).reshape(-1, 2)
+        self._landings = (self._points + ERROR_M * _OFFSETS[1:, None]).reshape(-1, 2)
         self._outside_m = float(np.linalg.norm(np.ptp(shape.bounds, axis=0)))
         corners = shape.surface.vertices[shape.surface.faces]
         middles = corners.mean(axis=1)
@@ -150,22 +154,23 @@ class _Probe:
     def place(self, point: np.ndarray, normal: np.ndarray) -> _Place | str:
         """The face at a point of the surface, at the mean slant under it; or why it cannot hold."""
         axes = face_axes(normal)
-        gaps_m, slopes = self._gaps(point, axes, self._points)
+        under = self._under(point, axes)
+        gaps_m, slopes = self._gaps(under, point, axes, self._points)
         near = np.abs(gaps_m) < _NEAR_M
-        if near.any():
-            axes = face_axes(np.append(slopes[near].mean(axis=0), -1.0) @ axes)
-        gaps_m, slopes = self._gaps(point, axes, self._landings)
-        gaps_m = gaps_m.reshape(len(_OFFSETS), -1)
-        rest_m = gaps_m[0].min()
+        if near.any() and np.abs(slope := slopes[near].mean(axis=0)).max() > ERROR_RAD / 5:
+            axes = face_axes(np.append(slope, -1.0) @ axes)
+            under = self._under(point, axes)
+            gaps_m, slopes = self._gaps(under, point, axes, self._points)
+        rest_m = gaps_m.min()
         if not abs(rest_m) < _NEAR_M:
             return HIDDEN
-        found = footprint(
-            self._adhesion, self._points, gaps_m[0] - rest_m, slopes[: len(self._points)]
-        )
+        found = footprint(self._adhesion, self._points, gaps_m - rest_m, slopes)
         if isinstance(found, str):
             return found
         if found.share < _LEAST_SHARE:
             return "the face touches it at too few points"
+        beside_m = self._gaps(under, point, axes, self._landings)[0]
+        gaps_m = np.append(gaps_m, beside_m).reshape(len(_OFFSETS), -1)
         return _Place(point + rest_m * axes[2], axes, self._quality(gaps_m, found), found)
 
     def _quality(self, gaps_m: np.ndarray, nominal: Footprint) -> float:
@@ -177,14 +182,17 @@ class _Probe:
         used = (gaps_m[0, at_lip].max() - gaps_m[0].min()) / adhesion.lip_travel_m
         return float(sealed.mean() * (1 - used / 2))
 
-    def _gaps(
-        self, point: np.ndarray, axes: np.ndarray, points: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """As `surface_gaps`, from the plane through `point`. What overhangs it is negative."""
+    def _under(self, point: np.ndarray, axes: np.ndarray) -> Mesh:
+        """The triangles that the face may meet on its way along its axis."""
         across = axes[:2].astype(np.float32)
         x, y = across @ self._middles - (across @ point.astype(np.float32))[:, None]
         vertices = self._corners[np.flatnonzero(x * x + y * y < self._within_m2)].reshape(-1, 3)
-        under = Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
+        return Mesh(vertices, np.arange(len(vertices)).reshape(-1, 3))
+
+    def _gaps(
+        self, under: Mesh, point: np.ndarray, axes: np.ndarray, points: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `surface_gaps`, from the plane through `point`. What overhangs it is negative."""
         position = np.array([0, 0, self._outside_m]) - axes @ point
         gaps_m, slopes = surface_gaps(under, axes, position, points)
         return gaps_m - self._outside_m, slopes

@@ -51,6 +51,8 @@ def _cast(
         uz, vz = vertices[b, 2] - z, vertices[c, 2] - z
         for point in range(len(points)):
             dx, dy = points[point, 0] - x, points[point, 1] - y
+            if abs(dx) > size + 1e-9 or abs(dy) > size + 1e-9:
+                continue
             u, v = (dx * vy - dy * vx) / area, (ux * dy - uy * dx) / area
             gap_m = z + u * uz + v * vz
             if min(u, v, 1 - u - v) >= -1e-9 and -BEHIND_M <= gap_m < gaps_m[point]:

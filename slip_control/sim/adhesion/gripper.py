@@ -15,7 +15,7 @@ from slip_control.sim.adhesion.face import FACE, LONGEST_STEP_S, adhesion_of, mo
 from slip_control.sim.adhesion.footprint import NOT_TOUCHING, Footprint, footprint
 from slip_control.sim.adhesion.gaps import surface_gaps
 from slip_control.sim.adhesion.hold import Hold
-from slip_control.sim.adhesion.protocol import Loss, SimulatedGripper
+from slip_control.sim.adhesion.protocol import LOSSES, Loss, SimulatedGripper
 from slip_control.sim.adhesion.strength import cannot_take, level_share, material_share
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.noise import DrawnAhead
@@ -28,12 +28,6 @@ _LEAST_LEVEL = 0.01
 _RETAKE_S = 0.05
 """A part that has come off is given this long to get clear."""
 _SAME_POSE_M = 1e-4
-_LOSSES = {
-    "seal": "its seal broke",
-    "pull-off": "it was pulled off",
-    "peel": "it peeled off",
-    "shear": "it slid off",
-}
 
 
 @dataclass
@@ -188,7 +182,7 @@ class FaceGripper:
         if cause := cannot_take(self._adhesion, part.settings):
             return cause
         if part.lost_by:
-            return _LOSSES[part.lost_by]
+            return LOSSES[part.lost_by]
         if isinstance(found := self._fit(body), str):
             return found
         return NOT_TOUCHING if self._asked else "the gripper is switched off"

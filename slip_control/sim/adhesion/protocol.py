@@ -5,6 +5,12 @@ from typing import Literal, Protocol
 from slip_control.tactile.adhesion_reading import AdhesionReading
 
 Loss = Literal["seal", "pull-off", "peel", "shear"]
+LOSSES: dict[str, str] = {
+    "seal": "its seal broke",
+    "pull-off": "it was pulled off",
+    "peel": "it peeled off",
+    "shear": "it slid off",
+}
 
 
 class SimulatedGripper(Protocol):

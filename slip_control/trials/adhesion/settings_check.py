@@ -19,7 +19,9 @@ def check_settings(scenario: Scenario) -> list[str]:
     """Refuse what would make the trial another than was asked for, and warn of what is unused."""
     hand = scenario.robot.load().hand.name
     fields = setting_fields()
-    changed = [key for key in (*_REFUSED, *_UNUSED) if attrgetter(key)(scenario) != fields[key].default]
+    changed = [
+        key for key in (*_REFUSED, *_UNUSED) if attrgetter(key)(scenario) != fields[key].default
+    ]
     for key in changed:
         if key in _REFUSED:
             raise InputError(scenario.name, key, _REFUSED[key].format(hand=hand))

@@ -145,7 +145,9 @@ def fitted_grasp(scenario: Scenario) -> GraspSettings:
         shape = scenario.object.geometry()
         outside_m = float(np.linalg.norm(np.ptp(shape.bounds, axis=0)))
         x, y, _ = np.subtract(grasp.object_position_m, adhesion.face_m)
-        gaps_m, _ = surface_gaps(shape.surface, axes.T, np.array([x, y, outside_m]), adhesion.points())
+        gaps_m, _ = surface_gaps(
+            shape.surface, axes.T, np.array([x, y, outside_m]), adhesion.points()
+        )
         depth_m = outside_m - gaps_m.min() if np.isfinite(gaps_m).any() else 0.0
         changes["object_position_m"] = (*grasp.object_position_m[:2], adhesion.face_m[2] + depth_m)
     return grasp.model_copy(update=changes)

@@ -9,7 +9,8 @@ from slip_control.sim.adhesion.face import FACE
 from slip_control.sim.adhesion.footprint import Footprint
 from slip_control.sim.adhesion.protocol import Loss
 
-_TORQUE_SCALE_M = 0.02
+_TORQUE_SCALE = 2.0
+"""With it, the weld's last three rows are angles and torques."""
 _SMOOTHING_S = 0.006
 """A shorter overload does not part the surfaces."""
 _SLIDING_M_S = 0.002
@@ -51,7 +52,7 @@ class Hold:
         self._axes = data.xmat[self._face].reshape(3, 3)
         self._radius_m = math.sqrt(model.dof_armature[dofs][2] / model.dof_armature[dofs][0])
         model.dof_invweight0[dofs] = _FRICTION_INVERSE_KG / np.array([1, 1, self._radius_m**2])
-        model.eq_data[self._weld, :11] = [0, 0, 0, 0, 0, 0, 1, 0, 0, 0, _TORQUE_SCALE_M]
+        model.eq_data[self._weld, :11] = [0, 0, 0, 0, 0, 0, 1, 0, 0, 0, _TORQUE_SCALE]
         self._target = model.eq_data[self._weld, 3:10]
         self._pairs = np.zeros(0, int)
         self._unseated = np.zeros(3)
@@ -107,8 +108,7 @@ class Hold:
         row = int(data.efc_id[: data.ne].searchsorted(self._weld))
         rows = data.efc_force[row : row + 6]
         fx, fy, fz = (-rows[:3] @ self._axes).tolist()
-        # The weld's last three rows are half its angle of error, scaled, in the mount's axes.
-        a, b, mz = (-_TORQUE_SCALE_M / 2 * rows[3:]).tolist()
+        a, b, mz = (-rows[3:]).tolist()  # In the mount's axes.
         x, y, turn = at = self._place.tolist()
         cos, sin = math.cos(turn), math.sin(turn)
         moments = (cos * a - sin * b + y * fz, sin * a + cos * b - x * fz, mz + x * fy - y * fx)

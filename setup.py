@@ -87,6 +87,7 @@ setup(
             "hypothesis",
             "import-linter",
             "mypy",
+            "pycocotools",
             "pytest>=7.4,<9.1",
             "pytest-xdist",
             "ruff",

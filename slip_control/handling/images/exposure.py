@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from slip_control.handling.images.settings import ImageSettings
 from slip_control.handling.scenes.colours import rgb
+from slip_control.handling.scenes.image_settings import ImageSettings
 
 _WAVELENGTHS_M = np.array([610e-9, 550e-9, 465e-9])
 _SECOND_RADIATION_M_K = 0.014388

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from slip_control.errors import InputError
 from slip_control.handling.images.patterns import picture
-from slip_control.handling.images.settings import ImageSettings
 from slip_control.handling.scenes import (
     Camera,
     CellScenario,
@@ -18,17 +17,12 @@ from slip_control.handling.scenes import (
     load_parts,
     scene_camera,
 )
+from slip_control.handling.scenes.image_settings import ImageSettings
 from slip_control.handling.scenes.settings import PartSettings
 from slip_control.limits import PICTURE_SIDE, SCENE_PARTS
 from slip_control.sim.generated import is_generated
 from slip_control.sim.textures import material_files
 from slip_control.trials.scenario import parse_overrides, read_scenario
-
-
-class ImageScenario(CellScenario):
-    """The settings of `slip-control images`."""
-
-    images: ImageSettings = Field(default_factory=ImageSettings)
 
 
 class PartKind(BaseModel):
@@ -111,12 +105,12 @@ def make_recipe(
     return recipe
 
 
-def _scenario(overrides: list[str], file: str | Path | None) -> ImageScenario:
+def _scenario(overrides: list[str], file: str | Path | None) -> CellScenario:
     """A texture's path starts from the file that names it, or else from the working directory."""
-    scenario = ImageScenario()
+    scenario = CellScenario()
     if file is not None:
-        scenario = read_scenario(ImageScenario, file, ())
+        scenario = read_scenario(CellScenario, file, ())
         images = scenario.images.from_folder(Path(file).absolute().parent)
         scenario = scenario.model_copy(update={"images": images})
-    scenario = scenario.with_settings(parse_overrides(overrides, ImageScenario))
+    scenario = scenario.with_settings(parse_overrides(overrides, CellScenario))
     return scenario.model_copy(update={"images": scenario.images.from_folder(Path.cwd())})

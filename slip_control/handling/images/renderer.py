@@ -123,11 +123,11 @@ class Renderer:
         self._mesh_poses[:, :3, :3] = turns.as_matrix()
         self._mesh_poses[:, :3, 3] = self.model.mesh_pos
         _opengl().make_current()
-        self._context = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self.context = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_50)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self.context)
         most_geoms = len(coat_sides) * max(1, *map(len, self._own))
-        self._scene = mujoco.MjvScene(self.model, most_geoms)
-        self._scene.flags[[int(_Flag.mjRND_REFLECTION), int(_Flag.mjRND_SKYBOX)]] = False
+        self.scene = mujoco.MjvScene(self.model, most_geoms)
+        self.scene.flags[[int(_Flag.mjRND_REFLECTION), int(_Flag.mjRND_SKYBOX)]] = False
         self._coats: dict[int, tuple[Coat, np.ndarray]] = {}
 
     def set_coat(self, index: int, coat: Coat) -> None:
@@ -140,12 +140,12 @@ class Renderer:
             colour = brightest.clip(0.01) ** np.float32(1 - metallic)
             texels = (coat.albedo * (255 / colour) + 0.5).clip(0, 255).ravel()
             self.model.tex_data[self.model.tex_adr[index] :][: texels.size] = texels
-            mujoco.mjr_uploadTexture(self.model, self._context, index)
+            mujoco.mjr_uploadTexture(self.model, self.context, index)
         self._coats[index] = (coat, np.append(colour * (1 - 0.3 * metallic), 1))
 
     def render(self, items: Sequence[Item], camera_pose: np.ndarray, how: Exposure) -> np.ndarray:
         """Shape (height, width, 3), uint8. The camera's pose is that of its OpenCV axes."""
-        self._scene.ngeom = 0
+        self.scene.ngeom = 0
         for item in items:
             self._add(item)
         self._aim(camera_pose)
@@ -156,12 +156,12 @@ class Renderer:
         """The pinhole view of the last arrangement: MuJoCo's share of the work."""
         frame = mujoco.MjrRect(0, 0, self._pinhole.width, self._pinhole.height)
         pixels = np.empty((frame.height, frame.width, 3), np.uint8)
-        mujoco.mjr_render(frame, self._scene, self._context)
-        mujoco.mjr_readPixels(pixels, None, frame, self._context)
+        mujoco.mjr_render(frame, self.scene, self.context)
+        mujoco.mjr_readPixels(pixels, None, frame, self.context)
         return pixels[::-1]
 
     def close(self) -> None:
-        self._context.free()
+        self.context.free()
 
     def _add(self, item: Item) -> None:
         coat, rgba = self._coats[item.coat]
@@ -172,8 +172,8 @@ class Renderer:
             self._own[item.mesh] if own else [(self._coated[item.mesh], item.coat)]
         ):
             pose = item.pose @ self._mesh_poses[mesh]
-            geom = self._scene.geoms[self._scene.ngeom]
-            self._scene.ngeom += 1
+            geom = self.scene.geoms[self.scene.ngeom]
+            self.scene.ngeom += 1
             kind = mujoco.mjtGeom.mjGEOM_MESH
             turn = pose[:3, :3].ravel()
             mujoco.mjv_initGeom(geom, kind, np.ones(3), pose[:3, 3], turn, np.float32(rgba))
@@ -189,7 +189,7 @@ class Renderer:
     def _aim(self, pose: np.ndarray) -> None:
         low = _NEAR_M * self._pinhole.low
         high = _NEAR_M * self._pinhole.high
-        for eye in self._scene.camera:
+        for eye in self.scene.camera:
             eye.pos = pose[:3, 3]
             eye.forward = pose[:3, 2]
             eye.up = -pose[:3, 1]
@@ -211,9 +211,9 @@ class Renderer:
             (-camera_pose[:3, 2], 0.2 * rest, 0.7 * rest),
             (towards * (-1, -1, 1), 0.12 * rest, 0.0),
         )
-        self._scene.nlight = len(lights)
-        self._scene.flags[_Flag.mjRND_SHADOW] = how.shadow > 0
-        for light, (source, direct, ambient) in zip(self._scene.lights, lights, strict=False):
+        self.scene.nlight = len(lights)
+        self.scene.flags[_Flag.mjRND_SHADOW] = how.shadow > 0
+        for light, (source, direct, ambient) in zip(self.scene.lights, lights, strict=False):
             light.type = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
             light.pos = 2 * self._radius_m * source
             light.dir = -source

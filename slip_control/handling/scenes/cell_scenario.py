@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr
 
 from slip_control.handling.picking.settings import PickSettings
 from slip_control.handling.scenes.camera_models import names_a_camera_file, scene_camera
+from slip_control.handling.scenes.image_settings import ImageSettings
 from slip_control.handling.scenes.settings import CameraSettings, PartSettings, SceneSettings
 from slip_control.recordings.provenance import dotted
 from slip_control.robot.settings import RobotSettings
@@ -25,6 +26,7 @@ class CellScenario(Scenario):
     object: PartSettings = Field(default_factory=PartSettings)
     scene: SceneSettings = Field(default_factory=SceneSettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
+    images: ImageSettings = Field(default_factory=ImageSettings)
     pick: PickSettings = Field(default_factory=PickSettings)
 
     _given: frozenset[str] = PrivateAttr(frozenset())

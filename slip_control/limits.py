@@ -234,6 +234,12 @@ PART_KINDS = InputLimit(
     "the parts of a command", 1000, "kinds", "MESH arguments, with those that parts files list."
 )
 SCENE_PARTS = InputLimit("a scene", 200, "parts", "In one bin or on one table.")
+PICK_SCENES = InputLimit(
+    "a run of picks", 20_000, "scenes", "`pick --scenes`, times its policies and its grid's points."
+)
+PICK_VARIANTS = InputLimit(
+    "a comparison of picks", 200, "variants", "The policies of `pick`, times its grid's points."
+)
 CAMERA_SIDE = InputLimit(
     "a side of a camera's picture", 16384, "pixels", "In a ROS camera file.", least=16
 )

@@ -52,6 +52,7 @@ MODELS = {
     "learned_channels_v1.json": "detection.learned.channel_model:ChannelModel",
     "learned_v1.json": "detection.learned_model:LearnedModel",
     "perceptron_v1.json": "estimation.perceptron:Perceptron",
+    "pick_plan_v1.json": "handling.picking.plan:PickPlan",
     "policy_v1.json": "grip.policies.policy_file:PolicyFile",
     "reply_v1.json": "requirements.exchange:Reply",
     "request_v1.json": "requirements.exchange:Request",

@@ -23,7 +23,7 @@ JOBS = {
         "evaluate",
         "rebuild-models",
     ),
-    "Run studies of many trials": ("sweep", "compare", "fidelity", "list"),
+    "Run studies of many trials": ("sweep", "pick", "compare", "fidelity", "list"),
     "Check requirements": ("verify", "requirements", "exchange"),
     "Add your own hand or object": ("hand", "grasp", "compare-hands", "identify"),
     "Work with ROS 2 and a real robot": ("live", "doctor", "calibrate", "teach", "stand-in"),

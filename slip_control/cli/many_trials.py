@@ -102,7 +102,7 @@ def by_key(flag: str, texts: list[str] | None) -> dict[str, str]:
 
 @contextmanager
 def show_progress(
-    count: int, things: str = "trials"
+    count: int, things: str = "trials", *, resumes: bool = True
 ) -> Iterator[Callable[[int, dict[str, Any] | None], None]]:
     """A bar on a terminal; elsewhere, a line every few seconds."""
     from rich.progress import MofNCompleteColumn, Progress
@@ -137,7 +137,8 @@ def show_progress(
     try:
         yield show
     except KeyboardInterrupt:
-        err.print(f"Stopped. The finished {things} are kept; the same command takes up the rest.")
+        kept_text = f"The finished {things} are kept; the same command takes up the rest."
+        err.print("Stopped.", kept_text if resumes else f"With --out, finished {things} are kept.")
         raise typer.Exit(_INTERRUPTED) from None
     finally:
         if err.is_terminal:

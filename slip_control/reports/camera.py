@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ import mujoco
 import numpy as np
 
 from slip_control.reports.drawn_scene import DrawnScene, Pose, drawn_spec
-from slip_control.reports.film_options import FRAMES_PER_S, OVERLAY_NOTE
+from slip_control.reports.film_options import FRAMES_PER_S, OVERLAY_NOTE, FilmOptions
 from slip_control.reports.views import view_of
 from slip_control.sim.settings import SimSettings
 from slip_control.sim.textures import add_textures
@@ -79,27 +79,31 @@ def frames(footage: "Footage") -> Iterator[np.ndarray]:
             yield np.vstack((views, np.asarray(overlay.draw(take)))) if overlay else views
 
 
-def main(saved: str, out: str) -> None:
+def encode(path: Path, pictures: Iterable[np.ndarray], options: FilmOptions) -> None:
+    """Write a film, whose format the suffix of `path` chooses."""
     import imageio_ffmpeg
 
-    footage = pickle.loads(Path(saved).read_bytes())
-    options = footage.options
     note = ["-metadata", f"comment={OVERLAY_NOTE}{options.views_height}"] * options.overlay
     how: dict = {"quality": 7, "output_params": note}
-    if out.endswith(".gif"):
+    if path.suffix == ".gif":
         how = {"codec": "gif", "pix_fmt_out": "pal8", "quality": None}
         how["output_params"] = ["-vf", _ONE_PALETTE]
     encoder = imageio_ffmpeg.write_frames(
-        str(Path(out).absolute()),
+        str(path.absolute()),
         options.size,
         fps=FRAMES_PER_S[options.kind],
         macro_block_size=1,
         **how,
     )
     encoder.send(None)
-    for frame in frames(footage):
+    for frame in pictures:
         encoder.send(np.ascontiguousarray(frame))
     encoder.close()
+
+
+def main(saved: str, out: str) -> None:
+    footage = pickle.loads(Path(saved).read_bytes())
+    encode(Path(out), frames(footage), footage.options)
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def trial_part(result: TrialResult, signals: Signals, scene: Picture | None = No
         summary=outcome(result),
         warnings=result.warnings,
         events=result.events,
-        figures=[(scene.caption, _address(scene.image))] if scene else [],
+        figures=[(scene.caption, picture_address(scene.image))] if scene else [],
         measures=judge(result) + ungraded(result),
         settings=yaml.dump(result.settings, Dumper=dumper, sort_keys=False, allow_unicode=True),
         terms=terms(result.events, signals.columns),
@@ -138,7 +138,7 @@ def _map_table(signals: Signals) -> MapTable:
     )
 
 
-def _address(image: Image.Image) -> str:
+def picture_address(image: Image.Image) -> str:
     out = io.BytesIO()
     image.save(out, "JPEG", quality=90, subsampling=0)
     return "data:image/jpeg;base64," + base64.b64encode(out.getvalue()).decode()

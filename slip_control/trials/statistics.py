@@ -237,6 +237,26 @@ def clustered_proportion_interval(successes: np.ndarray, trials: np.ndarray) -> 
     return _percentile_bootstrap(estimate, successes[drawn].sum(axis=1) / trials[drawn].sum(axis=1))
 
 
+def clustered_difference_interval(counts: np.ndarray, reference: np.ndarray) -> Interval:
+    """How far one pooled proportion lies above another. The limits resample the shared clusters.
+
+    Args:
+        counts, reference: The successes and the trials in each cluster, shape (2, clusters).
+    """
+    if not (counts[1].any() and reference[1].any()):
+        return UNKNOWN
+    both = np.vstack([counts, reference])
+    sums = both.sum(axis=1)
+    estimate = sums[0] / sums[1] - sums[2] / sums[3]
+    clusters = both.shape[1]
+    if clusters < 2:
+        return UNKNOWN._replace(estimate=estimate)
+    drawn = np.random.default_rng(0).integers(clusters, size=(_RESAMPLES, clusters))
+    sums = np.array([row[drawn].sum(axis=1) for row in both])
+    sums = sums[:, sums[1] * sums[3] > 0]
+    return _percentile_bootstrap(estimate, sums[0] / sums[1] - sums[2] / sums[3])
+
+
 def _percentile_bootstrap(estimate: float, resampled: np.ndarray) -> Interval:
     low, high = (quantile_of(resampled, tail) for tail in _TAILS)
     return Interval(estimate=estimate, low=low, high=high)

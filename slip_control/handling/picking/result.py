@@ -5,7 +5,8 @@ from typing import Any
 
 from slip_control.handling.picking.attempt import Attempt
 
-FORMAT, VERSION = "slip_control.pick", 1
+FORMAT = "slip_control.pick"
+VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)

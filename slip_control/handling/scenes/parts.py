@@ -35,6 +35,11 @@ class Part:
     def shape(self) -> Shape:
         return self.object.geometry()
 
+    @property
+    def mesh_file(self) -> str:
+        """Empty for a primitive or a generated part."""
+        return "" if generated.is_generated(self.object.mesh) else self.object.mesh
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "shape"}
 

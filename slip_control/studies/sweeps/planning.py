@@ -106,7 +106,7 @@ def make_plan(request: Request) -> Plan:
         bases[base.name] = changed.with_absolute_paths()
     if not bases:
         raise InputError("--vary", SCENARIO, "has no values")
-    builder = _AxisBuilder(bases, request.sources)
+    builder = AxisBuilder(bases, request.sources)
     axes = [builder.axis(key, given, False) for key, given in request.vary.items()]
     axes += [builder.axis(key, given, True) for key, given in request.draw.items()]
     plan = Plan(
@@ -138,11 +138,12 @@ def _check_points(plan: Plan) -> None:
             check_simulated_loop(chosen)
 
 
-class _AxisBuilder:
+class AxisBuilder:
     """Passes every value through a scenario, and notes the files that they name."""
 
     def __init__(self, bases: Mapping[str, Scenario], sources: Mapping[str, str]) -> None:
         self._bases = bases
+        self._kind = type(next(iter(bases.values())))
         self._sources = sources
         self.files: dict[str, str] = {}
         for base in bases.values():
@@ -152,7 +153,7 @@ class _AxisBuilder:
         if key == SCENARIO:
             return Axis(key=key, drawn=drawn, values=list(self._bases))
         source = self._sources.get(key, "--draw" if drawn else "--vary")
-        known = setting_fields().get(key)
+        known = setting_fields(self._kind).get(key)
         kinds = (known.annotation, *get_args(known.annotation)) if known else ()
         if drawn and isinstance(given, tuple):
             given = ":".join(map(str, given))
@@ -167,7 +168,7 @@ class _AxisBuilder:
             given = parse_steps(given, source, key)
             self._value(key, given[-1], source)  # If it is out of range, say so without the wait.
         elif isinstance(given, str):
-            given = [_typed(key, item, source) for item in split_list(given)]
+            given = [_typed(key, item, source, self._kind) for item in split_list(given)]
         if not np.iterable(given) or not (values := [self._value(key, v, source) for v in given]):
             raise InputError(source, key, f"must be a list of values, not {given!r}")
         value, times = Counter(map(show, values)).most_common(1)[0]
@@ -191,10 +192,10 @@ class _AxisBuilder:
                 self.files[str(Path(path).resolve())] = digest
 
 
-def _typed(key: str, text: str, source: str) -> Any:
+def _typed(key: str, text: str, source: str, kind: type[Scenario]) -> Any:
     if not text:
         raise InputError(source, key, "has an empty value; write a list as a,b,c")
     try:
-        return text if key == "name" else parse_override(f"{key}={text}")[1]
+        return text if key == "name" else parse_override(f"{key}={text}", kind)[1]
     except InputError as error:
         raise InputError(source, key, error.cause) from error

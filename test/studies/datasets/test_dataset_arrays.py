@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,19 +12,11 @@ from slip_control.learning.dataset.arrays import ARRAYS
 from slip_control.learning.dataset.labels import frame_labels
 from slip_control.sim import truth
 from slip_control.studies.datasets import running
+from support.pools import ThisProcess
 from support.seeds import SEED
 
 pytestmark = pytest.mark.seeded
 SETTINGS = {"robot.hand": "parallel_jaw", "grip.enabled": False, "pour.rate_kg_s": 0.2}
-
-
-class ThisProcess(ThreadPoolExecutor):
-    """A pool that saves a worker's start-up."""
-
-    name = "this process"
-
-    def capacity(self):
-        return 1
 
 
 @pytest.fixture(scope="module")

@@ -144,6 +144,11 @@ class ForceCheck:
             self._review(holding)
 
     @property
+    def by_pads_n(self) -> np.ndarray:
+        """Each pad's force by its own sensor alone, while the hand closes or holds."""
+        return self._readings[PAD]
+
+    @property
     def by_servos_n(self) -> np.ndarray:
         """Each pad's force by its servo's deflection alone; 0 where that is unknown."""
         return self._readings[DEFLECTION]

@@ -1,5 +1,7 @@
 """The arm in a cell: the joints that put the tool at a pose, and whether the links then collide."""
 
+import math
+
 import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -17,6 +19,8 @@ DOWN = np.diag([1.0, -1.0, -1.0])
 """A tool frame that approaches straight down."""
 _READY_M = 0.25
 _WAYPOINT_M = 0.03
+_TOLERANCE, _MOST_ITERATIONS, _LARGEST_STEP = 2e-5, 25, 0.6
+_DAMPING = 0.02 * np.eye(6)
 _LARGEST_TURN_RAD = 2.6
 """A joint further than this from the ready pose means that the arm has flipped on the way."""
 
@@ -40,7 +44,7 @@ class CellArm:
         self._model = model
         self._data = mujoco.MjData(model)
         self._robot = robot
-        self._reach = Reach(model, robot)
+        self._palm = self._data.body(robot.hand.palm)
         self._origin_m = origin_m
         self.ready, self.ready_rotation = self._find_ready(tool)
         self._geoms, self._spheres = self._link_spheres()
@@ -51,17 +55,17 @@ class CellArm:
         Args:
             start: The arm's joints from which to go; by default the ready pose.
         """
-        arm, joints, in_world = self._robot.arm_joints, self.ready.copy(), palms.copy()
-        joints[arm] = joints[arm] if start is None else start
-        in_world[:, :3, 3] += self._origin_m
-        path = self._reach.through(joints, in_world)
-        if path is None:
-            return None
-        path, limits = path[:, arm], self._robot.limits
+        arm, limits = self._robot.arm_joints, self._robot.limits
+        joints = self._data.qpos[arm]
+        joints[:] = self.ready[arm] if start is None else start
+        path = np.empty((len(palms), len(joints)))
+        for row, palm in zip(path, palms, strict=True):
+            if not self._converge(palm):
+                return None
+            row[:] = joints
         within = (path >= limits.lower[arm]) & (path <= limits.upper[arm])
-        return (
-            path if (within & (np.abs(path - self.ready[arm]) < _LARGEST_TURN_RAD)).all() else None
-        )
+        unflipped = np.abs(path - self.ready[arm]) < _LARGEST_TURN_RAD
+        return path if (within & unflipped).all() else None
 
     def line(
         self, start: np.ndarray, palm: np.ndarray, offset_m: np.ndarray, duration_s: float
@@ -87,6 +91,27 @@ class CellArm:
             heights.clears(np.eye(3)[None], np.zeros((1, 3)), spheres[None], np.zeros(1))[0]
         )
 
+    def _converge(self, palm: np.ndarray) -> bool:
+        """Damped Newton steps. `Reach` takes ten times as long, and a look asks for 100 poses."""
+        model, data, arm = self._model, self._data, self._robot.arm_joints
+        goal, jacobian, error = np.empty(4), np.empty((6, model.nv)), np.empty(6)
+        mujoco.mju_mat2Quat(goal, palm[:3, :3].flatten())
+        place_m = palm[:3, 3] + self._origin_m
+        for _ in range(_MOST_ITERATIONS):
+            mujoco.mj_kinematics(model, data)
+            error[:3] = place_m - self._palm.xpos
+            mujoco.mju_subQuat(error[3:], goal, self._palm.xquat)
+            error[3:] = self._palm.xmat.reshape(3, 3) @ error[3:]
+            size = math.sqrt(error @ error)
+            if size < _TOLERANCE:
+                return True
+            mujoco.mj_comPos(model, data)
+            mujoco.mj_jacBody(model, data, jacobian[:3], jacobian[3:], self._palm.id)
+            moves = jacobian[:, arm]
+            step = moves.T @ np.linalg.solve(moves @ moves.T + _DAMPING * size, error)
+            data.qpos[arm] += step * min(1.0, _LARGEST_STEP / size)
+        return False
+
     def _find_ready(self, tool: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of four turns of the tool, the one that leaves the last joint nearest to its middle."""
         robot, found = self._robot, []
@@ -95,8 +120,8 @@ class CellArm:
         for quarter in range(4):
             pose = np.eye(4)
             pose[:3, :3] = Rotation.from_euler("z", quarter * np.pi / 2).as_matrix() @ DOWN
-            pose[:3, 3] = self._origin_m + [0, 0, _READY_M]
-            path = self._reach.line(home, pose @ np.linalg.inv(tool))
+            pose[:3, 3] = np.add(self._origin_m, [0, 0, _READY_M])
+            path = Reach(self._model, robot).line(home, pose @ np.linalg.inv(tool))
             if path is not None:
                 found.append((abs(path[-1, last] - middle), path[-1], pose[:3, :3]))
         if not found:

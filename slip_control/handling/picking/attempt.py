@@ -22,12 +22,14 @@ Watcher = Callable[[World], None]
 
 DESCENT_M = 0.05
 _DESCENT_S, _PRESS_M_S = 0.5, 0.04
-_PRESS_PAST_M = 0.005
-_LOADING_M, _LOADING_S = 0.012, 0.6
+_PRESS_PAST_M, _PRESS_RAMP_S = 0.006, 0.04
+_LOADING_M, _LOADING_S = 0.008, 0.7
 """The lift begins slowly, so that the weight comes on no faster than a hand can tighten."""
+_CENTRING_M = 0.006
 _HOLD_S = 0.2
 _LONGEST_TARE_S, _LONGEST_GRASP_S = 3.0, 8.0
-_SLOWEST = 0.2
+_BRAKING_M_S2 = 1.0
+"""The most that a change of the speed scale adds to the acceleration."""
 _GIVEN_UP = frozenset({State.EMPTY_HAND, State.DROPPED})
 
 
@@ -119,19 +121,33 @@ class Picker:
         holder = self.holder
         self._move(np.array([0, 0, -DESCENT_M]), _DESCENT_S)
         self._wait(_LONGEST_TARE_S, lambda: holder.status.state is State.OPEN)
-        if holder.stand_off_m:
-            press_m = holder.stand_off_m + _PRESS_PAST_M
-            offset_m = press_m * self._candidate.tool[:3, 2]
-            self._move(offset_m, press_m / _PRESS_M_S, 0.04, lambda: holder.has_arrived)
         try:
             holder.grasp()
         except RefusedError as error:
             raise _FailedError("missed", str(error)) from error
-        self._wait(_LONGEST_GRASP_S, lambda: holder.status.state in GRIPPING_STATES | _GIVEN_UP)
+        if holder.stand_off_m:
+            press_m = holder.stand_off_m + _PRESS_PAST_M
+            offset_m = press_m * self._candidate.tool[:3, 2]
+            self._move(offset_m, press_m / _PRESS_M_S, _PRESS_RAMP_S, lambda: holder.has_arrived)
+        self._close()
         if holder.status.state not in GRIPPING_STATES:
             late = holder.status.state is State.CLOSING
             cause = f"the grip did not settle in {_LONGEST_GRASP_S:g} s"
-            raise _FailedError("missed", cause if late else holder.status.reason)
+            raise _FailedError("missed", cause if late else holder.why_missed())
+
+    def _close(self) -> None:
+        """Wait for the grip. The arm gives way sideways, as a part in a pile may not."""
+        holder, start, sideways = self.holder, self._joints, self._candidate.tool[:3, 1]
+        per_m = (self._plan(_CENTRING_M * sideways, 1.0).waypoints[-1] - start) / _CENTRING_M
+        shift_m = 0.0
+        for _ in range(round(_LONGEST_GRASP_S / holder.period_s)):
+            if holder.status.state in GRIPPING_STATES | _GIVEN_UP:
+                break
+            shift_m += holder.centring_m_s * holder.period_s
+            shift_m = min(max(shift_m, -_CENTRING_M), _CENTRING_M)
+            self._joints = start + shift_m * per_m
+            self._step()
+        self._palm[:3, 3] += shift_m * sideways
 
     def _carry(self) -> None:
         settings = self._world.scenario.pick
@@ -160,9 +176,11 @@ class Picker:
         until: Callable[[], bool] = bool,
     ) -> None:
         move = ArmMove(self._plan(offset_m, duration_s).waypoints, duration_s, ramp_s)
-        clock_s = 0.0
+        clock_s, scale, period_s = 0.0, self.holder.speed_scale, self.holder.period_s
+        most = _BRAKING_M_S2 * period_s * duration_s / (2 * np.linalg.norm(offset_m))
         while clock_s < duration_s and not until():
-            clock_s += self.holder.period_s * max(self.holder.speed_scale, _SLOWEST)
+            scale += min(max(self.holder.speed_scale - scale, -most), most)
+            clock_s += period_s * scale
             self._joints = move.at(clock_s)
             self._step()
         self._palm[:3, 3] += offset_m * progress(clock_s, duration_s, ramp_s)

@@ -48,8 +48,8 @@ class Cell:
         self.seed = seed
         self._tooling = tooling_of(scenario)
         self._camera = scene_camera(scenario.camera, scenario.scene)
-        layout, self._errors = np.random.default_rng([seed, 20]).spawn(2)
-        self.world = World(scenario, parts, visuals=visuals)
+        layout, self._errors, noise = np.random.default_rng([seed, 20]).spawn(3)
+        self.world = World(scenario, parts, noise, visuals=visuals)
         self.world.bodies.place_all(
             lay_out(parts, scenario.scene, layout) if poses is None else poses
         )

@@ -10,6 +10,7 @@ from slip_control.sim.sensed_robot import SensedRobot
 from slip_control.sim.truth import TOUCH_N
 from slip_control.trials.loop import build_loop
 
+_CENTRING_M_S_N, _CENTRING_M_S = 0.003, 0.012
 _LIMITED = frozenset({State.FORCE_CAP, State.TRAVEL_LIMIT})
 
 
@@ -54,11 +55,19 @@ class Fingers:
         self._links, self._parts = self._links[model.geom_bodyid], parts[model.geom_bodyid]
         self._pressing_n = np.zeros((model.nbody, len(world.felt) + 1))
         pads = np.array([model.body(pad.body or pad.link).id for pad in robot.hand.pads])
+        self._pad_sides = list(robot.hand.sides.values())
         self._sides = [pads[side] for side in robot.hand.sides.values()]
 
     @property
     def status(self) -> GripStatus:
         return self._loop.controller.status
+
+    @property
+    def centring_m_s(self) -> float:
+        """Towards the side that presses harder, so that it stays while the other comes to it."""
+        felt_n = self._loop.perception.force_check.by_pads_n  # The fused ones are made to agree.
+        first, second = (felt_n[side].sum() for side in self._pad_sides)
+        return float(np.clip(_CENTRING_M_S_N * (second - first), -_CENTRING_M_S, _CENTRING_M_S))
 
     def step(self, arm: np.ndarray) -> None:
         self._targets[self._arm] = arm
@@ -76,6 +85,9 @@ class Fingers:
 
     def holds(self, part: int) -> bool:
         return all(self._pressing_n[side, part].sum() > TOUCH_N for side in self._sides)
+
+    def why_missed(self) -> str:
+        return self.status.reason
 
     def why_lost(self) -> str:
         return f"it slipped out{': ' if self._limit else ''}{self._limit}"

@@ -12,16 +12,25 @@ class Holder(Protocol):
 
     Attributes:
         stand_off_m: How far short of the grasp the descent ends. The rest is along the approach.
-        speed_scale: The share of its planned speed at which the reflex lets the arm move.
-        peak_n: Truth: for each part, the hardest that the hand has pressed on it.
-        slip_m: Truth: how far the part has slid since `grasp`.
     """
 
     period_s: float
     stand_off_m: float
-    speed_scale: float
-    peak_n: np.ndarray
-    slip_m: float
+
+    @property
+    def speed_scale(self) -> float:
+        """The share of its planned speed at which the reflex asks the arm to move."""
+        ...
+
+    @property
+    def peak_n(self) -> np.ndarray:
+        """Truth: for each part, the hardest that the hand has pressed on it."""
+        ...
+
+    @property
+    def slip_m(self) -> float:
+        """Truth: how far parts have slid in the hand."""
+        ...
 
     @property
     def status(self) -> GripStatus: ...
@@ -29,6 +38,11 @@ class Holder(Protocol):
     @property
     def has_arrived(self) -> bool:
         """Whether it feels the part, so that the arm should go no further."""
+        ...
+
+    @property
+    def centring_m_s(self) -> float:
+        """While it closes, how fast the arm should give way along the tool's y."""
         ...
 
     def step(self, arm: np.ndarray) -> None:
@@ -39,6 +53,10 @@ class Holder(Protocol):
 
     def holds(self, part: int) -> bool:
         """Truth: whether that part is in the hand."""
+        ...
+
+    def why_missed(self) -> str:
+        """Once the reflex has given up its grasp."""
         ...
 
     def why_lost(self) -> str:

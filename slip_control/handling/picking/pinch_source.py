@@ -15,6 +15,7 @@ _SPARE_M = (0.016, 0.009, 0.03)
 _LEAST_SPARE_M = 0.004
 _SWINGS_RAD = np.radians([0, 20, -20, 40, -40])
 _RAISES_M = np.array([0, 0.005, 0.011])
+_DEEPER_M = 0.006
 _FLOOR_GAP_M = 0.0015
 _MOST = 60
 _TOGETHER_M = 0.0015
@@ -75,10 +76,14 @@ class PinchSource:
             return "as it lies, no two sides that fit in the hand can be reached from above"
         axes = axes[usable] * np.copysign(1, axes[usable] @ ready[:, 1])[:, None]
         centres, widths_m = seen.to_scene(pinches.centres[usable]), pinches.widths_m[usable]
-        clear = self._clear_poses(centres, axes, widths_m, heights, steepest_rad)
+        # Under the widest place of a round part, the pads cradle it.
+        twice = np.arange(len(axes)).repeat(np.where(np.arange(len(axes)) % 3, 1, 2))
+        lower_m = _DEEPER_M * (np.diff(twice, prepend=-1) == 0)
+        centres = centres[twice] - np.outer(lower_m, [0, 0, 1])
+        clear = self._clear_poses(centres, axes[twice], widths_m[twice], heights, steepest_rad)
         if not len(clear[0]):
             return BLOCKED
-        rated = self._rated(seen, *clear)
+        rated = self._rated(seen, heights, *clear)
         return rated if len(rated.quality) else "the pads would slide off wherever they can reach"
 
     def _clear_poses(
@@ -122,7 +127,12 @@ class PinchSource:
         return rotations[kept], places[kept], openings[kept]
 
     def _rated(
-        self, seen: SeenPart, rotations: np.ndarray, places: np.ndarray, openings: np.ndarray
+        self,
+        seen: SeenPart,
+        heights: HeightMap,
+        rotations: np.ndarray,
+        places: np.ndarray,
+        openings: np.ndarray,
     ) -> Proposals:
         pincer, domes = self._pincer, self._pincer.domes[openings]
         in_part = seen.rotation.T @ rotations, (places - seen.position_m) @ seen.rotation
@@ -135,6 +145,11 @@ class PinchSource:
             normal = (own[..., :3] * bears[..., None]).sum(axis=1)
             normals.append(normal / np.maximum(np.linalg.norm(normal, axis=1), 1e-9)[:, None])
             touching += bears.sum(axis=1)
+        shift_m = (travels_m[0] - travels_m[1]) / 2
+        centred = places + shift_m[:, None] * rotations[..., 1]
+        may_centre = heights.clears(rotations, centred, pincer.spheres, openings)
+        places = np.where(may_centre[:, None], centred, places)
+        travels_m = [travels_m[0] - may_centre * shift_m, travels_m[1] + may_centre * shift_m]
         leans_rad = np.arccos(np.minimum(np.abs(np.array(normals)[..., 1]), 1))
         pushed = -(normals[0] + normals[1]) / 2
         offsets_m = seen.centre_m - places
@@ -144,7 +159,7 @@ class PinchSource:
             "width_m": pincer.gaps_m[openings] - travels_m[0] - travels_m[1],
             "lean_rad": leans_rad.max(axis=0),
             "least_lean_rad": leans_rad.min(axis=0),
-            "squeeze_out": np.einsum("nj,nj->n", rotations[:, 2], pushed) * -1,
+            "squeeze_out": -np.einsum("nj,nj->n", rotations[:, 2], pushed),
             "squeeze_sideways": np.abs(pushed[:, 0]),
             "domes_touching": touching,
             "least_travel_m": np.minimum(*travels_m),

@@ -8,11 +8,13 @@ from slip_control.errors import InputError
 from slip_control.grip.policies.factory import ORACLE
 from slip_control.handling.picking.arm import CellArm
 from slip_control.handling.picking.candidates import Candidate, Offering
+from slip_control.handling.picking.face import Face
 from slip_control.handling.picking.fingers import Fingers
 from slip_control.handling.picking.holder import Holder
 from slip_control.handling.picking.pincer import Pincer
 from slip_control.handling.picking.pinch_source import PinchSource
 from slip_control.handling.picking.proposals import GraspSource
+from slip_control.handling.picking.surface_source import SurfaceSource
 from slip_control.handling.picking.world import World, driven_robot
 from slip_control.handling.scenes import CellScenario
 from slip_control.trials.loop import build_loop
@@ -28,9 +30,15 @@ class Tooling:
             raise InputError("grip.rule", None, "the oracle knows one object, and cannot pick")
         robot = scenario.robot.load()
         model = driven_robot(scenario, robot).compile()
-        build_loop(scenario)
-        self.source: GraspSource = PinchSource(Pincer(model, robot, scenario.hand.coupling))
-        self._holder = Fingers
+        self.source: GraspSource
+        self._holder: type[Face | Fingers]
+        if robot.hand.adhesion:
+            self.source = SurfaceSource(model, robot, scenario.grip.friction_guess)
+            self._holder = Face
+        else:
+            build_loop(scenario)  # It refuses settings that do not suit the hand.
+            self.source = PinchSource(Pincer(model, robot, scenario.hand.coupling))
+            self._holder = Fingers
         self.stand_off_m = self._holder.stand_off_m
         origin_m = np.array(scenario.pick.container_m)
         self.arm = CellArm(model, robot, self.source.tool(0), origin_m)

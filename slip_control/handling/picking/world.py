@@ -9,8 +9,10 @@ from slip_control.handling.scenes import CellScenario, Part, PartBodies, add_sce
 from slip_control.handling.scenes.bodies import CONTAINER
 from slip_control.robot.robot import Robot
 from slip_control.sim import scene
+from slip_control.sim.adhesion import SimulatedGripper, add_gripper, simulated_gripper
 from slip_control.sim.container import ObjectSettings
 
+_FACE_STEP_S = 0.002
 _STILL_M_S = 0.002
 _SETTLING_STEP_S = 0.004
 LONGEST_SETTLING_S = 3.0
@@ -30,11 +32,17 @@ class World:
 
     Attributes:
         felt: Each part's physics, with the friction that it has against this hand.
+        gripper: The physics of a hand without fingers.
         bodies: Places the parts, and gives their poses in the container's frame.
     """
 
     def __init__(
-        self, scenario: CellScenario, parts: Sequence[Part], *, visuals: bool = False
+        self,
+        scenario: CellScenario,
+        parts: Sequence[Part],
+        rng: np.random.Generator,
+        *,
+        visuals: bool = False,
     ) -> None:
         self.scenario = scenario
         self.robot = robot = scenario.robot.load()
@@ -48,10 +56,17 @@ class World:
         origin_m = scenario.pick.container_m
         names = add_scene(spec, parts, scenario.scene, origin_m=origin_m, visuals=visuals)
         solids = [geom.name for name in names for geom in spec.body(name).geoms if geom.contype]
+        if robot.hand.adhesion:
+            add_gripper(spec, robot)
+            spec.option.timestep = _FACE_STEP_S
         scene.add_pad_pairs(spec, robot.hand, [*solids, *container_boxes(scenario.scene)], 1.0)
         self.model = model = spec.compile()
         self.data = mujoco.MjData(model)
         self.bodies = PartBodies(model, self.data, names)
+        self.gripper: SimulatedGripper | None = None
+        if robot.hand.adhesion:
+            held_by_body = dict(zip(self.bodies.ids.tolist(), self.felt, strict=True))
+            self.gripper = simulated_gripper(model, self.data, robot, held_by_body, rng)
         for body, held in zip(self.bodies.ids, self.felt, strict=True):
             scene.set_pad_stiffness(model, held, robot.hand, body)
         scene.set_pad_stiffness(model, ObjectSettings(), robot.hand, model.body(CONTAINER).id)
@@ -67,10 +82,11 @@ class World:
         option.timestep, option.impratio, option.tolerance = _SETTLING_STEP_S, 10, 1e-6
         option.disableflags |= mujoco.mjtDisableBit.mjDSBL_ACTUATION
         self.bodies.wake()
+        robot_dofs = self.bodies.dofs.min()
         trees = model.body_treeid[self.bodies.ids]
         for _ in range(round(longest_s / _SETTLING_STEP_S / _STEPS_A_LOOK)):
+            data.qpos[:robot_dofs] = data.qvel[:robot_dofs] = 0
             data.qpos[: len(joints)] = joints
-            data.qvel[: len(joints)] = 0
             mujoco.mj_step(model, data, _STEPS_A_LOOK)
             if (data.tree_asleep[trees] >= 0).all():
                 break

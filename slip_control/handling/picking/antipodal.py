@@ -33,7 +33,7 @@ class Pinches(NamedTuple):
     quality: np.ndarray
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def pinches_of(shape: Shape) -> Pinches:
     """Follow the normal from points of the surface to where it leaves the part, first and last.
 

@@ -32,9 +32,8 @@ FEATURES = (
 """What every candidate is described by. Its `GraspSource` adds its own details."""
 LOWEST_LIFT_M = 0.1
 _CLEAR_OF_PILE_M = 0.02
-_APART_M, _APART_COSINE = 0.015, 0.87
-_TRIED_M = 0.01
-_MOST_A_PART = 8
+_APART_M, _APART_COSINE = 0.008, 0.87
+_MOST_A_PART = 12
 _MOST_UNREACHED = 6
 
 
@@ -81,7 +80,10 @@ class Offer:
 
 
 class Offering:
-    """Shares the candidates among the parts in turn, each part's best and unlike ones first.
+    """Shares the candidates among the parts in turn, so that every part is on offer.
+
+    A part's best grasp comes first. Its others are spread evenly over its ranking, so that the
+    offer is a fair sample of all that can be reached, and the choice is the policy's.
 
     Args:
         half_size_m: Half the container's inner length and width.
@@ -125,16 +127,11 @@ class Offering:
         refused: dict[int, str],
     ) -> Iterator[Candidate]:
         """One part's candidates. Inverse kinematics is costly, so they are made on demand."""
-        fresh = np.ones(len(found.quality), bool)
-        for tool in tried:
-            fresh &= ~_alike(found, tool, _TRIED_M)
         made = unreached = 0
-        while fresh.any() and made < _MOST_A_PART and unreached < _MOST_UNREACHED:
-            row = int(np.where(fresh, found.quality, -1).argmax())
-            tool = np.eye(4)
-            tool[:3, :3], tool[:3, 3] = found.rotations[row], found.places[row]
-            fresh &= ~_alike(found, tool, _APART_M)
-            if candidate := self._candidate(seen, found, row, tool, view, len(tried)):
+        for row in _through_the_ranking(_distinct(found, tried)):
+            if made == _MOST_A_PART or unreached == _MOST_UNREACHED:
+                break
+            if candidate := self._candidate(seen, found, row, view, len(tried)):
                 made += 1
                 yield candidate
             else:
@@ -148,11 +145,11 @@ class Offering:
         seen: SeenPart,
         found: Proposals,
         row: int,
-        tool: np.ndarray,
         view: View,
         failures: int,
     ) -> Candidate | None:
         opening, place = int(found.openings[row]), found.places[row]
+        tool = _pose(found, row)
         palm = tool @ np.linalg.inv(self._source.tool(opening))
         offset_m = seen.centre_m - place
         hangs_m = np.linalg.norm(offset_m) + seen.surface.length_m / 2
@@ -194,8 +191,33 @@ class Offering:
         )
 
 
-def _alike(found: Proposals, tool: np.ndarray, within_m: float) -> np.ndarray:
-    """Which grasps are that near to the tool's pose, and within 30° of its attitude."""
-    near = np.linalg.norm(found.places - tool[:3, 3], axis=1) < within_m
+def _distinct(found: Proposals, tried: Sequence[np.ndarray]) -> list[int]:
+    """The rows by falling quality, without those that are like a better or a failed grasp."""
+    fresh, rows = np.ones(len(found.quality), bool), []
+    for tool in tried:
+        fresh &= ~_alike(found, tool)
+    while fresh.any():
+        rows.append(int(np.where(fresh, found.quality, -1).argmax()))
+        fresh &= ~_alike(found, _pose(found, rows[-1]))
+    return rows
+
+
+def _through_the_ranking(rows: list[int]) -> list[int]:
+    """The first, the middle one, the quartiles and so on: van der Corput's sequence."""
+    bits = len(rows).bit_length()
+    shares = (int(f"{step:0{bits}b}"[::-1], 2) for step in range(2**bits))
+    return list(dict.fromkeys(rows[share * len(rows) >> bits] for share in shares)) if rows else []
+
+
+def _pose(found: Proposals, row: int) -> np.ndarray:
+    tool = np.eye(4)
+    tool[:3, :3] = found.rotations[row]
+    tool[:3, 3] = found.places[row]
+    return tool
+
+
+def _alike(found: Proposals, tool: np.ndarray) -> np.ndarray:
+    """Which grasps are within 8 mm of the tool's place, and within 30° of its attitude."""
+    near = np.linalg.norm(found.places - tool[:3, 3], axis=1) < _APART_M
     cosines = np.abs(np.einsum("nij,ij->nj", found.rotations, tool[:3, :3]))
     return near & (cosines.min(axis=1) > _APART_COSINE)

@@ -18,7 +18,7 @@ class PickSettings(Settings):
     """How far a part is carried along x and y, once it is lifted clear."""
     peak_m_s2: float = Field(3.0, ge=0.5, le=10)
     """The greatest acceleration of the lift and of the carry."""
-    candidates: int = Field(24, ge=1, le=200)
+    candidates: int = Field(48, ge=1, le=200)
     """The most grasps that a policy chooses from. They are shared among the parts in turn."""
     steepest_deg: float = Field(50.0, ge=0, le=80)
     """How far the tool's approach may lean from straight down."""

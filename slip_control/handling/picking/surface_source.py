@@ -45,7 +45,7 @@ class SurfaceSource:
         self._hand = robot.hand
         self._friction = friction * adhesion.friction_share
         self._face_m = np.array(adhesion.face_m)
-        self._places_of = lru_cache(maxsize=64)(self._find_places)
+        self._places_of = lru_cache(maxsize=256)(self._find_places)
 
         data = mujoco.MjData(model)
         mujoco.mj_kinematics(model, data)

@@ -11,6 +11,7 @@ from slip_control.cli.run import OutFolder
 from slip_control.limits import WORKERS
 
 if TYPE_CHECKING:
+    from slip_control.handling.grasping.face_search import FaceRanking
     from slip_control.handling.grasping.search import Ranking
 
 _SHOWN = 5
@@ -26,7 +27,9 @@ Workers = Annotated[
 Kind = Annotated[
     str | None,
     typer.Option(
-        "--kind", metavar="KIND", help="Only this kind of grasp: pinch, above, rim or power."
+        "--kind",
+        metavar="KIND",
+        help="Only this kind of grasp: pinch, above, rim or power; without fingers, above or side.",
     ),
 ]
 
@@ -44,7 +47,15 @@ def grasp(
     units: Annotated[
         str | None, typer.Option(metavar="UNIT", help="The mesh's unit: m, cm, mm or in.")
     ] = None,
-    candidates: Candidates = 100,
+    candidates: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=5000,
+            help="How many grasps to test; by default 100, or 16 for a gripper without fingers.",
+        ),
+    ] = None,
     seed: Annotated[
         int, typer.Option(metavar="N", min=0, max=2**62, help="Varies the proposed grasps.")
     ] = 0,
@@ -61,13 +72,14 @@ def grasp(
     the grasp extra.
 
         slip-control grasp mug.stl --out mug
+        slip-control grasp box:60,80,40mm --set robot.hand=suction --out box
     """
     from slip_control.files import new_files
     from slip_control.handling.grasping.planning import plan_grasp
-    from slip_control.handling.grasping.report import summary
     from slip_control.handling.grasping.saving import (
         SCENARIO_FILE,
         file_names,
+        pages,
         save_grasps,
         warnings,
     )
@@ -82,7 +94,7 @@ def grasp(
             scenario,
             overrides,
             common.err.print,
-            candidates=candidates,
+            **({"candidates": candidates} if candidates else {}),
             seed=seed,
             workers=workers,
             may_grip_harder=not keep_grip,
@@ -98,7 +110,7 @@ def grasp(
         )
     else:
         _show(ranking)
-        common.out.print(summary(scenario, ranking))
+        common.out.print(pages(ranking).summary(scenario, ranking))
         common.out.print(f"Report: {folder / 'report.html'}")
     if not ranking.proven:
         raise typer.Exit(1)
@@ -106,14 +118,14 @@ def grasp(
         common.out.print(f"Try it: slip-control run {shlex.quote(str(folder / SCENARIO_FILE))}")
 
 
-def _show(ranking: "Ranking") -> None:
+def _show(ranking: "Ranking | FaceRanking") -> None:
     from rich.table import Table
 
-    from slip_control.handling.grasping.report import COLUMNS, table_row
+    from slip_control.handling.grasping.saving import pages
 
-    table = Table(*COLUMNS, box=None, pad_edge=False)
+    table = Table(*pages(ranking).COLUMNS, box=None, pad_edge=False)
     for rank, one in enumerate(ranking.grasps[:_SHOWN], 1):
-        table.add_row(*table_row(rank, one))
+        table.add_row(*pages(ranking).table_row(rank, one))
     common.out.print(table, soft_wrap=False)
 
 

@@ -22,6 +22,7 @@ _COLOURS = {
 _STAGES = {
     "reach": "reaching",
     "grasp": "closing until the fingertips feel the object",
+    "switch_on": "switched on, and moving in until the face meets the object",
     "lift": "lifting",
     "pour": "pouring",
     "move": "moving",

@@ -1,5 +1,6 @@
 """`slip-control run`."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -79,6 +80,7 @@ def run(
         slip-control run --set grip.enabled=false
         slip-control run no_slip --set disturbance.kind=arm_motion
         slip-control run --set task.name=tug --set mismatch.level=field
+        slip-control run --set robot.hand=suction --set task.name=carry
         slip-control run soft_cup --set fault.kind=joints_frozen
     """
     formats = figure_formats(figures)
@@ -98,17 +100,19 @@ def run(
     require_new_file(folder / RESULT)  # Before a first run spends its time compiling.
 
     from slip_control.reports.trial_files import run_into
-    from slip_control.trials.trial import Trial
+    from slip_control.trials.trial import Trial, new_trial
 
-    trial = Trial(chosen, seed, visuals=view)
+    if filming or address:
+        chosen.robot.load().hand.require_fingers("--video" if filming else "--browser")
+    trial = new_trial(chosen, seed, visuals=view)
     filmed = _film(filming) if filming else None
     with ExitStack() as stack:
-        observers: list[Observer] = [_Progress()]
+        observers: list[Callable[..., None]] = [_Progress()]
         if view:
             from slip_control.reports.viewer import Viewer
 
             observers.append(stack.enter_context(closing(Viewer(trial))))
-        if address:
+        if address and isinstance(trial, Trial):
             observers.append(_in_browser(stack, trial, address, folder))
         result = run_into(folder, trial, observers, filmed, formats, width_mm)
     show_result(result, folder, as_json)
@@ -156,7 +160,7 @@ class _Progress:
         if trial.task.stage != self._stage:
             self._stage = trial.task.stage
             show_stage(time_s, self._stage)
-        if event := output.percept.event:
+        if event := output.event:
             show_slip(time_s, event)
 
 

@@ -12,7 +12,7 @@ from slip_control.grip.controller import GripController
 from slip_control.grip.force_limit import largest_force_n
 from slip_control.grip.grasp_options import NO_OPTIONS, GraspOptions
 from slip_control.grip.gripper import Gripper
-from slip_control.grip.percept import Percept
+from slip_control.grip.percept import Percept, SlipEvent
 from slip_control.grip.perception import Perception
 from slip_control.grip.policies.protocol import GripPolicy, GripState
 from slip_control.grip.release_cue import Cue, ReleaseCue
@@ -49,6 +49,11 @@ class LoopOutput:
     percept: Percept
     hand: HandState
     frame: Frame | None = None
+
+    @property
+    def event(self) -> SlipEvent | None:
+        """The percept's."""
+        return self.percept.event
 
 
 class GripLoop:

@@ -7,9 +7,10 @@ import numpy as np
 
 from slip_control.reports.views import Subject
 from slip_control.sim import scene, truth
+from slip_control.sim.adhesion.face import add_gripper
 from slip_control.sim.container import BODY, Container
+from slip_control.sim.object_in_lab import ObjectInLab
 from slip_control.sim.settings import SimSettings
-from slip_control.sim.simulator import Simulator
 from slip_control.trials.scenario import Scenario
 from slip_control.trials.task_spec import MoveTable, load_task
 
@@ -27,7 +28,7 @@ class Pose(NamedTuple):
     stand_height_m: float
 
     @classmethod
-    def of(cls, sim: Simulator, empty_kg: float) -> "Pose":
+    def of(cls, sim: ObjectInLab, empty_kg: float) -> "Pose":
         stand_height_m = 2 * float(sim.model.geom("stand").size[2])
         return cls(sim.data.qpos.copy(), sim.mass_kg - empty_kg, stand_height_m)
 
@@ -44,8 +45,13 @@ class Pose(NamedTuple):
 
 
 def drawn_spec(settings: SimSettings, *, rough: bool = False) -> mujoco.MjSpec:
-    parts = (settings.object, settings.hand, settings.lab, settings.robot.load())
-    return scene.build_spec(*parts, visuals=True, contacts=False, rough=rough)
+    """With the same joints as the simulated scene."""
+    robot = settings.robot.load()
+    parts = (settings.object, settings.hand, settings.lab, robot)
+    spec = scene.build_spec(*parts, visuals=True, contacts=False, rough=rough)
+    if robot.hand.adhesion:
+        add_gripper(spec, robot)
+    return spec
 
 
 class DrawnScene:
@@ -57,7 +63,7 @@ class DrawnScene:
         self._settings = settings
         self._container = Container(model, settings.object)
         self._fill = [at for at in range(model.ngeom) if model.geom(at).name == "fill"]
-        self._pads = [model.body(pad.link).id for pad in settings.robot.load().hand.pads]
+        self._pads = [model.body(link).id for link in settings.robot.load().hand.touching_links]
 
     def put(self, pose: Pose) -> Subject:
         """Move everything there, and tell the cameras where it is."""

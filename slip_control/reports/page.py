@@ -76,7 +76,7 @@ def trial_part(result: TrialResult, signals: Signals, scene: Picture | None = No
         figures=[(scene.caption, picture_address(scene.image))] if scene else [],
         measures=judge(result) + ungraded(result),
         settings=yaml.dump(result.settings, Dumper=dumper, sort_keys=False, allow_unicode=True),
-        terms=terms(result.events, signals.columns),
+        terms=terms(result.events, signals.columns, has_pads=not signals.hand.adhesion),
         **_plotted(signals),
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slip_control.reports.signals import Signals, Span
+from slip_control.trials.adhesion.frames import WRENCH
 
 NAVY, SKY, VERMILION, GREY = "#003f6b", "#56b4e9", "#d55e00", "#9aa1ab"
 _CUE_COLOURS = ("#0072b2", "#e69f00", "#cc79a7", "#009e73", "#56b4e9", "#000000")
@@ -89,7 +90,10 @@ class Mark(NamedTuple):
 def panels(signals: Signals) -> list[Panel]:
     """Every panel that has something to show."""
     makers = (_grip, _evidence, _movement, _pads, _vibration, _electrodes, _correlation, _weight)
-    made = (panel for make in makers for panel in make(signals))
+    of_a_face = (_attraction, _drive, _movement, _wrist)
+    made = (
+        one for make in (of_a_face if signals.hand.adhesion else makers) for one in make(signals)
+    )
     return [replace(one, series=tuple(map(_finite, one.series))) for one in made if one.series]
 
 
@@ -97,7 +101,7 @@ def close_up(shown: list[Panel], span_s: Span) -> list[Panel]:
     """The few panels that tell a slip's story, over that time; none if it holds too few frames."""
     names = {one.name for one in shown}
     movement = "displacement" if "displacement" in names else "shear"
-    wanted = ("grip", "evidence", movement, "vibration")
+    wanted = ("grip", "evidence", "drive", movement, "vibration")
     near = [one.during(span_s) for one in shown if one.name in wanted]
     return [one for one in near if len(one.time_s) >= 10]
 
@@ -157,6 +161,75 @@ def _grip(signals: Signals) -> Iterator[Panel]:
         time_s=signals.time_s,
         series=tuple(series),
         least_top=1.0,
+    )
+
+
+def _attraction(signals: Signals) -> Iterator[Panel]:
+    series = [Series("felt", "felt_hold_n", signals.columns["felt_hold_n"], SKY)]
+    if signals.truth:
+        needed_n = _true(signals, "needed_n")
+        series.append(Series("true", "true_hold_n", _true(signals, "grip_n"), NAVY, 1.2))
+        series.append(Series("least that holds", "least_hold_n", needed_n, VERMILION, 1.2, True))
+    yield Panel(
+        name="grip",
+        title="Attraction against load",
+        quantity="Attraction",
+        unit="N",
+        meaning="The force that draws the object onto the face, and the least that keeps it from "
+        "pulling, peeling or sliding off. The felt force follows from the measured level, as if the "
+        "whole face bore on the best material.",
+        time_s=signals.time_s,
+        series=tuple(series),
+        least_top=1.0,
+    )
+
+
+def _drive(signals: Signals) -> Iterator[Panel]:
+    columns = signals.columns
+    yield Panel(
+        name="drive",
+        title="Drive and arm speed",
+        quantity="Share",
+        unit="%",
+        meaning="The vacuum, coil or voltage that the loop asks for and that is measured, as shares "
+        "of the rating, and the share of its planned speed that the loop allows the arm.",
+        time_s=signals.time_s,
+        series=(
+            Series("measured", "level_percent", 100 * columns["level"], SKY),
+            Series("asked for", "drive_percent", 100 * columns["drive"], NAVY, 1.2),
+            Series("arm speed", "speed_percent", 100 * columns["speed_scale"], GREY, 1.2, True),
+        ),
+        least_top=106.0,
+    )
+
+
+def _wrist(signals: Signals) -> Iterator[Panel]:
+    fx, fy, fz, mx, my, mz = (signals.columns[name] for name in WRENCH)
+    yield Panel(
+        name="wrist_force",
+        title="Force at the wrist",
+        quantity="Force",
+        unit="N",
+        meaning="The pull along the tool's axis, which is negative for a push, and the shear across.",
+        time_s=signals.time_s,
+        series=(
+            Series("pull", "pull_n", fz, NAVY, 0.8),
+            Series("shear", "shear_n", np.hypot(fx, fy), VERMILION, 0.8),
+        ),
+        least_top=1.0,
+    )
+    yield Panel(
+        name="wrist_moment",
+        title="Moment about the face",
+        quantity="Moment",
+        unit="N m",
+        meaning="Bending peels the object off the face, and twist turns it about the tool's axis.",
+        time_s=signals.time_s,
+        series=(
+            Series("bending", "bending_nm", np.hypot(mx, my), NAVY, 0.8),
+            Series("twist", "twist_nm", np.abs(mz), VERMILION, 0.8),
+        ),
+        least_top=0.05,
     )
 
 

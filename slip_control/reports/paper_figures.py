@@ -16,7 +16,7 @@ from slip_control.reports.signals import Signals, Span
 from slip_control.reports.spreadsheet import write_csv
 from slip_control.reports.taxel_map import PadMaps, Snapshot, longest_shear_n
 
-_OVERVIEW = ("grip", "evidence", "displacement", "weight")
+_OVERVIEW = ("grip", "evidence", "drive", "displacement", "weight")
 _PAD_COLUMNS = (
     *("moment", "time_s", "pad", "site", "map_right", "map_up", "value", "unit"),
     *("site_shear_right_n", "site_shear_up_n", "normal_n", "shear_right_n", "shear_up_n"),

@@ -1,5 +1,6 @@
 """All that the report, the figures and the film show of a run, and the moments that matter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,10 @@ from slip_control.reports.traces import Traces
 from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.robot import reference_robot
 from slip_control.sim import truth as truth_columns
+from slip_control.sim.adhesion.truth import as_one_pad
+from slip_control.tactile.sensor_frame import SensorFrame
 from slip_control.tactile.taxels.layout import TaxelLayout
+from slip_control.trials.adhesion.frames import CHANNELS
 from slip_control.trials.measures import find_slips, is_alarm, movement
 from slip_control.trials.replay import Detection
 from slip_control.trials.result import TrialResult
@@ -131,6 +135,27 @@ def trial_signals(
     result: TrialResult, traces: Traces, truth: np.ndarray, start_s: float
 ) -> Signals:
     """A trial's traces beside its rows of truth; `start_s` is the stamp of its first frame."""
+    known = trial_truth(result, traces.hand, truth, start_s)
+    return replace(_signals(traces, result.events), truth=known)
+
+
+def adhesion_signals(
+    result: TrialResult, hand: HandSpec, frames: Sequence[SensorFrame], truth: np.ndarray
+) -> Signals:
+    """Of a gripper without fingers, from its recorded frames and its own rows of truth."""
+    assert hand.adhesion
+    start_s = frames[0].time_s
+    columns = dict(zip(CHANNELS, np.vstack([frame.values for frame in frames]).T, strict=True))
+    columns["time_s"] = np.array([frame.time_s for frame in frames]) - start_s
+    columns["working"] = np.zeros((len(frames), 0), bool)
+    shares = map(hand.adhesion.force_share, np.maximum(columns["level"], 0))
+    columns["felt_hold_n"] = hand.adhesion.rated_force_n * columns["attached"] * [*shares]
+    friction = result.settings["object"]["friction"] * hand.skin.friction_share
+    known = trial_truth(result, hand, as_one_pad(truth, friction), start_s)
+    return _with_events(Signals(columns, truth=known, hand=hand), result.events)
+
+
+def trial_truth(result: TrialResult, hand: HandSpec, truth: np.ndarray, start_s: float) -> Truth:
     at = truth_columns.layout_of(truth)
     time_s = truth[:, truth_columns.TIME] - start_s
     first_s = np.inf if result.slip_onset_s is None else result.slip_onset_s - 1e-6
@@ -140,8 +165,8 @@ def trial_signals(
     if result.lift_off_s is not None:
         scored = (time_s >= result.lift_off_s - 1e-6) & (time_s <= last_s)
         moved[:, scored] = movement(truth[scored])
-    friction = result.settings["object"]["friction"] * traces.hand.skin.friction_share
-    known = Truth(
+    friction = result.settings["object"]["friction"] * hand.skin.friction_share
+    return Truth(
         time_s,
         grip_n=truth[:, at.normal].sum(axis=1),
         needed_n=truth[:, at.load] / friction,
@@ -151,7 +176,6 @@ def trial_signals(
         turn_deg=moved[1],
         release_due_s=result.release_due_s,
     )
-    return replace(_signals(traces, result.events), truth=known)
 
 
 def detection_signals(found: Detection, traces: Traces) -> Signals:
@@ -161,11 +185,13 @@ def detection_signals(found: Detection, traces: Traces) -> Signals:
 
 
 def _signals(traces: Traces, events: list[dict[str, Any]]) -> Signals:
-    return Signals(
-        columns=traces.columns(),
+    return _with_events(Signals(traces.columns(), hand=traces.hand, layout=traces.layout), events)
+
+
+def _with_events(signals: Signals, events: list[dict[str, Any]]) -> Signals:
+    return replace(
+        signals,
         alarms_s=[event["time_s"] for event in events if is_alarm(event)],
-        hand=traces.hand,
-        layout=traces.layout,
         reactions_s=[event["time_s"] for event in events if not is_alarm(event)],
         slips_s=[event["time_s"] for event in events if event.get("kind", "slip") == "slip"],
     )

@@ -13,6 +13,13 @@ GENERAL = {
     "correction": "Tightening the grip, as the load grows and at an alarm.",
     "cue": "One sign of a slip in the sensor's signals.",
 }
+OF_A_FACE = {
+    "face": "The cup, magnet or pad. The measures take it for the hand's only pad.",
+    "drive": "The share of its rated vacuum, coil or voltage that the gripper is asked for.",
+    "peak force": "The tool's push, plus the attraction on a fingertip's area of the face.",
+    "displacement": "It includes the bending of the spring behind the face.",
+    "alarm": "A report of a slide. Correction answers it with full drive and a slower arm.",
+}
 KINDS = {
     "slip": "The detector finds that the object slides.",
     "incipient": "The rim of a contact has begun to slide while its centre still holds.",
@@ -49,13 +56,15 @@ def counts_as(event: Mapping[str, Any]) -> str:
     return "alarm" if is_alarm(event) else "reaction"
 
 
-def terms(events: list[dict[str, Any]], columns: Iterable[str]) -> dict[str, str]:
+def terms(
+    events: list[dict[str, Any]], columns: Iterable[str], *, has_pads: bool = True
+) -> dict[str, str]:
     """Those that a report with these events and these traces uses. A user's own have no entry."""
     kinds = {event.get("kind", "slip") for event in events}
     cues = {cue for event in events for cue in event.get("evidence", ())}
     cues |= {name.removesuffix("_score") for name in columns if name.endswith("_score")}
     return (
-        GENERAL
+        (GENERAL if has_pads else OF_A_FACE)
         | {kind_text(kind): text for kind, text in (KINDS | CONTACTS).items() if kind in kinds}
         | {f"{cue.replace('_', ' ')} (cue)": text for cue, text in CUES.items() if cue in cues}
     )

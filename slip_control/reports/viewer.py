@@ -9,6 +9,7 @@ import mujoco
 from slip_control.errors import InputError
 from slip_control.grip.loop import LoopOutput
 from slip_control.sim.simulator import SimStep
+from slip_control.trials.adhesion.trial import AdhesionTrial
 from slip_control.trials.trial import Trial
 
 _REDRAW_S = 1 / 30
@@ -20,7 +21,7 @@ class Viewer:
     Closing the window lets the trial run on to its end at full speed.
     """
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: Trial | AdhesionTrial) -> None:
         import glfw
         from mujoco import viewer
 

@@ -273,6 +273,11 @@ class HandSpec(Settings):
         return tuple(pad.name for pad in self.pads)
 
     @property
+    def touching_links(self) -> tuple[str, ...]:
+        """Those of the pads, or of the one face."""
+        return (self.adhesion.link,) if self.adhesion else tuple(pad.link for pad in self.pads)
+
+    @property
     def sides(self) -> dict[str, list[int]]:
         """The indices of each side's pads."""
         sides: dict[str, list[int]] = {}

@@ -105,7 +105,9 @@ def build_spec(
         _add_contact_pairs(spec, held, robot.hand, parts)
         _add_link_pairs(spec, links, parts, held.friction if hand.link_friction else 0.0)
         if robot.hand.adhesion:
-            add_gripper(spec, robot, parts)
+            add_gripper(spec, robot)
+            for part in parts:
+                spec.geom(part).conaffinity = 1
     else:
         spec.compiler.discardvisual = False  # It takes any shape without a contact for a visual.
     if visuals:

@@ -1,6 +1,6 @@
 """Reachability and collision checks of a grasp's approach, its lift and the task's moves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from slip_control.handling.grasping.loads import CARRY, Changes
 from slip_control.handling.grasping.spheres import hand_geoms
 from slip_control.robot.furniture import lab_solids
-from slip_control.robot.lab import GraspSettings
+from slip_control.robot.lab import GraspSettings, LabSettings
 from slip_control.sim import scene
 from slip_control.sim.arm_planner import Reach
 from slip_control.sim.container import BODY
@@ -26,6 +26,7 @@ _APPROACH_M = 0.12
 _APPROACHES_TRIED = 3
 _OBSTACLE, _OBJECT, _OWN_ARM = 1, 2, 4
 _WRIST_JOINTS = 3
+_NEARER_M = (0.2, 0.4)
 
 
 class ReachableGrasp(NamedTuple):
@@ -70,7 +71,10 @@ class ApproachPlanner:
         for geom in spec.geoms:
             joint = joints[geom.parent.id]
             if geom.group == scene.SOLID_GROUP and geom.parent.name != BODY and joint > 0:
-                geom.contype = _OBSTACLE | _OBJECT | _OWN_ARM * (geom.id in on_hand)
+                is_face = (
+                    bool(robot.hand.adhesion) and geom.parent.name in robot.hand.touching_links
+                )
+                geom.contype = _OBSTACLE | _OBJECT * (not is_face) | _OWN_ARM * (geom.id in on_hand)
                 geom.conaffinity = _OWN_ARM * (joint in long_links)
         self._model = spec.compile()
         self._data = mujoco.MjData(self._model)
@@ -151,6 +155,26 @@ class ApproachPlanner:
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
         return bool(self._data.ncon)
+
+
+def find_from_nearer(
+    scenario: Scenario, planner: Callable[[float], ApproachPlanner], grasp: GraspSettings
+) -> ReachableGrasp | str:
+    """A stand that is still in its default place is brought nearer if the arm needs that.
+
+    Args:
+        planner: Gives that of the scenario with another `lab.stand_x_m`.
+    """
+    lab, usual = scenario.lab, LabSettings()
+    movable = (lab.stand_x_m, lab.stand_y_m) == (usual.stand_x_m, usual.stand_y_m)
+    grasp = grasp.model_copy(update={"planned_mass_kg": scenario.object.mass_kg})
+    for nearer_m in (0.0, *_NEARER_M) if movable else (0.0,):
+        x_m = round(lab.stand_x_m - nearer_m, 6)
+        if (way := planner(x_m).find(grasp)) is not OUT_OF_REACH:
+            break
+    if isinstance(way, str) or not nearer_m:
+        return way
+    return way._replace(settings={"lab.stand_x_m": x_m})
 
 
 def _translated(pose: np.ndarray, offset: np.ndarray | tuple[float, ...]) -> np.ndarray:

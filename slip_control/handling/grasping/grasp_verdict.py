@@ -1,7 +1,7 @@
 """Validates the best-ranked grasps by whole trials, with the loop and the scenario's task."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from slip_control.handling.grasping.loads import (
     CARRY,
@@ -11,7 +11,8 @@ from slip_control.handling.grasping.loads import (
     known_rigid,
     pours,
 )
-from slip_control.handling.grasping.rating import Candidate, TrialOutcome, with_grasp
+from slip_control.handling.grasping.rating import TrialOutcome, with_grasp
+from slip_control.robot.lab import GraspSettings
 from slip_control.trials.scenario import Scenario
 from slip_control.trials.trial import run_trial
 
@@ -26,22 +27,33 @@ _FIRMER = (1.35, 1.8)
 Map = Callable[..., Iterator[Any]]
 
 
-class GraspVerdict(NamedTuple):
+class Finalist(Protocol):
+    """A candidate of either kind of hand."""
+
+    grasp: GraspSettings
+    settings: Changes
+    trials: list[TrialOutcome]
+
+
+Grasp = TypeVar("Grasp", bound=Finalist)
+
+
+class GraspVerdict(NamedTuple, Generic[Grasp]):
     """The grasp to save, its `grip.margin`, and whether it held in all its trials with that."""
 
-    best: Candidate
+    best: Grasp
     margin: float
     proven: bool
 
 
 def validate_finalists(
     scenario: Scenario,
-    grasps: list[Candidate],
+    grasps: list[Grasp],
     seed: int,
     map_jobs: Map,
     may_grip_harder: bool,
     progress: Callable[[str], None],
-) -> GraspVerdict:
+) -> GraspVerdict[Grasp]:
     """The first finalist that always holds, or the one that held longest.
 
     It adds to their `trials`, and gives that one the `settings` with which it did so.
@@ -115,4 +127,7 @@ def _trial(scenario: Scenario, seed: int) -> TrialOutcome:
         "first_grip_n": scenario.grip.first_grip_n,
         "max_force_n": scenario.grip.max_force_n,
     }
-    return TrialOutcome.model_validate(run_trial(scenario, seed).model_dump() | conditions)
+    result = run_trial(scenario, seed)
+    if scenario.robot.load().hand.adhesion:
+        conditions["only_bent"] = result.held and result.slip_onset_s is None
+    return TrialOutcome.model_validate(result.model_dump() | conditions)

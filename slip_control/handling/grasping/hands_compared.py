@@ -54,13 +54,14 @@ class Outcome(NamedTuple):
     def row(self) -> dict[str, Any]:
         """As the table's file has it. What was not measured is None."""
         best = self.plan.ranking.grasps[0] if self.plan else None
+        contacts = getattr(best, "contacts", ())
         measures = ("kind", "epsilon", "volume", "grip_n", "slip_load_n", "largest_load_n")
         return {
             "object": self.entry.scenario.name,
             "mass_kg": self.entry.scenario.object.mass_kg,
             "hand": self.entry.hand,
             **{name: getattr(best, name, None) for name in (*measures, "hold_score")},
-            "off_surface_m": best and max(one.off_surface_m for one in best.contacts),
+            "off_surface_m": max((one.off_surface_m for one in contacts), default=None),
             "task": self.plan and self.plan.ranking.task,
             "trials": len(self.trials),
             "held": self.held,
@@ -74,7 +75,8 @@ class Outcome(NamedTuple):
         named = (row["object"], f"{1e3 * row['mass_kg']:g}", row["hand"])
         if not self.plan:
             return (*named, "none found", *[""] * (len(SHOWN) - len(named) - 1))
-        quality = (f"{row['epsilon']:.3f}", f"{row['slip_load_n']:.1f}", f"{row['hold_score']:.2f}")
+        digits = {"epsilon": 3, "slip_load_n": 1, "hold_score": 2}
+        quality = ("" if row[key] is None else f"{row[key]:.{n}f}" for key, n in digits.items())
         tried = (f"{row['held']} of {row['trials']}", f"{row['peak_force_n']:.1f}")
         return (*named, TITLES[row["kind"]], *quality, Path(row["task"]).stem, *tried)
 
@@ -118,10 +120,8 @@ def totals(outcomes: Sequence[Outcome]) -> list[str]:
         own = [one for one in outcomes if one.entry.hand == hand]
         always = [one for one in own if one.trials and one.held == len(one.trials)]
         sentence = f"{hand} held {len(always)} of {len(own)} objects in every trial"
-        if always:
-            sentence += (
-                f", with a median ε of {np.median([o.row()['epsilon'] for o in always]):.3f}"
-            )
+        if epsilons := [e for one in always if (e := one.row()["epsilon"]) is not None]:
+            sentence += f", with a median ε of {np.median(epsilons):.3f}"
         sentences.append(sentence + ".")
     return sentences
 

@@ -21,12 +21,12 @@ HOLD_S = 4.0
 DROPPED = "dropped in the hold test"
 WORST_SHIFT_M, WORST_TURN_DEG = 0.005, 10.0
 """A movement of this much along or about an axis scores 0 for that axis."""
-_LIFT_M = 0.02
+LIFT_M = 0.02
 _LIFT_S = 0.45
-_SLOW_LIFT_S = 0.8
+SLOW_LIFT_S = 0.8
 _HEAVY = 0.5
 """Of the weight that the first grip would hold on upright walls."""
-_CHECK_S, _AT_REST = 0.2, 0.9995
+CHECK_S, AT_REST = 0.2, 0.9995
 """The hold ends early once so long a stretch scores so well: the rest could take 0.01 at most."""
 
 
@@ -79,11 +79,11 @@ def hold_test(
 
     at = truth.layout(len(robot.hand.pads))
     closed = earlier = step.truth[-1]
-    lifted = grasp.palm_pose(scenario.lab.object_centre(scenario.object.height_m + 2 * _LIFT_M))
+    lifted = grasp.palm_pose(scenario.lab.object_centre(scenario.object.height_m + 2 * LIFT_M))
     path = Reach(sim.model, robot).line(grasp.home(robot), lifted)
     assert path is not None, "the lift was checked"
     heavy = lifted_n(scenario) > _HEAVY * scenario.felt_object().friction * closed[at.normal].sum()
-    lift = ArmMove(path[:, robot.arm_joints], _SLOW_LIFT_S if heavy else _LIFT_S)
+    lift = ArmMove(path[:, robot.arm_joints], SLOW_LIFT_S if heavy else _LIFT_S)
     for frame in range(1, int(lift.duration_s / sim.period_s) + 3):
         trial.targets[robot.arm_joints] = lift.at(frame * sim.period_s)
         if heavy:
@@ -91,18 +91,19 @@ def hold_test(
         else:
             sim.command(trial.targets)
             sim.step()
-    for _ in range(round(HOLD_S / _CHECK_S)):
-        for _ in range(round(_CHECK_S / sim.period_s)):
+    for _ in range(round(HOLD_S / CHECK_S)):
+        for _ in range(round(CHECK_S / sim.period_s)):
             row = sim.step().truth[-1]
         if row[at.support] > truth.TOUCH_N or not truth.in_fingertips(row):
             return DROPPED
-        if _movement(earlier, row).score > _AT_REST:
+        if movement_between(earlier, row).score > AT_REST:
             break
         earlier = row
-    return _movement(closed, row), sim
+    return movement_between(closed, row), sim
 
 
-def _movement(before: np.ndarray, after: np.ndarray) -> HoldResult:
+def movement_between(before: np.ndarray, after: np.ndarray) -> HoldResult:
+    """From one row of truth to another."""
     was_m, was = _object_in_palm_frame(before)
     now_m, now = _object_in_palm_frame(after)
     return HoldResult(now_m - was_m, (now * was.inv()).as_rotvec(degrees=True))

@@ -4,6 +4,10 @@ import numpy as np
 
 PINCH, ABOVE, RIM, POWER = KINDS = ("pinch", "above", "rim", "power")
 TITLES = {PINCH: "pinch", ABOVE: "grasp from above", RIM: "rim grasp", POWER: "power grasp"}
+SIDE = "side"
+FACE_KINDS = (ABOVE, SIDE)
+"""Those of a gripper without fingers."""
+TITLES[SIDE] = "grasp from the side"
 WALL_M = 0.015
 """A vessel that is no thicker than this between two pads is held by its wall."""
 

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from slip_control.handling.grasping.spheres import hand_bodies
+from slip_control.reports.drawn_scene import drawn_spec
 from slip_control.reports.ray_cast import RayCaster
 from slip_control.reports.views import View
 from slip_control.sim import scene
@@ -15,6 +16,7 @@ from slip_control.sim.settings import SimSettings
 
 _OBJECT_RGBA = (0.35, 0.6, 0.95, 0.72)
 _DISTANCE_M = 0.9
+_TOOL_SHOWN = 0.25
 
 
 class GraspRenderer:
@@ -22,8 +24,7 @@ class GraspRenderer:
 
     def __init__(self, settings: SimSettings) -> None:
         robot = settings.robot.load()
-        parts = (settings.object, settings.hand, settings.lab, robot)
-        model = scene.build_spec(*parts, visuals=True, contacts=False).compile()
+        model = drawn_spec(settings).compile()
         on_hand = hand_bodies(model, robot)
         self._hand = robot.hand
         self._model = model
@@ -45,8 +46,10 @@ class GraspRenderer:
         data = self._data
         data.qpos[:] = qpos
         mujoco.mj_kinematics(model, data)
-        pads = np.array([data.body(pad.link).xpos for pad in self._hand.pads])
+        pads = np.array([data.body(link).xpos for link in self._hand.touching_links])
         palm = data.body(self._hand.palm).xpos
+        if self._hand.adhesion:  # Only the end of the long tool.
+            palm = pads[0] + _TOOL_SHOWN * (palm - pads[0])
         shown = np.vstack([pads, palm, data.body(BODY).xpos + self._bounds])
         middle = (shown.min(axis=0) + shown.max(axis=0)) / 2
         half_m = np.linalg.norm(shown - middle, axis=1).max() + 0.012

@@ -6,6 +6,7 @@ It changes only what the user has left open, and says so.
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from slip_control.handling.grasping.face_search import FaceRanking, find_face_grasps, proposals
 from slip_control.handling.grasping.loads import Changes, full_load_n, has_own_mass, pours
 from slip_control.handling.grasping.remedies import lacks_force
 from slip_control.handling.grasping.search import NoGraspError, Ranking, find_grasps
@@ -21,7 +22,7 @@ class Plan(NamedTuple):
     """A scenario without a grasp, its ranking, and how it differs from what was asked for."""
 
     scenario: Scenario
-    ranking: Ranking
+    ranking: Ranking | FaceRanking
     notes: tuple[str, ...] = ()
 
 
@@ -37,12 +38,13 @@ def plan_grasp(
         overrides: The user's, which the scenario has already. What they set is never changed.
         search: For `find_grasps`.
     """
+    find = find_face_grasps if scenario.robot.load().hand.adhesion else find_grasps
     failures: list[Plan | NoGraspError] = []
     for changed, note in _set_ups(scenario, parse_overrides(overrides)):
         if note:
             say(f"Trying again, since {note}")
         try:
-            ranking = find_grasps(changed, say=say, **search)
+            ranking = find(changed, say=say, **search)
         except NoGraspError as error:
             failures.append(error)
             continue
@@ -58,14 +60,17 @@ def plan_grasp(
 def _set_ups(scenario: Scenario, asked: Changes) -> Iterator[tuple[Scenario, str]]:
     yield scenario, ""
     held = scenario.object
+    adhesion = scenario.robot.load().hand.adhesion
+    if adhesion and proposals(scenario, 0).cause:  # No load and no other side up would help.
+        return
     added_g = 1e3 * (full_load_n(scenario) / GRAVITY - held.mass_kg)
     wants_it = asks_for_a_pour(asked) or "task.contents_kg" in asked
     wants_it |= "task.name" in asked and pours(scenario)
-    if added_g >= 1 and has_own_mass(scenario) and not wants_it:
+    if added_g >= 1 and (adhesion or has_own_mass(scenario)) and not wants_it:
         note = f"no grasp held it with {added_g:.0f} g in it; the scenario carries it empty"
         yield scenario.with_settings(AS_IT_IS | asked), note
     free = held.mesh and held.mesh_up == "z" and "object.mesh_up" not in asked
-    if free and not held.geometry().is_vessel and not lacks_force(scenario):
+    if free and not held.geometry().is_vessel and (adhesion or not lacks_force(scenario)):
         for up in sides_to_stand_on(held.geometry())[:_OTHER_SIDES]:
             note = (
                 f"no grasp held it with z up; the scenario stands it with {up} up (object.mesh_up)"

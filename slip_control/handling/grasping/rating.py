@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, BeforeValidator
 
 from slip_control.handling.grasping.access import ReachableGrasp
 from slip_control.handling.grasping.hold_test import hold_test
@@ -41,6 +41,17 @@ _MAX_GRIP_OVERSHOOT = 1.2
 """A first grip firmer than this share of its aim rests on pads that under-read their force."""
 
 
+def _of_any_hand(grasp: Any) -> Any:
+    """Its joints are checked when it joins a scenario, which knows the hand."""
+    if not isinstance(grasp, dict):
+        return grasp
+    rest = GraspSettings.model_validate(grasp | {"posture_rad": {}})
+    return rest.model_copy(update={"posture_rad": grasp.get("posture_rad", {})})
+
+
+StoredGrasp = Annotated[GraspSettings, BeforeValidator(_of_any_hand)]
+
+
 class PadContact(BaseModel):
     """One contact, in the object's frame. The normal points into the object.
 
@@ -72,13 +83,16 @@ class TrialOutcome(BaseModel):
     displacement_m: float | None
     rotation_deg: float | None
     peak_force_n: float
+    only_bent: bool = False
+    """A gripper without fingers held it without a slide, so its spring made all the movement."""
 
     @property
     def fault(self) -> str | None:
         """What went wrong, in a word or so; None if it was held soundly."""
         if self.crushed or not self.held:
             return "crushed" if self.crushed else "dropped"
-        if (self.displacement_m or 0) > MOST_SHIFT_M or (self.rotation_deg or 0) > MOST_TURN_DEG:
+        far = (self.displacement_m or 0) > MOST_SHIFT_M or (self.rotation_deg or 0) > MOST_TURN_DEG
+        if far and not self.only_bent:
             return "shifted"
         if self.max_force_n and self.peak_force_n > _MOST_OVER_LIMIT * self.max_force_n:
             return "pressed too hard"
@@ -104,19 +118,10 @@ class Candidate(BaseModel):
     hold_shift_m: Vector
     hold_turn_deg: Vector
     contacts: list[PadContact]
-    grasp: GraspSettings
+    grasp: StoredGrasp
     settings: Changes = {}
     qpos: list[float]
     trials: list[TrialOutcome] = []
-
-    @field_validator("grasp", mode="before")
-    @classmethod
-    def _of_any_hand(cls, grasp: Any) -> Any:
-        """Its joints are checked when it joins a scenario, which knows the hand."""
-        if not isinstance(grasp, dict):
-            return grasp
-        rest = GraspSettings.model_validate(grasp | {"posture_rad": {}})
-        return rest.model_copy(update={"posture_rad": grasp.get("posture_rad", {})})
 
 
 def with_grasp(scenario: Scenario, grasp: GraspSettings, settings: Changes) -> Scenario:

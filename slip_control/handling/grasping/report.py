@@ -4,17 +4,19 @@ import base64
 import io
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
 from slip_control import __version__
+from slip_control.handling.grasping.face_rating import FaceCandidate
 from slip_control.handling.grasping.kinds import KINDS, TITLES
 from slip_control.handling.grasping.loads import pours
 from slip_control.handling.grasping.pictures import GraspRenderer
 from slip_control.handling.grasping.rating import WEIGHTS, Candidate, with_grasp, wrench_space
-from slip_control.handling.grasping.search import Ranking
+from slip_control.handling.grasping.search import BaseRanking, Ranking
 from slip_control.reports.legend import outside_legend
 from slip_control.reports.templates import template
 from slip_control.reports.wrench_plots import wrench_figure
@@ -29,8 +31,8 @@ _VIEWS = {
     "From the other": (-60, 15),
 }
 _RUNNERS_UP = 4
-_LISTED = 20
-_LAST_TRIALS = 4
+LISTED = 20
+LAST_TRIALS = 4
 _MARKS = (("#0072b2", "o"), ("#009e73", "s"), ("#e69f00", "^"), ("#cc79a7", "v"))
 
 
@@ -49,15 +51,17 @@ def table_row(rank: int, one: Candidate) -> tuple[str, ...]:
     )
 
 
+def load_text(scenario: Scenario, ranking: BaseRanking) -> str:
+    """What was to be held."""
+    load = f"{1e3 * ranking.full_load_n / GRAVITY:.0f} g"
+    task = Path(ranking.task).stem
+    return f"it filled to {load}" if pours(scenario) else f"{load} in the task {task}"
+
+
 def summary(scenario: Scenario, ranking: Ranking) -> str:
     """The verdict first, and for a failure what to try."""
     best = ranking.grasps[0]
-    load = f"{1e3 * ranking.full_load_n / GRAVITY:.0f} g"
-    load = (
-        f"it filled to {load}"
-        if pours(scenario)
-        else f"{load} in the task {Path(ranking.task).stem}"
-    )
+    load = load_text(scenario, ranking)
     if not ranking.proven:
         tried = [trial for one in ranking.grasps for trial in one.trials]
         faults = Counter(trial.fault for trial in tried if trial.fault)
@@ -67,7 +71,7 @@ def summary(scenario: Scenario, ranking: Ranking) -> str:
             f"attempt, a {TITLES[best.kind]}, is predicted to slip at {best.slip_load_n:.1f} N, "
             f"against a weight of {ranking.full_load_n:.1f} N. Remedy: {ranking.remedy}."
         )
-    trials = [one for one in best.trials if one.margin == ranking.margin][-_LAST_TRIALS:]
+    trials = [one for one in best.trials if one.margin == ranking.margin][-LAST_TRIALS:]
     moved_mm = 1e3 * max(trial.displacement_m or 0 for trial in trials)
     return (
         f"A {TITLES[best.kind]} held {load}, in {len(trials)} simulated trials, half of them with "
@@ -77,40 +81,47 @@ def summary(scenario: Scenario, ranking: Ranking) -> str:
     )
 
 
-def thumbnail(scenario: Scenario, one: Candidate) -> str:
+def thumbnail(scenario: Scenario, one: Candidate | FaceCandidate) -> str:
     """A small picture of a grasp, as a data URI."""
     renderer = GraspRenderer(with_grasp(scenario, one.grasp, one.settings))
-    return _data_uri(renderer.picture(one.qpos, 70, 25, 250))
+    return data_uri(renderer.picture(one.qpos, 70, 25, 250))
+
+
+def shared_fields(scenario: Scenario, ranking: BaseRanking, warnings: list[str]) -> dict[str, Any]:
+    """What the page shows for any kind of hand."""
+    best = ranking.grasps[0]
+    renderer = GraspRenderer(ranking.scenario(scenario))
+    shape = scenario.object.geometry()
+    others = enumerate(ranking.grasps[1 : 1 + _RUNNERS_UP], 2)
+    return {
+        "ranking": ranking,
+        "best": best,
+        "held": scenario.object,
+        "size": in_mm(np.ptp(shape.bounds, axis=0)),
+        "parts": len(shape.parts),
+        "version": __version__,
+        "titles": TITLES,
+        "robot": scenario.robot.load().title,
+        "warnings": [*(f"The mesh {note}." for note in shape.notes), *warnings],
+        "views": {
+            name: data_uri(renderer.picture(best.qpos, *at, 400)) for name, at in _VIEWS.items()
+        },
+        "others": [(rank, one, thumbnail(scenario, one)) for rank, one in others],
+    }
 
 
 def write_report(path: Path, scenario: Scenario, ranking: Ranking, warnings: list[str]) -> None:
     """One page that needs no other file."""
-    best = ranking.grasps[0]
-    renderer = GraspRenderer(ranking.scenario(scenario))
-    held = scenario.object
-    shape = held.geometry()
+    shape = scenario.object.geometry()
     outline = shape.surface if len(shape.surface.faces) < 4000 else shape.hull
-    wrenches = wrench_figure(wrench_space(scenario, best.contacts), outline.vertices[outline.faces])
-    others = list(enumerate(ranking.grasps[1 : 1 + _RUNNERS_UP], 2))
+    space = wrench_space(scenario, ranking.grasps[0].contacts)
     text = template("handling/grasping/grasps.html").render(
-        ranking=ranking,
-        best=best,
-        held=held,
-        size=in_mm(np.ptp(shape.bounds, axis=0)),
-        parts=len(shape.parts),
-        version=__version__,
+        **shared_fields(scenario, ranking, warnings),
         summary=summary(scenario, ranking),
-        titles=TITLES,
-        robot=scenario.robot.load().title,
-        warnings=[*(f"The mesh {note}." for note in shape.notes), *warnings],
-        views={
-            name: _data_uri(renderer.picture(best.qpos, *at, 400)) for name, at in _VIEWS.items()
-        },
-        others=[(rank, one, thumbnail(scenario, one)) for rank, one in others],
-        wrenches=_data_uri(wrenches),
-        spread=_data_uri(_score_scatter(ranking)),
+        wrenches=data_uri(wrench_figure(space, outline.vertices[outline.faces])),
+        spread=data_uri(_score_scatter(ranking)),
         columns=COLUMNS,
-        rows=[table_row(rank, one) for rank, one in enumerate(ranking.grasps[:_LISTED], 1)],
+        rows=[table_row(rank, one) for rank, one in enumerate(ranking.grasps[:LISTED], 1)],
         weights=WEIGHTS,
     )
     path.write_text(text, encoding="utf-8", errors="replace")
@@ -141,7 +152,7 @@ def _score_scatter(ranking: Ranking) -> Figure:
     return figure
 
 
-def _data_uri(picture: Figure | Image.Image) -> str:
+def data_uri(picture: Figure | Image.Image) -> str:
     out = io.BytesIO()
     if isinstance(picture, Figure):
         picture.savefig(out, format="png", dpi=140)

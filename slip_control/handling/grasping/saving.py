@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import yaml
 
-from slip_control.handling.grasping.report import write_report
+from slip_control.handling.grasping import face_report, report
+from slip_control.handling.grasping.face_search import FaceRanking
 from slip_control.handling.grasping.search import Ranking
 from slip_control.sim import urdf_object
 from slip_control.sim.textures import texture_files
@@ -30,7 +32,7 @@ def file_names(scenario: Scenario) -> list[str]:
 
 
 def save_grasps(
-    folder: Path, scenario: Scenario, ranking: Ranking, notes: Sequence[str] = ()
+    folder: Path, scenario: Scenario, ranking: Ranking | FaceRanking, notes: Sequence[str] = ()
 ) -> None:
     chosen = ranking.scenario(scenario).with_absolute_paths().as_dict()
     defaults = Scenario().as_dict()
@@ -53,10 +55,17 @@ def save_grasps(
     heading += "" if ranking.proven else "# This grasp failed its trials; see report.html.\n"
     (folder / SCENARIO_FILE).write_text(heading + text, encoding="utf-8")
     save_json(folder / RANKING_FILE, ranking)
-    write_report(folder / REPORT, scenario, ranking, [*notes, *warnings(scenario, ranking)])
+    pages(ranking).write_report(
+        folder / REPORT, scenario, ranking, [*notes, *warnings(scenario, ranking)]
+    )
 
 
-def warnings(scenario: Scenario, ranking: Ranking) -> list[str]:
+def pages(ranking: Ranking | FaceRanking) -> ModuleType:
+    """The module with that kind of ranking's `COLUMNS`, `table_row`, `summary` and `write_report`."""
+    return face_report if isinstance(ranking, FaceRanking) else report
+
+
+def warnings(scenario: Scenario, ranking: Ranking | FaceRanking) -> list[str]:
     """What a user should know before trusting the saved grasp."""
     best = ranking.grasps[0]
     messages = []
@@ -70,7 +79,7 @@ def warnings(scenario: Scenario, ranking: Ranking) -> list[str]:
             f"the arm cannot make this grasp and carry it from {scenario.lab.stand_x_m:g} m away, "
             f"so the scenario sets lab.stand_x_m to {x_m:g}"
         )
-    if not best.force_closure:
+    if isinstance(ranking, Ranking) and not ranking.grasps[0].force_closure:
         messages.append(
             "the saved grasp has no force closure: it carries weight, but not every push"
         )

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from slip_control.errors import InputError
 from slip_control.handling.grasping import remedies
-from slip_control.handling.grasping.access import OUT_OF_REACH, ApproachPlanner, ReachableGrasp
+from slip_control.handling.grasping.access import ApproachPlanner, ReachableGrasp, find_from_nearer
 from slip_control.handling.grasping.grasp_verdict import FIRST_SEED, Map, validate_finalists
 from slip_control.handling.grasping.kinds import KINDS
 from slip_control.handling.grasping.loads import first_grip, full_load_n, most_grip_n
@@ -21,7 +21,6 @@ from slip_control.handling.grasping.proposals import Proposal, propose
 from slip_control.handling.grasping.rating import Candidate, ranked, rate, with_grasp
 from slip_control.handling.grasping.starts import StartSampler
 from slip_control.robot.hand_spec import DEFAULT_HAND
-from slip_control.robot.lab import LabSettings
 from slip_control.trials.scenario import Scenario
 from slip_control.trials.task_spec import POUR
 from slip_control.trials.workers import local_pool, usable_cores
@@ -30,7 +29,6 @@ _STARTS = 30
 """In one batch. The batches do not depend on the number of workers, so neither does the result."""
 _STARTS_PER_CANDIDATE = 3
 _ROUNDS = 3
-_NEARER_M = (0.2, 0.4)
 _HOPELESS = 1.6
 """Times the most grip that the limits allow. The estimate of the need is no better than this."""
 _VARIETY = 0.1
@@ -41,8 +39,8 @@ class NoGraspError(InputError):
     """No grasp passed the hold test."""
 
 
-class Ranking(BaseModel):
-    """The ranked grasps of one object, as `grasps.json` holds them.
+class BaseRanking(BaseModel):
+    """What the rankings of all kinds of hand have.
 
     Attributes:
         tested: How many candidates took the hold test.
@@ -68,12 +66,18 @@ class Ranking(BaseModel):
     remedy: str | None = None
     ranking_wall_s: float
     wall_s: float
-    grasps: list[Candidate]
+    grasps: list[Any]
 
     def scenario(self, base: Scenario, rank: int = 0) -> Scenario:
         """`base` with one of the grasps, and the settings that it needs."""
         chosen = self.grasps[rank]
         return with_grasp(base, chosen.grasp, chosen.settings | {"grip.margin": self.margin})
+
+
+class Ranking(BaseRanking):
+    """The ranked grasps of one object by a hand with fingers, as `grasps.json` holds them."""
+
+    grasps: list[Candidate]
 
 
 class Shortlist(NamedTuple):
@@ -108,9 +112,10 @@ def find_grasps(
         say: Is told of the progress.
         kind: Only grasps of this kind: `pinch`, `above`, `rim` or `power`.
     """
-    _check(scenario, kind)
+    scenario.robot.load().hand.require_fingers("find_grasps")
+    check_search(scenario, kind)
     began = time.perf_counter()
-    with _mapper(workers) as map_jobs:
+    with mapper(workers) as map_jobs:
         say("Fitting hands to the object, and checking the arm's way to each")
         found = reachable_grasps(scenario, candidates, seed, map_jobs, kind, may_grip_harder)
         say(f"Holding {len(found.grasps)} candidates")
@@ -146,7 +151,7 @@ def find_grasps(
     )
 
 
-def _check(scenario: Scenario, kind: str | None) -> None:
+def check_search(scenario: Scenario, kind: str | None) -> None:
     if scenario.gripper.digits:
         raise InputError(scenario.name, "gripper.digits", "has no model; give the hand a hand file")
     if not scenario.robot.load().arm.joints:
@@ -156,7 +161,7 @@ def _check(scenario: Scenario, kind: str | None) -> None:
 
 
 @contextmanager
-def _mapper(workers: int | None) -> Iterator[Map]:
+def mapper(workers: int | None) -> Iterator[Map]:
     if (workers or usable_cores()) == 1:
         yield map
         return
@@ -248,17 +253,10 @@ def _batch(scenario: Scenario, kind: str | None, seed: list[int]) -> list[Propos
 
 
 def _reach(scenario: Scenario, may_grip_harder: bool, proposal: Proposal) -> ReachableGrasp | str:
-    """A stand that is still in its default place is brought nearer if the arm needs that."""
-    lab, usual = scenario.lab, LabSettings()
-    movable = (lab.stand_x_m, lab.stand_y_m) == (usual.stand_x_m, usual.stand_y_m)
-    grasp = proposal.grasp.model_copy(update={"planned_mass_kg": scenario.object.mass_kg})
-    for nearer_m in (0.0, *_NEARER_M) if movable else (0.0,):
-        x_m = round(lab.stand_x_m - nearer_m, 6)
-        if (way := _tools(scenario).planner(x_m).find(grasp)) is not OUT_OF_REACH:
-            break
+    way = find_from_nearer(scenario, _tools(scenario).planner, proposal.grasp)
     if isinstance(way, str):
         return way
     settings = first_grip(scenario, proposal.grip_per_weight) if may_grip_harder else {}
-    settings |= {"lab.stand_x_m": x_m} if nearer_m else {}
+    settings |= way.settings
     settings |= {"hand.link_friction": True} if proposal.power else {}
     return way._replace(settings=settings)

@@ -46,7 +46,8 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
     """A scenario as it is; anything else with `rigid_cup`'s mass, friction and pour.
 
     But an object with a mass of its own, from `overrides` or its URDF, is filled only if it is a
-    vessel or they ask for that. Otherwise it is carried as it is.
+    vessel or they ask for that. Otherwise it is carried as it is. So is any solid object that a
+    gripper without fingers takes.
 
     Unless `overrides` say otherwise the digits close equally, which the grasps are fitted for. The
     optimised split takes the object for an upright cylinder, and would squeeze a ball out.
@@ -74,7 +75,8 @@ def object_scenario(text: str, overrides: Iterable[str] = ()) -> Scenario:
     if shape.mass_kg and _MASS not in changes:
         scenario = scenario.with_settings({_MASS: round(shape.mass_kg, 6)}, text)
     is_cup = own.get("object.shape") == "cylinder"
-    solid = (shape.mass_kg or _MASS in changes) and not (shape.is_vessel or is_cup)
+    unfilled = shape.mass_kg or _MASS in changes or scenario.robot.load().hand.adhesion
+    solid = unfilled and not (shape.is_vessel or is_cup)
     if solid and not ("task.name" in changes and pours(scenario)) and not asks_for_a_pour(changes):
         return scenario.with_settings(AS_IT_IS | changes, text)
     return scenario if pours(scenario) else scenario.with_settings(_NO_FUNNEL | changes, text)

@@ -9,10 +9,8 @@ from slip_control.tactile.adhesion_reading import AdhesionReading
 from slip_control.tactile.sensor_frame import SensorFrame
 from slip_control.tactile.sensor_spec import SensorSpec
 
-CHANNELS = (
-    *("level", "attached", "fx_n", "fy_n", "fz_n", "mx_nm", "my_nm", "mz_nm"),
-    *("drive", "release", "speed_scale"),
-)
+WRENCH = ("fx_n", "fy_n", "fz_n", "mx_nm", "my_nm", "mz_nm")
+CHANNELS = ("level", "attached", *WRENCH, "drive", "release", "speed_scale")
 """An `AdhesionReading`, and then the `AdhesionCommand` that answered it."""
 _SENSOR = SensorSpec(name="wrist", title="drive level and wrist wrench", driver="adhesion")
 

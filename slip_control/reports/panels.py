@@ -176,8 +176,8 @@ def _attraction(signals: Signals) -> Iterator[Panel]:
         quantity="Attraction",
         unit="N",
         meaning="The force that draws the object onto the face, and the least that keeps it from "
-        "pulling, peeling or sliding off. The felt force follows from the measured level, as if the "
-        "whole face bore on the best material.",
+        "pulling, peeling or sliding off. The felt force follows from the measured level, as if "
+        "the whole face bore on the best material.",
         time_s=signals.time_s,
         series=tuple(series),
         least_top=1.0,
@@ -191,8 +191,8 @@ def _drive(signals: Signals) -> Iterator[Panel]:
         title="Drive and arm speed",
         quantity="Share",
         unit="%",
-        meaning="The vacuum, coil or voltage that the loop asks for and that is measured, as shares "
-        "of the rating, and the share of its planned speed that the loop allows the arm.",
+        meaning="The vacuum, coil or voltage that the loop asks for and that is measured, as "
+        "shares of the rating, and the share of its planned speed that the loop allows the arm.",
         time_s=signals.time_s,
         series=(
             Series("measured", "level_percent", 100 * columns["level"], SKY),
@@ -210,7 +210,7 @@ def _wrist(signals: Signals) -> Iterator[Panel]:
         title="Force at the wrist",
         quantity="Force",
         unit="N",
-        meaning="The pull along the tool's axis, which is negative for a push, and the shear across.",
+        meaning="The pull along the tool's axis, negative for a push, and the shear across it.",
         time_s=signals.time_s,
         series=(
             Series("pull", "pull_n", fz, NAVY, 0.8),

@@ -167,7 +167,7 @@ def _remedy(scenario: Scenario, best: FaceCandidate) -> str:
     if any(trial.crushed for trial in best.trials):
         crush_n = scenario.object.crush_force_n
         return (
-            f"set grip.max_force_n under the crush force of {crush_n:g} N, or spread the force with "
-            "a larger robot.face_diameter_m"
+            f"set grip.max_force_n under the crush force of {crush_n:g} N, or spread the force "
+            "with a larger robot.face_diameter_m"
         )
     return remedies.for_weakness(scenario, best.load_margin)

@@ -61,7 +61,7 @@ def save_grasps(
 
 
 def pages(ranking: Ranking | FaceRanking) -> ModuleType:
-    """The module with that kind of ranking's `COLUMNS`, `table_row`, `summary` and `write_report`."""
+    """The module with that ranking's `COLUMNS`, `table_row`, `summary` and `write_report`."""
     return face_report if isinstance(ranking, FaceRanking) else report
 
 

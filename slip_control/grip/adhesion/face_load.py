@@ -4,8 +4,7 @@ import math
 
 from slip_control.robot.adhesion_spec import AdhesionSpec
 
-_SMOOTHING_S, _TREND_S, _STEADY_S = 0.012, 0.03, 0.15
-_DIP_SHARE, _DIP_NOISES = 0.04, 2.5
+_SMOOTHING_S, _TREND_S = 0.012, 0.03
 
 
 def smoothing(dt_s: float, time_constant_s: float) -> float:
@@ -30,10 +29,7 @@ class FaceLoad:
         self.friction = friction
         self._radius_m = adhesion.radius_m
         self._peel_arm_m = adhesion.peel_share * adhesion.radius_m
-        wrist = adhesion.wrist
-        self._noise_n = max(wrist.force_noise_n, wrist.torque_noise_nm / adhesion.radius_m)
         self._wrench = [0.0] * 6
-        self._steady_shear_n = 0.0
         self.shear_n = self.needed_n = self.rising_n_s = 0.0
 
     @property
@@ -41,18 +37,8 @@ class FaceLoad:
         return self._wrench[:3]
 
     @property
-    def size_n(self) -> float:
-        return math.hypot(*self.force_n)
-
-    @property
     def pull_n(self) -> float:
         return self._wrench[2]
-
-    @property
-    def shear_dips(self) -> bool:
-        """Whether the shear has just fallen, as it does when static friction gives way."""
-        least_n = max(_DIP_SHARE * self._steady_shear_n, _DIP_NOISES * self._noise_n)
-        return self._steady_shear_n - self.shear_n > least_n
 
     def update(self, wrench: list[float], dt_s: float) -> None:
         gain = smoothing(dt_s, _SMOOTHING_S)
@@ -65,4 +51,3 @@ class FaceLoad:
         rising_n_s = (needed_n - self.needed_n) / dt_s
         self.rising_n_s += smoothing(dt_s, _TREND_S) * (rising_n_s - self.rising_n_s)
         self.needed_n = needed_n
-        self._steady_shear_n += smoothing(dt_s, _STEADY_S) * (self.shear_n - self._steady_shear_n)

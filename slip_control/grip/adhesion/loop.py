@@ -7,6 +7,7 @@ from slip_control.errors import InputError
 from slip_control.grip.adhesion.drive_model import DriveModel
 from slip_control.grip.adhesion.face_load import FaceLoad, smoothing
 from slip_control.grip.adhesion.reading_check import ReadingCheck
+from slip_control.grip.adhesion.slide_cue import SlideCue
 from slip_control.grip.adhesion.weight_cue import WeightCue
 from slip_control.grip.release_cue import LEAST_WEIGHT_N
 from slip_control.grip.settings import GripSettings
@@ -26,8 +27,8 @@ _LEAST_CONTACT = 0.2
 """The share of a magnet's or a pad's face that the drive counts on: a line, as on a pipe."""
 _OVER_PRESENT = 1.4
 _LOW_MARGIN = 1.1
-_LOW_FRICTION = 0.35
-"""Under this share of the guessed friction limit, a dip in the shear is not taken for a slide."""
+_SURE_FRICTION, _LEAST_FRICTION = 0.6, 0.15
+"""Shares of `grip.friction_guess`: what the drive counts on, and what even an oily part has."""
 _PRESENT_S, _GONE_S = 0.03, 0.05
 _ALARM_S, _RELAX_S, _WEIGHING_S = 0.4, 2.0, 0.1
 _SLOWING_PER_S, _QUICKENING_PER_S = 4.0, 1.0
@@ -83,7 +84,7 @@ class AdhesionLoop:
         first = level_for(adhesion, settings.first_grip_n / adhesion.fingertip_share)
         self.first_level = min(max(first, _OVER_PRESENT * adhesion.present_above), self.most_level)
         self._friction_guess = settings.friction_guess * adhesion.friction_share
-        self.load = FaceLoad(adhesion, self._friction_guess)
+        self.load = FaceLoad(adhesion, _SURE_FRICTION * self._friction_guess)
         self._check = ReadingCheck(adhesion)
         self._drive = DriveModel(adhesion)
         self.command = AdhesionCommand(0.0, False, 1.0)
@@ -119,7 +120,7 @@ class AdhesionLoop:
         if self.phase is not Phase.HOLDING:
             self._enter(Phase.CLOSING, _CLOSING)
             self._drive.begin_grasp()
-            self.load.friction = self._friction_guess
+            self.load.friction = _SURE_FRICTION * self._friction_guess
             self._patience_s = patience_s + 5 * self._adhesion.rise_s
             self._wanted = self.first_level
             self.command = AdhesionCommand(self.first_level, False, self.command.speed_scale)
@@ -153,7 +154,7 @@ class AdhesionLoop:
         if self.phase is Phase.CLOSING:
             self._confirm()
         elif self.phase is Phase.HOLDING:
-            self._hold(bool(reading.attached), dt_s)
+            self._hold(bool(reading.attached), math.hypot(*wrench[:3]), dt_s)
         elif self.phase is Phase.RELEASING:
             self._let_go()
         elif self.phase is Phase.DROPPED and self._present_s >= _PRESENT_S:
@@ -167,6 +168,7 @@ class AdhesionLoop:
         self._phase_s = self._gone_s = self._alarm_s = 0.0
         self._alarm: str | None = None
         self._cue: WeightCue | None = None
+        self._slide = SlideCue(self._adhesion.wrist.force_noise_n)
 
     def _confirm(self) -> None:
         self._ask_for(self.first_level)
@@ -193,19 +195,21 @@ class AdhesionLoop:
             return f"the drive reached only {level:.0%} of its rating"
         return "nothing clings to the face: no part is there, or it is not attracted"
 
-    def _hold(self, attached: bool, dt_s: float) -> None:
+    def _hold(self, attached: bool, force_n: float, dt_s: float) -> None:
         load = self.load
         if self._cue and self._cue.is_due(load.force_n, dt_s):
             self.release()
             return
-        unloaded = load.size_n < LEAST_WEIGHT_N + 3 * self._adhesion.wrist.force_noise_n
+        unloaded = force_n < LEAST_WEIGHT_N + 3 * self._adhesion.wrist.force_noise_n
         self._gone_s = self._gone_s + dt_s if unloaded and not attached else 0.0
         if self._gone_s >= _GONE_S:  # The drive stays on, in case the signal is what failed.
             self.event = "drop"
             self._enter(Phase.DROPPED, GripStatus(State.DROPPED, "the part has left the gripper"))
             return
+        if self._gone_s:
+            return
         self._alarm_s -= dt_s
-        if cause := self._danger(attached):
+        if cause := self._danger(attached, dt_s):
             if self._alarm_s <= 0 or (cause == "slip" and self._alarm == "margin"):
                 self._alarm = self.event = cause
                 self.alarms += cause == "slip"
@@ -216,14 +220,13 @@ class AdhesionLoop:
             self._follow_load(dt_s)
         self._status = self._holding_status()
 
-    def _danger(self, attached: bool) -> str | None:
+    def _danger(self, attached: bool, dt_s: float) -> str | None:
         load = self.load
         if not attached or self._drive.sags:
             return "sag"
         sure_n = self._sure_share * self.hold_force_n - load.pull_n
-        could_slide = load.shear_n > _LOW_FRICTION * load.friction * sure_n
-        can_answer = self._alarm or self.command.level < self.most_level
-        if load.shear_dips and could_slide and can_answer and not self._cue:
+        least = _LEAST_FRICTION * self._friction_guess
+        if self._slide.update(load.shear_n, sure_n, least, dt_s) and not self._cue:
             return "slip"
         return "margin" if _LOW_MARGIN * load.needed_n > self.hold_force_n else None
 
@@ -236,7 +239,7 @@ class AdhesionLoop:
         if self._alarm:
             level = 1.0
         if self.event == "slip":
-            load.friction = max(load.friction / RESERVE, _LOW_FRICTION * self._friction_guess)
+            load.friction = max(load.friction / 2, _LEAST_FRICTION * self._friction_guess)
         self._wanted = max(level, self._wanted + smoothing(dt_s, _RELAX_S) * (level - self._wanted))
         self._ask_for(self._wanted)
 

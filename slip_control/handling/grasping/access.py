@@ -109,7 +109,7 @@ class ApproachPlanner:
             return OUT_OF_REACH
         if not self._is_clear(lift, with_object=False):
             return BLOCKED
-        approach = {"approach_m": tuple(offset.round(4).tolist())}
+        approach = {"approach_m": tuple((offset.round(4) + 0.0).tolist())}
         return ReachableGrasp(grasp.model_copy(update=approach), lift[0, self._robot.arm_joints])
 
     def _can_move(self, lifted: np.ndarray, palm: np.ndarray) -> bool:

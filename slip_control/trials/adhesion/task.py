@@ -18,9 +18,9 @@ from slip_control.trials.simulated_rig import SimulatedRig
 from slip_control.trials.task import Steps, Task, TaskError, draw_pause_s
 
 APPROACH_M = 0.06
-STANDOFF_M, OVERRUN_M = 0.006, 0.006
+STANDOFF_M, OVERRUN_M = 0.005, 0.005
 """The guarded move starts this far before the object should be, and ends this far after."""
-_GUARDED_S, _GUARDED_RAMP_S = 0.7, 0.1
+_GUARDED_S, _GUARDED_RAMP_S = 1.1, 0.1
 _CONTACT_N = 2.0
 _BRAKING_M_S2 = 1.0
 """The most that a change of the speed scale may add to the palm's acceleration."""

@@ -12,7 +12,9 @@ from slip_control.grip.notices import Notices
 from slip_control.grip.percept import SlipEvent
 from slip_control.grip.status import WARNING_STATES, GripStatus, RefusedError, State
 from slip_control.robot.hand_state import Phase
+from slip_control.sim.adhesion.face import adhesion_of
 from slip_control.sim.adhesion.simulator import AdhesionSimulator
+from slip_control.sim.adhesion.strength import cannot_take
 from slip_control.sim.adhesion.truth import WALL_LOAD, as_one_pad
 from slip_control.sim.arm_planner import UnreachableError
 from slip_control.sim.pour import GRAVITY
@@ -168,4 +170,5 @@ class _Log:
 def why_not_taken(trial: AdhesionTrial) -> str:
     """The simulator's cause, or the loop's where the face did hold."""
     sim = trial.sim
-    return sim.gripper.why_not(sim.body) or trial.loop.status.reason
+    ruled_out = cannot_take(adhesion_of(sim.robot), trial.scenario.object)
+    return ruled_out or sim.gripper.why_not(sim.body) or trial.loop.status.reason

@@ -12,7 +12,7 @@ _BLOWS_FOR = 10
 
 
 class BlowOff:
-    """One pulse of air, from the command on. It borrows the axial joint of the face.
+    """One pulse of air, from the command. It borrows the face's axial joint and `qfrc_applied`.
 
     Args:
         level: The vacuum at the command, as a share of its rating.
@@ -34,7 +34,6 @@ class BlowOff:
         self._rest_m = np.array(cup.face_m)
         lip = data.xpos[self._joint.bodyid[0]] - data.xpos[body]
         self._spot_m = lip @ data.xmat[body].reshape(3, 3)
-        self._applied = np.zeros(model.nv)
         self._elapsed_s = 0.0
 
     @property
@@ -55,14 +54,22 @@ class BlowOff:
             gone * law.extension_m,
             self._model.body_mass[self._body] if held else 0.0,
         )
-        self._take_back()
-        if self._body and not held:
+        self._data.qfrc_applied[:] = 0
+        if held:
+            self._damp_explicitly()
+        elif self._body:
             self._blow()
         self._elapsed_s += self._model.opt.timestep
 
     def end(self) -> None:
-        self._take_back()
+        self._data.qfrc_applied[:] = 0
         self._set_spring(self._cup.stiffness_n_m, self._cup.damping_n_s_m, 0.0, 0.0)
+
+    def _damp_explicitly(self) -> None:
+        """MuJoCo's implicit damping would brake the light face, and not the part welded to it."""
+        dof, damping = self._joint.dofadr, self._model.dof_damping
+        self._data.qfrc_applied[dof] = -damping[dof] * self._data.qvel[dof]
+        damping[dof] = 0
 
     def _blow(self) -> None:
         """The air's force alone. The lip pushes through its contact."""
@@ -78,14 +85,11 @@ class BlowOff:
         along = axes[:, 2] @ (theirs - ours)
         travel_m -= min(self._law.gap_m(self._elapsed_s, travel_m, self._cup) - 1e-9, 0.0)
         air_n = self._law.force_n(self._elapsed_s, travel_m, along @ data.qvel, self._cup)
-        if air_n > 0:  # In one step, it cannot make a light part faster than the air.
-            air_n = min(air_n, model.body_mass[body] * self._law.air_speed_m_s / model.opt.timestep)
-            self._applied = air_n * along
-            data.qfrc_applied += self._applied
-
-    def _take_back(self) -> None:
-        self._data.qfrc_applied -= self._applied
-        self._applied[:] = 0
+        # In one step, it cannot make a light part faster than the air.
+        most_n = model.body_mass[body] * self._law.air_speed_m_s / model.opt.timestep
+        data.qfrc_applied[:] = min(max(air_n, -most_n), most_n) * along
+        if air_n < 0:  # What vacuum is left draws the lip after the part.
+            data.qfrc_applied[self._joint.dofadr] -= air_n
 
     def _set_spring(self, stiffness: float, damping: float, rest_m: float, load_kg: float) -> None:
         """A held part steadies the spring itself, so the joint adds only the missing inertia."""

@@ -5,7 +5,6 @@ It carries one mount for each part that it can hold. A mount slides and turns in
 against dry friction, and a part is welded to it for as long as the hold can bear the load.
 """
 
-from collections.abc import Iterable
 from itertools import product
 
 import mujoco
@@ -50,18 +49,17 @@ def steadying_inertia(stiffness: float, damping: float) -> float:
     return max(damping * LONGEST_STEP_S, stiffness * LONGEST_STEP_S**2)
 
 
-def add_gripper(spec: mujoco.MjSpec, robot: Robot, touches: Iterable[str] | None = None) -> None:
+def add_gripper(spec: mujoco.MjSpec, robot: Robot, *, collides: bool = True) -> None:
     """Call it once the robot's own geoms are set up. Its joints follow the robot's in `qpos`.
 
     Args:
-        touches: The geoms that the face collides with, by explicit pairs. By default it has
-            contype = conaffinity = 1.
+        collides: Whether the face has contype = conaffinity = 1. Without, it holds nothing.
     """
     adhesion = adhesion_of(robot)
     face = spec.body(adhesion.link)
     face.gravcomp = 1
     _add_spring(face, adhesion)
-    _add_disc(spec, face, adhesion, touches)
+    _add_disc(spec, face, adhesion, collides)
     for name in mount_names(adhesion):
         _add_mount(spec, face, name, adhesion)
 
@@ -92,13 +90,12 @@ def _add_spring(face: mujoco.MjsBody, adhesion: AdhesionSpec) -> None:
 
 
 def _add_disc(
-    spec: mujoco.MjSpec, face: mujoco.MjsBody, adhesion: AdhesionSpec, touches: Iterable[str] | None
+    spec: mujoco.MjSpec, face: mujoco.MjsBody, adhesion: AdhesionSpec, collides: bool
 ) -> None:
     """It stands in for the link's own shapes. MuJoCo finds several contacts for a mesh."""
     for geom in face.geoms:
         geom.contype = geom.conaffinity = 0
     disc = primitive("cylinder", np.array([adhesion.diameter_m] * 2 + [_THICKNESS_M]), sides=16)
-    contact = {"condim": 3, "solref": _STIFF, "solimp": _FIRM}
     add_mesh_geom(
         spec,
         face,
@@ -106,16 +103,14 @@ def _add_disc(
         disc.surface,
         name=FACE,
         pos=[0, 0, -_THICKNESS_M / 2],
-        contype=int(touches is None),
-        conaffinity=int(touches is None),
+        contype=int(collides),
+        conaffinity=int(collides),
         group=_SOLID_GROUP,
         priority=2,
         friction=[_FRICTION, 0, 0],
-        **contact,
+        solref=_STIFF,
+        solimp=_FIRM,
     )
-    for other in touches or ():
-        friction = [_FRICTION, _FRICTION, 0, 0, 0]
-        spec.add_pair(geomname1=FACE, geomname2=other, friction=friction, **contact)
 
 
 def _add_mount(

@@ -10,6 +10,7 @@ import numpy as np
 
 from slip_control.robot.adhesion_spec import Suction
 from slip_control.robot.robot import Robot
+from slip_control.sim.adhesion.bending import Bending
 from slip_control.sim.adhesion.blow_off import BlowOff
 from slip_control.sim.adhesion.face import FACE, LONGEST_STEP_S, adhesion_of, mount_names
 from slip_control.sim.adhesion.footprint import NOT_TOUCHING, Footprint, footprint
@@ -22,7 +23,7 @@ from slip_control.sim.noise import DrawnAhead
 from slip_control.sim.shape import Mesh
 from slip_control.tactile.adhesion_reading import AdhesionReading
 
-CHECK_S = 0.006
+CHECK_S = 0.01
 """Contacts and limits are checked at least this often."""
 _LEAST_LEVEL = 0.01
 _RETAKE_S = 0.05
@@ -36,7 +37,8 @@ class _Part:
     level_share: float
     material_share: float
     lost_at_s: float = -math.inf
-    lost_by: Loss | None = None
+    cause: str | None = None
+    """Why it was last lost or not taken, since the gripper was switched on."""
     refused_at: np.ndarray | None = None
     """Its pose in the face's frame when the face last found no hold on it."""
 
@@ -92,6 +94,7 @@ class FaceGripper:
                 self._tool.append(body)
         self._of_tool = np.isin(model.geom_bodyid, self._tool)
         self._holds = [Hold(model, data, name) for name in mount_names(adhesion)]
+        self._bending = Bending(model, data)
         wrist = adhesion.wrist
         noise = np.repeat(
             [adhesion.level_noise, wrist.force_noise_n, wrist.torque_noise_nm], (1, 3, 3)
@@ -101,6 +104,7 @@ class FaceGripper:
         self.reset()
 
     def reset(self) -> None:
+        self._bending.reset()
         self._end_blow_off()
         for hold in self._holds:
             if hold.body:
@@ -108,7 +112,7 @@ class FaceGripper:
             hold.slide_m = 0.0
         for part in self._parts.values():
             part.lost_at_s = -math.inf
-            part.lost_by = part.refused_at = None
+            part.cause = part.refused_at = None
         self._asked = self._level = self.press_n = 0.0
         self._releasing = False
         self._touched: list[int] = []
@@ -119,10 +123,12 @@ class FaceGripper:
     def drive(self, level: float) -> None:
         if not math.isfinite(level):
             return
-        self._asked = min(max(level, 0.0), 1.0)
-        if self._asked:
+        if level > 0 and not self._asked:
             self._releasing = False
             self._end_blow_off()
+            for part in self._parts.values():
+                part.cause = part.refused_at = None
+        self._asked = min(max(level, 0.0), 1.0)
 
     def release(self) -> None:
         if not self._releasing and isinstance(self._adhesion, Suction):
@@ -179,10 +185,8 @@ class FaceGripper:
         part = self._parts[body]
         if body in self.held:
             return None
-        if cause := cannot_take(self._adhesion, part.settings):
+        if cause := cannot_take(self._adhesion, part.settings) or part.cause:
             return cause
-        if part.lost_by:
-            return LOSSES[part.lost_by]
         if isinstance(found := self._fit(body), str):
             return found
         return NOT_TOUCHING if self._asked else "the gripper is switched off"
@@ -190,7 +194,10 @@ class FaceGripper:
     def _check(self, elapsed_s: float) -> None:
         presses_n = self._read_contacts()
         self._follow_drive(elapsed_s)
+        self._bending.update()
         for hold in self._holds:
+            if hold.body and not hold.is_welded:
+                hold.let_go()
             if hold.body:
                 hold.measure(elapsed_s)
                 presses_n[hold.body] = presses_n.get(hold.body, 0.0) + max(-hold.wrench[2], 0.0)
@@ -263,7 +270,7 @@ class FaceGripper:
         if loss := self._bear(hold):
             self._lose(hold, loss)
         elif max(self._level, self._asked) <= _LEAST_LEVEL:
-            self._lose(hold, "pull-off")
+            hold.let_go()
         else:
             hold.seat(elapsed_s)
 
@@ -279,7 +286,8 @@ class FaceGripper:
         part = self._parts[hold.body]
         part.lost_at_s = self._data.time
         if not self._releasing:
-            self.lost_by = part.lost_by = loss
+            self.lost_by = loss
+            part.cause = LOSSES[loss]
         hold.let_go()
 
     def _try_to_take(self, body: int, press_n: float) -> None:
@@ -295,11 +303,13 @@ class FaceGripper:
             return
         if isinstance(found := self._fit(body), str):
             part.refused_at = pose if len(self._touched) == 1 else None
+            if part.cause not in LOSSES.values():
+                part.cause = found
             return
         free[0].take(body, found)
         free[0].wrench[2] = -press_n
         self._bear(free[0])
-        self.lost_by = part.lost_by = part.refused_at = None
+        self.lost_by = part.cause = part.refused_at = None
 
     def _fit(self, body: int) -> Footprint | str:
         """The face's hold on a part where it is now. Each point goes to the nearest part."""

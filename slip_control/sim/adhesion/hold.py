@@ -5,7 +5,6 @@ import math
 import mujoco
 import numpy as np
 
-from slip_control.sim.adhesion.face import FACE
 from slip_control.sim.adhesion.footprint import Footprint
 from slip_control.sim.adhesion.protocol import Loss
 
@@ -16,7 +15,7 @@ _SMOOTHING_S = 0.006
 _SLIDING_M_S = 0.002
 _STEERING_S_M = 20.0
 """How strongly the velocity of a slide turns the friction against itself."""
-_SEATING_S = 0.03
+_SEATING_RAD_S, _SEATING_M_S = 2.0, 0.03
 _SEATS_BELOW = 0.7
 _REFIT_M = 0.0003
 _FRICTION_INVERSE_KG = 0.1
@@ -54,14 +53,18 @@ class Hold:
         model.dof_invweight0[dofs] = _FRICTION_INVERSE_KG / np.array([1, 1, self._radius_m**2])
         model.eq_data[self._weld, :11] = [0, 0, 0, 0, 0, 0, 1, 0, 0, 0, _TORQUE_SCALE]
         self._target = model.eq_data[self._weld, 3:10]
-        self._pairs = np.zeros(0, int)
-        self._unseated = np.zeros(3)
+        self._unseated = (0.0, 0.0, 0.0)
         self._was_at = [0.0, 0.0, 0.0]
         self._fitted_at_m = 0.0
         self.body = 0
         self.force_n = self.load_share = self.slide_m = 0.0
         self.wrench = [0.0] * 6
         self.sliding = False
+
+    @property
+    def is_welded(self) -> bool:
+        """MuJoCo undoes the weld when it resets the scene, as it does after a divergence."""
+        return bool(self._data.eq_active[self._weld])
 
     @property
     def has_moved(self) -> bool:
@@ -80,21 +83,16 @@ class Hold:
         model.eq_obj1id[self._weld] = self.body = body
         data.eq_active[self._weld] = True
         self._exclude(self._mount, body)
-        geoms = np.column_stack([model.pair_geom1, model.pair_geom2])
-        with_face = (geoms == model.geom(FACE).id).any(axis=1)
-        self._pairs = np.flatnonzero(with_face & (model.geom_bodyid[geoms] == body).any(axis=1))
-        model.pair_margin[self._pairs] = -1.0  # Explicit pairs know no exclusion.
         self.refit(footprint)
 
     def refit(self, footprint: Footprint) -> None:
         self.footprint = footprint
-        self._unseated = np.array(footprint.seat)
+        self._unseated = footprint.seat
         self._fitted_at_m = self.slide_m
 
     def let_go(self) -> None:
         self._data.eq_active[self._weld] = False
         self._model.eq_obj1id[self._weld] = 0
-        self._model.pair_margin[self._pairs] = 0.0
         self._exclude(self.body, self._mount)
         self._friction[:] = self._place[:] = self._velocity[:] = 0
         self.body = 0
@@ -138,11 +136,13 @@ class Hold:
 
     def seat(self, elapsed_s: float) -> None:
         """Draw the part towards lying flat on the face, while the hold has strength to spare."""
-        if self.load_share > _SEATS_BELOW or not self._unseated.any():
+        gap_m, along_x, along_y = self._unseated
+        left_s = max(abs(gap_m) / _SEATING_M_S, math.hypot(along_x, along_y) / _SEATING_RAD_S)
+        if self.load_share > _SEATS_BELOW or not left_s:
             return
-        done = np.abs(self._unseated).max() < 1e-5
-        gap_m, along_x, along_y = step = self._unseated * (1.0 if done else elapsed_s / _SEATING_S)
-        self._unseated = self._unseated - step
+        share = min(elapsed_s / left_s, 1.0)
+        self._unseated = ((1 - share) * gap_m, (1 - share) * along_x, (1 - share) * along_y)
+        gap_m, along_x, along_y = share * gap_m, share * along_x, share * along_y
         turn = self._place[2]
         cos, sin = math.cos(turn), math.sin(turn)
         gap_m += along_x * self._place[0] + along_y * self._place[1]

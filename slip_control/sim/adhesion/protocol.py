@@ -68,4 +68,4 @@ class SimulatedGripper(Protocol):
         """How it last lost a part that it was not told to release; None once it holds again."""
 
     def why_not(self, body: int) -> str | None:
-        """Why it does not hold that part now; None if it does."""
+        """Why it does not hold that part, or last failed to since it was switched on; else None."""

@@ -9,6 +9,8 @@ from slip_control.sim.adhesion.face import FACE, steadying_inertia
 
 _BLOWS_FOR = 10
 """The valve stays open for this many of the pressure's time constants."""
+_FELT_WITHIN = 5
+"""Of the vent gaps. A part that is further from the lip is out of the air's reach."""
 
 
 class BlowOff:
@@ -42,7 +44,9 @@ class BlowOff:
 
     @property
     def is_over(self) -> bool:
-        return self._elapsed_s > self._law.delay_s + _BLOWS_FOR * self._law.rise_s
+        """The valve has closed, or the vacuum and the part are both gone."""
+        has_closed = self._elapsed_s > self._law.delay_s + _BLOWS_FOR * self._law.rise_s
+        return has_closed or not (self._body or self.level)
 
     def before_step(self, held: bool) -> None:
         """While the part is held, the attraction is inside the hold, and only the spring acts."""
@@ -77,13 +81,15 @@ class BlowOff:
         axes = data.xmat[self._palm].reshape(3, 3)
         spot = data.xpos[body] + data.xmat[body].reshape(3, 3) @ self._spot_m
         x, y, travel_m = (spot - data.xpos[self._palm]) @ axes - self._rest_m
-        if np.pi * (x**2 + y**2) > self._cup.area_m2:
+        gap_m = self._law.gap_m(self._elapsed_s, travel_m, self._cup)
+        if np.pi * (x**2 + y**2) > self._cup.area_m2 or gap_m > _FELT_WITHIN * self._law.vent_gap_m:
+            self._body = 0
             return
         ours, theirs = np.zeros((2, 3, model.nv))
         mujoco.mj_jac(model, data, ours, None, spot, self._palm)
         mujoco.mj_jac(model, data, theirs, None, spot, body)
         along = axes[:, 2] @ (theirs - ours)
-        travel_m -= min(self._law.gap_m(self._elapsed_s, travel_m, self._cup) - 1e-9, 0.0)
+        travel_m -= min(gap_m - 1e-9, 0.0)
         air_n = self._law.force_n(self._elapsed_s, travel_m, along @ data.qvel, self._cup)
         # In one step, it cannot make a light part faster than the air.
         most_n = model.body_mass[body] * self._law.air_speed_m_s / model.opt.timestep

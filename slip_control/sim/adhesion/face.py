@@ -49,17 +49,17 @@ def steadying_inertia(stiffness: float, damping: float) -> float:
     return max(damping * LONGEST_STEP_S, stiffness * LONGEST_STEP_S**2)
 
 
-def add_gripper(spec: mujoco.MjSpec, robot: Robot, *, collides: bool = True) -> None:
+def add_gripper(spec: mujoco.MjSpec, robot: Robot) -> None:
     """Call it once the robot's own geoms are set up. Its joints follow the robot's in `qpos`.
 
-    Args:
-        collides: Whether the face has contype = conaffinity = 1. Without, it holds nothing.
+    The face has contype = conaffinity = 1, and takes only parts that it collides with by those. An
+    explicit pair would go on pushing a part that is held.
     """
     adhesion = adhesion_of(robot)
     face = spec.body(adhesion.link)
     face.gravcomp = 1
     _add_spring(face, adhesion)
-    _add_disc(spec, face, adhesion, collides)
+    _add_disc(spec, face, adhesion)
     for name in mount_names(adhesion):
         _add_mount(spec, face, name, adhesion)
 
@@ -89,9 +89,7 @@ def _add_spring(face: mujoco.MjsBody, adhesion: AdhesionSpec) -> None:
             joint.range = np.multiply(ranges[kind, axis], degrees if kind == _HINGE else 1.0)
 
 
-def _add_disc(
-    spec: mujoco.MjSpec, face: mujoco.MjsBody, adhesion: AdhesionSpec, collides: bool
-) -> None:
+def _add_disc(spec: mujoco.MjSpec, face: mujoco.MjsBody, adhesion: AdhesionSpec) -> None:
     """It stands in for the link's own shapes. MuJoCo finds several contacts for a mesh."""
     for geom in face.geoms:
         geom.contype = geom.conaffinity = 0
@@ -103,8 +101,8 @@ def _add_disc(
         disc.surface,
         name=FACE,
         pos=[0, 0, -_THICKNESS_M / 2],
-        contype=int(collides),
-        conaffinity=int(collides),
+        contype=1,
+        conaffinity=1,
         group=_SOLID_GROUP,
         priority=2,
         friction=[_FRICTION, 0, 0],

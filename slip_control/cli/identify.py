@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from slip_control.cli.common import AsJson, FigureFormats, err, out, print_json, warn
+from slip_control.cli.common import AsJson, FigureFormats, Overrides, err, out, print_json, warn
 from slip_control.cli.run import OutFolder
 from slip_control.errors import InputError
 from slip_control.reports.figure_files import FIGURES, figure_formats
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from slip_control.handling.identification.result import Identification
 
 SCENARIO, RESULT, REPORT = FILES = ["scenario.yaml", "identification.json", "report.html"]
+HAND = "hand.yaml"
 
 
 def identify(
@@ -41,17 +42,20 @@ def identify(
     ] = 0,
     as_json: AsJson = False,
     figures: FigureFormats = None,
+    overrides: Overrides = None,
 ) -> None:
-    """Fit friction, restitution and wall stiffness to tracked motion.
+    """Fit an object's contacts, or a suction cup, to tracked motion.
 
-    The experiments are slides, tilts, drops and presses.
+    Slides, tilts, drops and presses give friction, restitution and wall stiffness. Hanging and
+    released payloads give a suction cup's stiffness and its release.
 
         slip-control identify --example bench
         slip-control identify bench --out fit
+        slip-control identify --example cup_bench --set robot.hand=suction
     """
     formats = figure_formats(figures)
     if example is not None and experiments is None:
-        _write_example(example, seed, as_json)
+        _write_example(example, seed, overrides or [], as_json)
         return
     if example is not None or experiments is None:
         raise InputError("identify", None, "give either an experiments file or --example DIR")
@@ -69,30 +73,48 @@ def identify(
         require_new_file(folder / name)
 
     from slip_control.handling.identification import result
-    from slip_control.handling.identification.loading import load_experiments
+    from slip_control.handling.identification.loading import load_recorded
     from slip_control.handling.identification.page import write_report
     from slip_control.handling.identification.scenario_file import fitted_settings, scenario_text
+    from slip_control.handling.identification.suction.falls import Falls
+    from slip_control.handling.identification.suction.hand_file import cup_of, hand_text
+    from slip_control.handling.identification.suction.result import fit_cup
     from slip_control.stored import save_json
 
-    base, loaded = load_experiments(experiments)
-    with new_files(folder, names) as scratch:
-        err.print(f"Fitting {', '.join(dict.fromkeys(one.kind for one in loaded))}...")
+    base, loaded, hangs, releases = load_recorded(experiments, overrides or ())
+    kinds = [one.kind for one in loaded] + ["hang"] * len(hangs) + ["release"] * len(releases)
+    falls = Falls.of(releases) if releases else None
+    with new_files(folder, names + [HAND] * bool(hangs or falls)) as scratch:
+        err.print(f"Fitting {', '.join(dict.fromkeys(kinds))}...")
         found = result.identify(loaded, chosen)
         settings, notes = fitted_settings(base, found)
         found.warnings += notes
-        text = scenario_text(base, settings)
+        if hangs or falls:
+            found.cup, cup, notes = fit_cup(hangs, falls, cup_of(base))
+            found.warnings += notes
+            (scratch / HAND).write_text(hand_text(base, cup), encoding="utf-8")
+        text = scenario_text(base, settings, HAND if found.cup else "")
         (scratch / SCENARIO).write_text(text, encoding="utf-8")
         save_json(scratch / RESULT, found)
-        write_report(scratch / REPORT, str(experiments), loaded, found, text, formats)
+        write_report(scratch / REPORT, str(experiments), loaded, found, text, formats, falls)
     _show(found, as_json)
-    err.print(f"Wrote the scenario, the result and the report: {folder / REPORT}")
+    hand = "the hand file, " * bool(found.cup)
+    err.print(f"Wrote {hand}the scenario, the result and the report: {folder / REPORT}")
     err.print(f"Try it: slip-control run {shlex.quote(str(folder / SCENARIO))}")
 
 
-def _write_example(folder: Path, seed: int, as_json: bool) -> None:
+def _write_example(folder: Path, seed: int, overrides: list[str], as_json: bool) -> None:
     from slip_control.handling.identification.example import TRUTH_FILE, write_example
+    from slip_control.handling.identification.suction.example import write_cup_example
+    from slip_control.trials.scenario import load_scenario, parse_overrides
 
-    truth = write_example(folder, seed)
+    for key in parse_overrides(overrides).keys() - {"robot.hand"}:
+        raise InputError("--set", key, "does not change the example; only robot.hand does")
+    truth = (
+        write_cup_example(folder, load_scenario(overrides=overrides), seed)
+        if overrides
+        else write_example(folder, seed)
+    )
     if as_json:
         print_json(truth.model_dump())
     err.print(f"Wrote simulated experiments. Their hidden parameters are in {folder / TRUTH_FILE}.")
@@ -100,9 +122,6 @@ def _write_example(folder: Path, seed: int, as_json: bool) -> None:
 
 
 def _show(found: "Identification", as_json: bool) -> None:
-    from rich import box
-    from rich.table import Table
-
     from slip_control.handling.identification.result import table_rows
 
     for message in found.warnings:
@@ -110,10 +129,21 @@ def _show(found: "Identification", as_json: bool) -> None:
     if as_json:
         print_json(found.model_dump(mode="json"))
         return
-    table, rows = (
-        Table("Parameter", "Value", "95 % interval", box=box.SIMPLE_HEAD),
-        table_rows(found),
-    )
+    if found.parameters:
+        _show_values("Parameter", table_rows(found))
+    if found.cup and found.cup.stiffness:
+        _show_values("The cup's stiffness", found.cup.stiffness_rows())
+        out.print(found.cup.stiffness_summary())
+    if found.cup and found.cup.release:
+        _show_values("The cup's release", found.cup.release_rows())
+        out.print(found.cup.release_summary())
+
+
+def _show_values(heading: str, rows: list[tuple[str, str, str, str]]) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(heading, "Value", "95 % interval", box=box.SIMPLE_HEAD)
     for label, value, span, _ in rows:
         table.add_row(label, value, span)
     out.print(table, soft_wrap=False)

@@ -21,7 +21,15 @@ _ONLY_FOR = {
     "surface": ("slide", "drop"),
     "sample": ("slide", "tilt", "drop"),
     "probe": ("press",),
+    "mass_kg": ("hang", "release"),
+    "centre_m": ("hang", "release"),
+    "tool": ("hang",),
+    "lip_m": ("hang",),
+    "attachment": ("hang",),
+    "command_s": ("release",),
 }
+_NEEDED_FOR = {"hang": ("tool", "mass_kg", "centre_m"), "release": ("mass_kg", "command_s")}
+CUP_KINDS = tuple(_NEEDED_FOR)
 
 
 class SampleDescription(Settings):
@@ -47,7 +55,7 @@ class SampleDescription(Settings):
 class ExperimentEntry(Settings):
     """One recording. docs/identify.md says what each kind and field means."""
 
-    kind: Literal["slide", "tilt", "drop", "press", "grasp"]
+    kind: Literal["slide", "tilt", "drop", "press", "grasp", "hang", "release"]
     file: str
     start_s: float = Field(0, ge=0)
     end_s: float | None = Field(None, gt=0)
@@ -56,6 +64,24 @@ class ExperimentEntry(Settings):
     surface: Literal["skin", "table"] | None = None
     sample: SampleDescription | None = None
     probe: Literal["fingertip", "rigid"] = "fingertip"
+    tool: str = ""
+    mass_kg: float = Field(1.0, ge=0.005, le=100)
+    centre_m: tuple[float, float, float] = (0, 0, 0)
+    lip_m: tuple[float, float, float] = (0, 0, 0)
+    attachment: str = ""
+    command_s: float = Field(0, ge=0)
+
+    @field_validator("attachment", mode="before")
+    @classmethod
+    def _number_as_name(cls, name: Any) -> Any:
+        return str(name) if type(name) is int else name
+
+    @field_validator("centre_m", "lip_m")
+    @classmethod
+    def _in_metres(cls, point: tuple[float, ...]) -> tuple[float, ...]:
+        if max(map(abs, point)) > 1:
+            raise ValueError("must be within 1 m of the tracked origin; is it in metres?")
+        return point
 
     @field_validator("kind", "surface", "probe", mode="before")
     @classmethod
@@ -67,6 +93,9 @@ class ExperimentEntry(Settings):
         for name, kinds in _ONLY_FOR.items():
             if name in self.model_fields_set and self.kind not in kinds:
                 raise ValueError(f"{name} is not for a {self.kind}, only for {', '.join(kinds)}")
+        for name in _NEEDED_FOR.get(self.kind, ()):
+            if name not in self.model_fields_set or getattr(self, name) == "":
+                raise ValueError(f"a {self.kind} needs {name}")
         if self.plate and self.slope_deg:
             raise ValueError("give slope_deg or plate, not both")
         return self
@@ -83,6 +112,7 @@ class TrackerSettings(Settings):
     up: Literal["z", "y"] = "z"
     centre_m: tuple[float, float, float] = (0, 0, 0)
     window_s: float = Field(0.05, ge=0.005, le=0.5)
+    cup_axis: Literal["x", "y", "z", "-x", "-y", "-z"] = "z"
 
 
 class ExperimentsFile(Settings):

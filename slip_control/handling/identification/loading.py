@@ -1,6 +1,8 @@
 """Turns an experiments file and its recordings into what a fit needs."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.signal import savgol_filter
@@ -8,6 +10,7 @@ from scipy.signal import savgol_filter
 from slip_control.errors import InputError
 from slip_control.handling.identification import free_motion, rotations
 from slip_control.handling.identification.description import (
+    CUP_KINDS,
     FILE_NAME,
     ExperimentEntry,
     ExperimentsFile,
@@ -21,6 +24,9 @@ from slip_control.handling.identification.pose_file import METRES, MIN_ROWS, Pos
 from slip_control.handling.identification.press import Press
 from slip_control.handling.identification.rigid import gravity_on_slope
 from slip_control.handling.identification.sample import Sample
+from slip_control.handling.identification.suction.falls import Release, read_release
+from slip_control.handling.identification.suction.hand_file import with_a_cup
+from slip_control.handling.identification.suction.hangs import Hang, read_hang
 from slip_control.handling.identification.track import Track
 from slip_control.sim.pour import GRAVITY
 from slip_control.sim.scene import SKIN_STIFFNESS_N_M
@@ -33,11 +39,26 @@ _LONGEST_RUN_M = 10.0
 _PLATE_OFF_M = 0.003
 
 
+class Recorded(NamedTuple):
+    """The scenario to start from, the experiments on contacts, and those on a suction cup."""
+
+    scenario: Scenario
+    experiments: list[Experiment]
+    hangs: list[Hang]
+    releases: list[Release]
+
+
 def load_experiments(path: Path) -> tuple[Scenario, list[Experiment]]:
-    """The scenario to start from, and the experiments.
+    """The scenario and the experiments on contacts, as `load_recorded` gives them."""
+    return load_recorded(path)[:2]
+
+
+def load_recorded(path: Path, overrides: Iterable[str] = ()) -> Recorded:
+    """Read an experiments file and its recordings.
 
     Args:
         path: An experiments file, the folder that holds one, or a trial's `recording.mcap`.
+        overrides: `KEY=VALUE` changes to its scenario.
     """
     if path.is_dir():
         trial = not (path / FILE_NAME).exists() and (path / "recording.mcap").exists()
@@ -47,7 +68,7 @@ def load_experiments(path: Path) -> tuple[Scenario, list[Experiment]]:
     else:
         description = read_description(path)
     name = description.scenario
-    scenario = load_scenario(name if name in shipped_scenarios() else path.parent / name)
+    scenario = load_scenario(name if name in shipped_scenarios() else path.parent / name, overrides)
     if len({entry.on_table for entry in description.experiments if entry.kind == "drop"}) > 1:
         raise InputError(path, "surface", "there is one restitution, so drop on one surface only")
     experiments = []
@@ -59,16 +80,23 @@ def load_experiments(path: Path) -> tuple[Scenario, list[Experiment]]:
             raise
         except ValueError as error:
             raise InputError(file, f"as a {entry.kind}", str(error)) from error
-    return scenario, experiments
+    if any(entry.kind in CUP_KINDS for entry in description.experiments):
+        scenario = with_a_cup(scenario, path)
+    return Recorded(
+        scenario,
+        [one for one in experiments if isinstance(one, Experiment)],
+        [one for one in experiments if isinstance(one, Hang)],
+        [one for one in experiments if isinstance(one, Release)],
+    )
 
 
 def _experiment(
     entry: ExperimentEntry, file: Path, folder: Path, tracker: TrackerSettings, scenario: Scenario
-) -> Experiment:
+) -> Experiment | Hang | Release:
     end_s = np.inf if entry.end_s is None else entry.end_s
     if entry.kind == "grasp":
         return GripSlide.from_recording(entry.file, file, entry.start_s, end_s)
-    table = read_poses(file, tracker.length_unit)
+    table = read_poses(file, tracker.length_unit, any_rate=entry.kind == "hang")
     rows: slice | np.ndarray = slice(None)
     if entry.start_s or entry.end_s:
         if table.time_s is None:
@@ -77,6 +105,13 @@ def _experiment(
         if len(rows) < MIN_ROWS:
             lasts = f"the file lasts {table.time_s[-1]:g} s"
             raise ValueError(f"start_s and end_s leave only {len(rows)} rows; {lasts}")
+    if entry.kind == "release":
+        return read_release(entry, table, rows, tracker)
+    if entry.kind == "hang":
+        tool = folder / entry.tool.replace("\\", "/")
+        return read_hang(
+            entry, table, rows, read_poses(tool, tracker.length_unit, any_rate=True), tracker
+        )
     experiment: Experiment
     if entry.kind == "press":
         positions = table.position if table.travel is None else table.travel[:, None]

@@ -4,9 +4,13 @@ import base64
 from collections.abc import Sequence
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 from slip_control.handling.identification import plots
 from slip_control.handling.identification.parameters import PARAMETERS, Experiment
 from slip_control.handling.identification.result import Identification, figure, table_rows
+from slip_control.handling.identification.suction.falls import Falls
+from slip_control.handling.identification.suction.plots import fall_figure, rest_figure
 from slip_control.reports.figure_files import FIGURES, save_figure
 from slip_control.reports.plots import as_svg
 from slip_control.reports.templates import template, template_text
@@ -19,6 +23,7 @@ def write_report(
     found: Identification,
     scenario: str,
     formats: Sequence[str] = (),
+    falls: Falls | None = None,
 ) -> None:
     """Write the page.
 
@@ -26,17 +31,23 @@ def write_report(
         source: The name of the experiments file.
         scenario: The text of the fitted scenario.
         formats: In which to save the figures too, in a folder beside the page.
+        falls: Those to which a cup's release was fitted.
     """
-    drawn = {
-        "Loss along each parameter": plots.curve_figure(experiments, found),
-        "Loss surfaces": plots.surface_figure(experiments, found),
-        "Measured and replayed": plots.replay_figure(experiments, found),
-    }
-    figures = [
-        (caption, f"data:image/svg+xml;base64,{base64.b64encode(as_svg(picture)).decode()}")
+    drawn: dict[str, Figure | None] = {}
+    if experiments:
+        drawn["Loss along each parameter"] = plots.curve_figure(experiments, found)
+        drawn["Loss surfaces"] = plots.surface_figure(experiments, found)
+        drawn["Measured and replayed"] = plots.replay_figure(experiments, found)
+    of_contacts = list(drawn)
+    if found.cup and found.cup.stiffness:
+        drawn["Rest poses"] = rest_figure(found.cup.stiffness)
+    if falls:
+        drawn["Falls"] = fall_figure(falls)
+    images = {
+        caption: f"data:image/svg+xml;base64,{base64.b64encode(as_svg(picture)).decode()}"
         for caption, picture in drawn.items()
         if picture is not None
-    ]
+    }
     for caption, picture in drawn.items():
         if picture is not None:
             stem = caption.lower().replace(" ", "_")
@@ -50,7 +61,8 @@ def write_report(
         parameters=PARAMETERS,
         losses=plots.LOSS_NAMES,
         figure=figure,
-        figures=figures,
+        figures=[(caption, images[caption]) for caption in of_contacts if caption in images],
+        images=images,
         scenario=scenario,
     )
     path.write_text(page, encoding="utf-8", errors="replace")

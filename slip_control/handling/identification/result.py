@@ -6,6 +6,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from slip_control import __version__
+from slip_control.handling.identification.estimate import Estimate as Estimate
+from slip_control.handling.identification.estimate import figure as figure
 from slip_control.handling.identification.fit import Problem, best_fit, refine
 from slip_control.handling.identification.motion import MotionExperiment
 from slip_control.handling.identification.parameters import (
@@ -20,25 +22,13 @@ from slip_control.handling.identification.parameters import (
     Loss,
     Values,
 )
+from slip_control.handling.identification.suction.result import CupFit
 from slip_control.handling.identification.uncertainty import intervals, is_determined
 
 _BOUNCE_ERROR = 0.015
 """The rigid model's impact takes no time. One of 2 ms shifts the restitution by this much."""
 _POOR_FIT = 0.1
 """A prediction that misses by this share of the measured range does not describe the experiment."""
-
-
-class Estimate(BaseModel):
-    """One parameter's fitted value and 95 % interval.
-
-    `value` is None unless the data determine it; an end is None where they set no bound.
-    """
-
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    note: str = ""
-    by_loss: dict[str, float] = {}
 
 
 class Impact(BaseModel):
@@ -68,6 +58,7 @@ class Identification(BaseModel):
     best: dict[str, float]
     experiments: list[Replay]
     warnings: list[str]
+    cup: CupFit | None = None
     software_version: str = __version__
 
 
@@ -75,6 +66,8 @@ def identify(
     experiments: Sequence[Experiment], loss: Loss = "velocity", *, compare: bool = True
 ) -> Identification:
     """Fit by `loss`; with `compare`, by the other losses too, for `Estimate.by_loss`."""
+    if not experiments:
+        return Identification(loss=loss, parameters={}, best={}, experiments=[], warnings=[])
     problem = Problem(experiments, loss)
     fits = {one: best_fit(Problem(experiments, one)) for one in (LOSSES if compare else [loss])}
     bounds = intervals(problem, fits[loss])
@@ -109,24 +102,9 @@ def identify(
     )
 
 
-def figure(value: float) -> str:
-    """A parameter's value as tables show it."""
-    return f"{value:.3f}" if value < 10 else f"{float(f'{value:.3g}'):.0f}"
-
-
 def table_rows(found: Identification) -> list[tuple[str, str, str, str]]:
     """Each parameter's name, value, interval and note, as text."""
-    rows = []
-    for name, one in found.parameters.items():
-        if one.low is not None and one.high is not None:
-            span = f"{figure(one.low)} to {figure(one.high)}"
-        elif one.low is not None:
-            span = f"above {figure(one.low)}"
-        else:
-            span = "" if one.high is None else f"below {figure(one.high)}"
-        value = "not determined" if one.value is None else figure(one.value)
-        rows.append((PARAMETERS[name].label, value, span, one.note))
-    return rows
+    return [one.row(PARAMETERS[name].label) for name, one in found.parameters.items()]
 
 
 def _estimate(name: str, value: float, low: float, high: float) -> Estimate:

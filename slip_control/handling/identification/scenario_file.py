@@ -34,16 +34,22 @@ def fitted_settings(base: Scenario, found: Identification) -> tuple[dict[str, fl
     return settings, notes
 
 
-def scenario_text(base: Scenario, settings: dict[str, float]) -> str:
-    """A scenario file with the whole object, and whatever else differs from the defaults."""
+def scenario_text(base: Scenario, settings: dict[str, float], hand: str = "") -> str:
+    """A scenario file with the whole object, and whatever else differs from the defaults.
+
+    `hand` names a fitted hand file that will lie beside it.
+    """
     fitted = base.with_absolute_paths().with_settings({"name": f"{base.name}_fitted", **settings})
     content = fitted.as_dict()
     defaults = Scenario().as_dict()
     for section, group in list(content.items()):
         if isinstance(group, dict) and section != "object":
             content[section] = {k: v for k, v in group.items() if v != defaults[section][k]}
+    if hand:
+        content["robot"]["hand"] = hand
+    names = [*settings, "robot.hand"] if hand else list(settings)
     kept = {"version": None, "name": None} | {
         section: group for section, group in content.items() if group != {}
     }
-    heading = f"# Fitted by slip-control identify: {', '.join(settings) or 'nothing'}.\n"
+    heading = f"# Fitted by slip-control identify: {', '.join(names) or 'nothing'}.\n"
     return heading + yaml.safe_dump(kept, sort_keys=False, allow_unicode=True)

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 GRAVITY_M_S2 = 9.81
-_STEP_S = 2.5e-4
 
 
 @dataclass(frozen=True)
@@ -83,12 +82,12 @@ class CupRelease:
         return air_n + max(-stiffness * gap_m - damping * speed_m_s, 0.0)
 
     def fall_m(
-        self, times_s: NDArray[np.float64], mass_kg: float, cup: HeldCup
+        self, times_s: NDArray[np.float64], mass_kg: float, cup: HeldCup, step_s: float = 2.5e-4
     ) -> NDArray[np.float64]:
         """How far a part that hung at rest under a still cup has dropped at each time."""
         hanging_m = mass_kg * GRAVITY_M_S2 / cup.stiffness_n_m
         damping = max(cup.damping_n_s_m, self.damping_n_s_m)
-        step_s = min(_STEP_S, mass_kg / damping, math.sqrt(mass_kg / cup.stiffness_n_m) / 4)
+        step_s = min(step_s, mass_kg / damping, math.sqrt(mass_kg / cup.stiffness_n_m) / 4)
         steps_s = np.arange(self.delay_s, max(times_s.max(), self.delay_s) + 2 * step_s, step_s)
         travel_m = hanging_m
         speed_m_s = 0.0

@@ -1,0 +1,1 @@
+"""Fits the stiffness and the release of a suction cup."""

@@ -122,7 +122,7 @@ def write_cup_example(
             )
         lines.append("  # Each is released straight down, at command_s from the file's first row.")
         for name, payload in released.items():
-            fall = simulated_release(hand, payload.mass_kg)
+            fall = _release(hand, payload.mass_kg)
             for repeat in range(_REPEATS):
                 file = f"{name}_{repeat + 1}.csv"
                 command_s = round(_COMMAND_S + rng.uniform(0, 1 / camera.rate_hz), 4)
@@ -143,7 +143,13 @@ def write_cup_example(
     return truth
 
 
-def simulated_release(hand: HandSpec, mass_kg: float) -> Track:
+def simulated_drop_m(hand: HandSpec, mass_kg: float, times_s: np.ndarray) -> np.ndarray:
+    """How far a released block has fallen in MuJoCo, at those times since the command."""
+    fall = _release(hand, mass_kg)
+    return np.interp(times_s, fall.time_s, fall.position[0, 2] - fall.position[:, 2])
+
+
+def _release(hand: HandSpec, mass_kg: float) -> Track:
     """A block's poses in the room, from the command to release it, in MuJoCo."""
     assert isinstance(hand.adhesion, Suction)
     payload = _Payload(1.0, 0.04).scaled(hand.adhesion)._replace(mass_kg=mass_kg)

@@ -19,9 +19,9 @@ import numpy as np
 from slip_control.handling.identification.example import Camera
 from slip_control.handling.identification.loading import load_recorded
 from slip_control.handling.identification.suction.example import (
-    simulated_drop_m,
     write_cup_example,
 )
+from slip_control.handling.identification.suction.bench import drops_m
 from slip_control.handling.identification.suction.falls import Falls
 from slip_control.handling.identification.suction.hand_file import cup_of, hand_of
 from slip_control.handling.identification.suction.release_fit import LEARNED, MODELS, predictions
@@ -39,7 +39,9 @@ def score(seed, camera, folder):
     _, _, hangs, releases = load_recorded(folder)
     falls = Falls.of(releases)
     own = cup_of(scenario)
-    found, fitted, _ = fit_cup(hangs, falls, own)
+    found, fitted, warnings = fit_cup(hangs, falls, hand_of(scenario))
+    for warning in warnings:
+        print(f"seed {seed}: {warning}")
     parameters = {}
     for section in ("stiffness", "release"):
         for name, one in getattr(found, section).parameters.items():
@@ -49,16 +51,16 @@ def score(seed, camera, folder):
             inside = one.value is not None and one.low <= true <= one.high
             parameters[f"{section}.{name}"] = error, unfitted, inside
     hidden = own.model_copy(update={"stiffness": truth.stiffness, "release": truth.release})
-    misses = []
-    for index, mass_kg in enumerate(falls.masses_kg.tolist()):
-        real_m, *replays_m = (
-            simulated_drop_m(
-                hand_of(scenario).model_copy(update={"adhesion": cup}), mass_kg, falls.time_s
-            )
-            for cup in (hidden, fitted)
-        )
-        drops_m = [*predictions(falls.without(index), mass_kg).values(), *replays_m]
-        misses.append(1e3 * np.abs(np.array(drops_m) - real_m).max(axis=1))
+    masses_kg = falls.masses_kg.tolist()
+    real_m, replayed_m = (
+        drops_m(hand_of(scenario).model_copy(update={"adhesion": cup}), masses_kg, falls.time_s)
+        for cup in (hidden, fitted)
+    )
+    predicted_m = [
+        [*predictions(falls.without(index), mass_kg).values(), replayed_m[index]]
+        for index, mass_kg in enumerate(masses_kg)
+    ]
+    misses = 1e3 * np.abs(predicted_m - real_m[:, None]).max(axis=2)
     return parameters, misses, falls
 
 

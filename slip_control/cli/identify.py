@@ -77,7 +77,7 @@ def identify(
     from slip_control.handling.identification.page import write_report
     from slip_control.handling.identification.scenario_file import fitted_settings, scenario_text
     from slip_control.handling.identification.suction.falls import Falls
-    from slip_control.handling.identification.suction.hand_file import cup_of, hand_text
+    from slip_control.handling.identification.suction.hand_file import hand_of, hand_text
     from slip_control.handling.identification.suction.result import fit_cup
     from slip_control.stored import save_json
 
@@ -90,7 +90,7 @@ def identify(
         settings, notes = fitted_settings(base, found)
         found.warnings += notes
         if hangs or falls:
-            found.cup, cup, notes = fit_cup(hangs, falls, cup_of(base))
+            found.cup, cup, notes = fit_cup(hangs, falls, hand_of(base))
             found.warnings += notes
             (scratch / HAND).write_text(hand_text(base, cup), encoding="utf-8")
         text = scenario_text(base, settings, HAND if found.cup else "")

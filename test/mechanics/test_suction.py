@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.linalg import block_diag, logm, null_space
+from scipy.linalg import block_diag, null_space
 from scipy.spatial.transform import Rotation
 
 from slip_control.mechanics.suction.release import GRAVITY_M_S2, CupRelease, HeldCup
-from slip_control.mechanics.suction.stiffness import CupStiffness, twist
+from slip_control.mechanics.suction.stiffness import CupStiffness
 
 CUP = CupStiffness(3000, 8000, 2.6, 1.2, 45)
 HELD = HeldCup(area_m2=1.26e-3, vacuum_pa=6e4, stiffness_n_m=8000, damping_n_s_m=30)
@@ -50,13 +50,6 @@ def test_the_wrench_is_the_gradient_of_the_energy(size):
     gradient = np.array([energy(move) - energy(-move) for move in 1e-6 * np.eye(6)]).T / 2e-6
     assert CUP.wrench(position, rotation) == pytest.approx(-gradient, abs=1e-7)
     assert (CUP.energy(position, rotation) > 0).all()
-
-
-def test_the_twist_is_the_matrix_logarithm():
-    position, rotation = (part[0] for part in deflections())
-    pose = block_diag(Rotation.from_rotvec(rotation).as_matrix(), 1)
-    pose[:3, 3] = position
-    assert twist(position, rotation)[:3] == pytest.approx(logm(pose)[:3, 3].real)
 
 
 def test_a_small_deflection_meets_the_matrix():

@@ -119,6 +119,8 @@ def write_poses(path: Path, columns: dict[str, np.ndarray]) -> None:
 
 def _column(cell: str) -> tuple[str, str] | None:
     """The quantity that a header's cell names, and its unit, which may be empty."""
+    if not any(map(str.isalpha, cell)):  # The search for the header tries rows of numbers too.
+        return None
     name = re.sub(
         r"_?(degree|radian)s?$",
         lambda unit: f"_{unit[1][:3]}",

@@ -3,7 +3,7 @@
 After the valve's delay, the pressure rises from the vacuum to the blow-off pressure. As the vacuum
 goes, the folds of the bellows come apart: it lengthens, and becomes softer and less damped. The
 part feels the pressure over the cup's area, and the lip, which can only push. Once the part has
-left the lip, the air escapes through the gap, and its force fades.
+left the lip, any vacuum is lost, and the blown air's force fades as it escapes through the gap.
 """
 
 import math
@@ -13,6 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 GRAVITY_M_S2 = 9.81
+_SEAL_M = 2e-4
+"""A vacuum does not outlast a gap of about this size."""
+_CLEAR = 10
+"""Beyond this many vent gaps, the part falls freely."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class CupRelease:
         if air_n > 0:
             air_n *= min(max(1 - speed_m_s / self.air_speed_m_s, 0.0), 1.0)
         if gap_m > 0:
-            return air_n * math.exp(-gap_m / self.vent_gap_m)
+            return air_n * math.exp(-gap_m / (self.vent_gap_m if air_n > 0 else _SEAL_M))
         stiffness = _between(self.stiffness_n_m, cup.stiffness_n_m, share)
         damping = _between(self.damping_n_s_m, cup.damping_n_s_m, share)
         return air_n + max(-stiffness * gap_m - damping * speed_m_s, 0.0)
@@ -89,12 +93,14 @@ class CupRelease:
         damping = max(cup.damping_n_s_m, self.damping_n_s_m)
         step_s = min(step_s, mass_kg / damping, math.sqrt(mass_kg / cup.stiffness_n_m) / 4)
         steps_s = np.arange(self.delay_s, max(times_s.max(), self.delay_s) + 2 * step_s, step_s)
+        held_m = cup.vacuum_pa * cup.area_m2 / cup.stiffness_n_m
+        clear_m = self.extension_m + held_m + _CLEAR * self.vent_gap_m
         travel_m = hanging_m
         speed_m_s = 0.0
         travels_m = []
         for time_s in steps_s.tolist():
             travels_m.append(travel_m)
-            force_n = self.force_n(time_s, travel_m, speed_m_s, cup)
+            force_n = self.force_n(time_s, travel_m, speed_m_s, cup) if travel_m < clear_m else 0.0
             speed_m_s += step_s * (GRAVITY_M_S2 + force_n / mass_kg)
             travel_m += step_s * speed_m_s
         return np.interp(times_s, steps_s, travels_m) - hanging_m

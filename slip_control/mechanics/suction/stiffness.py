@@ -10,9 +10,10 @@ for rotation, and three between them. A cup is also its own mirror image in any 
 axis. A mirror treats translations and rotations with opposite signs, which removes the coupling of
 a translation with the rotation about the same axis. Five entries remain.
 
-The energy is half of `twist @ matrix @ twist`, where the twist is the logarithm of the deflection
-on SE(3). It is the same from whichever point it is described, and the wrench is its exact gradient,
-so the spring neither makes nor loses energy at any tilt.
+The coupling is that of an uncoupled spring at a point on the axis behind the lip, the centre of
+compliance. For large deflections the energy is quadratic in how far that point has moved, and in
+the rotation vector. The wrench is that energy's exact gradient on SE(3), so the spring neither
+makes nor loses energy at any tilt.
 """
 
 import math
@@ -25,8 +26,8 @@ from scipy.spatial.transform import Rotation
 
 Floats = NDArray[np.float64]
 
-_SMALL_RAD = 0.05
-"""Under this angle, series replace the quotients that lose their digits."""
+_SMALL_RAD = 1e-3
+"""Under this angle, a quotient that would lose its digits is as good as constant."""
 _CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).transpose(0, 2, 1).reshape(3, 9)
 _NUDGE = 1e-7
 _MOST_STEP_RAD = 0.3
@@ -66,11 +67,7 @@ class CupStiffness:
         return self.bending_nm_rad - self.coupling_n_rad * self.centre_m
 
     def matrix(self) -> Floats:
-        """For a twist in the order x, y, z and then the rotations about them."""
-        return self._matrix.copy()
-
-    @cached_property
-    def _matrix(self) -> Floats:
+        """For a small deflection, in the order x, y, z and then the rotations about them."""
         lateral, axial, bending, torsion, coupling = astuple(self)
         matrix = np.diag(np.array([lateral, lateral, axial, bending, bending, torsion], float))
         matrix[0, 4] = matrix[4, 0] = -coupling
@@ -79,30 +76,15 @@ class CupStiffness:
 
     def energy(self, position_m: ArrayLike, rotation_rad: ArrayLike) -> Floats:
         """In joules."""
-        strain = twist(position_m, rotation_rad)
-        return np.asarray(0.5 * np.sum(strain @ self._matrix * strain, axis=-1))
+        strain = self._strain(position_m, rotation_rad)[0]
+        return np.asarray(0.5 * strain**2 @ self._at_centre)
 
     def wrench(self, position_m: ArrayLike, rotation_rad: ArrayLike) -> Floats:
         """The force on the part and the torque about the deflected lip, along the cup's axes."""
-        position = np.asarray(position_m, float)
-        turn = np.asarray(rotation_rad, float)
-        squared = _dot(turn, turn)
-        factor, slope = _factors(squared)
-        inverse = _inverse_jacobian(turn, factor)
-        stress = np.concatenate([_times(inverse, position), turn], axis=-1) @ self._matrix
-        pull = stress[..., :3]
-        # The twist's translation depends on the rotation too, which adds to the moment.
-        pull_turn = _dot(pull, turn)
-        position_turn = _dot(position, turn)
-        pull_position = _dot(pull, position)
-        moment = (
-            stress[..., 3:]
-            - 0.5 * _times(_skew(position), pull)
-            + factor * (pull * position_turn + position * pull_turn - 2 * turn * pull_position)
-            + slope * turn * (pull_turn * position_turn - squared * pull_position)
-        )
-        back = np.swapaxes(inverse, -1, -2)
-        return -np.concatenate([_times(back, pull), _times(back, moment)], axis=-1)
+        strain, arm = self._strain(position_m, rotation_rad)
+        force, moment = np.split(-self._at_centre * strain, 2, axis=-1)
+        torque = _times(_inverse_jacobian(-strain[..., 3:]), moment) + _times(_skew(arm), force)
+        return np.concatenate([force, torque], axis=-1)
 
     def rest_pose(
         self, weight_n: ArrayLike, centre_m: ArrayLike, start: Floats | None = None
@@ -129,47 +111,39 @@ class CupStiffness:
         pose = np.where(size < _NUDGE, pose, np.nan)
         return pose[..., :3], pose[..., 3:]
 
+    @cached_property
+    def _at_centre(self) -> Floats:
+        lateral, bending = self.lateral_n_m, self.free_bending_nm_rad
+        return np.array([lateral, lateral, self.axial_n_m, bending, bending, self.torsion_nm_rad])
+
+    def _strain(self, position_m: ArrayLike, rotation_rad: ArrayLike) -> tuple[Floats, Floats]:
+        """The centre's shift beside the rotation vector, and the way from the lip to the centre."""
+        turn = np.asarray(rotation_rad, float)
+        arm = -self.centre_m * _rotation(turn)[..., 2]
+        shift = np.add(position_m, arm) + np.array([0, 0, self.centre_m])
+        return np.concatenate([shift, turn], axis=-1), arm
+
     def _unbalanced(self, pose: Floats, weight: Floats, centre: Floats) -> Floats:
-        turns = Rotation.from_rotvec(pose[..., 3:].reshape(-1, 3)).as_matrix()
-        arm = _times(turns.reshape(*pose.shape[:-1], 3, 3), centre)
+        arm = _times(_rotation(pose[..., 3:]), centre)
         left = self.wrench(pose[..., :3], pose[..., 3:])
         left[..., :3] += weight
         left[..., 3:] += _times(_skew(arm), weight)
         return left
 
 
-def twist(position_m: ArrayLike, rotation_rad: ArrayLike) -> Floats:
-    """The logarithm of a pose on SE(3): the steady motion that reaches it in unit time."""
-    turn = np.asarray(rotation_rad, float)
-    inverse = _inverse_jacobian(turn, _factors(_dot(turn, turn))[0])
-    return np.concatenate([_times(inverse, np.asarray(position_m, float)), turn], axis=-1)
+def _rotation(turn: Floats) -> Floats:
+    return np.reshape(Rotation.from_rotvec(turn.reshape(-1, 3)).as_matrix(), (*turn.shape, 3))
 
 
-def _factors(squared: Floats) -> tuple[Floats, Floats]:
-    """The inverse Jacobian's quadratic factor, and its derivative by the angle over the angle."""
-    small = squared < _SMALL_RAD**2
-    safe = np.where(small, 1.0, squared)
-    half = np.sqrt(safe) / 2
-    ratio = half / np.tan(half)
-    factor = (1 - ratio) / safe
-    slope = (ratio**2 + ratio + half**2 - 2) / safe**2
-    return (
-        np.where(small, 1 / 12 + squared / 720, factor),
-        np.where(small, 1 / 360 + squared / 7560, slope),
-    )
-
-
-def _inverse_jacobian(turn: Floats, factor: Floats) -> Floats:
+def _inverse_jacobian(turn: Floats) -> Floats:
+    """From a small turn about fixed axes to the change of the rotation vector."""
+    half = np.maximum(np.linalg.norm(turn, axis=-1), _SMALL_RAD)[..., None, None] / 2
     skew = _skew(turn)
-    return np.eye(3) - 0.5 * skew + factor[..., None] * (skew @ skew)
+    return np.eye(3) - skew / 2 + (1 - half / np.tan(half)) / (2 * half) ** 2 * (skew @ skew)
 
 
 def _skew(vector: Floats) -> Floats:
     return (vector @ _CROSS).reshape(*vector.shape, 3)
-
-
-def _dot(first: Floats, second: Floats) -> Floats:
-    return (first[..., None, :] @ second[..., None])[..., 0]
 
 
 def _times(matrix: Floats, vector: Floats) -> Floats:

@@ -14,14 +14,15 @@ from pydantic import BaseModel, Field, model_validator
 from slip_control.handling.identification.suction.falls import STEP_S, Falls
 from slip_control.sim.pour import GRAVITY
 
-_DEGREE = 5
+_DEGREE = 4
 _REACH = 0.8
 """The weights' width in mass, as a share of the distance to the second nearest one."""
-_RIDGE_INSIDE = 1e-5
-_RIDGE_OUTSIDE = 1e-2
-"""On the curved terms. Beyond the measured masses they would run away, so they are held back."""
-_RIDGE_STATE = 1.0
+_RIDGE_CURVED = 1e-3
+"""Without it, the polynomial would run away beyond the measured masses."""
+_RIDGE_STATE = 0.03
 """The state nearly follows from the time and the mass, and its noise is in the force too."""
+_AT_REST = 6
+"""Steps before the command, so that the weights in time are even from the start."""
 _STATE = (0.005, 0.1)
 """A drop, m, and a speed, m/s, that count as 1."""
 
@@ -59,15 +60,14 @@ class ReleaseModel(BaseModel):
             speed_m_s += self.step_s * (GRAVITY + force_n_kg)
             drop_m += self.step_s * speed_m_s
             drops_m.append(drop_m)
-        steps_s = self.step_s * np.arange(len(drops_m))
+        steps_s = self.step_s * (np.arange(len(drops_m)) - _AT_REST)
         free_s = np.maximum(times_s - steps_s[-1], 0)
         free_m = free_s * (speed_m_s + GRAVITY * (self.step_s + free_s) / 2)
         return np.interp(times_s, steps_s, drops_m) + free_m
 
     def _local_models(self, mass_kg: float) -> np.ndarray:
         """For each step, the force per mass as a constant and its slopes by drop and by speed."""
-        drop = np.array(self.drops_m)
-        drop[:, 0] = 0
+        drop = np.pad(self.drops_m, ((0, 0), (_AT_REST, 0)))
         speed = np.diff(drop, prepend=0) / self.step_s
         force = np.diff(speed) / self.step_s - GRAVITY
         apart = np.log(np.divide(self.masses_kg, mass_kg))
@@ -83,7 +83,6 @@ class ReleaseModel(BaseModel):
         by_time /= by_time.sum(axis=1, keepdims=True)
         gram = np.tensordot(by_time, np.einsum("m,mti,mtj->tij", by_mass, inputs, inputs), 1)
         moments = by_time @ np.einsum("m,mti,mt->ti", by_mass, inputs, force)
-        curved = _RIDGE_OUTSIDE if self.extrapolates(mass_kg) else _RIDGE_INSIDE
-        ridge = np.diag([*(curved * (degrees > 1)), _RIDGE_STATE, _RIDGE_STATE])
+        ridge = np.diag([*(_RIDGE_CURVED * (degrees > 1)), _RIDGE_STATE, _RIDGE_STATE])
         fitted = np.linalg.solve(gram + ridge, moments[..., None])[..., 0]
         return fitted[:, [0, -2, -1]] / [1, *_STATE]

@@ -12,7 +12,8 @@ from slip_control.handling.identification.suction.hand_file import changed_cup
 from slip_control.handling.identification.suction.hangs import Hang
 from slip_control.handling.identification.suction.release_fit import ReleaseFit
 from slip_control.handling.identification.suction.stiffness_fit import StiffnessFit
-from slip_control.mechanics.suction.release import CupRelease, HeldCup
+from slip_control.handling.identification.suction.release_parameters import fit_parameters
+from slip_control.robot.hand_spec import HandSpec
 from slip_control.robot.adhesion_spec import Suction
 
 _STIFFNESS_LABELS = {
@@ -80,9 +81,11 @@ class CupFit(BaseModel):
 
 
 def fit_cup(
-    hangs: Sequence[Hang], falls: Falls | None, cup: Suction
+    hangs: Sequence[Hang], falls: Falls | None, hand: HandSpec
 ) -> tuple[CupFit, Suction, list[str]]:
     """The fits that there are experiments for, the hand's cup with them, and what to warn of."""
+    assert isinstance(hand.adhesion, Suction)
+    cup = hand.adhesion
     found = CupFit()
     warnings = []
 
@@ -111,8 +114,10 @@ def fit_cup(
             )
         cup = with_values("stiffness", known)
     if falls:
-        held = HeldCup(cup.area_m2, cup.vacuum_pa, cup.stiffness.axial_n_m, cup.damping_n_s_m)
-        found.release = release_fit.fit_release(falls, CupRelease(**cup.release.model_dump()), held)
+        physical = fit_parameters(falls, hand.model_copy(update={"adhesion": cup}))
+        if physical.not_in_mujoco:
+            warnings.append(f"the release was not refined in MuJoCo ({physical.not_in_mujoco})")
+        found.release = release_fit.fit_release(falls, physical)
         cup = with_values("release", found.release.best)
         if (miss_mm := max(found.release.physical_error_mm)) > _POOR_FALL_MM:
             mass_kg = falls.masses_kg[np.argmax(found.release.physical_error_mm)]

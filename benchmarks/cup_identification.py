@@ -18,10 +18,10 @@ import numpy as np
 
 from slip_control.handling.identification.example import Camera
 from slip_control.handling.identification.loading import load_recorded
+from slip_control.handling.identification.suction.bench import drops_m
 from slip_control.handling.identification.suction.example import (
     write_cup_example,
 )
-from slip_control.handling.identification.suction.bench import drops_m
 from slip_control.handling.identification.suction.falls import Falls
 from slip_control.handling.identification.suction.hand_file import cup_of, hand_of
 from slip_control.handling.identification.suction.release_fit import LEARNED, MODELS, predictions

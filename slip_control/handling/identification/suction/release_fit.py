@@ -1,10 +1,8 @@
 """Scores the learned force of a release on masses that it has not seen, beside two baselines."""
 
-from dataclasses import asdict
-
 import numpy as np
 from pydantic import BaseModel
-from scipy.optimize import least_squares, minimize_scalar
+from scipy.optimize import minimize_scalar
 
 from slip_control.handling.identification.estimate import Estimate
 from slip_control.handling.identification.suction.falls import Falls

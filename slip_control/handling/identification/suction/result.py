@@ -11,10 +11,10 @@ from slip_control.handling.identification.suction.falls import Falls
 from slip_control.handling.identification.suction.hand_file import changed_cup
 from slip_control.handling.identification.suction.hangs import Hang
 from slip_control.handling.identification.suction.release_fit import ReleaseFit
-from slip_control.handling.identification.suction.stiffness_fit import StiffnessFit
 from slip_control.handling.identification.suction.release_parameters import fit_parameters
-from slip_control.robot.hand_spec import HandSpec
+from slip_control.handling.identification.suction.stiffness_fit import StiffnessFit
 from slip_control.robot.adhesion_spec import Suction
+from slip_control.robot.hand_spec import HandSpec
 
 _STIFFNESS_LABELS = {
     "lateral_n_m": "Lateral, N/m",

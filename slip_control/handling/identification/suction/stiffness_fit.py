@@ -27,6 +27,8 @@ _PRIOR = 5.0
 """A weak pull to that start, as a standard deviation of the logarithms, keeps the search finite."""
 _FINEST = np.array([1e-5, 1e-4])
 """No pose is trusted to better than this, m and rad."""
+_MODEL_ERROR = 0.025
+"""No spring is exact at large tilts. This standard deviation is added to the data's own."""
 _DRAWS = 20000
 _WIDEST_RATIO = 2.0
 _WIDEST_COUPLING = 0.25
@@ -175,7 +177,8 @@ def _draws(
     rng = np.random.default_rng(0)
     spread = rng.multivariate_normal(np.zeros(5), covariance[:5, :5], _DRAWS, check_valid="ignore")
     half = max(freedom / 2, 1)  # Positions and angles each have their own scatter.
-    return unit * (middle + spread / np.sqrt(rng.chisquare(half, (_DRAWS, 1)) / half))
+    spread /= np.sqrt(rng.chisquare(half, (_DRAWS, 1)) / half)
+    return unit * (middle + spread) * rng.lognormal(0, _MODEL_ERROR, (_DRAWS, 1))
 
 
 def _estimates(

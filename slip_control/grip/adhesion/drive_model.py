@@ -25,14 +25,14 @@ class DriveModel:
         self.efficiency = self._usual = 1.0
 
     @property
-    def has_built_up(self) -> bool:
-        return self._expected >= _BUILT_UP * self._drive
-
-    @property
     def sags(self) -> bool:
         """Whether the level has fallen well under what this part has kept so far."""
         least = _SAG_SHARE * self._usual * min(self._expected, self._drive)
         return self.level < least - 3 * self._adhesion.level_noise
+
+    def has_built_up(self, drive: float) -> bool:
+        """Whether that drive has had the time to give what it can."""
+        return self._expected >= _BUILT_UP * drive
 
     def begin_grasp(self) -> None:
         self.efficiency = 1.0

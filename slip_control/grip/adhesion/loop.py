@@ -27,9 +27,9 @@ _LEAST_CONTACT = 0.2
 """The share of a magnet's or a pad's face that the drive counts on: a line, as on a pipe."""
 _OVER_PRESENT = 1.4
 _LOW_MARGIN = 1.1
-_SURE_FRICTION, _LEAST_FRICTION = 0.6, 0.15
+_SURE_FRICTION, _LEAST_FRICTION = 0.75, 0.15
 """Shares of `grip.friction_guess`: what the drive counts on, and what even an oily part has."""
-_PRESENT_S, _GONE_S = 0.03, 0.05
+_PRESENT_S, _ABSENT_S, _GONE_S = 0.03, 0.015, 0.05
 _ALARM_S, _RELAX_S, _WEIGHING_S = 0.4, 2.0, 0.1
 _SLOWING_PER_S, _QUICKENING_PER_S = 4.0, 1.0
 _OFF, _RELEASE_S = 0.05, 2.0
@@ -91,7 +91,7 @@ class AdhesionLoop:
         self.event: str | None = None
         self.alarms = 0
         self._weight_n = [0.0] * 3
-        self._wanted = self._patience_s = self._present_s = 0.0
+        self._wanted = self._patience_s = self._present_s = self._absent_s = 0.0
         self._enter(Phase.OPEN, _OPEN)
 
     @property
@@ -136,8 +136,12 @@ class AdhesionLoop:
             raise RefusedError("the gripper holds nothing that it could let go of")
         self._cue = WeightCue(cue, self._weight_n)
 
-    def step(self, reading: AdhesionReading | None) -> AdhesionCommand:
-        """Take one reading; None stands for one that did not come."""
+    def step(self, reading: AdhesionReading | None, *, arm_rests: bool = False) -> AdhesionCommand:
+        """Take one reading; None stands for one that did not come.
+
+        Args:
+            arm_rests: The arm is not commanded to move. Only then can the wrist tell a slide.
+        """
         self.event = None
         wrench = self._check.wrench_of(reading)
         dt_s = self._check.dt_s
@@ -151,10 +155,14 @@ class AdhesionLoop:
         self._weight_n = [old + gain * (new - old) for old, new in pairs]
         self._phase_s += dt_s
         self._present_s = self._present_s + dt_s if reading.attached else 0.0
+        self._absent_s = 0.0 if reading.attached else self._absent_s + dt_s
         if self.phase is Phase.CLOSING:
             self._confirm()
         elif self.phase is Phase.HOLDING:
-            self._hold(bool(reading.attached), math.hypot(*wrench[:3]), dt_s)
+            normal_n = self._sure_share * self.hold_force_n - self.load.pull_n
+            ratio = self.load.shear_n / max(normal_n, 0.1)
+            slides = self._slide.update(wrench, ratio, dt_s, arm_rests=arm_rests)
+            self._hold(math.hypot(*wrench[:3]), dt_s, slides=slides and not self._cue)
         elif self.phase is Phase.RELEASING:
             self._let_go()
         elif self.phase is Phase.DROPPED and self._present_s >= _PRESENT_S:
@@ -168,11 +176,11 @@ class AdhesionLoop:
         self._phase_s = self._gone_s = self._alarm_s = 0.0
         self._alarm: str | None = None
         self._cue: WeightCue | None = None
-        self._slide = SlideCue(self._adhesion.wrist.force_noise_n)
+        self._slide = SlideCue(self._adhesion.wrist, _LEAST_FRICTION * self._friction_guess)
 
     def _confirm(self) -> None:
         self._ask_for(self.first_level)
-        if self._present_s >= _PRESENT_S and self._drive.has_built_up:
+        if self._present_s >= _PRESENT_S and self._drive.has_built_up(self.command.level):
             self._drive.begin_hold()
             self._enter(Phase.HOLDING, _HOLDING)
         elif self._phase_s > self._patience_s and not self._present_s:
@@ -195,13 +203,13 @@ class AdhesionLoop:
             return f"the drive reached only {level:.0%} of its rating"
         return "nothing clings to the face: no part is there, or it is not attracted"
 
-    def _hold(self, attached: bool, force_n: float, dt_s: float) -> None:
+    def _hold(self, force_n: float, dt_s: float, *, slides: bool) -> None:
         load = self.load
         if self._cue and self._cue.is_due(load.force_n, dt_s):
             self.release()
             return
         unloaded = force_n < LEAST_WEIGHT_N + 3 * self._adhesion.wrist.force_noise_n
-        self._gone_s = self._gone_s + dt_s if unloaded and not attached else 0.0
+        self._gone_s = self._gone_s + dt_s if unloaded and self._absent_s else 0.0
         if self._gone_s >= _GONE_S:  # The drive stays on, in case the signal is what failed.
             self.event = "drop"
             self._enter(Phase.DROPPED, GripStatus(State.DROPPED, "the part has left the gripper"))
@@ -209,7 +217,7 @@ class AdhesionLoop:
         if self._gone_s:
             return
         self._alarm_s -= dt_s
-        if cause := self._danger(attached, dt_s):
+        if cause := self._danger(slides=slides):
             if self._alarm_s <= 0 or (cause == "slip" and self._alarm == "margin"):
                 self._alarm = self.event = cause
                 self.alarms += cause == "slip"
@@ -220,15 +228,13 @@ class AdhesionLoop:
             self._follow_load(dt_s)
         self._status = self._holding_status()
 
-    def _danger(self, attached: bool, dt_s: float) -> str | None:
-        load = self.load
-        if not attached or self._drive.sags:
+    def _danger(self, *, slides: bool) -> str | None:
+        if self._absent_s >= _ABSENT_S or (self._present_s and self._drive.sags):
             return "sag"
-        sure_n = self._sure_share * self.hold_force_n - load.pull_n
-        least = _LEAST_FRICTION * self._friction_guess
-        if self._slide.update(load.shear_n, sure_n, least, dt_s) and not self._cue:
+        if slides:
             return "slip"
-        return "margin" if _LOW_MARGIN * load.needed_n > self.hold_force_n else None
+        runs_out = _LOW_MARGIN * self.load.needed_n > self.hold_force_n
+        return "margin" if runs_out and self._present_s else None
 
     def _follow_load(self, dt_s: float) -> None:
         """The level rises at once, ahead of a growing load, and relaxes slowly."""
@@ -250,7 +256,7 @@ class AdhesionLoop:
         if not self.settings.enabled:
             state = State.SLIPPING if self._alarm == "slip" else State.HOLDING
             return GripStatus(state, f"{cause}, and correction is off")
-        if self._alarm == "margin" and self._drive.has_built_up:
+        if self._alarm == "margin" and self._drive.has_built_up(self.most_level):
             limit = "at full drive" if self.most_level == 1 else "within the force limit"
             return GripStatus(State.FORCE_CAP, f"{cause} {limit}; the arm is asked to slow")
         return GripStatus(State.CORRECTING, f"{cause}; the drive rises, and the arm slows")

@@ -64,6 +64,7 @@ class AdhesionTrial:
         self.start_s = self.sim.period_s
         self._corrupt = corrupt
         self._arm = AdhesionRig(self.sim, self.loop, scenario.home())
+        self._commanded = scenario.home()
         self.task = AdhesionTask(self._arm, scenario, seed)
 
     def step(self) -> tuple[SimStep, AdhesionOutput]:
@@ -71,7 +72,10 @@ class AdhesionTrial:
         loop = self.loop
         self.sim.command(self._arm.targets, loop.command.level, release=loop.command.release)
         step = self.sim.step()
-        command = loop.step(self._corrupt(step.frame) if self._corrupt else step.frame)
+        rests = np.array_equal(self._arm.targets, self._commanded)
+        self._commanded = self._arm.targets.copy()
+        reading = self._corrupt(step.frame) if self._corrupt else step.frame
+        command = loop.step(reading, arm_rests=rests)
         event = SlipEvent(step.frame.time_s, (), (), 1.0, loop.event) if loop.event else None
         return step, AdhesionOutput(command, loop.status, event)
 

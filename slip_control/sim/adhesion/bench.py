@@ -64,6 +64,7 @@ class Bench:
         self.gripper.reset()
         mujoco.mj_resetData(self.model, self.data)
         self.gripper.drive(level)
+        self.gripper.step()  # Before the contact has pushed a light part away.
         self.run(self._settling_s)
 
     def run(self, duration_s: float) -> None:

@@ -25,6 +25,7 @@ else:
             Recording RefusedError Sample Scenario Sweep TactileFrame TrialResult analyse detect
             find_results load_scenario make_dataset make_loop perceive read_dataset read_recording
             read_sweep run_sweep run_trial draw_figures save_figures
+            AdhesionCommand AdhesionLoop AdhesionReading make_adhesion_loop
         """,
         plugin_api="""
             ArmSpec ChannelSensor ContactState Detector DetectorSettings Evidence GripPolicy

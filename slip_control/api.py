@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from slip_control.errors import InputError
+from slip_control.grip.adhesion.loop import AdhesionCommand, AdhesionLoop
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.percept import Percept
 from slip_control.grip.status import RefusedError
@@ -30,6 +31,7 @@ from slip_control.studies.sweeps.study import load_study
 from slip_control.studies.sweeps.sweep import Row, Sweep
 from slip_control.studies.sweeps.sweep import read_sweep as _read_sweep
 from slip_control.studies.sweeps.table import filled
+from slip_control.tactile.adhesion_reading import AdhesionReading
 from slip_control.tactile.biotac.frame import FINGERS, TactileFrame
 from slip_control.tactile.sensor_frame import Frame
 from slip_control.trials import replay
@@ -44,6 +46,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "FINGERS",
+    "AdhesionCommand",
+    "AdhesionLoop",
+    "AdhesionReading",
     "Analysis",
     "Dataset",
     "Detection",
@@ -64,6 +69,7 @@ __all__ = [
     "draw_figures",
     "find_results",
     "load_scenario",
+    "make_adhesion_loop",
     "make_dataset",
     "make_loop",
     "perceive",
@@ -261,7 +267,16 @@ def perceive(
 
 def make_loop(scenario: ScenarioLike = DEFAULT, settings: Changes = None) -> GripLoop:
     """The whole loop, to step with your own frames and joint states. It reads no `object.*`."""
-    return build_loop(load_scenario(scenario, settings))
+    chosen = load_scenario(scenario, settings)
+    if chosen.robot.load().hand.adhesion:
+        raise InputError("make_loop", "robot.hand", "has no fingers; call make_adhesion_loop")
+    return build_loop(chosen)
+
+
+def make_adhesion_loop(scenario: ScenarioLike = DEFAULT, settings: Changes = None) -> AdhesionLoop:
+    """The loop of a gripper without fingers, to step with your own `AdhesionReading`s."""
+    chosen = load_scenario(scenario, settings)
+    return AdhesionLoop(chosen.robot.load().hand, chosen.grip)
 
 
 def _plain(settings: Changes) -> dict[str, Any]:

@@ -167,6 +167,7 @@ def _guided(
 ) -> None:
     require_new_file(out)
     from slip_control.learning.calibrate_guided import STEPS, fit_routine
+    from slip_control.recordings.rig import require_pads
     from slip_control.stored import load_json, save_json
     from slip_control.tactile.calibration import Calibration
     from slip_control.trials.scenario import load_scenario, parse_overrides
@@ -180,6 +181,7 @@ def _guided(
         found = fit_routine(recording, poured_g / 1e3, earlier, common.warn, settings)
     else:
         scenario = load_scenario(name, overrides).with_settings(through)
+        require_pads(scenario.robot.load().hand, "calibrate")
         common.err.print(Text(STEPS))
         common.warn(
             f"no RECORDING, so this rehearsal calibrates the simulated robot of seed {seed}"

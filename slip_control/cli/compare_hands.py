@@ -40,6 +40,8 @@ def compare_hands(
     """Compare hands by their best grasp of each object.
 
     It searches for grasps as `grasp` does, runs trials of each hand's best one, and writes a table.
+
+        slip-control compare-hands box:60,80,40mm=0.2 --hand parallel_jaw --hand suction
     """
     from rich.table import Table
 

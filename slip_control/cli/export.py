@@ -28,6 +28,8 @@ def export(
     text = scene_mjcf(chosen, chosen.name)
     with new_file(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+    if chosen.robot.load().hand.adhesion:
+        common.warn("the file has the gripper's sprung face but not its attraction, which is code")
     if as_json:
         common.print_json({"scenario": chosen.name, "file": str(path)})
     else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from slip_control.recordings.rig import RigSpec, reference_rig
+from slip_control.recordings.rig import WRIST_SENSOR, RigSpec, reference_rig
 from slip_control.robot.arm_spec import ArmSpec, load_arm
 from slip_control.robot.hand_spec import HandSpec, load_hand
 from slip_control.robot.settings import RobotSettings
@@ -71,6 +71,8 @@ def equipment(flat: Mapping[str, Any], rig: RigSpec | None = None) -> dict[str, 
         arm, hand, sensor = (_title(one) for one in (rig.robot.arm, rig.robot.hand, rig.sensor))
     else:
         arm, hand, sensor = (_named_title(flat, part) for part in ("arm", "hand", "sensor"))
+        if flat.get("robot.hand") in _shipped_without_fingers():
+            sensor = WRIST_SENSOR.title
     ours = f"{arm} + {'another gripper' if other_gripper else hand}"
     return {
         "object": Path(flat.get("object.mesh") or "").name or primitive,
@@ -93,6 +95,11 @@ def _named_title(flat: Mapping[str, Any], part: str) -> str:
 def _shipped_titles(part: str) -> dict[str, str]:
     load: Any = {"arm": load_arm, "hand": load_hand, "sensor": load_sensor}[part]
     return {name: _title(load(name)) for name in shipped_names(f"{part}s")}
+
+
+@cache
+def _shipped_without_fingers() -> list[str]:
+    return [name for name in shipped_names("hands") if load_hand(name).adhesion]
 
 
 def named_files(flat: Mapping[str, Any]) -> list[tuple[str, str]]:

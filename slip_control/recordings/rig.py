@@ -16,6 +16,8 @@ from slip_control.yaml_file import parse_spec
 KEY = "rig"
 """Its place in the metadata."""
 FACE = "face"
+WRIST_SENSOR = SensorSpec(name="wrist", title="drive level and wrist wrench", driver="adhesion")
+"""What stands for the tactile sensor of a gripper without fingers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ def require_pads(hand: HandSpec, source: str | Path) -> None:
     """Refuse a gripper without fingers, for all that needs tactile frames."""
     if hand.adhesion:
         cause = (
-            f"this needs tactile pads, and {hand.name} has none; a gripper without fingers works "
+            f"{hand.name} has no tactile pads, which this needs; a gripper without fingers works "
             "with run, sweep, grasp, compare-hands, pick, figures and export"
         )
         raise InputError(source, None, cause)

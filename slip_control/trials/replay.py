@@ -19,7 +19,7 @@ from slip_control.grip.percept import Percept
 from slip_control.grip.perception import Perception
 from slip_control.recordings import Recording, Sample, open_recording
 from slip_control.recordings.choice import STAND_IN
-from slip_control.recordings.rig import RigSpec
+from slip_control.recordings.rig import RigSpec, require_pads
 from slip_control.robot.robot import Robot
 from slip_control.stored import Model, load_json
 from slip_control.tactile.biotac.frame import TactileFrame
@@ -181,6 +181,7 @@ def replayed_rig(recording: Recording, changes: Mapping[str, Any]) -> RigSpec:
 
 def _recorded_rig(recording: Recording, scenario: Scenario, changes: Mapping[str, Any]) -> RigSpec:
     """The recording's rig, with the parts that `changes` names in place of its own."""
+    require_pads(recording.rig.robot.hand, recording.path)
     if recording.follows_settings:
         return _fitted_rig(recording, scenario, changes)
     robot, sensor, chosen = recording.rig.robot, recording.rig.sensor, scenario.robot

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from slip_control.errors import InputError
 from slip_control.recordings import read_labels
+from slip_control.recordings.rig import require_pads
 from slip_control.software import software
 from slip_control.studies.comparison import contenders
 from slip_control.studies.comparison.contenders import Settings
@@ -91,6 +92,7 @@ def _check(changes: Settings, everyone: dict[str, Settings]) -> None:
             raise InputError("--set", key, "is what the comparison varies, so it cannot be set")
     for own in everyone.values():
         scenario = load_scenario().with_settings(changes | own)
+        require_pads(scenario.robot.load().hand, "compare")
         check_simulated_loop(scenario)
 
 

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 from slip_control.errors import InputError
 from slip_control.learning.dataset.description import trial_file
 from slip_control.recordings.provenance import dotted
+from slip_control.recordings.rig import require_pads
+from slip_control.robot.hand_spec import load_hand
 from slip_control.studies.journal import Entry
 from slip_control.studies.run_folder import replacing
 from slip_control.studies.sweeps.axes import show
@@ -88,7 +90,12 @@ def plan_dataset(
         raise InputError(str(study), "paired", cause)
     request.change(scenario, settings, vary, draw, 1, seed)
     fields = make_plan(request).model_dump(exclude={"format", "version", "function"})
-    return DatasetPlan(**fields)
+    plan = DatasetPlan(**fields)
+    hands = {one["robot"]["hand"] for one in plan.scenarios.values()}
+    varied = {name for axis in plan.axes if axis.key == "robot.hand" for name in axis.values}
+    for name in varied or hands:
+        require_pads(load_hand(name), "dataset")
+    return plan
 
 
 def _felt(settings: Mapping[str, Any], ranged: list[str]) -> dict[str, Any]:

@@ -3,20 +3,18 @@
 import numpy as np
 
 from slip_control.grip.adhesion.loop import AdhesionCommand
-from slip_control.recordings.rig import RigSpec
+from slip_control.recordings.rig import WRIST_SENSOR, RigSpec
 from slip_control.robot.robot import Robot
 from slip_control.tactile.adhesion_reading import AdhesionReading
 from slip_control.tactile.sensor_frame import SensorFrame
-from slip_control.tactile.sensor_spec import SensorSpec
 
 WRENCH = ("fx_n", "fy_n", "fz_n", "mx_nm", "my_nm", "mz_nm")
 CHANNELS = ("level", "attached", *WRENCH, "drive", "release", "speed_scale")
 """An `AdhesionReading`, and then the `AdhesionCommand` that answered it."""
-_SENSOR = SensorSpec(name="wrist", title="drive level and wrist wrench", driver="adhesion")
 
 
 def adhesion_rig(robot: Robot) -> RigSpec:
-    return RigSpec(robot, _SENSOR, CHANNELS)
+    return RigSpec(robot, WRIST_SENSOR, CHANNELS)
 
 
 def as_frame(reading: AdhesionReading, command: AdhesionCommand) -> SensorFrame:

@@ -43,6 +43,7 @@ MODELS = {
     "dataset_v1/dataset.json": "learning.dataset.description:Description",
     "dataset_v1/dataset_plan.json": "studies.datasets.plan:DatasetPlan",
     "experiments_v1/truth.json": "identification.example:Truth",
+    "face_grasps_v1.json": "handling.grasping.face_search:FaceRanking",
     "fidelity_v1.json": "experiments.fidelity:Fidelity",
     "fidelity_v2.json": "studies.fidelity.report:Fidelity",
     "fingertip_v1.json": "mechanics.slide:SlideResult",

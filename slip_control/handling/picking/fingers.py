@@ -1,5 +1,7 @@
 """A fingered hand in the cell, with its tactile sensors and the grip loop."""
 
+import math
+
 import mujoco
 import numpy as np
 
@@ -10,7 +12,9 @@ from slip_control.sim.sensed_robot import SensedRobot
 from slip_control.sim.truth import TOUCH_N
 from slip_control.trials.loop import build_loop
 
-_CENTRING_M_S_N, _CENTRING_M_S = 0.003, 0.012
+_CENTRING_M_S_N, _CENTRING_M_S = 0.001, 0.004
+"""Slow enough to settle with the 0.15 s by which a pad's force lags."""
+_BALANCED_N = 0.7
 _LIMITED = frozenset({State.FORCE_CAP, State.TRAVEL_LIMIT})
 
 
@@ -67,7 +71,8 @@ class Fingers:
         """Towards the side that presses harder, so that it stays while the other comes to it."""
         felt_n = self._loop.perception.force_check.by_pads_n  # The fused ones are made to agree.
         first, second = (felt_n[side].sum() for side in self._pad_sides)
-        return float(np.clip(_CENTRING_M_S_N * (second - first), -_CENTRING_M_S, _CENTRING_M_S))
+        excess_n = max(abs(second - first) - _BALANCED_N, 0.0)
+        return math.copysign(min(_CENTRING_M_S_N * excess_n, _CENTRING_M_S), second - first)
 
     def step(self, arm: np.ndarray) -> None:
         self._targets[self._arm] = arm

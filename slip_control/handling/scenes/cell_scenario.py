@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, PrivateAttr
 
+from slip_control.grip.settings import GripSettings
 from slip_control.handling.picking.settings import PickSettings
 from slip_control.handling.scenes.camera_models import names_a_camera_file, scene_camera
 from slip_control.handling.scenes.image_settings import ImageSettings
@@ -16,6 +17,14 @@ from slip_control.sim.checks import check_robot
 from slip_control.trials.scenario import Scenario, parse_overrides, read_scenario
 
 
+def _cell_grip() -> GripSettings:
+    """A part that shifts in its pile as the hand closes would be taken for a soft one.
+
+    It also takes its whole weight at once, so the grip goes by a low friction until it knows.
+    """
+    return GripSettings(softness="rigid", friction_guess=0.5)
+
+
 class CellScenario(Scenario):
     """Every setting of `images` and `pick`. Its `object` is what each part starts from."""
 
@@ -24,6 +33,7 @@ class CellScenario(Scenario):
     name: str = "cell"
     robot: RobotSettings = Field(default_factory=lambda: RobotSettings(hand="parallel_jaw"))
     object: PartSettings = Field(default_factory=PartSettings)
+    grip: GripSettings = Field(default_factory=_cell_grip)
     scene: SceneSettings = Field(default_factory=SceneSettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
     images: ImageSettings = Field(default_factory=ImageSettings)

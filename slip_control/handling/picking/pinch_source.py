@@ -7,8 +7,16 @@ import numpy as np
 from slip_control.handling.picking.antipodal import CONE_RAD, LEVER_M, close_on, pinches_of
 from slip_control.handling.picking.height_map import HeightMap
 from slip_control.handling.picking.pincer import Pincer
-from slip_control.handling.picking.proposals import BLOCKED, Proposals
+from slip_control.handling.picking.proposals import (
+    BLOCKED,
+    FRICTION,
+    LEAST_MARGIN,
+    MOST_MARGIN,
+    Proposals,
+)
 from slip_control.handling.picking.view import SeenPart
+from slip_control.robot.hand_spec import Skin
+from slip_control.sim.pour import GRAVITY
 
 _SPARE_M = (0.016, 0.009, 0.03)
 """How much wider than the pinch the hand opens, in the order in which that is tried."""
@@ -18,6 +26,9 @@ _RAISES_M = np.array([0, 0.005, 0.011])
 _DEEPER_M = 0.006
 _FLOOR_GAP_M = 0.0015
 _MOST = 60
+_TWIST_ARM_M = 0.012
+_IN_SERIES = 0.6
+"""The share of the skin's stiffness that is left with a servo behind it."""
 _TOGETHER_M = 0.0015
 """Domes that meet the part within this much travel of each other both bear on it."""
 
@@ -31,7 +42,12 @@ class PinchSource:
         quality = (1 - lean / 40°) / (1 + (lever / 30 mm)²)
 
     `lean` is the worse side's angle between its normal and the closing direction, and `lever` is
-    the horizontal distance to the centre of mass.
+    the horizontal distance to the centre of mass. The margin is what friction bears over the load:
+
+        margin = 2 N tan(atan μ - lean) / (weight × √(1 + (lever / 12 mm)²))
+
+    Args:
+        most_n: The force limit. N is less on a thin part, since the pads soon meet each other.
     """
 
     kind = "pinch"
@@ -46,10 +62,13 @@ class PinchSource:
         "off_centre_m",
         "twist_lever_m",
         "closing_slope",
+        "log_margin",
     )
 
-    def __init__(self, pincer: Pincer) -> None:
+    def __init__(self, pincer: Pincer, skin: Skin, most_n: float) -> None:
         self._pincer = pincer
+        self._skin = skin
+        self._most_n = most_n
 
     def tool(self, opening: int) -> np.ndarray:
         pose = np.eye(4)
@@ -83,8 +102,7 @@ class PinchSource:
         clear = self._clear_poses(centres, axes[twice], widths_m[twice], heights, steepest_rad)
         if not len(clear[0]):
             return BLOCKED
-        rated = self._rated(seen, heights, *clear)
-        return rated if len(rated.quality) else "the pads would slide off wherever they can reach"
+        return self._rated(seen, heights, *clear)
 
     def _clear_poses(
         self,
@@ -133,7 +151,7 @@ class PinchSource:
         rotations: np.ndarray,
         places: np.ndarray,
         openings: np.ndarray,
-    ) -> Proposals:
+    ) -> Proposals | str:
         pincer, domes = self._pincer, self._pincer.domes[openings]
         in_part = seen.rotation.T @ rotations, (places - seen.position_m) @ seen.rotation
         met = close_on(seen.surface.points, *in_part, domes, pincer.sides)
@@ -155,8 +173,11 @@ class PinchSource:
         offsets_m = seen.centre_m - places
         lever_m = np.linalg.norm(offsets_m[:, :2], axis=1)
         quality = (1 - leans_rad.max(axis=0) / CONE_RAD) / (1 + (lever_m / LEVER_M) ** 2)
+        width_m = pincer.gaps_m[openings] - travels_m[0] - travels_m[1]
+        margin = self._margin(seen, width_m, leans_rad.max(axis=0), lever_m)
         details = {
-            "width_m": pincer.gaps_m[openings] - travels_m[0] - travels_m[1],
+            "width_m": width_m,
+            "log_margin": np.log(np.clip(margin, LEAST_MARGIN, MOST_MARGIN)),
             "lean_rad": leans_rad.max(axis=0),
             "least_lean_rad": leans_rad.min(axis=0),
             "squeeze_out": -np.einsum("nj,nj->n", rotations[:, 2], pushed),
@@ -169,4 +190,20 @@ class PinchSource:
         }
         table = np.column_stack([details[name] for name in self.details])
         kept = (quality > 0) & (details["least_travel_m"] > 0)
+        if not kept.any():
+            return "the pads would slide off wherever they can reach"
+        kept &= margin > LEAST_MARGIN
+        if not kept.any():
+            return (
+                f"no pinch in reach bears its {1e3 * seen.part.object.mass_kg:.0f} g within "
+                f"{self._most_n:g} N a pad: it is too heavy, or too thin or slanted there"
+            )
         return Proposals(rotations[kept], places[kept], quality[kept], openings[kept], table[kept])
+
+    def _margin(
+        self, seen: SeenPart, width_m: np.ndarray, lean_rad: np.ndarray, lever_m: np.ndarray
+    ) -> np.ndarray:
+        normal_n = np.clip(_IN_SERIES * self._skin.stiffness_n_m * width_m / 2, 0, self._most_n)
+        friction = np.tan(math.atan(FRICTION * self._skin.friction_share) - lean_rad)
+        load_n = GRAVITY * seen.part.object.mass_kg * np.hypot(1, lever_m / _TWIST_ARM_M)
+        return 2 * normal_n * friction / load_n

@@ -9,6 +9,11 @@ from slip_control.handling.picking.view import SeenPart
 
 BLOCKED = "every grasp would collide with the container or another part"
 
+FRICTION = 0.8
+"""A part's friction is not known, so margins are worked out with this."""
+LEAST_MARGIN, MOST_MARGIN = 1.3, 50.0
+"""Under the first, a grasp could not bear the lift's acceleration, and is not offered."""
+
 
 class Proposals(NamedTuple):
     """Grasps in the container's frame. Each array has a row for each.

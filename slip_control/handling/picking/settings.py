@@ -22,7 +22,7 @@ class PickSettings(Settings):
     """The most grasps that a policy chooses from. They are shared among the parts in turn."""
     steepest_deg: float = Field(50.0, ge=0, le=80)
     """How far the tool's approach may lean from straight down."""
-    attempts_per_part: int = Field(3, ge=1, le=20)
+    attempts_per_part: int = Field(2, ge=1, le=20)
     """A part is given up after this many failed attempts."""
     least_visible: float = Field(0.25, ge=0, le=1)
     """A part's pose is known only if the camera sees this share of its outline."""

@@ -13,7 +13,13 @@ from slip_control.handling.grasping.surface_grasps import SurfaceGrasps, surface
 from slip_control.handling.picking.arm import COVER_GROWTH
 from slip_control.handling.picking.face import STAND_OFF_M
 from slip_control.handling.picking.height_map import HeightMap
-from slip_control.handling.picking.proposals import BLOCKED, Proposals
+from slip_control.handling.picking.proposals import (
+    BLOCKED,
+    FRICTION,
+    LEAST_MARGIN,
+    MOST_MARGIN,
+    Proposals,
+)
 from slip_control.handling.picking.view import SeenPart
 from slip_control.robot.robot import Robot
 from slip_control.sim.container import ObjectSettings
@@ -21,7 +27,7 @@ from slip_control.sim.container import ObjectSettings
 _PLACES = 200
 _RIM_BACK_M, _RIM_RADIUS_M, _RIM_POINTS = 0.006, 0.001, 16
 """The face's rim must clear the map this far short of the part, which it is meant to touch."""
-_SAFE_MARGIN, _MOST_MARGIN = 2.0, 50.0
+_SAFE_MARGIN = 2.0
 
 
 class SurfaceSource:
@@ -31,19 +37,16 @@ class SurfaceSource:
 
     `contact` is the place's seal or contact share, and `margin` is the attraction over what the
     part's weight needs as it lies.
-
-    Args:
-        friction: The guess that the margin goes by.
     """
 
     kind = "surface"
     details = ("contact", "log_margin", "log_peel_margin", "log_pull_margin")
 
-    def __init__(self, model: mujoco.MjModel, robot: Robot, friction: float) -> None:
+    def __init__(self, model: mujoco.MjModel, robot: Robot) -> None:
         adhesion = robot.hand.adhesion
         assert adhesion is not None
         self._hand = robot.hand
-        self._friction = friction * adhesion.friction_share
+        self._friction = FRICTION * adhesion.friction_share
         self._face_m = np.array(adhesion.face_m)
         self._places_of = lru_cache(maxsize=256)(self._find_places)
 
@@ -86,10 +89,10 @@ class SurfaceSource:
         clear = heights.clears(rotations, places, self._spheres, np.zeros(len(places)))
         if not clear.any():
             return BLOCKED
-        needs_n = np.maximum(grasps.needs_n(down), grasps.force_n[:, None] / _MOST_MARGIN)
+        needs_n = np.maximum(grasps.needs_n(down), grasps.force_n[:, None] / MOST_MARGIN)
         pull, peel, shear = (grasps.force_n[:, None] / needs_n).T
         margin = np.minimum.reduce([pull, peel, shear])
-        kept = clear & (margin > 1)
+        kept = clear & (margin > LEAST_MARGIN)
         if not kept.any():
             return "its weight would peel or shear it off wherever the tool can reach"
         quality = grasps.quality * margin / (margin + _SAFE_MARGIN)

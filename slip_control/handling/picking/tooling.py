@@ -33,11 +33,12 @@ class Tooling:
         self.source: GraspSource
         self._holder: type[Face | Fingers]
         if robot.hand.adhesion:
-            self.source = SurfaceSource(model, robot, scenario.grip.friction_guess)
+            self.source = SurfaceSource(model, robot)
             self._holder = Face
         else:
-            build_loop(scenario)  # It refuses settings that do not suit the hand.
-            self.source = PinchSource(Pincer(model, robot, scenario.hand.coupling))
+            most_n = build_loop(scenario).controller.in_force.max_force_n
+            pincer = Pincer(model, robot, scenario.hand.coupling)
+            self.source = PinchSource(pincer, robot.hand.skin, most_n)
             self._holder = Fingers
         self.stand_off_m = self._holder.stand_off_m
         origin_m = np.array(scenario.pick.container_m)

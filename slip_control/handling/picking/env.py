@@ -67,7 +67,7 @@ class PickEnv(gymnasium.Env[Observation, np.int64]):
         self.features = tooling_of(self.scenario).offering.features
         most = self.scenario.pick.candidates
         self.action_space = spaces.Discrete(most)
-        self.observation_space = spaces.Dict(
+        self.observation_space = spaces.Dict(  # type: ignore[assignment]
             {
                 "features": spaces.Box(-_LARGEST, _LARGEST, (most, len(self.features))),
                 "action_mask": spaces.MultiBinary(most),

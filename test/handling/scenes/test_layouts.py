@@ -27,6 +27,8 @@ def in_a_cell(parts, scene, poses):
     spec = mujoco.MjSpec()
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 1e5
+    spec.option.tolerance = 1e-12
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     names = scenes.add_scene(spec, parts, scene, origin_m=(0.6, 0.1, 0.7), visuals=True)
     model = spec.compile()
     data = mujoco.MjData(model)

@@ -25,7 +25,7 @@ class CellCamera:
 
     def __init__(self, scenario: CellScenario, parts: Sequence[Part]) -> None:
         self._scenario = scenario
-        self._world = world = World(scenario, parts, visuals=True)
+        self._world = world = World(scenario, parts, np.random.default_rng(0), visuals=True)
         model = world.model
         shown = model.geom_group != SOLID_GROUP
         shown |= ~np.isin(model.geom_bodyid, model.geom_bodyid[shown])  # With no other looks.

@@ -45,7 +45,10 @@ class Variant:
 
     @property
     def label(self) -> str:
-        values = (f"{key}={show(value)}" for key, value in self.values.items())
+        """Such as `random hand=suction`. A key keeps its section only where two would be alike."""
+        short = [key.rpartition(".")[2] for key in self.values]
+        keys = short if len(set(short)) == len(short) else list(self.values)
+        values = map("{}={}".format, keys, map(show, self.values.values()))
         return " ".join([self.policy, *values])
 
 

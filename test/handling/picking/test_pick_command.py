@@ -50,7 +50,7 @@ def test_variants_share_their_scenes_and_a_run_is_extended(pick, monkeypatch):
     words += ("--set", "scene.layout=regular", "--out", "picks")
     status, out, _ = pick(*words, "--scenes", 1)
     assert status == 0
-    assert "random scene.container=table left 1 part (box): as it lies" in out
+    assert "random container=table left 1 part (box): as it lies" in out
     with Path("picks/scenes.csv").open("a") as file:
         file.write("my note\n")
     seeds, empty_scene = [], planning.empty_scene

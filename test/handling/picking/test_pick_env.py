@@ -36,7 +36,7 @@ def test_an_episode_is_the_command_s_scene_and_ends_when_it_is_empty():
 
     _, reward, over, _, info = env.step(len(mask) - 1)
     assert (reward, over, info["attempt"], env.cell.log) == (-1, False, None, [])
-    with pytest.raises(InputError, match="from 0 to 23"):
+    with pytest.raises(InputError, match="must be a whole number from 0 to"):
         env.step(len(mask))
     while not over:
         seen, reward, over, _, info = env.step(0)
@@ -54,4 +54,4 @@ def test_each_episode_has_new_parts_and_idling_is_cut_short():
     assert env.reset()[1]["seed"] >= 2**32
     assert not set(first) & set(env.cell.parts)
     assert {part.object.mass_kg for part in first} == {0.1}
-    assert [env.step(23)[3] for _ in range(4)] == [False, False, False, True]
+    assert [env.step(env.action_space.n - 1)[3] for _ in range(4)] == [False, False, False, True]

@@ -32,4 +32,6 @@ class Estimate(BaseModel):
 
 def figure(value: float) -> str:
     """A parameter's value as tables show it."""
-    return f"{value:.3f}" if abs(value) < 10 else f"{float(f'{value:.3g}'):.0f}"
+    if abs(value) < 100:
+        return f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
+    return f"{float(f'{value:.3g}'):.0f}"

@@ -10,14 +10,14 @@ from slip_control.errors import InputError
 from slip_control.handling.identification import rotations
 from slip_control.handling.identification.description import ExperimentEntry, TrackerSettings
 from slip_control.handling.identification.pose_file import PoseTable
-from slip_control.handling.identification.track import Track
+from slip_control.handling.identification.track import Track, noise_std
 from slip_control.sim.pour import GRAVITY
 
 _BLOCK_S = 0.25
 """A pose is still if it does not change over this long."""
 _LEAST_ROWS = 3
-_STILL_M = 2e-4
-_STILL_RAD = np.radians(0.15)
+_STILL = np.repeat([2e-4, np.radians(0.15)], 3)
+"""What a still pose may vary by beyond its noise, m and rad."""
 _LONGEST_CUP_M = 2.0
 _TO_Z_DEG = {
     "z": (0, 0, 0),
@@ -132,15 +132,15 @@ def _at_same_times(held: Track, payload: PoseTable, tool: PoseTable) -> tuple[Tr
 def _stills(tracks: Sequence[Track]) -> list[np.ndarray]:
     """The rows of each stretch in which none of the tracks moves by more than its noise."""
     first = tracks[0]
+    poses = np.hstack([_coordinates(track) for track in tracks])
+    noise = [noise_std(steps) for steps in np.diff(poses, axis=0).T]
+    most = np.hypot(1.7 * np.array(noise), np.tile(_STILL, len(tracks)))
     width = max(round(_BLOCK_S / first.period_s), _LEAST_ROWS)
     runs: list[list[np.ndarray]] = [[]]
     for block in np.array_split(np.arange(len(first)), max(len(first) // width, 1)):
-        still = all(_is_still(track, block) for track in tracks)
-        if runs[-1] and not (
-            still and all(_is_still(track, np.r_[runs[-1][0], block]) for track in tracks)
-        ):
+        if runs[-1] and (poses[np.r_[runs[-1][0], block]].std(axis=0) > most).any():
             runs.append([])
-        if still:
+        if (poses[block].std(axis=0) <= most).all():
             runs[-1].append(block)
     # A lone block may be a swing's turning point, and the ends of a run border on motion.
     whole = sum(map(len, runs[0])) == len(first)
@@ -151,10 +151,7 @@ def _stills(tracks: Sequence[Track]) -> list[np.ndarray]:
     ]
 
 
-def _is_still(track: Track, rows: np.ndarray) -> bool:
-    turns = rotations.difference(track.rotation[rows], track.rotation[rows[0]])
-    noise_m, noise_rad = track.noise
-    return bool(
-        track.position[rows].std(axis=0).max() <= np.hypot(1.5 * noise_m, _STILL_M)
-        and turns.std(axis=0).max() <= np.hypot(1.5 * noise_rad, _STILL_RAD)
-    )
+def _coordinates(track: Track) -> np.ndarray:
+    """Positions, and turns summed from row to row, so that no angle wraps. Shape (n, 6)."""
+    turns = rotations.difference(track.rotation[1:], track.rotation[:-1])
+    return np.hstack([track.position, np.pad(turns, ((1, 0), (0, 0))).cumsum(axis=0)])

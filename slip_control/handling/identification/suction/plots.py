@@ -56,7 +56,7 @@ def fall_figure(falls: Falls) -> Figure:
         for index, (mass_kg, drop_m) in enumerate(zip(falls.masses_kg, falls.drop_m, strict=True)):
             colour = colormaps["viridis"](0.9 * index / max(count - 1, 1))
             drops.plot(time_ms, 1e3 * drop_m, color=colour, linewidth=1)
-            wide = 4  # Steps of the difference, which would otherwise show mostly noise.
+            wide = 6  # Steps of the difference, which would otherwise show mostly noise.
             bent = drop_m[2 * wide :] - 2 * drop_m[wide:-wide] + drop_m[: -2 * wide]
             force_n_kg = bent / (wide * STEP_S) ** 2 - GRAVITY
             forces.plot(time_ms[wide:-wide], force_n_kg, color=colour, linewidth=1)

@@ -27,7 +27,10 @@ _EVERY = 4
 """The smoothed drops are about independent at this many steps apart."""
 _USUAL_M = 1e-3
 """The miss against which that pull is weighed."""
-_FINEST_M = 1e-4
+_FINEST_M = 3e-4
+"""The simulator's time step alone moves a fall by about this much."""
+_INDEPENDENT = 3
+"""How many independent samples one mass's fall is worth."""
 _NUDGE = 0.02
 """Of the finite differences: wider than the jumps which the time step makes."""
 _WIDEST_RATIO = 2.0
@@ -103,6 +106,7 @@ def fit_parameters(falls: Falls, hand: HandSpec) -> ReleaseParameters:
     guess[0] = np.log(max(0.7 * moves_s, _SMALLEST) / search.own[0])
     guess, slopes = search.refined(guess, falls.drop_m)
     drops_m = search.drops_m(guess)
+    first = guess
     cause = ""
     try:
         guess, slopes = search.refined(guess, falls.drop_m - (in_mujoco(guess) - drops_m))
@@ -111,7 +115,9 @@ def fit_parameters(falls: Falls, hand: HandSpec) -> ReleaseParameters:
         drops_m = search.drops_m(guess)
         cause = str(error)
     best = search.values(guess)
-    factors = _factors(slopes, (drops_m - falls.drop_m)[:, ::-_EVERY])
+    spread = _spread(slopes, (drops_m - falls.drop_m)[:, ::-_EVERY])
+    # A value on which the two models disagree is uncertain by that much too.
+    factors = np.exp(np.hypot(spread, guess - first))
     estimates = {
         name: Estimate(value=value, low=value / factor, high=value * factor)
         if factor**2 <= _WIDEST_RATIO
@@ -121,11 +127,8 @@ def fit_parameters(falls: Falls, hand: HandSpec) -> ReleaseParameters:
     return ReleaseParameters(best, estimates, drops_m, cause)
 
 
-def _factors(slopes: np.ndarray, left_m: np.ndarray) -> np.ndarray:
-    """By which each value is uncertain. A miss that lasts along a fall counts as fewer samples."""
-    squares = max(float(np.sum(left_m**2)), left_m.size * _FINEST_M**2)
-    lasting = np.clip(np.sum(left_m[:, 1:] * left_m[:, :-1]) / squares, 0, 0.95)
-    count = slopes.shape[1]
-    variance = squares / max(left_m.size - count, 1) * (1 + lasting) / (1 - lasting)
-    covariance = np.linalg.inv(slopes.T @ slopes / variance + np.eye(count) / _PRIOR**2)
-    return np.exp(2 * np.sqrt(np.diag(covariance)))
+def _spread(slopes: np.ndarray, left_m: np.ndarray) -> np.ndarray:
+    """Twice each guess's standard deviation. A miss lasts along a fall, so few samples count."""
+    variance = max(np.mean(left_m**2), _FINEST_M**2) * left_m.shape[1] / _INDEPENDENT
+    covariance = np.linalg.inv(slopes.T @ slopes / variance + np.eye(slopes.shape[1]) / _PRIOR**2)
+    return np.asarray(2 * np.sqrt(np.diag(covariance)))

@@ -23,6 +23,7 @@ from slip_control.experiments.replay import detect
 from slip_control.experiments.result import BenchResult, TrialResult
 from slip_control.experiments.scenario import load_scenario
 from slip_control.grip.checkpoint import Checkpoint
+from slip_control.handling.identification.loading import load_recorded
 from slip_control.learning.measured_forces import read_forces
 from slip_control.recordings import open_recording, read_labels
 from slip_control.recordings.loads import read_loads
@@ -40,6 +41,7 @@ MODELS = {
     "calibration_v2.json": "tactile.calibration:Calibration",
     "calibration_v3.json": "tactile.calibration:Calibration",
     "comparison_v1.json": "comparison.compare:Comparison",
+    "cup_experiments_v1/truth.json": "handling.identification.suction.example:CupTruth",
     "dataset_v1/dataset.json": "learning.dataset.description:Description",
     "dataset_v1/dataset_plan.json": "studies.datasets.plan:DatasetPlan",
     "experiments_v1/truth.json": "identification.example:Truth",
@@ -49,6 +51,7 @@ MODELS = {
     "fingertip_v1.json": "mechanics.slide:SlideResult",
     "force_model_v1.json": "estimation.force:ForceModel",
     "grasps_v1.json": "grasping.search:Ranking",
+    "identification_cup_v1.json": "handling.identification.result:Identification",
     "identification_v1.json": "identification.result:Identification",
     "learned_channels_v1.json": "detection.learned.channel_model:ChannelModel",
     "learned_v1.json": "detection.learned_model:LearnedModel",
@@ -331,6 +334,15 @@ def test_experiments_give_the_stored_identification(cli):
     status, out, _ = cli("identify", STORED / "experiments_v1", "--out", "fitted", "--json")
     assert status == 0
     assert json.loads(out)["best"] == pytest.approx(load("identification_v1.json").best, rel=0.01)
+
+
+def test_a_cups_experiments_and_its_learned_release():
+    recorded = load_recorded(STORED / "cup_experiments_v1")
+    assert recorded.hangs[0].inclination_deg == pytest.approx([0, 20, 45], abs=0.3)
+    assert [one.mass_kg for one in recorded.releases] == [0.16, 0.593, 2.201]
+    model = load("identification_cup_v1.json").cup.release.model
+    measured_m = recorded.releases[1].drop_m[60]
+    assert model.fall_m(np.array([0.15]), 0.593) == pytest.approx(measured_m, abs=1e-3)
 
 
 def test_labels():

@@ -97,6 +97,12 @@ def test_a_payload_that_slipped_is_warned_of(scenario):
     assert any("did not slip" in warning for warning in warnings)
 
 
+def test_a_cup_that_never_points_down_is_warned_of(scenario):
+    upright = hang(PLATE, np.random.default_rng(5), [(0, 0)] * 2)
+    _, _, warnings = fit_cup([replace(upright, down=-upright.down)], None, hand_of(scenario))
+    assert any("reverse tracker.cup_axis" in warning for warning in warnings)
+
+
 def test_a_model_fitted_without_a_mass_predicts_its_simulated_fall_within_2_mm(scenario):
     masses_kg = np.geomspace(0.16, 2.2, 9).tolist()
     time_s = np.arange(0, 0.25, STEP_S)

@@ -19,7 +19,7 @@ from slip_control.mechanics.suction.release import CupRelease, HeldCup
 from slip_control.robot.adhesion_spec import Suction
 from slip_control.robot.hand_spec import HandSpec
 
-_STEP_S = 1e-3
+_STEP_S = 5e-4
 _PRIOR = np.log(3)
 """What the falls do not tell stays near the hand's own value, within about this factor."""
 _SMALLEST = 1e-4
@@ -31,13 +31,14 @@ _FINEST_M = 3e-4
 """The simulator's time step alone moves a fall by about this much."""
 _INDEPENDENT = 3
 """How many independent samples one mass's fall is worth."""
-_NUDGE = 0.02
+_NUDGE = 0.05
 """Of the finite differences: wider than the jumps which the time step makes."""
 _WIDEST_RATIO = 2.0
 _LIGHTER = "release lighter payloads, which the bellows and the air move more"
 _MORE = "release more masses, light and heavy, several times each"
 _ADVICE = {
     "blow_off_pa": "measure it with a gauge in the closed cup, and put it in the hand file",
+    "rise_s": "log the pressure in the closed cup as it is blown off, and put it in the hand file",
     "stiffness_n_m": _LIGHTER,
     "damping_n_s_m": _LIGHTER,
     "air_speed_m_s": "divide the blown flow by the cup's area, and put it in the hand file",
@@ -70,13 +71,13 @@ class _Search:
     def values(self, guess: np.ndarray) -> dict[str, float]:
         return dict(zip(self.names, (self.own * np.exp(guess)).tolist(), strict=True))
 
-    def drops_m(self, guess: np.ndarray) -> np.ndarray:
+    def drops_m(self, guess: np.ndarray, step_s: float = _STEP_S) -> np.ndarray:
         release = CupRelease(**self.values(guess))
         time_s, masses_kg = self._falls.time_s, self._falls.masses_kg.tolist()
-        return np.array([release.fall_m(time_s, mass, self._held, _STEP_S) for mass in masses_kg])
+        return np.array([release.fall_m(time_s, mass, self._held, step_s) for mass in masses_kg])
 
-    def refined(self, guess: np.ndarray, target_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The least squares near the guess, and there the drops' slopes by the guess."""
+    def refined(self, guess: np.ndarray, target_m: np.ndarray) -> np.ndarray:
+        """The least squares near the guess."""
 
         def misses(guess: np.ndarray) -> np.ndarray:
             left_m = (self.drops_m(guess) - target_m)[:, ::-_EVERY]
@@ -87,7 +88,15 @@ class _Search:
             return (nudged - misses(guess)).T / _NUDGE
 
         found = least_squares(misses, guess, slopes, (-10, 10), ftol=0.02, max_nfev=20)
-        return found.x, found.jac[: -len(guess)] * _USUAL_M
+        return np.asarray(found.x)
+
+    def fine_slopes(self, guess: np.ndarray) -> np.ndarray:
+        """Of the drops by the guess. The errors of coarser ones would pass for information."""
+        changes_m = [
+            self.drops_m(guess + nudge, _STEP_S / 2) - self.drops_m(guess - nudge, _STEP_S / 2)
+            for nudge in _NUDGE * np.eye(len(guess))
+        ]
+        return np.column_stack([one[:, ::-_EVERY].ravel() for one in changes_m]) / (2 * _NUDGE)
 
 
 def fit_parameters(falls: Falls, hand: HandSpec) -> ReleaseParameters:
@@ -104,18 +113,18 @@ def fit_parameters(falls: Falls, hand: HandSpec) -> ReleaseParameters:
     guess = np.zeros(len(search.names))
     moves_s = falls.time_s[np.argmax(falls.drop_m.mean(axis=0) > 1e-3)]
     guess[0] = np.log(max(0.7 * moves_s, _SMALLEST) / search.own[0])
-    guess, slopes = search.refined(guess, falls.drop_m)
+    guess = search.refined(guess, falls.drop_m)
     drops_m = search.drops_m(guess)
     first = guess
     cause = ""
     try:
-        guess, slopes = search.refined(guess, falls.drop_m - (in_mujoco(guess) - drops_m))
+        guess = search.refined(guess, falls.drop_m - (in_mujoco(guess) - drops_m))
         drops_m = in_mujoco(guess)
     except InputError as error:
         drops_m = search.drops_m(guess)
         cause = str(error)
     best = search.values(guess)
-    spread = _spread(slopes, (drops_m - falls.drop_m)[:, ::-_EVERY])
+    spread = _spread(search.fine_slopes(guess), (drops_m - falls.drop_m)[:, ::-_EVERY])
     # A value on which the two models disagree is uncertain by that much too.
     factors = np.exp(np.hypot(spread, guess - first))
     estimates = {

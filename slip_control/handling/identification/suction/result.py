@@ -101,6 +101,11 @@ def fit_cup(
     if hangs:
         found.stiffness = stiffness_fit.fit_stiffness(hangs)
         warnings += _poor_poses(found.stiffness)
+        if min(pose.inclination_deg for pose in found.stiffness.poses) > 90:
+            warnings.append(
+                "the cup points upwards in every pose; if it did not, reverse tracker.cup_axis, "
+                "which sets the coupling's sign"
+            )
         known = {
             name: one.value
             for name, one in found.stiffness.parameters.items()
@@ -138,6 +143,6 @@ def _poor_poses(fit: StiffnessFit) -> list[str]:
     worst = max(poor, key=lambda one: one.error_mm / most_mm + one.error_deg / most_deg)
     return [
         f"{worst.file}: the fitted stiffness misses a pose by {worst.error_mm:.2g} mm and "
-        f"{worst.error_deg:.2g}°; check tracker.cup_axis, mass_kg, centre_m and lip_m, and that "
-        "the payload did not slip"
+        f"{worst.error_deg:.2g}°; check tracker.up, tracker.cup_axis, mass_kg, centre_m and "
+        "lip_m, and that the payload did not slip"
     ]

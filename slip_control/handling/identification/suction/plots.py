@@ -14,6 +14,7 @@ from slip_control.sim.pour import GRAVITY
 
 _GREY = "#5b6470"
 _DEFLECTIONS = ("Sideways, mm", "Along the axis, mm", "Tilt, °", "Twist, °")
+_UNITS = np.repeat([1e3, 180 / np.pi], 3)
 _MOST_NAMED = 6
 
 
@@ -79,5 +80,5 @@ def fall_figure(falls: Falls) -> Figure:
 
 def _parts(deflections: list[list[float]]) -> list[np.ndarray]:
     """In the order of `_DEFLECTIONS`."""
-    x, y, z, about_x, about_y, about_z = (deflections * np.repeat([1e3, 180 / np.pi], 3)).T
+    x, y, z, about_x, about_y, about_z = np.multiply(deflections, _UNITS).T
     return [np.hypot(x, y), z, np.hypot(about_x, about_y), about_z]

@@ -15,12 +15,13 @@ from typer.core import TyperCommand, TyperGroup
 JOBS = {
     "Simulate a trial": ("run", "figures", "settings", "export", "fingertip"),
     "Find slip in recordings": ("detect", "view"),
-    "Make data and train detectors": (
+    "Make data, and train detectors and policies": (
         "dataset",
         "images",
         "label",
         "train",
         "evaluate",
+        "train-pick",
         "rebuild-models",
     ),
     "Run studies of many trials": ("sweep", "pick", "compare", "fidelity", "list"),

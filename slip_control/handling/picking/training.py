@@ -86,12 +86,13 @@ def train_policy(
     scenes: int,
     seed: int = 0,
     workers: int | None = None,
-    progress: Callable[[int, float, list[Transition]], None] = lambda *_: None,
+    progress: Callable[[int, float, list[bool]], None] = lambda *_: None,
 ) -> PickPolicyFile:
     """Play the scenes in rounds, and fit the network again after each.
 
     Args:
-        progress: Gets the scenes played so far, their round's exploration, and the last one's steps.
+        progress: Gets the count of scenes played, their round's exploration, and whether each
+            attempt in the last one picked its part.
     """
     env = episodes.env()
     seeds = _FIRST_SEED * (1 + seed) + np.arange(scenes)
@@ -105,7 +106,7 @@ def train_policy(
             ):
                 experience += steps
                 played += 1
-                progress(played, exploration, steps)
+                progress(played, exploration, [step.picked for step in steps])
             if len(experience) >= LEAST_ATTEMPTS:
                 network = fit_values(experience, seed)
     if network is None:

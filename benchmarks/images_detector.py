@@ -1,6 +1,6 @@
 """Trains a small detector from scratch on one set of pictures, and scores it on another.
 
-python benchmarks/images_detector.py TRAINING_SET TEST_SET [--epochs 30] [--no-depth]
+python benchmarks/images_detector.py TRAINING_SET TEST_SET [--epochs 24] [--no-depth]
 
 It needs PyTorch, which slip_control does not, and pycocotools. Each cell of a grid over the picture
 names the kind of part that it lies on and that part's box; cells that agree make one detection. The
@@ -259,10 +259,11 @@ def report(name, val, test, detections, by_kind):
     rows = rows[rows[:, 0] >= threshold]
     parts = parts_by_round(test)
     found = np.bincount(rows[:, 2].astype(int), rows[:, 1], len(parts))
-    low, high = clustered_proportion_interval(found[parts > 0], parts[parts > 0])
+    interval = clustered_proportion_interval(found[parts > 0], parts[parts > 0])
     print(
         f"{name}: finds {found.sum():.0f} of {parts.sum():.0f}, {found.sum() / parts.sum():.1%} "
-        f"({low:.1%} to {high:.1%}); precision {rows[:, 1].mean():.1%} of {len(rows)}; "
+        f"({interval.low:.1%} to {interval.high:.1%}); "
+        f"precision {rows[:, 1].mean():.1%} of {len(rows)}; "
         f"threshold {threshold:.3g}, with F1 {f1.max():.3f} on val"
     )
 
@@ -271,7 +272,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("training_set", type=Path)
     parser.add_argument("test_set", type=Path)
-    parser.add_argument("--epochs", type=int, default=30)
+    parser.add_argument("--epochs", type=int, default=24)
     parser.add_argument("--no-depth", action="store_true")
     parser.add_argument("--weights", type=Path, help="Read these if they exist, or else save them.")
     options = parser.parse_args()

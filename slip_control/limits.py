@@ -251,6 +251,9 @@ PICTURES = InputLimit("a set of pictures", 1_000_000, "pictures", "`images --cou
 PICTURE_SIDE = InputLimit(
     "a side of a labelled picture", 4096, "pixels", "The camera of `images`, once scaled.", least=9
 )
+MATERIALS = InputLimit(
+    "the meshes of a set of pictures", 750, "materials", "Those that the OBJ files of `images` use."
+)
 FILM_CAMERAS = InputLimit("the cameras of a film", 4, "cameras", "`--camera`.", least=1)
 TEXTURE_BYTES = InputLimit(
     "a texture",

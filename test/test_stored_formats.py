@@ -53,6 +53,7 @@ MODELS = {
     "grasps_v1.json": "grasping.search:Ranking",
     "identification_cup_v1.json": "handling.identification.result:Identification",
     "identification_v1.json": "identification.result:Identification",
+    "images_v1/images_plan.json": "handling.images.plan:ImagePlan",
     "learned_channels_v1.json": "detection.learned.channel_model:ChannelModel",
     "learned_v1.json": "detection.learned_model:LearnedModel",
     "perceptron_v1.json": "estimation.perceptron:Perceptron",

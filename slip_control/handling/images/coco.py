@@ -8,8 +8,8 @@ from typing import Any, TextIO
 import numpy as np
 
 from slip_control.handling.images.picture_set import SPLITS, PictureSet
-from slip_control.handling.images.recipe import PartKind
 from slip_control.handling.images.records import metres_per_unit
+from slip_control.handling.scenes import Part
 from slip_control.studies.run_folder import replacing
 
 FORMAT = "slip_control.images"
@@ -41,7 +41,7 @@ def write_coco(pictures: PictureSet, software: dict[str, str]) -> None:
             "software": software,
         },
         "licenses": [],
-        "categories": [_category(number, kind, pictures.folder) for number, kind in kinds],
+        "categories": [_category(number, kind.part(), pictures.folder) for number, kind in kinds],
     }
     for split, name in FILES.items():
         with replacing(pictures.folder / name) as scratch, scratch.open("w") as file:
@@ -66,16 +66,16 @@ def _write_list(file: TextIO, key: str, entries: Iterator[dict[str, Any]]) -> No
     file.write("\n]")
 
 
-def _category(number: int, kind: PartKind, folder: Path) -> dict[str, Any]:
-    shape = kind.object.geometry()
-    mesh = kind.mesh_file or f"{MESHES}/{number}.obj"
-    if not kind.mesh_file:
+def _category(number: int, part: Part, folder: Path) -> dict[str, Any]:
+    shape = part.shape
+    mesh = part.mesh_file or f"{MESHES}/{number}.obj"
+    if not part.mesh_file:
         with replacing(folder / mesh) as scratch, scratch.open("w") as file:
             np.savetxt(file, shape.surface.vertices, "v %.9f %.9f %.9f")
             np.savetxt(file, shape.surface.faces + 1, "f %d %d %d")
     return {
         "id": number,
-        "name": kind.name,
+        "name": part.name,
         "supercategory": "part",
         "mesh": mesh,
         "metres_per_unit": metres_per_unit(shape.placement),

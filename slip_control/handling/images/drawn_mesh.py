@@ -13,7 +13,7 @@ from slip_control.errors import InputError
 from slip_control.sim.mesh_file import SUFFIXES, read_triangles
 from slip_control.sim.mesh_repair import concatenate
 from slip_control.sim.shape import Mesh, Shape
-from slip_control.sim.textures import material_files, obj_components
+from slip_control.sim.textures import material_files, obj_components, texture_files
 
 _CREASE_DEG = 35.0
 """Faces that meet at a larger angle keep a sharp edge."""
@@ -98,6 +98,10 @@ def _with_materials(path: Path) -> tuple[Mesh, tuple[Component, ...]] | None:
     """None if it has only one plain colour, which CAD programs write whether chosen or not."""
     if not (files := material_files(path)):
         return None
+    if not texture_files(path) and any(
+        b"map_kd" in one.read_bytes().lower() for one in files.values()
+    ):
+        raise InputError(path, None, "its materials name a picture that is not beside them")
     try:
         pieces = obj_components(path, files)
         if len(files) == len(pieces) == 1:

@@ -20,7 +20,7 @@ from slip_control.handling.scenes import (
 from slip_control.handling.scenes.image_settings import ImageSettings
 from slip_control.handling.scenes.settings import PartSettings
 from slip_control.limits import PICTURE_SIDE, SCENE_PARTS
-from slip_control.sim.generated import is_generated
+from slip_control.sim import urdf_object
 from slip_control.sim.textures import material_files
 from slip_control.trials.scenario import parse_overrides, read_scenario
 
@@ -35,11 +35,6 @@ class PartKind(BaseModel):
 
     def part(self) -> Part:
         return Part(self.name, self.object, self.look, self.frequency)
-
-    @property
-    def mesh_file(self) -> str:
-        """Empty for a primitive or a generated part."""
-        return "" if is_generated(self.object.mesh) else self.object.mesh
 
 
 class Recipe(BaseModel):
@@ -70,9 +65,12 @@ class Recipe(BaseModel):
 
     def files(self) -> list[Path]:
         """Those that a worker reads."""
-        meshes = [Path(kind.mesh_file) for kind in self.parts if kind.mesh_file]
-        materials = [path for mesh in meshes for path in material_files(mesh).values()]
-        return [*meshes, *materials, *self.pictures()]
+        found = self.pictures()
+        for mesh in (Path(name) for kind in self.parts if (name := kind.part().mesh_file)):
+            found += [mesh, *material_files(mesh).values()]
+            if mesh.suffix.lower() == urdf_object.SUFFIX:
+                found += urdf_object.portable(mesh, "")[1].values()
+        return found
 
 
 def make_recipe(

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
+from slip_control.errors import InputError
 from slip_control.handling.images.finishes import Coat
 from slip_control.handling.images.masks import bounding_box, run_length_code
 from slip_control.handling.images.recipe import Recipe
@@ -44,7 +45,10 @@ def picture_files(picture: Picture, studio: Studio) -> dict[str, bytes]:
 def read_record(folder: Path, number: int, recipe: Recipe) -> dict[str, Any]:
     """The picture's entry in COCO's `images`, as `image`, and its `annotations`."""
     path = folder / file_names(number, recipe)[-1]
-    record = json.loads(path.read_bytes())
+    try:
+        record = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(path, None, "is damaged; delete it, and run the command again") from error
     check_version(path, record["version"], VERSION)
     return record
 

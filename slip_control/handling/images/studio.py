@@ -23,6 +23,7 @@ from slip_control.handling.scenes import (
     lay_out_in_stages,
 )
 from slip_control.handling.scenes.bodies import FLOOR_M
+from slip_control.limits import MATERIALS
 from slip_control.sim.mesh_repair import concatenate
 from slip_control.sim.shape import Mesh, primitive
 
@@ -81,10 +82,8 @@ class Studio:
         self.recipe = recipe
         self.parts = [kind.part() for kind in recipe.parts]
         self._surroundings = _surroundings(recipe.scene)
-        self.meshes = [
-            drawn_part(part.shape, kind.mesh_file)
-            for part, kind in zip(self.parts, recipe.parts, strict=True)
-        ]
+        self.meshes = [drawn_part(part.shape, part.mesh_file) for part in self.parts]
+        MATERIALS.check(sum(len(drawn.components) for drawn in self.meshes), "MESH")
         self.meshes += self._surroundings.values()
         camera = recipe.camera
         rays = camera.rays()[..., :2]

@@ -10,7 +10,7 @@ from support.picture_sets import SETTINGS, write_inputs
 
 
 class SameProcess(Executor):
-    """A pool that spares each test the start of a worker."""
+    """A pool that spares each test a worker's start. An OpenGL context must keep to one thread."""
 
     name = "this process"
 

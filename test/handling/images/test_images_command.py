@@ -135,3 +135,7 @@ def test_each_material_of_an_obj_file_keeps_its_colour(tmp_path):
     drawn = drawn_part(box, str(tmp_path / "two.obj"))
     found = {tuple(one.picture[0, 0]): len(one.faces) for one in drawn.components}
     assert found == {(255, 0, 0): 4, (0, 0, 255): 8}
+    (tmp_path / "two.mtl").write_text("newmtl red\nmap_Kd lost.png\n")
+    assert (
+        "a picture that is not beside them" in drawn_part(box, str(tmp_path / "two.obj")).notes[0]
+    )

@@ -1,6 +1,8 @@
 """The labels against the mesh files, by OpenCV's lens model and a ray test of this file's own."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +13,11 @@ from PIL import Image
 from scipy.ndimage import binary_erosion
 from scipy.spatial.transform import Rotation
 
+from slip_control.handling.images.coco import write_coco
 from slip_control.handling.images.masks import polygon, run_length_code
+from slip_control.handling.images.picture_set import PictureSet
+from slip_control.handling.images.plan import ImagePlan
+from slip_control.stored import load_json
 from support.picture_sets import DISTORTION, MATRIX, ODD_NAME
 
 MASKS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=40))
@@ -161,3 +167,14 @@ def test_what_was_drawn_is_recorded_and_in_range(pictures):
         for one in pictures.coco["annotations"]
     }
     assert looks == {(1, "RAL 3020", False), (2, None, True), (3, "#0000ff", False)}
+
+
+def test_a_stored_set_is_labelled_as_it_was(tmp_path):
+    stored = Path(__file__).parents[2] / "stored/images_v1"
+    shutil.copytree(stored / "records", tmp_path / "records")
+    plan = load_json(stored / ImagePlan.FILE, ImagePlan)
+    write_coco(PictureSet(tmp_path, plan.recipe, [0], 0.2), plan.software)
+    found, wanted = (
+        json.loads((one / "annotations.json").read_text()) for one in (tmp_path, stored)
+    )
+    assert all(found[key] == wanted[key] for key in ("images", "annotations", "categories"))

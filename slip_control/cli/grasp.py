@@ -35,6 +35,7 @@ Kind = Annotated[
 
 
 def grasp(
+    context: typer.Context,
     target: Annotated[
         str,
         typer.Argument(
@@ -47,15 +48,7 @@ def grasp(
     units: Annotated[
         str | None, typer.Option(metavar="UNIT", help="The mesh's unit: m, cm, mm or in.")
     ] = None,
-    candidates: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            min=1,
-            max=5000,
-            help="How many grasps to test; by default 100, or 16 for a gripper without fingers.",
-        ),
-    ] = None,
+    candidates: Candidates = 100,
     seed: Annotated[
         int, typer.Option(metavar="N", min=0, max=2**62, help="Varies the proposed grasps.")
     ] = 0,
@@ -69,12 +62,13 @@ def grasp(
     """Find and rank grasps of an object.
 
     It writes scenario.yaml, the object with its best grasp, ready for `run`. Meshes and URDFs need
-    the grasp extra.
+    the grasp extra. A gripper without fingers tests 16 candidates, unless you give a number.
 
         slip-control grasp mug.stl --out mug
         slip-control grasp box:60,80,40mm --set robot.hand=suction --out box
     """
     from slip_control.files import new_files
+    from slip_control.handling.grasping.face_search import CANDIDATES
     from slip_control.handling.grasping.planning import plan_grasp
     from slip_control.handling.grasping.saving import (
         SCENARIO_FILE,
@@ -88,13 +82,16 @@ def grasp(
 
     overrides = [*(overrides or ()), *([f"object.mesh_units={units}"] if units else ())]
     scenario = object_scenario(target, overrides)
+    source = context.get_parameter_source("candidates")
+    if scenario.robot.load().hand.adhesion and source and source.name == "DEFAULT":
+        candidates = CANDIDATES
     folder = out or fresh_folder(f"{scenario.name}_grasps", seed)
     with new_files(folder, file_names(scenario)) as scratch:
         scenario, ranking, notes = plan_grasp(
             scenario,
             overrides,
             common.err.print,
-            **({"candidates": candidates} if candidates else {}),
+            candidates=candidates,
             seed=seed,
             workers=workers,
             may_grip_harder=not keep_grip,

@@ -9,8 +9,9 @@ from slip_control.handling.grasping.access import BLOCKED, OUT_OF_REACH
 from slip_control.handling.grasping.loads import full_load_n, pours
 from slip_control.handling.grasping.surface_grasps import surface_grasps
 from slip_control.robot.adhesion_spec import Magnet, Suction
+from slip_control.robot.settings import RobotSettings
 from slip_control.sim.adhesion.face import adhesion_of
-from slip_control.sim.adhesion.strength import cannot_take
+from slip_control.sim.adhesion.strength import cannot_take, full_force_n
 from slip_control.sim.pour import GRAVITY
 from slip_control.trials.scenario import Scenario
 
@@ -19,7 +20,7 @@ TOO_WEAK = "would not bear the load"
 _FINGERS = "choose a hand with fingers"
 _OTHER_SIDE = "stand it another way with object.mesh_up"
 _SMALLER_CUPS_M = (0.02, 0.015, 0.01, 0.006)
-_SPARE = 1.5
+_SPARE, _ENOUGH = 1.5, 0.8
 _MOST_M, _MOST_N = 0.2, 2000
 
 
@@ -29,7 +30,9 @@ def for_no_place(scenario: Scenario) -> str:
     if cannot_take(adhesion, scenario.object):
         if isinstance(adhesion, Magnet):
             return "if it is steel, add --set object.material=steel, or else try robot.hand=suction"
-        return f"try robot.hand=electroadhesive, or {_FINGERS}"
+        pad = RobotSettings(hand="electroadhesive").load()
+        bears = full_force_n(adhesion_of(pad), scenario.object) > _SPARE * full_load_n(scenario)
+        return f"try robot.hand=electroadhesive, or {_FINGERS}" if bears else _FINGERS
     if (force_n := _most_force_n(scenario)) > 0:
         return for_weakness(scenario, force_n / full_load_n(scenario))
     for diameter_m in (one for one in _SMALLER_CUPS_M if one < adhesion.diameter_m):
@@ -51,7 +54,7 @@ def for_weakness(scenario: Scenario, margin: float) -> str:
     diameter_m = math.ceil(200 * adhesion.diameter_m * math.sqrt(times)) / 200
     if diameter_m <= _MOST_M:
         larger = scenario.with_settings({"robot.face_diameter_m": diameter_m})
-        if _most_force_n(larger) > math.sqrt(times) * _most_force_n(scenario):
+        if _most_force_n(larger) > _ENOUGH * times * _most_force_n(scenario):
             return f"try a larger face (--set robot.face_diameter_m={diameter_m:g}), or {other}"
     stronger = "robot.vacuum_pa" if isinstance(adhesion, Suction) else "robot.voltage_v"
     return f"a larger face does not fit it, so raise {stronger}, or {other}"

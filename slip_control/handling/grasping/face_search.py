@@ -19,13 +19,15 @@ from slip_control.handling.grasping.loads import CARRY_G, full_load_n, pours
 from slip_control.handling.grasping.remedies import OTHER_KIND
 from slip_control.handling.grasping.search import BaseRanking, NoGraspError, check_search, mapper
 from slip_control.handling.grasping.surface_grasps import SurfaceGrasps, surface_grasps
+from slip_control.robot.adhesion_spec import Suction
 from slip_control.sim.adhesion.face import adhesion_of
 from slip_control.sim.pour import GRAVITY
 from slip_control.trials.adhesion.settings_check import check_settings
 from slip_control.trials.scenario import Scenario
 
 CANDIDATES = 16
-_PROPOSALS, _PROPOSALS_EACH, _TRIES_EACH = 400, 5, 5
+_PROPOSALS, _PROPOSALS_EACH, _TRIES_EACH = 400, 5, 3
+_TRIES_FOR_ONE = 60
 _DOWN = np.array([0.0, 0.0, -1.0])
 _CARRY_M_S2 = CARRY_G * GRAVITY * np.array([(0, 0, 1), (0, 1, 0), (0, -1, 0)])
 _LOWEST_NORMAL, _ABOVE_NORMAL = -0.3, 0.7
@@ -76,9 +78,9 @@ def find_face_grasps(
             cause = remedies.for_no_grasp(scenario, rejected, max(margins, default=1.0))
             raise NoGraspError(scenario.name, None, cause)
         ranking_s = time.perf_counter() - began
-        best, margin, proven = validate_finalists(
-            scenario, grasps, seed, map_jobs, may_grip_harder, say
-        )
+        # A magnet or a pad is at full drive long before it loses a part.
+        firmer = may_grip_harder and isinstance(adhesion_of(scenario.robot.load()), Suction)
+        best, margin, proven = validate_finalists(scenario, grasps, seed, map_jobs, firmer, say)
     return FaceRanking(
         object=scenario.name,
         hand=scenario.robot.load().hand.name,
@@ -143,6 +145,7 @@ def _reachable(
     ways: list[ReachableGrasp] = []
     rejected = Counter[str]()
     tried = np.zeros((0, 3))
+    most_tries = max(_TRIES_EACH * wanted, _TRIES_FOR_ONE)
     for one in proposed:
         if one.normal[2] < _LOWEST_NORMAL:
             rejected[remedies.UNDERNEATH] += 1
@@ -150,7 +153,9 @@ def _reachable(
             rejected[OTHER_KIND] += 1
         elif one.load_margin < 1:
             rejected[remedies.TOO_WEAK] += 1
-        elif len(chosen) == wanted or (chosen and len(tried) >= _TRIES_EACH * wanted):
+        elif len(chosen) == wanted or len(tried) >= (
+            _TRIES_EACH * wanted if chosen else most_tries
+        ):
             continue
         elif not (np.linalg.norm(tried - one.point_m, axis=1) < _APART_M).any():
             tried = np.vstack([tried, one.point_m])

@@ -63,7 +63,7 @@ def test_the_simulator_gives_the_predicted_force(hand, target):
     ("target", "hand", "setting", "cause", "remedy"),
     [
         ("box", "magnetic", "material=wood", "not ferrous", "object.material=steel"),
-        ("box", "suction", "material=foam", "too porous", "electroadhesive"),
+        ("box", "suction", "material=foam", "too porous", "fingers"),
         ("box:25,25,90mm", "suction", "mass_kg=0.05", "too small", "face_diameter_m=0.02"),
         ("box:150,150,50mm", "electroadhesive", "mass_kg=1", "too heavy", "face_diameter_m=0.09"),
     ],

@@ -44,7 +44,7 @@ def run_into(
     names = TRIAL_FILES + [FIGURES] * bool(figures) + ([film.options.file_name] if film else [])
     with new_files(folder, names) as scratch:
         if isinstance(trial, Trial):
-            watching = [*observers, *([film] if film else [])]
+            watching: list[Observer] = [*observers, *([film] if film else [])]
             result, signals = _with_pads(scratch / RECORDING, trial, watching)
         else:
             result, signals = _with_a_face(scratch / RECORDING, trial, observers)

@@ -91,6 +91,7 @@ class AdhesionLoop:
         self.event: str | None = None
         self.alarms = 0
         self._weight_n = [0.0] * 3
+        self._cue: WeightCue | None = None
         self._wanted = self._patience_s = self._present_s = self._absent_s = 0.0
         self._enter(Phase.OPEN, _OPEN)
 
@@ -175,7 +176,7 @@ class AdhesionLoop:
         self._status = status
         self._phase_s = self._gone_s = self._alarm_s = 0.0
         self._alarm: str | None = None
-        self._cue: WeightCue | None = None
+        self._cue = None
         self._slide = SlideCue(self._adhesion.wrist, _LEAST_FRICTION * self._friction_guess)
 
     def _confirm(self) -> None:

@@ -117,7 +117,7 @@ def test_a_failure_reads_as_one(cli, monkeypatch):
     trial = {"seed": 0, "margin": 1, "friction": 1, "held": False, "crushed": False}
     trial |= {"added_mass_kg": 0, "displacement_m": 1, "rotation_deg": 1, "peak_force_n": 13}
     monkeypatch.setattr(grasp_verdict, "_trial", lambda *_: grasp_verdict.TrialOutcome(**trial))
-    monkeypatch.setattr("slip_control.handling.grasping.saving.write_report", lambda *_: None)
+    monkeypatch.setattr("slip_control.handling.grasping.report.write_report", lambda *_: None)
     monkeypatch.setattr("slip_control.handling.grasping.saving.file_names", lambda _: [])
     jaw = ["--set", "robot.hand=parallel_jaw", *JAW]
     status, out, _ = cli("grasp", "box", "--out", "a", "--candidates", 2, *jaw)

@@ -24,7 +24,7 @@ def train_pick(
             "shipped policies were trained on.",
         ),
     ] = None,
-    scenes: Annotated[int, typer.Option(metavar="N", min=1, help="Scenes to learn from.")] = 160,
+    scenes: Annotated[int, typer.Option(metavar="N", min=1, help="Scenes to learn from.")] = 100,
     parts: Annotated[
         str, typer.Option(metavar="N", help="Parts in a scene, or a range to draw from.")
     ] = "6:10",
@@ -46,7 +46,7 @@ def train_pick(
 
     It empties bins in the environment slip_control/Pick-v0, at first at random and then more and
     more by what it has learned. Without MESH, it makes the shipped policy for that hand again,
-    which takes 10 to 30 minutes on one core. It needs the extras gym and train.
+    which takes 10 to 20 minutes on one core. It needs the extras gym and train.
 
         slip-control train-pick --set robot.hand=suction --out suction.json
         slip-control pick mug.stl --set robot.hand=suction --policy suction.json

@@ -109,6 +109,8 @@ class Offering:
             found = self._source.propose(seen, view.heights, self._arm.ready_rotation, steepest_rad)
             if isinstance(found, str):
                 refused[seen.index] = found
+            elif found.quality.max() < settings.least_quality:
+                refused[seen.index] = "even its best grasp ranks under pick.least_quality"
             else:
                 queues.append(self._reachable(seen, found, view, tried, refused))
         chosen: list[Candidate] = []

@@ -22,11 +22,13 @@ class PickSettings(Settings):
     """The most grasps that a policy chooses from. They are shared among the parts in turn."""
     steepest_deg: float = Field(50.0, ge=0, le=80)
     """How far the tool's approach may lean from straight down."""
+    least_quality: float = Field(0.25, ge=0, le=1)
+    """A part is left alone while even its best grasp ranks under this. With 0, all are tried."""
     attempts_per_part: int = Field(2, ge=1, le=20)
     """A part is given up after this many failed attempts."""
     least_visible: float = Field(0.25, ge=0, le=1)
     """A part's pose is known only if the camera sees this share of its outline."""
-    pose_error_m: float = Field(0.001, ge=0, le=0.02)
+    pose_error_m: float = Field(0.0015, ge=0, le=0.02)
     """The standard deviation of a known pose's error along each axis. It is drawn at every look."""
-    pose_error_deg: float = Field(1.0, ge=0, le=20)
+    pose_error_deg: float = Field(1.5, ge=0, le=20)
     """The same about each axis."""

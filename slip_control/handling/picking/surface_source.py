@@ -24,7 +24,7 @@ from slip_control.handling.picking.view import SeenPart
 from slip_control.robot.robot import Robot
 from slip_control.sim.container import ObjectSettings
 
-_PLACES = 200
+_PLACES = 400
 _RIM_BACK_M, _RIM_RADIUS_M, _RIM_POINTS = 0.006, 0.001, 16
 """The face's rim must clear the map this far short of the part, which it is meant to touch."""
 _SAFE_MARGIN = 2.0

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from slip_control.grip.status import GRIPPING_STATES, RefusedError, State
 from slip_control.handling.grasping.hold_test import HoldResult
 from slip_control.handling.picking.arm import CellArm
-from slip_control.handling.picking.candidates import Candidate
+from slip_control.handling.picking.candidates import DESCENT_M, Candidate, start_offset_m
 from slip_control.handling.picking.holder import Holder
 from slip_control.handling.picking.world import World
 from slip_control.sim.arm_planner import PEAK_ACCELERATION, ArmMove, progress
@@ -20,7 +20,6 @@ Outcome = Literal["picked", "missed", "dropped", "crushed"]
 Watcher = Callable[[World], None]
 """Called after every frame of an attempt, to film it."""
 
-DESCENT_M = 0.05
 _DESCENT_S, _PRESS_M_S = 0.5, 0.04
 _PRESS_PAST_M, _PRESS_RAMP_S = 0.006, 0.04
 _LOADING_M, _LOADING_S = 0.008, 0.7
@@ -78,8 +77,7 @@ class Picker:
         world: World,
         arm: CellArm,
         candidate: Candidate,
-        holder: Callable[[np.ndarray], Holder],
-        stand_off_m: float,
+        holder: Holder,
         watch: Watcher | None = None,
     ) -> None:
         self._world = world
@@ -87,16 +85,14 @@ class Picker:
         self._candidate = candidate
         self._watch = watch
         self._palm = candidate.palm.copy()
-        self._joints = candidate.joints
+        self._palm[:3, 3] += start_offset_m(candidate.tool, candidate.stand_off_m)
+        self._joints = candidate.start
+        self._holder = holder
         self._elapsed_s = 0.0
-        back = self._plan(-stand_off_m * candidate.tool[:3, 2] + [0, 0, DESCENT_M], 1.0)
-        self._palm[:3, 3] += -stand_off_m * candidate.tool[:3, 2] + [0, 0, DESCENT_M]
-        self._joints = back.waypoints[-1]
-        self.holder = holder(self._joints)
 
     def run(self) -> Attempt:
         """What happened to the chosen part. The change in the scene is the cell's to add."""
-        part, holder = self._candidate.part, self.holder
+        part, holder = self._candidate.part, self._holder
         try:
             self._take_hold()
             gripped, slid_m = self._part_in_palm(), holder.slip_m
@@ -118,15 +114,15 @@ class Picker:
         )
 
     def _take_hold(self) -> None:
-        holder = self.holder
+        holder = self._holder
         self._move(np.array([0, 0, -DESCENT_M]), _DESCENT_S)
         self._wait(_LONGEST_TARE_S, lambda: holder.status.state is State.OPEN)
         try:
             holder.grasp()
         except RefusedError as error:
             raise _FailedError("missed", str(error)) from error
-        if holder.stand_off_m:
-            press_m = holder.stand_off_m + _PRESS_PAST_M
+        if self._candidate.stand_off_m:
+            press_m = self._candidate.stand_off_m + _PRESS_PAST_M
             offset_m = press_m * self._candidate.tool[:3, 2]
             self._move(offset_m, press_m / _PRESS_M_S, _PRESS_RAMP_S, lambda: holder.has_arrived)
         self._close()
@@ -137,7 +133,7 @@ class Picker:
 
     def _close(self) -> None:
         """Wait for the grip. The arm gives way sideways, as a part in a pile may not."""
-        holder, start, sideways = self.holder, self._joints, self._candidate.tool[:3, 1]
+        holder, start, sideways = self._holder, self._joints, self._candidate.tool[:3, 1]
         per_m = (self._plan(_CENTRING_M * sideways, 1.0).waypoints[-1] - start) / _CENTRING_M
         shift_m = 0.0
         for _ in range(round(_LONGEST_GRASP_S / holder.period_s)):
@@ -160,7 +156,7 @@ class Picker:
         self._wait(_HOLD_S, self._has_dropped)
 
     def _has_dropped(self) -> bool:
-        return self.holder.status.state is State.DROPPED
+        return self._holder.status.state is State.DROPPED
 
     def _plan(self, offset_m: np.ndarray, duration_s: float) -> ArmMove:
         move = self._arm.line(self._joints, self._palm, offset_m, duration_s)
@@ -176,24 +172,24 @@ class Picker:
         until: Callable[[], bool] = bool,
     ) -> None:
         move = ArmMove(self._plan(offset_m, duration_s).waypoints, duration_s, ramp_s)
-        clock_s, scale, period_s = 0.0, self.holder.speed_scale, self.holder.period_s
+        clock_s, scale, period_s = 0.0, self._holder.speed_scale, self._holder.period_s
         most = _BRAKING_M_S2 * period_s * duration_s / (2 * np.linalg.norm(offset_m))
         while clock_s < duration_s and not until():
-            scale += min(max(self.holder.speed_scale - scale, -most), most)
+            scale += min(max(self._holder.speed_scale - scale, -most), most)
             clock_s += period_s * scale
             self._joints = move.at(clock_s)
             self._step()
         self._palm[:3, 3] += offset_m * progress(clock_s, duration_s, ramp_s)
 
     def _wait(self, longest_s: float, until: Callable[[], bool]) -> None:
-        for _ in range(round(longest_s / self.holder.period_s)):
+        for _ in range(round(longest_s / self._holder.period_s)):
             if until():
                 return
             self._step()
 
     def _step(self) -> None:
-        self.holder.step(self._joints)
-        self._elapsed_s += self.holder.period_s
+        self._holder.step(self._joints)
+        self._elapsed_s += self._holder.period_s
         if self._watch:
             self._watch(self._world)
 
@@ -209,7 +205,7 @@ class Picker:
 
     def _result(self, outcome: Outcome, cause: str, **measures: float) -> Attempt:
         part = self._candidate.part
-        peak_n, most_n = float(self.holder.peak_n[part]), self._world.felt[part].crush_force_n
+        peak_n, most_n = float(self._holder.peak_n[part]), self._world.felt[part].crush_force_n
         if peak_n > most_n:
             outcome, cause = "crushed", f"pressed with {peak_n:.1f} N, and it bears {most_n:g} N"
             measures["quality"] = 0.0

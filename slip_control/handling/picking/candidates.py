@@ -30,7 +30,8 @@ FEATURES = (
     "failures",
 )
 """What every candidate is described by. Its `GraspSource` adds its own details."""
-LOWEST_LIFT_M = 0.1
+DESCENT_M = 0.05
+_LOWEST_LIFT_M = 0.1
 _CLEAR_OF_PILE_M = 0.02
 _APART_M, _APART_COSINE = 0.008, 0.87
 _MOST_A_PART = 12
@@ -45,7 +46,8 @@ class Candidate:
         part: The index of its part in the scene.
         tool, palm: Their poses at the grasp, shape (4, 4). The tool's z is the approach.
         posture: The hand's motors at the start, by their joints' names.
-        joints: The arm's joints at the grasp.
+        joints, start: The arm's joints at the grasp, and where the simulated descent begins.
+        stand_off_m: How far short of the grasp the descent ends. The rest is along the approach.
         lift_m: How far the hand must rise for the part to clear everything.
         features: What a policy is told, by name; docs/picking.md explains each.
     """
@@ -56,6 +58,8 @@ class Candidate:
     palm: np.ndarray
     posture: dict[str, float]
     joints: np.ndarray
+    start: np.ndarray
+    stand_off_m: float
     lift_m: float
     features: dict[str, float]
 
@@ -99,7 +103,7 @@ class Offering:
         self.features = FEATURES + source.details
 
     def offer(self, view: View, failed: Mapping[int, Sequence[np.ndarray]]) -> Offer:
-        """Args: failed: For each part, the tool poses at which it was tried in vain."""
+        """`failed` has, for each part, the tool poses at which it was tried in vain."""
         settings, refused, queues = self._settings, {}, []
         steepest_rad = float(np.radians(settings.steepest_deg))
         for seen in sorted(view.parts, key=lambda seen: -seen.top_m):
@@ -156,10 +160,11 @@ class Offering:
         offset_m = seen.centre_m - place
         hangs_m = np.linalg.norm(offset_m) + seen.surface.length_m / 2
         lift_m = view.heights.heights_m.max() + _CLEAR_OF_PILE_M + hangs_m - place[2]
-        lift_m = float(max(lift_m, LOWEST_LIFT_M))
-        palms = np.tile(palm, (3, 1, 1))
-        palms[1:, 2, 3] += lift_m
-        palms[2, :2, 3] += self._settings.carry_m
+        lift_m = float(max(lift_m, _LOWEST_LIFT_M))
+        palms = np.tile(palm, (4, 1, 1))
+        palms[1, :3, 3] += start_offset_m(tool, self._source.stand_off_m)
+        palms[2:, 2, 3] += lift_m
+        palms[3, :2, 3] += self._settings.carry_m
         path = self._arm.solve(palms)
         if path is None or not self._arm.clears(path[0], view.heights):
             return None
@@ -188,9 +193,16 @@ class Offering:
             palm=palm,
             posture=self._source.posture(opening),
             joints=path[0],
+            start=path[1],
+            stand_off_m=self._source.stand_off_m,
             lift_m=lift_m,
             features=dict(zip(self.features, map(float, values), strict=True)),
         )
+
+
+def start_offset_m(tool: np.ndarray, stand_off_m: float) -> np.ndarray:
+    """From a grasp to where the simulated descent to it begins."""
+    return np.array([0, 0, DESCENT_M]) - stand_off_m * tool[:3, 2]
 
 
 def _distinct(found: Proposals, tried: Sequence[np.ndarray]) -> list[int]:

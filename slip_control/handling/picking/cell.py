@@ -80,23 +80,17 @@ class Cell:
 
         A part that was picked, crushed or spilled is taken out of the scene.
         """
-        world, tooling, before_m = self.world, self._tooling, self.world.centres_m()
-        picker = Picker(
-            world,
-            tooling.arm,
-            candidate,
-            lambda arm: tooling.holder(world, candidate, arm, self.seed),
-            tooling.stand_off_m,
-            watch,
-        )
-        attempt = picker.run()
-        picker.holder.let_go()
+        world, before_m = self.world, self.world.centres_m()
+        holder = self._tooling.holder(world, candidate, self.seed)
+        attempt = Picker(world, self._tooling.arm, candidate, holder, watch).run()
+        peak_n = holder.peak_n
+        holder.let_go()
         others = [part for part in self.remaining if part != candidate.part]
-        peak_n = picker.holder.peak_n
         crushed = [part for part in others if peak_n[part] > world.felt[part].crush_force_n]
         taken = [candidate.part] if attempt.outcome in ("picked", "crushed") else []
         self._remove(taken + crushed)
         spilled = self._settle()
+        world.check_stable()
 
         moved_m = np.linalg.norm(world.centres_m() - before_m, axis=1)
         if not taken:

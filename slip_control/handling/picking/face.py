@@ -10,7 +10,6 @@ from slip_control.grip.status import GripStatus
 from slip_control.handling.picking.world import World
 from slip_control.sim.servos import Servos
 
-STAND_OFF_M = 0.008
 _CONTACT_N = 2.0
 
 
@@ -24,7 +23,6 @@ class Face:
     """
 
     period_s = 0.01
-    stand_off_m = STAND_OFF_M
     centring_m_s = 0.0
 
     def __init__(
@@ -52,7 +50,6 @@ class Face:
         self._steps = round(self.period_s / model.opt.timestep)
         late = round((mismatch.sensing_delay_s + mismatch.command_delay_s) / self.period_s)
         self._commands = deque[AdhesionCommand](maxlen=late + 1)
-        self._why_not = ""
 
     @property
     def status(self) -> GripStatus:

@@ -27,7 +27,6 @@ class Fingers:
         seed: Of the scene, which fixes the robot's sensors and mismatch.
     """
 
-    stand_off_m = 0.0
     speed_scale = 1.0
     has_arrived = False
 

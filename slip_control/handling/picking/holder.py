@@ -8,14 +8,9 @@ from slip_control.grip.status import GripStatus
 
 
 class Holder(Protocol):
-    """A hand in a `World` for one attempt. The reflex in it sees only the hand's own sensors.
-
-    Attributes:
-        stand_off_m: How far short of the grasp the descent ends. The rest is along the approach.
-    """
+    """A hand in a `World` for one attempt. The reflex in it sees only the hand's own sensors."""
 
     period_s: float
-    stand_off_m: float
 
     @property
     def speed_scale(self) -> float:

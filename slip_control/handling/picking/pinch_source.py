@@ -51,6 +51,7 @@ class PinchSource:
     """
 
     kind = "pinch"
+    stand_off_m = 0.0
     details = (
         "width_m",
         "lean_rad",

@@ -37,10 +37,16 @@ class GraspSource(Protocol):
 
     Attributes:
         kind: `pinch` or `surface`. A trained policy has a network for each.
+        stand_off_m: How far short of the grasp the descent ends. The rest is along the approach.
     """
 
     kind: str
-    details: tuple[str, ...]
+    stand_off_m: float
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The names of the features that only this kind of grasp has."""
+        ...
 
     def tool(self, opening: int) -> np.ndarray:
         """The tool frame in the palm's, shape (4, 4)."""

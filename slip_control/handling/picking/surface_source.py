@@ -11,7 +11,6 @@ from scipy.spatial.transform import Rotation
 from slip_control.handling.grasping.spheres import filling_spheres, hand_geoms
 from slip_control.handling.grasping.surface_grasps import SurfaceGrasps, surface_grasps
 from slip_control.handling.picking.arm import COVER_GROWTH
-from slip_control.handling.picking.face import STAND_OFF_M
 from slip_control.handling.picking.height_map import HeightMap
 from slip_control.handling.picking.proposals import (
     BLOCKED,
@@ -40,6 +39,7 @@ class SurfaceSource:
     """
 
     kind = "surface"
+    stand_off_m = 0.008
     details = ("contact", "log_margin", "log_peel_margin", "log_pull_margin")
 
     def __init__(self, model: mujoco.MjModel, robot: Robot) -> None:
@@ -61,7 +61,7 @@ class SurfaceSource:
                 in_tool = (centre - palm.xpos) @ palm.xmat.reshape(3, 3) - self._face_m
                 spheres.append([*in_tool, COVER_GROWTH * radius])
         at_part = np.array(spheres)
-        self._spheres = np.vstack([at_part, at_part - [0, 0, STAND_OFF_M, 0]])[None]
+        self._spheres = np.vstack([at_part, at_part - [0, 0, self.stand_off_m, 0]])[None]
 
     def tool(self, opening: int) -> np.ndarray:
         pose = np.eye(4)

@@ -40,15 +40,14 @@ class Tooling:
             pincer = Pincer(model, robot, scenario.hand.coupling)
             self.source = PinchSource(pincer, robot.hand.skin, most_n)
             self._holder = Fingers
-        self.stand_off_m = self._holder.stand_off_m
         origin_m = np.array(scenario.pick.container_m)
         self.arm = CellArm(model, robot, self.source.tool(0), origin_m)
         half_size_m = np.divide(scenario.scene.size_m[:2], 2)
         self.offering = Offering(self.source, self.arm, scenario.pick, half_size_m)
 
-    def holder(self, world: World, candidate: Candidate, arm: np.ndarray, seed: int) -> Holder:
-        """The hand, shaped for that candidate, with the arm at those joints."""
-        return self._holder(world, candidate.part, arm, candidate.posture, seed)
+    def holder(self, world: World, candidate: Candidate, seed: int) -> Holder:
+        """The hand, shaped for that candidate and put where its descent begins."""
+        return self._holder(world, candidate.part, candidate.start, candidate.posture, seed)
 
 
 def tooling_of(scenario: CellScenario) -> Tooling:

@@ -13,6 +13,7 @@ from slip_control.errors import InputError
 from slip_control.handling.picking.env import PickEnv
 from slip_control.handling.picking.learned import PickPolicyFile, network_inputs
 from slip_control.handling.picking.tooling import tooling_of
+from slip_control.handling.picking.world import DivergedError
 from slip_control.handling.scenes import CellScenario
 from slip_control.network import Network, outputs
 from slip_control.network_fitting import NetworkTrainer, ensemble
@@ -65,7 +66,10 @@ class Episodes:
             action = rng.integers(len(offered))
             if network is not None and rng.random() >= exploration:
                 action = outputs(network.packed(), offered).argmax()
-            _, reward, ended, cut, info = env.step(action)
+            try:
+                _, reward, ended, cut, info = env.step(action)
+            except DivergedError:
+                break
             table = env.offer.table().reshape(-1, len(env.features))
             following, over = network_inputs(table, env.features), ended or cut
             picked = info["attempt"].outcome == "picked"

@@ -19,6 +19,10 @@ LONGEST_SETTLING_S = 3.0
 _STEPS_A_LOOK = 10
 
 
+class DivergedError(RuntimeError):
+    """The physics blew up, so that the scene cannot go on."""
+
+
 def driven_robot(scenario: CellScenario, robot: Robot, *, visuals: bool = False) -> mujoco.MjSpec:
     """The robot with its motors. All its shapes are kept, and none collides yet."""
     spec = scene.robot_spec(scenario.lab, robot, visuals=visuals)
@@ -91,6 +95,11 @@ class World:
             if (data.tree_asleep[trees] >= 0).all():
                 break
         option.timestep, option.impratio, option.tolerance, option.disableflags = kept
+
+    def check_stable(self) -> None:
+        """MuJoCo starts afresh when it diverges, which must not pass for a result."""
+        if self.data.warning[mujoco.mjtWarning.mjWARN_BADQACC].number:
+            raise DivergedError("the simulation of this scene diverged")
 
     def centres_m(self) -> np.ndarray:
         """The parts' centres of mass in the container's frame, shape (parts, 3)."""

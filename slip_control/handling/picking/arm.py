@@ -17,7 +17,7 @@ COVER_GROWTH = 1.45
 """Spheres that fill a box reach past its edges once they have grown by this factor."""
 DOWN = np.diag([1.0, -1.0, -1.0])
 """A tool frame that approaches straight down."""
-_READY_M = 0.25
+_READY_M, _HIGHEST_PARKED_M = 0.25, 1.0
 _WAYPOINT_M = 0.03
 _TOLERANCE, _MOST_ITERATIONS, _LARGEST_STEP = 2e-5, 25, 0.6
 _DAMPING = 0.02 * np.eye(6)
@@ -36,6 +36,7 @@ class CellArm:
     Attributes:
         ready: The joints with the tool pointing down, high over the container.
         ready_rotation: The tool frame's axes there.
+        parked: The joints with the tool as far over that as the arm reaches, clear of tall parts.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class CellArm:
         self._palm = self._data.body(robot.hand.palm)
         self._origin_m = origin_m
         self.ready, self.ready_rotation = self._find_ready(tool)
+        self.parked = self._find_parked(tool)
         self._geoms, self._spheres = self._link_spheres()
 
     def solve(self, palms: np.ndarray, start: np.ndarray | None = None) -> np.ndarray | None:
@@ -128,6 +130,17 @@ class CellArm:
             cause = f"the {robot.arm.name} arm cannot point its tool down over the container there"
             raise InputError("pick.container_m", None, cause)
         return min(found, key=lambda option: option[0])[1:]
+
+    def _find_parked(self, tool: np.ndarray) -> np.ndarray:
+        joints, pose, arm = self.ready.copy(), np.eye(4), self._robot.arm_joints
+        pose[:3, :3] = self.ready_rotation
+        for height_m in np.arange(_READY_M, _HIGHEST_PARKED_M, 0.05):
+            pose[2, 3] = height_m
+            path = self.solve((pose @ np.linalg.inv(tool))[None], joints[arm])
+            if path is None:
+                break
+            joints[arm] = path[0]
+        return joints
 
     def _link_spheres(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sphere's geom, and its centre in that geom's frame with its radius."""

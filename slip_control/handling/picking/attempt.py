@@ -99,7 +99,7 @@ class Picker:
             self._carry()
         except _FailedError as failure:
             return self._result(*failure.args)
-        if not holder.holds(part):
+        if self._has_dropped() or not holder.holds(part):
             return self._result("dropped", holder.why_lost())
         carried = self._part_in_palm()
         turn = (carried[1] * gripped[1].inv()).as_rotvec(degrees=True)

@@ -53,7 +53,7 @@ class Cell:
         self.world.bodies.place_all(
             lay_out(parts, scenario.scene, layout) if poses is None else poses
         )
-        self.world.settle(self._tooling.arm.ready)
+        self.world.settle(self._tooling.arm.parked)
         self.remaining = list(range(len(parts)))
         self.log: list[Attempt] = []
         self._failed: defaultdict[int, list[np.ndarray]] = defaultdict(list)
@@ -134,7 +134,7 @@ class Cell:
         if self.scenario.scene.container == "table":
             half_m += TABLE_MARGIN_M
         for duration_s in (0.0, _FALLING_S, LONGEST_SETTLING_S):
-            world.settle(self._tooling.arm.ready, duration_s)
+            world.settle(self._tooling.arm.parked, duration_s)
             outside = (np.abs(world.centres_m()[:, :2]) > half_m).any(axis=1)
             self._remove(gone := [part for part in self.remaining if outside[part]])
             spilled += gone

@@ -130,6 +130,11 @@ def test_a_part_in_a_corner_is_out_of_the_jaws_reach():
     assert "collide" in cell.why_left()[0]
 
 
+def test_the_waiting_hand_leaves_a_tall_part_standing():
+    cell = cell_of(["box:60,60,290mm"], "robot.hand=suction", places=[(0.03, 0, 0.145)])
+    assert cell.world.centres_m()[0] == pytest.approx([0.03, 0, 0.145], abs=1e-3)
+
+
 def test_a_container_out_of_the_arms_reach_is_refused():
     with pytest.raises(InputError, match=r"pick\.container_m.*cannot point its tool down"):
         cell_of(["box:40,40,30mm"], "pick.container_m=[1.9, 0, 0]")

@@ -1,6 +1,6 @@
 """The light and the sensor's state for one picture, and their effect on what was rendered."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -112,5 +112,6 @@ def _blurred(levels: np.ndarray, deviation_px: float) -> np.ndarray:
     weights = (weights / weights.sum()).astype(np.float32)
     height, width, _ = levels.shape
     padded = np.pad(levels, ((reach, reach), (reach, reach), (0, 0)), mode="edge")
-    down = sum(weight * padded[row : row + height] for row, weight in enumerate(weights))
-    return sum(weight * down[:, left : left + width] for left, weight in enumerate(weights))
+    down: Any = sum(weight * padded[row : row + height] for row, weight in enumerate(weights))
+    both = sum(weight * down[:, left : left + width] for left, weight in enumerate(weights))
+    return np.asarray(both)

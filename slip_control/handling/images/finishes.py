@@ -51,7 +51,7 @@ class Coat(NamedTuple):
 
 
 def one_of(choices: Sequence[Choice], rng: np.random.Generator) -> Choice:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def draw_coat(
@@ -74,7 +74,7 @@ def draw_coat(
         colour = "#ffffff"
     drawn = Look(finish=finish, colour=colour, texture=texture, **_shine(fixed, ranges, rng))
     if drawn.picture:
-        return Coat(drawn, picture(drawn.picture, side) * np.float32(rgb(colour)))
+        return Coat(drawn, picture(drawn.picture, side) * np.array(rgb(colour), np.float32))
     return Coat(drawn, pattern(texture, rgb(colour), side, rng).clip(0, 1))
 
 

@@ -4,7 +4,6 @@ OpenGL draws only straight-line projections, so its masks would have to be resam
 distortion, and it would need another pass for each part's whole mask. This is exact for any lens.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -70,8 +69,8 @@ class Canvas:
         """
         whole = np.zeros(self.ids.shape, bool, order="F")
         vertices = mesh.vertices @ pose[:3, :3].T + pose[:3, 3]
-        layers: Iterator[np.ndarray] = (one.ravel("F") for one in (self.depth_m, self.ids, whole))
-        _draw(vertices, mesh.faces, number, *layers, *self._grid)
+        depth_m, ids, covered = (one.ravel("F") for one in (self.depth_m, self.ids, whole))
+        _draw(vertices, mesh.faces, number, depth_m, ids, covered, *self._grid)
         return whole
 
 

@@ -136,7 +136,7 @@ class Renderer:
         metallic = coat.look.metallic or 0.0
         colour = np.ones(3, np.float32)
         if coat.albedo is not None:
-            brightest = np.float32([coat.albedo[..., channel].max() for channel in range(3)])
+            brightest = np.array([coat.albedo[..., channel].max() for channel in range(3)])
             colour = brightest.clip(0.01) ** np.float32(1 - metallic)
             texels = (coat.albedo * (255 / colour) + 0.5).clip(0, 255).ravel()
             self.model.tex_data[self.model.tex_adr[index] :][: texels.size] = texels

@@ -69,7 +69,7 @@ setup(
         "mujoco>=4.2,<5",
         "numba>=0.60,<0.69",
         "numpy>=1.26",
-        "pillow>=10",
+        "pillow>=10.1",
         "pydantic>=2.7",
         "pyyaml>=6",
         "rich>=13",

@@ -1,6 +1,5 @@
 """`slip-control images`."""
 
-import re
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,6 @@ import typer
 
 from slip_control.cli import many_trials as shared
 from slip_control.cli.common import AsJson, err, out, print_json, warn
-from slip_control.errors import InputError, shown
 from slip_control.limits import PICTURES, WORKERS
 
 if TYPE_CHECKING:
@@ -84,10 +82,14 @@ def images(
         slip-control images generated:0-5 --set camera.model=photoneo --out photoneo
     """
     PICTURES.check(count, "--count")
-    settings = [*(overrides or ()), *_part_counts(parts)]
 
     from slip_control.handling.images.running import make_images
+    from slip_control.handling.scenes import part_counts
 
+    settings = list(overrides or ())
+    if parts is not None:
+        least, most = part_counts(parts, "--parts")
+        settings += [f"images.min_parts={least}", f"images.max_parts={most}"]
     began_s = time.monotonic()
     with shared.show_progress(count, "pictures") as progress:
         made = make_images(
@@ -112,14 +114,6 @@ def images(
     for warning in made.warnings:
         warn(warning)
     err.print(f"Took {time.monotonic() - began_s:.0f} s. Start with {folder / 'contact_sheet.png'}")
-
-
-def _part_counts(text: str | None) -> list[str]:
-    if text is None:
-        return []
-    if not (found := re.fullmatch(r"\s*([0-9]{1,9})(?:\s*[:-]\s*([0-9]{1,9}))?\s*", text)):
-        raise InputError("--parts", None, f"must be N or MIN:MAX, such as 3:8, not {shown(text)}")
-    return [f"images.min_parts={int(found[1])}", f"images.max_parts={int(found[2] or found[1])}"]
 
 
 def _show(made: "ImageSummary") -> None:

@@ -119,9 +119,8 @@ def show_progress(
         if row is None:
             kept = done
             began_s = now_s
-            err.print(
-                f"Resuming: {done} of {count} {things} are done" if done else f"{count} {things}"
-            )
+            total = f"{count} {things.removesuffix('s') if count == 1 else things}"
+            err.print(f"Resuming: {done} of {count} {things} are done" if done else total)
             bar.reset(task, completed=done)
             if err.is_terminal:
                 bar.start()

@@ -117,9 +117,9 @@ def pick(
     filming = _film_options(video, video_size, video_format, video_speed, folder)
 
     from slip_control.handling.picking.plan import plan_picks
-    from slip_control.handling.picking.running import part_counts
     from slip_control.handling.picking.study import run_picks
     from slip_control.handling.picking.summary import PickSummary
+    from slip_control.handling.scenes import part_counts
 
     counts = part_counts(parts, "--parts")
     plan = plan_picks(meshes, counts, policy or ["learned"], overrides or (), grids, seed, scenario)

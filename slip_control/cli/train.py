@@ -232,10 +232,10 @@ def rebuild_models(
 ) -> None:
     """Fit the shipped models to the simulator again.
 
-    It rebuilds everything in config/models/: the force and shear estimates, both templates, the
-    learned detectors, the sliding detector and the warning. Each trial's contacts are played to the
-    sensors of several drawn robots. It needs the train extra. In a checkout, `make models` puts the
-    models in place.
+    It rebuilds the grip's models in config/models/: the force and shear estimates, both templates,
+    the learned detectors, the sliding detector and the warning. Each trial's contacts are played to
+    the sensors of several drawn robots. It needs the train extra. In a checkout, `make models` puts
+    the models in place. The picking policies come from `train-pick`.
     """
     from slip_control.learning import shipped_models
 

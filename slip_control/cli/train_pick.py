@@ -58,8 +58,8 @@ def train_pick(
     require_extra("train-pick", "gym", "gymnasium")
     require_extra("train-pick", "train", "sklearn")
 
-    from slip_control.handling.picking.running import part_counts
     from slip_control.handling.picking.training import TRAINING_PARTS, Episodes, train_policy
+    from slip_control.handling.scenes import part_counts
     from slip_control.stored import save_json
 
     kinds = tuple(meshes or TRAINING_PARTS)

@@ -1,4 +1,4 @@
-"""Rebuilds everything in `config/models` from the simulator."""
+"""Rebuilds `config/models`, but for the picking policies, from the simulator."""
 
 from collections.abc import Callable
 from dataclasses import replace

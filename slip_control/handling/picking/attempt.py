@@ -44,7 +44,8 @@ class Attempt:
             if the part was not held that long. Slip is the path that it slid.
         peak_force_n: The hardest that one pad, or the tool, pressed on it.
         moved_m: The sum of how far the other parts' centres were moved.
-        spilled, also_crushed: The other parts that left the container, and that were crushed.
+        spilled: The parts that left the container, with this one if it was dropped outside.
+        also_crushed: The other parts that were crushed.
     """
 
     part: int

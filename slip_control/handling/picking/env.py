@@ -13,9 +13,9 @@ from slip_control.handling.picking.candidates import Offer
 from slip_control.handling.picking.cell import Cell
 from slip_control.handling.picking.pictures import CellCamera
 from slip_control.handling.picking.reward import reward_of
-from slip_control.handling.picking.running import part_counts, scene_parts
+from slip_control.handling.picking.running import scene_parts
 from slip_control.handling.picking.tooling import tooling_of
-from slip_control.handling.scenes import CellScenario, Part, load_parts, random_part
+from slip_control.handling.scenes import CellScenario, Part, load_parts, part_counts, random_part
 from slip_control.settings import plain_value
 
 Observation = dict[str, np.ndarray]

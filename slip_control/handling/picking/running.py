@@ -1,33 +1,15 @@
 """Empties one container with a policy."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from slip_control.errors import InputError, shown
 from slip_control.handling.picking.attempt import Watcher
 from slip_control.handling.picking.cell import Cell
 from slip_control.handling.picking.policies import load_policy
 from slip_control.handling.picking.result import SceneResult
 from slip_control.handling.scenes import CellScenario, Part, draw_parts
-from slip_control.limits import SCENE_PARTS
-
-
-def part_counts(given: int | Sequence[int] | str, source: str) -> tuple[int, int]:
-    """The least and the most parts of a scene, from 8, (6, 10) or `6:10`."""
-    ends = re.split("[:-]", given) if isinstance(given, str) else np.ravel(given).tolist()
-    if len(ends) not in (1, 2) or not all(
-        re.fullmatch(r"\s*[0-9]{1,9}\s*", str(end)) for end in ends
-    ):
-        cause = f"must be a count or a range of counts, such as 8 or 6:10, not {shown(given)}"
-        raise InputError(source, None, cause)
-    least, most = int(ends[0]), int(ends[-1])
-    if not 1 <= least <= most:
-        raise InputError(source, None, f"must be at least 1, with the least first, not {given}")
-    SCENE_PARTS.check(most, source)
-    return least, most
 
 
 def scene_parts(kinds: Sequence[Part], counts: tuple[int, int], seed: int) -> list[Part]:

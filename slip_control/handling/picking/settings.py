@@ -20,7 +20,7 @@ class PickSettings(Settings):
     """The greatest acceleration of the lift and of the carry."""
     candidates: int = Field(48, ge=1, le=200)
     """The most grasps that a policy chooses from. They are shared among the parts in turn."""
-    steepest_deg: float = Field(50.0, ge=0, le=80)
+    steepest_deg: float = Field(50.0, ge=5, le=80)
     """How far the tool's approach may lean from straight down."""
     least_quality: float = Field(0.25, ge=0, le=1)
     """A part is left alone while even its best grasp ranks under this. With 0, all are tried."""

@@ -17,6 +17,7 @@ from slip_control.handling.picking.proposals import GraspSource
 from slip_control.handling.picking.surface_source import SurfaceSource
 from slip_control.handling.picking.world import World, driven_robot
 from slip_control.handling.scenes import CellScenario
+from slip_control.trials.adhesion.settings_check import check_settings
 from slip_control.trials.loop import build_loop
 
 _ROBOT = {"robot", "hand", "lab", "pick", "scene", "grip", "detector"}
@@ -33,6 +34,7 @@ class Tooling:
         self.source: GraspSource
         self._holder: type[Face | Fingers]
         if robot.hand.adhesion:
+            check_settings(scenario)
             self.source = SurfaceSource(model, robot)
             self._holder = Face
         else:

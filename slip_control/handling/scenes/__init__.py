@@ -6,7 +6,7 @@ from slip_control.handling.scenes.camera_models import load_camera, scene_camera
 from slip_control.handling.scenes.cell_scenario import CellScenario, load_cell_scenario
 from slip_control.handling.scenes.layout import lay_out, lay_out_in_stages
 from slip_control.handling.scenes.look import Look
-from slip_control.handling.scenes.parts import Part, draw_parts, random_part
+from slip_control.handling.scenes.parts import Part, draw_parts, part_counts, random_part
 from slip_control.handling.scenes.parts_file import load_parts
 from slip_control.handling.scenes.settings import CameraSettings, SceneSettings
 
@@ -26,6 +26,7 @@ __all__ = [
     "load_camera",
     "load_cell_scenario",
     "load_parts",
+    "part_counts",
     "random_part",
     "scene_camera",
 ]

@@ -1,5 +1,6 @@
 """A kind of part, of which a scene may hold any number."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from slip_control.errors import InputError, shown
 from slip_control.handling.scenes.look import Look
 from slip_control.handling.scenes.settings import PartSettings
+from slip_control.limits import SCENE_PARTS
 from slip_control.sim import generated
 from slip_control.sim.container import ObjectSettings
 from slip_control.sim.shape import Shape
@@ -66,6 +69,21 @@ def generated_part(number: int) -> Part:
 def random_part(rng: np.random.Generator) -> Part:
     """One of a billion generated parts, of 25 to 200 mm and 15 to 600 g."""
     return generated_part(_FIRST_RANDOM + int(rng.integers(10**9)))
+
+
+def part_counts(given: int | Sequence[int] | str, source: str) -> tuple[int, int]:
+    """The least and the most parts of a scene, from 8, (6, 10) or `6:10`."""
+    ends = re.split("[:-]", given) if isinstance(given, str) else np.ravel(given).tolist()
+    if len(ends) not in (1, 2) or not all(
+        re.fullmatch(r"\s*[0-9]{1,9}\s*", str(end)) for end in ends
+    ):
+        cause = f"must be a count or a range of counts, such as 8 or 6:10, not {shown(given)}"
+        raise InputError(source, None, cause)
+    least, most = int(ends[0]), int(ends[-1])
+    if not 1 <= least <= most:
+        raise InputError(source, None, f"must be at least 1, with the least first, not {given}")
+    SCENE_PARTS.check(most, source)
+    return least, most
 
 
 def draw_parts(kinds: Sequence[Part], count: int, rng: np.random.Generator) -> list[Part]:

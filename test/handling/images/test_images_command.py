@@ -81,8 +81,8 @@ def test_without_opengl_it_says_what_to_install(cli, same_process, monkeypatch):
 @pytest.mark.parametrize(
     ("option", "cause"),
     [
-        ("--parts=9:3", "min_parts must not be more"),
-        ("--parts=many", "must be N or MIN:MAX"),
+        ("--parts=9:3", "with the least first"),
+        ("--parts=many", "must be a count or a range"),
         ("--count=2000000", "the limit for a set of pictures"),
         ("--val-share=nan", "must be from 0"),
         ("--set=images.colours=5016", "RAL 5015 is"),

@@ -96,6 +96,7 @@ def test_a_later_scene_that_cannot_be_made_only_fails(pick, monkeypatch):
         (("--vary", "scene.sprad=0,1"), "did you mean scene.spread"),
         (("--vary", "scene.spread=0,1", "--set", "scene.spread=1"), "only one of"),
         (("--vary", "policy=random,highest"), "repeat --policy"),
+        (("--set", "robot.hand=suction", "--set", "grip.rule=thesis"), "has its own reflex"),
         (("--video",), "needs --out"),
         (("--set", "scene.size_m=[0.1, 0.1, 0.1]"), "does not fit the bin"),
     ],

@@ -100,7 +100,7 @@ def test_no_stored_value_is_lost_or_changed(name):
 
 
 def test_every_format_in_the_source_has_a_stored_sample():
-    pattern = re.compile(r'\b(?:format|FORMAT)"?(?:: [\w.\[\]]+)? ?[=:] ?"(slip_control.+?)"')
+    pattern = re.compile(r'\b(?:format|FORMAT)"?(?:: [\w.\[\]"]+)? ?[=:] ?"(slip_control.+?)"')
     sources = Path(sc.__file__).parent.rglob("*.py")
     written = {name for path in sources for name in pattern.findall(path.read_text())}
     sampled = {stored_json(path).get("format") for path in STORED.rglob("*.json")}

@@ -15,7 +15,7 @@ from typer.core import TyperCommand, TyperGroup
 JOBS = {
     "Simulate a trial": ("run", "figures", "settings", "export", "fingertip"),
     "Find slip in recordings": ("detect", "view"),
-    "Make data, and train detectors and policies": (
+    "Make data and train models": (
         "dataset",
         "images",
         "label",

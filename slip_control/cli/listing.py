@@ -111,7 +111,7 @@ def _show_shipped(as_json: bool) -> None:
             if as_json:
                 print_json({"kind": kind, "name": name, "title": spec.title, "needs": source})
             else:
-                out.print(f"  {name:14}{spec.title:26}{source and f'needs {source}'}".rstrip())
+                out.print(f"  {name:17}{spec.title:26}{source and f'needs {source}'}".rstrip())
 
 
 def _show(records: list["Record"], folder: Path, searched: list[str]) -> None:

@@ -28,7 +28,10 @@ _NEAR_M = 0.005
 """The surface within this height of a sample sets the face's slant there."""
 _LEAST_SHARE = 0.1
 _MOST_MARGIN = 1000.0
-_OFFSETS = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)], float)
+_AROUND = np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(8, 2).round(12)
+_SLANTS = np.vstack([(0, 0), _AROUND[::2], _AROUND])
+_OFFSETS = np.vstack([(0, 0), _AROUND[::2], 2 * _AROUND])
+"""The landings: one that is exact, four that are off by the error, and eight by twice that."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,8 @@ class SurfaceGrasps:
     Attributes:
         points: Where the middle of the face rests, shape (n, 3).
         axes: The face's x, y and z as rows, shape (n, 3, 3). Its z looks into the part.
-        quality: From 0 to 1: the mean contact share over five landings, 2 mm and 3° apart. A cup's
-            share is 1 if it seals, less half of the lip's travel that it uses.
+        quality: From 0 to 1: the mean contact share over 13 landings, up to 4 mm and 3° off.
+            A cup's share is 1 if it seals, less half of the lip's travel that it uses.
         force_n: The attraction at full drive, on this part's material.
         levers_m: From where that acts to the centre of mass, in the face's axes, shape (n, 3).
         tipping, twist_arm_m: Those of each `Footprint`.
@@ -149,7 +152,7 @@ class _Probe:
         sizes_m = np.linalg.norm(corners - middles[:, None], axis=2).max(axis=1)
         self._corners = corners
         self._middles = np.ascontiguousarray(middles.T, np.float32)
-        self._within_m2 = ((sizes_m + adhesion.radius_m + 2 * ERROR_M) ** 2).astype(np.float32)
+        self._within_m2 = ((sizes_m + adhesion.radius_m + 3 * ERROR_M) ** 2).astype(np.float32)
 
     def place(self, point: np.ndarray, normal: np.ndarray) -> _Place | str:
         """The face at a point of the surface, at the mean slant under it; or why it cannot hold."""
@@ -177,7 +180,7 @@ class _Probe:
         adhesion = self._adhesion
         if not isinstance(adhesion, Suction):  # It draws a slanted part flat.
             return float(adhesion.contact_share(gaps_m - self._points @ nominal.seat[1:]).mean())
-        sealed = adhesion.contact_share(gaps_m + ERROR_RAD * _OFFSETS @ self._points.T)
+        sealed = adhesion.contact_share(gaps_m + ERROR_RAD * _SLANTS @ self._points.T)
         at_lip = np.hypot(*self._points.T) > 0.99 * adhesion.radius_m
         used = (gaps_m[0, at_lip].max() - gaps_m[0].min()) / adhesion.lip_travel_m
         return float(sealed.mean() * (1 - used / 2))

@@ -28,7 +28,7 @@ LEAST_ATTEMPTS = 10
 TRAINING_PARTS = ("generated:1000000-1000199",)
 _FIRST_SEED = 2**32
 """Far from the seeds that people give to `pick`."""
-_NETWORKS, _UNITS, _DECAY, _BATCH = 6, 12, 1.0, 128
+_NETWORKS, _UNITS, _DECAY, _BATCH = 6, 12, 3.0, 128
 _ITERATIONS, _STEPS = 3, 600
 
 

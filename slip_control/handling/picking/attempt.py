@@ -21,7 +21,7 @@ Watcher = Callable[[World], None]
 """Called after every frame of an attempt, to film it."""
 
 _DESCENT_S, _PRESS_M_S = 0.5, 0.04
-_PRESS_PAST_M, _PRESS_RAMP_S = 0.006, 0.04
+_PRESS_PAST_M, _PRESS_RAMP_S = 0.008, 0.04
 _LOADING_M, _LOADING_S = 0.008, 0.7
 """The lift begins slowly, so that the weight comes on no faster than a hand can tighten."""
 _CENTRING_M = 0.006

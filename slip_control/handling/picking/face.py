@@ -10,7 +10,8 @@ from slip_control.grip.status import GripStatus
 from slip_control.handling.picking.world import World
 from slip_control.sim.servos import Servos
 
-_CONTACT_N = 2.0
+_CONTACT_N = 4.0
+"""Short of a seal, it presses this hard, which turns the face to a slanted part."""
 
 
 class Face:

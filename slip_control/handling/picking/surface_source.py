@@ -20,22 +20,25 @@ from slip_control.handling.picking.proposals import (
     Proposals,
 )
 from slip_control.handling.picking.view import SeenPart
+from slip_control.handling.scenes.bodies import contact_pieces
 from slip_control.robot.robot import Robot
 from slip_control.sim.container import ObjectSettings
+from slip_control.sim.shape import depth_in
 
 _PLACES = 400
 _RIM_BACK_M, _RIM_RADIUS_M, _RIM_POINTS = 0.006, 0.001, 16
 """The face's rim must clear the map this far short of the part, which it is meant to touch."""
+_OVER_SURFACE_M = 0.001
 _SAFE_MARGIN = 2.0
 
 
 class SurfaceSource:
     """The `GraspSource` of a suction cup, a magnet or an electroadhesive pad.
 
-        quality = contact × margin / (margin + 2)
+        quality = contact × cos²(lean) × margin / (margin + 2)
 
     `contact` is the place's seal or contact share, and `margin` is the attraction over what the
-    part's weight needs as it lies.
+    part's weight needs as it lies. A tool that leans pushes the part aside before it is seated.
     """
 
     kind = "surface"
@@ -56,6 +59,7 @@ class SurfaceSource:
         around = np.linspace(0, 2 * np.pi, _RIM_POINTS, endpoint=False)
         rim = adhesion.radius_m * np.column_stack([np.cos(around), np.sin(around)])
         spheres = [[x, y, -_RIM_BACK_M, _RIM_RADIUS_M] for x, y in (*rim, (0, 0))]
+        self._rim = np.array(spheres)[:, :3] * (1, 1, _OVER_SURFACE_M / _RIM_BACK_M)
         for geom in (geom for geom in hand_geoms(model, robot) if model.geom_bodyid[geom] != face):
             for centre, radius in filling_spheres(model, data, geom):
                 in_tool = (centre - palm.xpos) @ palm.xmat.reshape(3, 3) - self._face_m
@@ -95,7 +99,7 @@ class SurfaceSource:
         kept = clear & (margin > LEAST_MARGIN)
         if not kept.any():
             return "its weight would peel or shear it off wherever the tool can reach"
-        quality = grasps.quality * margin / (margin + _SAFE_MARGIN)
+        quality = grasps.quality * approach[:, 2] ** 2 * margin / (margin + _SAFE_MARGIN)
         details = np.column_stack([grasps.quality, *np.log([margin, peel, pull])])
         return Proposals(
             rotations[kept], places[kept], quality[kept], np.zeros(kept.sum(), int), details[kept]
@@ -103,4 +107,19 @@ class SurfaceSource:
 
     def _find_places(self, held: ObjectSettings) -> SurfaceGrasps:
         found = surface_grasps(held, self._hand, _PLACES, np.random.default_rng(0))
-        return replace(found, friction=self._friction)
+        return replace(found.chosen(self._exposed(found, held)), friction=self._friction)
+
+    def _exposed(self, found: SurfaceGrasps, held: ObjectSettings) -> np.ndarray:
+        """Not those in a hollow that the part's convex pieces fill, which nothing can enter."""
+        pieces = contact_pieces(held.geometry())
+        if len(pieces) == 1 or not len(found):
+            return np.ones(len(found), bool)
+        rims = (found.points[:, None] + self._rim @ found.axes).reshape(-1, 3)
+        filled = np.zeros(len(rims), bool)
+        for piece in pieces:
+            low, high = piece.vertices.min(axis=0), piece.vertices.max(axis=0)
+            near = np.flatnonzero(((rims > low) & (rims < high)).all(axis=1))
+            if len(near):
+                filled[near] |= depth_in(piece, rims[near]) > 0
+        exposed = ~filled.reshape(len(found), -1).any(axis=1)
+        return exposed if exposed.any() else ~exposed

@@ -149,7 +149,7 @@ class CellArm:
         moves = (model.body_weldid > 0) & ~hand_bodies(model, self._robot)
         geoms, spheres = [], []
         for geom in np.flatnonzero(moves[model.geom_bodyid] & (model.geom_group == SOLID_GROUP)):
-            for centre, radius in filling_spheres(model, data, geom):
+            for centre, radius in filling_spheres(model, data, int(geom)):
                 local = (centre - data.geom_xpos[geom]) @ data.geom_xmat[geom].reshape(3, 3)
                 geoms.append(geom)
                 spheres.append([*local, COVER_GROWTH * radius])

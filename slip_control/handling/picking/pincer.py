@@ -77,9 +77,9 @@ class Pincer:
 def _closing_postures(shape: HandModel, robot: Robot) -> np.ndarray:
     """From wide open, through the hand's own open posture, to closed; shape (n, motors)."""
     gripper = Gripper(open_rad=shape.own[shape.closers], robot=robot)
-    ends = gripper.positions(np.array([gripper.lower, gripper.upper]))[:, 0]
+    wide, shut = gripper.positions(np.array([gripper.lower, gripper.upper]))[:, 0]
     postures = np.tile(shape.own, (_OPENINGS, 1))
-    for posture, position in zip(postures, np.linspace(*ends, _OPENINGS), strict=True):
+    for posture, position in zip(postures, np.linspace(wide, shut, _OPENINGS), strict=True):
         posture[shape.closers] = gripper.positions(gripper.goal(position))
     return postures
 

@@ -121,5 +121,5 @@ class SurfaceSource:
             near = np.flatnonzero(((rims > low) & (rims < high)).all(axis=1))
             if len(near):
                 filled[near] |= depth_in(piece, rims[near]) > 0
-        exposed = ~filled.reshape(len(found), -1).any(axis=1)
+        exposed = filled.reshape(len(found), -1).sum(axis=1) == 0
         return exposed if exposed.any() else ~exposed

@@ -16,7 +16,7 @@ FRAGILE = ("apple", "banana", "foam_brick", "large_marker")
 HEAVY = ("mustard_bottle", "sugar_box", "tomato_soup_can")
 CRUSH_N = 4.5
 """Of the fragile ones: that of the paper cup."""
-FIXED_N = (2, 3, 4, 6, 9, 12)
+FIXED_N = (2, 3, 4, 6, 10)
 """On each of the two pads."""
 
 

@@ -57,12 +57,12 @@ def generated_shape(number: int, scale: float = 1.0) -> Shape:
     scale *= _MM * float(np.clip(longest_m, SHORTEST_M, LONGEST_M) / longest_m)
     heights = surface.vertices[:, 2]
     origin = np.array([*surface.moments()[0][:2], (heights.min() + heights.max()) / 2])
-    surface, *pieces = (
+    surface, *placed = (
         Mesh(scale * (one.vertices - origin), one.faces) for one in (surface, *pieces)
     )
     least, most = np.clip(surface.volume() * np.array(_DENSITIES_KG_M3), LIGHTEST_KG, HEAVIEST_KG)
     mass_kg = round(float(least * (most / least) ** rng.random()), 4)
-    return Shape(surface, tuple(pieces), mass_kg=mass_kg)
+    return Shape(surface, tuple(placed), mass_kg=mass_kg)
 
 
 # Every maker works in millimetres.

@@ -21,7 +21,7 @@ def train_pick(
         typer.Argument(
             metavar="[MESH...]",
             help="The kinds of part, as for pick. By default, the 200 generated ones that the "
-            "shipped policies were trained on.",
+            "jaw's shipped policy was trained on.",
         ),
     ] = None,
     scenes: Annotated[int, typer.Option(metavar="N", min=1, help="Scenes to learn from.")] = 100,
@@ -45,8 +45,8 @@ def train_pick(
     """Train a picking policy by reinforcement learning.
 
     It empties bins in the environment slip_control/Pick-v0, at first at random and then more and
-    more by what it has learned. Without MESH, it makes the shipped policy for that hand again,
-    which takes 10 to 20 minutes on one core. It needs the extras gym and train.
+    more by what it has learned. With --out alone, it trains the shipped policy for fingers again,
+    which takes about 15 minutes on one core. It needs the extras gym and train.
 
         slip-control train-pick --set robot.hand=suction --out suction.json
         slip-control pick mug.stl --set robot.hand=suction --policy suction.json

@@ -30,7 +30,7 @@ def test_a_cup_is_offered_every_side_of_a_box_and_no_edge():
     from_edge_m = np.sort([0.03, 0.04, 0.05] - np.abs(grasps.points), axis=1)
     assert from_edge_m[:, 0] == pytest.approx(0, abs=1e-6)
     assert from_edge_m[:, 1].min() > 0.0149
-    assert ((grasps.quality > 0.99) == (from_edge_m[:, 1] > 0.017)).all()
+    assert ((grasps.quality > 0.99) == (from_edge_m[:, 1] > 0.019)).all()
 
 
 def test_the_margins_are_the_closed_forms():

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from slip_control.grip.first_grip import longest_grasp_s
 from slip_control.grip.status import GRIPPING_STATES, RefusedError, State
 from slip_control.handling.grasping.hold_test import HoldResult
 from slip_control.handling.picking.arm import CellArm
@@ -90,6 +91,9 @@ class Picker:
         self._joints = candidate.start
         self._holder = holder
         self._elapsed_s = 0.0
+        hand = world.robot.hand
+        is_slow = hand.adhesion is None and hand.moves_in_steps
+        self._patience_s = longest_grasp_s(hand) if is_slow else _LONGEST_GRASP_S
 
     def run(self) -> Attempt:
         """What happened to the chosen part. The change in the scene is the cell's to add."""
@@ -129,7 +133,7 @@ class Picker:
         self._close()
         if holder.status.state not in GRIPPING_STATES:
             late = holder.status.state is State.CLOSING
-            cause = f"the grip did not settle in {_LONGEST_GRASP_S:g} s"
+            cause = f"the grip did not settle in {self._patience_s:g} s"
             raise _FailedError("missed", cause if late else holder.why_missed())
 
     def _close(self) -> None:
@@ -137,7 +141,7 @@ class Picker:
         holder, start, sideways = self._holder, self._joints, self._candidate.tool[:3, 1]
         per_m = (self._plan(_CENTRING_M * sideways, 1.0).waypoints[-1] - start) / _CENTRING_M
         shift_m = 0.0
-        for _ in range(round(_LONGEST_GRASP_S / holder.period_s)):
+        for _ in range(round(self._patience_s / holder.period_s)):
             if holder.status.state in GRIPPING_STATES | _GIVEN_UP:
                 break
             shift_m += holder.centring_m_s * holder.period_s

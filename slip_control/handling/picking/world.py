@@ -107,8 +107,13 @@ class World:
 
 
 def _let_links_collide(spec: mujoco.MjSpec, robot: Robot) -> None:
-    """But for its pads, the hand pushes parts and the container without friction."""
+    """But for its pads, the hand pushes parts and the container without friction.
+
+    A vendor's link onto which a pad is fitted is left out, as it is in a trial: its hull lies so
+    close behind the pad that it would take over the grip, rigid and unfelt.
+    """
     pads = {pad.body or pad.link for pad in robot.hand.pads}
+    pads |= {pad.fitting.parent for pad in robot.hand.pads if pad.fitting}
     palm = spec.body(robot.hand.palm)
     for body in (palm, *palm.find_all(mujoco.mjtObj.mjOBJ_BODY)):
         for geom in body.geoms if body.name not in pads else ():

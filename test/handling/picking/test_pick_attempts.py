@@ -80,3 +80,11 @@ def test_other_grippers_pick_a_plain_box(settings):
     offer = cell.offer()
     choice = load_policy("ranked").choose(offer, np.random.default_rng(0))
     assert cell.attempt(offer.candidates[choice]).outcome == "picked"
+
+
+def test_a_vendors_gripper_holds_with_its_pads_and_not_with_the_links_behind_them(real_data):
+    vendor = "robot.hand=robotiq_2f85", f"robot.model_path={real_data / 'robots'}"
+    cell = cell_of(["box:60,50,30mm=0.15"], [(0, 0, 0.015)], *vendor)
+    attempt = cell.attempt(best(cell))
+    assert attempt.outcome == "picked"
+    assert attempt.peak_force_n < 15

@@ -15,10 +15,9 @@ from slip_control.grip.gripper import Gripper
 from slip_control.grip.loop import GripLoop, LoopOutput
 from slip_control.grip.notices import Notices
 from slip_control.grip.policies.factory import ORACLE
-from slip_control.grip.status import GripStatus, RefusedError, State
+from slip_control.grip.status import GripStatus, State
 from slip_control.kernels import kernel, slotted
 from slip_control.rates import REFERENCE_PERIOD_S
-from slip_control.sim.arm_planner import UnreachableError
 from slip_control.sim.simulator import SimStep, Simulator
 from slip_control.tactile.calibration import GUIDED, Calibration
 from slip_control.trials.adhesion.trial import AdhesionTrial
@@ -27,10 +26,11 @@ from slip_control.trials.guided import RoutineMeter, routine_scenario
 from slip_control.trials.loop import build_loop
 from slip_control.trials.oracle import Oracle, TruthSensor
 from slip_control.trials.result import TrialResult, score_trial
+from slip_control.trials.resuming import resume_script
 from slip_control.trials.scenario import Scenario
 from slip_control.trials.simulated_rig import SimulatedRig
 from slip_control.trials.task import PAUSE_S as PAUSE_S
-from slip_control.trials.task import Rig, Steps, Task, TaskError, draw_pause_s
+from slip_control.trials.task import Rig, Steps, Task, draw_pause_s
 from slip_control.trials.task_spec import Cue, load_task
 
 FALLEN_S = 0.1
@@ -185,16 +185,8 @@ class TrialLog:
         elif must_hold or "lifted" not in trial.task.began_s:
             self._fallen_s = 0.0
             self._load = percept.load
-        try:
-            next(script)
-        except StopIteration:
-            return False
-        except UnreachableError as error:
-            raise InputError(trial.scenario.name, "lab", str(error)) from error
-        except (TaskError, RefusedError) as error:
-            self.notices.add(f"the task stopped in its {trial.task.stage} stage: {error}")
-            return False
-        return self._fallen_s < self._gone_s
+        goes_on = resume_script(script, trial.task, trial.scenario, self.notices)
+        return goes_on and self._fallen_s < self._gone_s
 
     def result(self, wall_s: float) -> TrialResult:
         """The score of the frames so far."""

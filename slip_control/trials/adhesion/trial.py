@@ -6,17 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slip_control.errors import InputError
 from slip_control.grip.adhesion.loop import AdhesionCommand, AdhesionLoop
 from slip_control.grip.notices import Notices
 from slip_control.grip.percept import SlipEvent
-from slip_control.grip.status import WARNING_STATES, GripStatus, RefusedError, State
+from slip_control.grip.status import WARNING_STATES, GripStatus, State
 from slip_control.robot.hand_state import Phase
 from slip_control.sim.adhesion.face import adhesion_of
 from slip_control.sim.adhesion.simulator import AdhesionSimulator
 from slip_control.sim.adhesion.strength import cannot_take
 from slip_control.sim.adhesion.truth import WALL_LOAD, as_one_pad
-from slip_control.sim.arm_planner import UnreachableError
 from slip_control.sim.pour import GRAVITY
 from slip_control.sim.sensed_robot import SimStep
 from slip_control.tactile.adhesion_reading import AdhesionReading
@@ -24,8 +22,9 @@ from slip_control.trials.adhesion.frames import adhesion_rig
 from slip_control.trials.adhesion.settings_check import check_settings
 from slip_control.trials.adhesion.task import AdhesionRig, AdhesionTask
 from slip_control.trials.result import TrialResult, score_trial
+from slip_control.trials.resuming import resume_script
 from slip_control.trials.scenario import Scenario
-from slip_control.trials.task import Steps, TaskError
+from slip_control.trials.task import Steps
 
 FALLEN_S = 0.2
 """A trial ends once the object has been off the gripper for this long."""
@@ -125,16 +124,8 @@ class _Log:
         elif self._had_hold and not (task.release and task.release.opened_s):
             self._fallen_s += trial.sim.period_s
             self._lost_by = self._lost_by or gripper.lost_by
-        try:
-            next(script)
-        except StopIteration:
-            return False
-        except UnreachableError as error:
-            raise InputError(trial.scenario.name, "lab", str(error)) from error
-        except (TaskError, RefusedError) as error:
-            self._notices.add(f"the task stopped in its {task.stage} stage: {error}")
-            return False
-        return self._fallen_s < FALLEN_S
+        goes_on = resume_script(script, task, trial.scenario, self._notices)
+        return goes_on and self._fallen_s < FALLEN_S
 
     def result(self, wall_s: float, warnings: list[str]) -> TrialResult:
         trial = self._trial

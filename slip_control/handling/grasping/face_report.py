@@ -1,6 +1,5 @@
 """The ranking of a gripper without fingers as a page, and as the lines that the command prints."""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -52,13 +51,10 @@ def summary(scenario: Scenario, ranking: FaceRanking) -> str:
     best = ranking.grasps[0]
     load = report.load_text(scenario, ranking)
     if not ranking.proven:
-        tried = [trial for one in ranking.grasps for trial in one.trials]
-        faults = Counter(trial.fault for trial in tried if trial.fault)
         return (
-            f"Failed: no grasp always held {load}. In {len(tried)} simulated trials it was "
-            f"{' and '.join(f'{fault} in {count}' for fault, count in faults.items())}. The best "
-            f"attempt, a {TITLES[best.kind]}, has a predicted margin of {best.load_margin:.1f} "
-            f"against {best.limited_by}. Remedy: {ranking.remedy}."
+            f"{report.failure_text(load, ranking)} The best attempt, a {TITLES[best.kind]}, has a "
+            f"predicted margin of {best.load_margin:.1f} against {best.limited_by}. "
+            f"Remedy: {ranking.remedy}."
         )
     trials = [one for one in best.trials if one.margin == ranking.margin][-report.LAST_TRIALS :]
     moved_mm = 1e3 * max(trial.displacement_m or 0 for trial in trials)

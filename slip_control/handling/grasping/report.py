@@ -12,6 +12,7 @@ from PIL import Image
 
 from slip_control import __version__
 from slip_control.handling.grasping.face_rating import FaceCandidate
+from slip_control.handling.grasping.face_search import FaceRanking
 from slip_control.handling.grasping.kinds import KINDS, TITLES
 from slip_control.handling.grasping.loads import pours
 from slip_control.handling.grasping.pictures import GraspRenderer
@@ -58,18 +59,25 @@ def load_text(scenario: Scenario, ranking: BaseRanking) -> str:
     return f"it filled to {load}" if pours(scenario) else f"{load} in the task {task}"
 
 
+def failure_text(load: str, ranking: Ranking | FaceRanking) -> str:
+    """How the whole trials went, when no grasp always held that load."""
+    tried = [trial for one in ranking.grasps for trial in one.trials]
+    faults = Counter(trial.fault for trial in tried if trial.fault)
+    return (
+        f"Failed: no grasp always held {load}. In {len(tried)} simulated trials it was "
+        f"{' and '.join(f'{fault} in {count}' for fault, count in faults.items())}."
+    )
+
+
 def summary(scenario: Scenario, ranking: Ranking) -> str:
     """The verdict first, and for a failure what to try."""
     best = ranking.grasps[0]
     load = load_text(scenario, ranking)
     if not ranking.proven:
-        tried = [trial for one in ranking.grasps for trial in one.trials]
-        faults = Counter(trial.fault for trial in tried if trial.fault)
         return (
-            f"Failed: no grasp always held {load}. In {len(tried)} simulated trials it was "
-            f"{' and '.join(f'{fault} in {count}' for fault, count in faults.items())}. The best "
-            f"attempt, a {TITLES[best.kind]}, is predicted to slip at {best.slip_load_n:.1f} N, "
-            f"against a weight of {ranking.full_load_n:.1f} N. Remedy: {ranking.remedy}."
+            f"{failure_text(load, ranking)} The best attempt, a {TITLES[best.kind]}, is predicted "
+            f"to slip at {best.slip_load_n:.1f} N, against a weight of "
+            f"{ranking.full_load_n:.1f} N. Remedy: {ranking.remedy}."
         )
     trials = [one for one in best.trials if one.margin == ranking.margin][-LAST_TRIALS:]
     moved_mm = 1e3 * max(trial.displacement_m or 0 for trial in trials)

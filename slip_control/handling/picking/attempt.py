@@ -64,8 +64,8 @@ class Attempt:
     also_crushed: tuple[int, ...] = ()
 
 
-class _FailedError(Exception):
-    """Its arguments are the outcome and the cause."""
+class _MissedError(Exception):
+    """The attempt cannot go on. The message is the cause."""
 
 
 class Picker:
@@ -102,8 +102,8 @@ class Picker:
             self._take_hold()
             gripped, slid_m = self._part_in_palm(), holder.slip_m
             self._carry()
-        except _FailedError as failure:
-            return self._result(*failure.args)
+        except _MissedError as miss:
+            return self._result("missed", str(miss))
         if self._has_dropped() or not holder.holds(part):
             return self._result("dropped", holder.why_lost())
         carried = self._part_in_palm()
@@ -125,7 +125,7 @@ class Picker:
         try:
             holder.grasp()
         except RefusedError as error:
-            raise _FailedError("missed", str(error)) from error
+            raise _MissedError(str(error)) from error
         if self._candidate.stand_off_m:
             press_m = self._candidate.stand_off_m + _PRESS_PAST_M
             offset_m = press_m * self._candidate.tool[:3, 2]
@@ -134,7 +134,7 @@ class Picker:
         if holder.status.state not in GRIPPING_STATES:
             late = holder.status.state is State.CLOSING
             cause = f"the grip did not settle in {self._patience_s:g} s"
-            raise _FailedError("missed", cause if late else holder.why_missed())
+            raise _MissedError(cause if late else holder.why_missed())
 
     def _close(self) -> None:
         """Wait for the grip. The arm gives way sideways, as a part in a pile may not."""
@@ -166,7 +166,7 @@ class Picker:
     def _plan(self, offset_m: np.ndarray, duration_s: float) -> ArmMove:
         move = self._arm.line(self._joints, self._palm, offset_m, duration_s)
         if move is None:
-            raise _FailedError("missed", "the arm cannot follow the straight path")
+            raise _MissedError("the arm cannot follow the straight path")
         return move
 
     def _move(
